@@ -1,0 +1,14 @@
+/* tickscope: a tracer for code that must be on time. See docs/recorder.md.
+ *
+ * Unless its comment says otherwise, every call may be made from any task or interrupt, and none
+ * blocks, allocates or calls a kernel. Names that end in an underscore are internal. */
+#ifndef TICKSCOPE_H
+#define TICKSCOPE_H
+
+#include "tickscope/control.h"
+#include "tickscope/events.h"
+#include "tickscope/objects.h"
+#include "tickscope/scheduling.h"
+#include "tickscope/timekeeping.h"
+
+#endif

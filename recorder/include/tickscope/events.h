@@ -1,0 +1,107 @@
+/* What application code records: spans, instants, counters, logs, flows and frames.
+ *
+ * A name is a string literal. A value is an integer of up to 64 bits, a float, a double, a pointer,
+ * or a `char *`, whose text is copied. A call takes up to ten. */
+#ifndef TICKSCOPE_EVENTS_H
+#define TICKSCOPE_EVENTS_H
+
+#include "record.h"
+
+#define TKS_LABELLED_(name, ...) name TKS_LABELS_MARK #__VA_ARGS__
+
+/* Spans nest, and belong to the task, thread or interrupt that began them. */
+#define TKS_BEGIN(name) TKS_SITE_(TKS_KIND_BEGIN, name)
+#define TKS_END()           \
+    do {                    \
+        if (TKS_ON_())      \
+            tks_port_end(); \
+    } while (0)
+
+/* A span that ends with the enclosing block. */
+#define TKS_SCOPE(name) TKS_SCOPE_(TKS_KIND_BEGIN, name)
+
+/* A moment in the running context, or one that concerns the whole system. */
+#define TKS_INSTANT(name) TKS_SITE_(TKS_KIND_INSTANT, name)
+#define TKS_GLOBAL_INSTANT(name) TKS_SITE_(TKS_KIND_GLOBAL_INSTANT, name)
+
+/* An integer or floating-point value, which holds until the next. */
+#define TKS_COUNTER(name, value) TKS_SITE_(TKS_KIND_COUNTER, name, value)
+
+/* With values, each labelled by its source text: TKS_INSTANT_WITH("sample", channel, volts). */
+#define TKS_BEGIN_WITH(name, ...) \
+    TKS_SITE_(TKS_KIND_BEGIN, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
+#define TKS_SCOPE_WITH(name, ...) \
+    TKS_SCOPE_(TKS_KIND_BEGIN, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
+#define TKS_INSTANT_WITH(name, ...) \
+    TKS_SITE_(TKS_KIND_INSTANT, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
+
+/* With a name made at run time. It is copied into every record. */
+#define TKS_BEGIN_NAMED(text) TKS_SITE_(TKS_KIND_BEGIN + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text))
+#define TKS_SCOPE_NAMED(text) \
+    TKS_SCOPE_(TKS_KIND_BEGIN + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text))
+#define TKS_INSTANT_NAMED(text) \
+    TKS_SITE_(TKS_KIND_INSTANT + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text))
+#define TKS_COUNTER_NAMED(text, value) \
+    TKS_SITE_(TKS_KIND_COUNTER + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text), value)
+
+/* A span that may overlap others and end in another context. The name and the id, an integer or a
+ * pointer, pair the two ends. */
+#define TKS_ASYNC_BEGIN(name, id) TKS_SITE_(TKS_KIND_ASYNC_BEGIN, name, (uintptr_t)(id))
+#define TKS_ASYNC_END(name, id) TKS_SITE_(TKS_KIND_ASYNC_END, name, (uintptr_t)(id))
+
+/* One item of work on its way through contexts, paired in the same way. */
+#define TKS_FLOW_BEGIN(name, id) TKS_SITE_(TKS_KIND_FLOW_BEGIN, name, (uintptr_t)(id))
+#define TKS_FLOW_STEP(name, id) TKS_SITE_(TKS_KIND_FLOW_STEP, name, (uintptr_t)(id))
+#define TKS_FLOW_END(name, id) TKS_SITE_(TKS_KIND_FLOW_END, name, (uintptr_t)(id))
+
+/* The boundary between two frames. */
+#define TKS_FRAME() TKS_SITE_(TKS_KIND_FRAME, "frame")
+
+/* Checked like printf and formatted on the host. */
+#define TKS_LOG(...) TKS_LOG_(TKS_KIND_LOG_INFO, __VA_ARGS__)
+#define TKS_LOG_WARNING(...) TKS_LOG_(TKS_KIND_LOG_WARNING, __VA_ARGS__)
+#define TKS_LOG_ERROR(...) TKS_LOG_(TKS_KIND_LOG_ERROR, __VA_ARGS__)
+
+typedef enum {
+    TKS_INFO = TKS_KIND_LOG_INFO,
+    TKS_WARNING = TKS_KIND_LOG_WARNING,
+    TKS_ERROR = TKS_KIND_LOG_ERROR
+} tks_log_level;
+
+/* Logs text that the caller has formatted. */
+TKS_INLINE_ void tks_log_text(tks_log_level level, const char *text) {
+    TKS_PUT_((uint32_t)level, text);
+}
+
+/* Never called, so it has no definition. */
+TKS_EXTERN_ int tks_check_format_(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define TKS_LOG_(kind, ...)                          \
+    do {                                             \
+        (void)(0 && tks_check_format_(__VA_ARGS__)); \
+        TKS_SITE_(kind, __VA_ARGS__);                \
+    } while (0)
+
+TKS_INLINE_ const char *tks_text_(const char *text) {
+    return text;
+}
+
+TKS_INLINE_ void tks_end_scope_(const int *begun) {
+    if (*begun)
+        tks_port_end();
+}
+
+/* The scope remembers whether it began, in case its category is switched meanwhile. */
+#if TKS_ENABLED
+#define TKS_SCOPE_(...) TKS_SCOPE_AS_(TKS_JOIN_(tks_scope_, __COUNTER__), __VA_ARGS__)
+#define TKS_SCOPE_AS_(begun, ...)                                                 \
+    const int begun __attribute__((cleanup(tks_end_scope_), unused)) = TKS_ON_(); \
+    do {                                                                          \
+        if (begun)                                                                \
+            TKS_PUT_SITE_(__VA_ARGS__);                                           \
+    } while (0)
+#else
+#define TKS_SCOPE_(...) TKS_SITE_(__VA_ARGS__)
+#endif
+
+#endif

@@ -1,0 +1,158 @@
+/* The record format, shared by every port and by the host. docs/format.md is the specification.
+ *
+ * A record is a head and a payload of 32-bit words. The head holds a size class, an id, and the
+ * ticks since the record before it in the block:
+ *
+ *   narrow (firmware)  one word:   size:2 | id:ID_BITS | delta:30-ID_BITS
+ *   wide (Linux)       two words:  delta:32, then size:2 | id:30
+ *
+ * Size classes 0 to 2 are the number of payload words. Class 3 is followed by an extent word that
+ * gives it. So a record can be skipped, or packed, with no table. */
+#ifndef TICKSCOPE_FORMAT_H
+#define TICKSCOPE_FORMAT_H
+
+#include <stdint.h>
+
+#define TKS_FORMAT_VERSION 1
+
+#define TKS_SIZE_SHIFT 30
+#define TKS_SIZE_LONG 3U
+
+/* The extent word. A payload too long to write with interrupts masked is split: TKS_KIND_PIECE
+ * records carry its start, and the record proper its end. `before` counts the words in earlier
+ * pieces, and all share a ticket. An unsplit record has 0 in both. */
+#define TKS_EXTENT(words, before, ticket) ((words) | (before) << 10 | (ticket) << 20)
+#define TKS_EXTENT_WORDS(extent) (0x3FFU & (extent))
+#define TKS_EXTENT_BEFORE(extent) (0x3FFU & (extent) >> 10)
+#define TKS_EXTENT_TICKET(extent) ((extent) >> 20)
+#define TKS_MAX_PAYLOAD_WORDS 1023
+
+/* Ids. One below TKS_ID_SWITCH is a kind, for a record that needs no site. The ranges after it put
+ * a small task handle or an interrupt number in the head. From TKS_ID_SITE on, an id names a site:
+ * a place in the source, with a kind, name, file, line, category and argument types. */
+#define TKS_ID_SWITCH 128U
+#define TKS_ID_READY 320U
+#define TKS_ID_ISR_ENTER 512U
+#define TKS_ID_ISR_EXIT 1024U
+#define TKS_ID_ISR_EXIT_TO_SCHEDULER 1536U
+#define TKS_ID_SITE 2048U
+#define TKS_SMALL_TASKS (TKS_ID_READY - TKS_ID_SWITCH)
+#define TKS_INTERRUPTS (TKS_ID_ISR_EXIT - TKS_ID_ISR_ENTER)
+
+/* What a record means, and its payload. `args` are the site's arguments. A handle is one word
+ * after a narrow head and two after a wide one. Numbers are for ever: add, never reuse. */
+typedef enum {
+    TKS_KIND_END = 0,   /* closes the context's innermost span */
+    TKS_KIND_GAP = 1,   /* u32 ticks that passed besides the head's; not an event */
+    TKS_KIND_PIECE = 2, /* part of a later record's payload; not an event */
+
+    /* Kinds of site. */
+    TKS_KIND_BEGIN = 3,          /* args */
+    TKS_KIND_INSTANT = 4,        /* args */
+    TKS_KIND_GLOBAL_INSTANT = 5, /* args */
+    TKS_KIND_COUNTER = 6,        /* args: the value */
+    TKS_KIND_LOG_INFO = 7,       /* args; the name is a printf format. With no site: text */
+    TKS_KIND_LOG_WARNING = 8,
+    TKS_KIND_LOG_ERROR = 9,
+    TKS_KIND_ASYNC_BEGIN = 10, /* args: an integer that tells instances apart */
+    TKS_KIND_ASYNC_END = 11,
+    TKS_KIND_FLOW_BEGIN = 12,
+    TKS_KIND_FLOW_STEP = 13,
+    TKS_KIND_FLOW_END = 14,
+    TKS_KIND_FRAME = 15, /* the name is that of the frame set */
+
+    /* Identities. */
+    TKS_KIND_CREATE = 16, /* u32 TKS_IDENTITY, handle, i32 detail, text name */
+    TKS_KIND_NAME = 17,   /* the same, about something that exists already */
+    TKS_KIND_DELETE = 18, /* u32 tks_type, handle */
+
+    /* Scheduling. */
+    TKS_KIND_SWITCH = 19,   /* handle task */
+    TKS_KIND_READY = 20,    /* handle task */
+    TKS_KIND_BLOCK = 21,    /* handle task, u32 tks_block_cause */
+    TKS_KIND_PRIORITY = 22, /* handle task, i32 base priority */
+    TKS_KIND_INHERIT = 23,  /* handle task, i32 effective priority */
+    TKS_KIND_IDLE = 24,
+    TKS_KIND_TICK = 25, /* u32 the kernel's tick count */
+    TKS_KIND_SCHEDULER_LOCK = 26,
+    TKS_KIND_SCHEDULER_UNLOCK = 27,
+    TKS_KIND_TIMER_BEGIN = 28, /* handle timer; TKS_KIND_END closes it */
+    TKS_KIND_TIMER_FIRE = 29,  /* handle timer */
+    TKS_KIND_NOTIFY = 30,      /* handle task */
+
+    /* Objects and memory. */
+    TKS_KIND_GIVE = 31,   /* handle object, u32 level afterwards */
+    TKS_KIND_TAKE = 32,   /* handle object, u32 level afterwards */
+    TKS_KIND_WAIT = 33,   /* handle object, handle holder or TKS_NO_TASK */
+    TKS_KIND_FAIL = 34,   /* handle object */
+    TKS_KIND_LOCK = 35,   /* handle mutex */
+    TKS_KIND_UNLOCK = 36, /* handle mutex */
+    TKS_KIND_ALLOC = 37,  /* handle address, handle size */
+    TKS_KIND_FREE = 38,   /* handle address */
+    TKS_KIND_STACK = 39,  /* handle task, u32 bytes used, u32 bytes in all */
+
+    /* Time, and the recorder itself. */
+    TKS_KIND_SLEEP = 40,
+    TKS_KIND_WAKE = 41,         /* u32 microseconds asleep, or 0 if unknown */
+    TKS_KIND_CLOCK_RATE = 42,   /* u32 hertz */
+    TKS_KIND_SYNC_SEND = 43,    /* u32 number of the message */
+    TKS_KIND_SYNC_RECEIVE = 44, /* u32 number of the message */
+    TKS_KIND_CATEGORY = 45      /* u32 on, text name */
+} tks_kind;
+
+/* Added to a site's kind: its first argument is text, and is the name. */
+#define TKS_NAMED_AT_RUN_TIME 0x80
+
+/* In a site's name, what follows this byte is the source text of its arguments. */
+#define TKS_LABELS_MARK "\037"
+
+/* A site's argument types take 3 bits each, the first lowest. 64-bit values are stored low word
+ * first. Text ends with a zero byte and is padded with zeros to a whole word. */
+typedef enum {
+    TKS_ARG_NONE,
+    TKS_ARG_I32,
+    TKS_ARG_U32,
+    TKS_ARG_F32,
+    TKS_ARG_I64,
+    TKS_ARG_U64,
+    TKS_ARG_F64,
+    TKS_ARG_TEXT
+} tks_arg_type;
+#define TKS_ARG_BITS 3
+#define TKS_ARG_MASK 7U
+#define TKS_MAX_ARGS 10
+#define TKS_MAX_TEXT 255 /* bytes; longer text is cut */
+
+/* What a handle names. Tasks, interrupts and objects (all the rest) each have their own handles. */
+typedef enum {
+    TKS_TYPE_TASK,
+    TKS_TYPE_IDLE_TASK,
+    TKS_TYPE_ISR,
+    TKS_TYPE_RESOURCE,
+    TKS_TYPE_QUEUE,
+    TKS_TYPE_SEMAPHORE,
+    TKS_TYPE_MUTEX,
+    TKS_TYPE_EVENT_GROUP,
+    TKS_TYPE_STREAM_BUFFER,
+    TKS_TYPE_TIMER
+} tks_type;
+
+/* A generation differs from that of every recent user of the handle. 0: not counted. */
+#define TKS_IDENTITY(type, generation) ((type) | (generation) << 8)
+#define TKS_IDENTITY_TYPE(identity) (0xFFU & (identity))
+#define TKS_IDENTITY_GENERATION(identity) ((identity) >> 8)
+
+/* The detail is a task's priority or an object's capacity. */
+#define TKS_NO_DETAIL INT32_MIN
+
+#define TKS_NO_TASK 0xFFFFFFFFU
+#define TKS_IDLE 0xFFFFFFFEU /* in place of a task: the processor has nothing to run */
+
+typedef enum {
+    TKS_BLOCK_OTHER,
+    TKS_BLOCK_DELAY,
+    TKS_BLOCK_SUSPENDED,
+    TKS_BLOCK_NOTIFICATION
+} tks_block_cause;
+
+#endif

@@ -1,0 +1,67 @@
+/* The layout of firmware's buffer, shared with the host. docs/format.md is the specification.
+ *
+ * Each core has an equal share: a header, a table of names, then blocks of records. The share is
+ * valid after every store, so a copy taken at any moment decodes. Words are little-endian. */
+#ifndef TICKSCOPE_IMAGE_H
+#define TICKSCOPE_IMAGE_H
+
+#include "format.h"
+
+#define TKS_IMAGE_MAGIC 0x6B63B174U
+#define TKS_IMAGE_MAGIC2 0x9D706373U
+
+typedef struct {
+    uint32_t magic[2];
+    uint8_t version, id_bits, core, cores;
+    uint32_t build;       /* tks_build_hash over the program's sites */
+    uint32_t size;        /* bytes from this header to the next core's */
+    uint32_t name_words;  /* the table's length; it follows this header */
+    uint32_t block_bytes; /* with the trailer; blocks follow the table */
+    uint32_t blocks;
+    uint32_t mode;        /* a tks_mode */
+    uint32_t lost;        /* events dropped so far, modulo 2^32 */
+    uint32_t unsafe_lost; /* and those dropped where masking does nothing, such as in an NMI */
+    uint32_t names_lost;  /* names that did not fit the table */
+} tks_image;
+
+/* Ends every block. Records fill the block from its start. */
+typedef struct {
+    int32_t last;   /* byte offset from here of the last word written; before the block if none */
+    uint32_t ticks; /* the clock at the last record */
+    uint32_t clock; /* the clock's address, for the recorder alone */
+    int32_t next;   /* byte offset from here of the trailer of the block to fill next */
+    uint32_t sequence; /* one more than that of the block filled before; the first is 0 */
+    uint32_t time_low, time_high; /* ticks, from which the first record's delta counts */
+    uint32_t lost;                /* the header's two counts together, at that time */
+    uint32_t task;                /* running at that time, or TKS_IDLE or TKS_NO_TASK */
+    uint32_t hz;                  /* the clock's rate at that time */
+} tks_block;
+
+/* An entry of the names table. From `identity` on it is the payload of a TKS_KIND_NAME record. */
+typedef struct {
+    uint16_t words; /* of the entry, with its text and any spare room; 0 ends the table */
+    uint16_t state;
+    uint32_t identity;
+    uint32_t handle;
+    int32_t detail;
+} tks_name_entry;
+enum {
+    TKS_NAME_FREE,
+    TKS_NAME_BUSY,
+    TKS_NAME_LIVE
+};
+
+/* A site, as the linker gathers them in the section tks_sites or, with names out of flash,
+ * .tks_sites. Texts are addresses in the program. */
+typedef struct {
+    uint16_t id;
+    uint16_t kind;
+    uint32_t types;
+    uint32_t line;
+    uint32_t name, file, category;
+} tks_site_entry;
+
+/* One step of the hash that ties a recording to its build. */
+#define TKS_BUILD_HASH(hash, value) (((hash) ^ (value)) * 0x01000193U)
+
+#endif

@@ -1,0 +1,72 @@
+/* Build options and their defaults. Set them with -D, or in a tickscope_config.h on the include
+ * path, alike for every file. The clock options are in clocks.h. */
+#ifndef TICKSCOPE_OPTIONS_H
+#define TICKSCOPE_OPTIONS_H
+
+#if defined(__has_include)
+#if __has_include("tickscope_config.h")
+#include "tickscope_config.h"
+#endif
+#endif
+
+/* 0 compiles every call away. */
+#ifndef TKS_ENABLED
+#define TKS_ENABLED 1
+#endif
+
+/* 1 writes short records in place, with no call: more flash, fewer instructions. */
+#ifndef TKS_INLINE
+#define TKS_INLINE 0
+#endif
+
+/* Firmware has room for 2^TKS_ID_BITS - 2048 sites; one more fails the link. Each further bit
+ * halves the silence after which a record needs two extra words for its time. */
+#ifndef TKS_ID_BITS
+#define TKS_ID_BITS 12
+#endif
+#if TKS_ID_BITS < 12 || TKS_ID_BITS > 15
+#error "TKS_ID_BITS must be 12 to 15"
+#endif
+
+/* 0 leaves the names, formats and files of sites in the ELF alone. Streams then need --elf too. */
+#ifndef TKS_NAMES_IN_FLASH
+#define TKS_NAMES_IN_FLASH 1
+#endif
+
+/* Static RAM that keeps task and object names from before tks_start, and from one start to the
+ * next. A name takes 13 bytes plus its length, rounded up to 4. Linked only if names are given. */
+#ifndef TKS_NAME_BYTES
+#define TKS_NAME_BYTES 768
+#endif
+
+/* Cores that share the program and the buffer. Each gets its own stream. */
+#ifndef TKS_CORES
+#define TKS_CORES 1
+#endif
+
+#ifdef __cplusplus
+#define TKS_EXTERN_ extern "C"
+#else
+#define TKS_EXTERN_ extern
+#endif
+
+/* Recorder code must not be traced by -finstrument-functions. */
+#define TKS_UNTRACED_ __attribute__((no_instrument_function))
+#define TKS_INLINE_ static inline __attribute__((always_inline, unused)) TKS_UNTRACED_
+
+#define TKS_PASTE_(a, b) a##b
+#define TKS_JOIN_(a, b) TKS_PASTE_(a, b)
+#define TKS_QUOTE_(...) #__VA_ARGS__
+#define TKS_STRING_(...) TKS_QUOTE_(__VA_ARGS__)
+
+/* Declares a function of the recorder or, when disabled, defines it as `disabled_body`. */
+#if TKS_ENABLED
+#define TKS_API_(declaration, disabled_body) TKS_EXTERN_ TKS_UNTRACED_ declaration;
+#else
+#define TKS_API_(declaration, disabled_body) \
+    TKS_INLINE_ declaration {                \
+        disabled_body;                       \
+    }
+#endif
+
+#endif

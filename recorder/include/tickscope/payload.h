@@ -1,0 +1,54 @@
+/* For ports: yields the payload of a record that has text in it, a few words at a time, so that
+ * neither a stack buffer nor a lock has to cover all of it. */
+#ifndef TICKSCOPE_PAYLOAD_H
+#define TICKSCOPE_PAYLOAD_H
+
+#include "arguments.h"
+
+/* Start with the first two set and the rest zero. The payload is done when `types` is 0. */
+typedef struct {
+    uint32_t types;         /* of the arguments left */
+    const uint32_t *packed; /* their words, with a pointer in place of each text */
+    uint32_t done;          /* words already given of the first of them */
+} tks_payload;
+
+/* Word number `index` of a text, whose earlier words held no end. Null is the empty text. */
+TKS_INLINE_ uint32_t tks_text_word(const char *text, uint32_t index) {
+    uint32_t word = 0;
+    for (uint32_t at = 4 * index; text && at < 4 * index + 4 && at < TKS_MAX_TEXT && text[at]; at++)
+        word |= (uint32_t)(unsigned char)text[at] << at % 4 * 8;
+    return word;
+}
+
+TKS_INLINE_ int tks_text_word_is_last(uint32_t word) {
+    return word >> 24 == 0;
+}
+
+/* Writes at most `room` words and returns how many. */
+TKS_INLINE_ uint32_t tks_payload_read(tks_payload *payload, uint32_t *out, uint32_t room) {
+    uint32_t count = 0;
+    while (payload->types && count < room) {
+        uint32_t type = payload->types & TKS_ARG_MASK;
+        uint32_t packed_words = type >= TKS_ARG_I64 ? 2 : 1;
+        int last;
+        if (type == TKS_ARG_TEXT) {
+            const char *text;
+            __builtin_memcpy((void *)&text, payload->packed, sizeof text);
+            packed_words = TKS_POINTER_WORDS_;
+            out[count] = tks_text_word(text, payload->done++);
+            last = tks_text_word_is_last(out[count]);
+        } else {
+            out[count] = payload->packed[payload->done++];
+            last = payload->done == packed_words;
+        }
+        count++;
+        if (last) {
+            payload->types >>= TKS_ARG_BITS;
+            payload->packed += packed_words;
+            payload->done = 0;
+        }
+    }
+    return count;
+}
+
+#endif
