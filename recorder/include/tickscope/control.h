@@ -25,6 +25,9 @@ typedef struct {
  * Not from an interrupt that may have interrupted a call to the recorder. */
 TKS_API_(bool tks_start(const tks_config *config), (void)config; return true)
 
+/* With several cores, each but the one that called tks_start calls this to start its own clock. */
+TKS_API_(void tks_start_core(void), )
+
 /* Freezes the buffer. Later events are ignored. Safe in a fault handler. */
 TKS_API_(void tks_stop(void), )
 

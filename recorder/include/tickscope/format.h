@@ -43,7 +43,7 @@
  * after a narrow head and two after a wide one. Numbers are for ever: add, never reuse. */
 typedef enum {
     TKS_KIND_END = 0,   /* closes the context's innermost span */
-    TKS_KIND_GAP = 1,   /* u32 ticks that passed besides the head's; not an event */
+    TKS_KIND_GAP = 1,   /* u32 the delta's next higher bits; not an event */
     TKS_KIND_PIECE = 2, /* part of a later record's payload; not an event */
 
     /* Kinds of site. */
@@ -93,7 +93,7 @@ typedef enum {
 
     /* Time, and the recorder itself. */
     TKS_KIND_SLEEP = 40,
-    TKS_KIND_WAKE = 41,         /* u32 microseconds asleep, or 0 if unknown */
+    TKS_KIND_WAKE = 41,         /* u32 1 if time may have passed unseen, else 0 */
     TKS_KIND_CLOCK_RATE = 42,   /* u32 hertz */
     TKS_KIND_SYNC_SEND = 43,    /* u32 number of the message */
     TKS_KIND_SYNC_RECEIVE = 44, /* u32 number of the message */

@@ -1,7 +1,8 @@
 /* The layout of firmware's buffer, shared with the host. docs/format.md is the specification.
  *
- * Each core has an equal share: a header, a table of names, then blocks of records. The share is
- * valid after every store, so a copy taken at any moment decodes. Words are little-endian. */
+ * Each core has an equal share: a header, the recorder's own state, a table of names, then blocks.
+ * The share is valid after every store, so a copy taken at any moment decodes. Words are
+ * little-endian. */
 #ifndef TICKSCOPE_IMAGE_H
 #define TICKSCOPE_IMAGE_H
 
@@ -13,10 +14,11 @@
 typedef struct {
     uint32_t magic[2];
     uint8_t version, id_bits, core, cores;
-    uint32_t build;       /* tks_build_hash over the program's sites */
+    uint32_t build;       /* TKS_BUILD_HASH over the program's sites */
     uint32_t size;        /* bytes from this header to the next core's */
-    uint32_t name_words;  /* the table's length; it follows this header */
-    uint32_t block_bytes; /* with the trailer; blocks follow the table */
+    uint32_t names_at;    /* offset of the table of names */
+    uint32_t blocks_at;   /* offset of the first block, where that table ends */
+    uint32_t block_bytes; /* with the trailer */
     uint32_t blocks;
     uint32_t mode;        /* a tks_mode */
     uint32_t lost;        /* events dropped so far, modulo 2^32 */
@@ -52,16 +54,17 @@ enum {
 };
 
 /* A site, as the linker gathers them in the section tks_sites or, with names out of flash,
- * .tks_sites. Texts are addresses in the program. */
+ * .tks_sites. Texts are addresses in the program or, in the second case, offsets in .tks_texts.
+ * A category is listed as a site of TKS_KIND_CATEGORY with id 0, whose `file` is its switch. */
 typedef struct {
-    uint16_t id;
-    uint16_t kind;
+    uint32_t id;
+    uint32_t kind_and_line; /* line << 8 | kind */
     uint32_t types;
-    uint32_t line;
     uint32_t name, file, category;
+    uint32_t limit; /* a relocation that overflows, and fails the link, past the last id */
 } tks_site_entry;
 
 /* One step of the hash that ties a recording to its build. */
-#define TKS_BUILD_HASH(hash, value) (((hash) ^ (value)) * 0x01000193U)
+#define TKS_BUILD_HASH(hash, value) ((hash)*31U + (value))
 
 #endif

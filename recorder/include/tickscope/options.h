@@ -1,5 +1,5 @@
 /* Build options and their defaults. Set them with -D, or in a tickscope_config.h on the include
- * path, alike for every file. The clock options are in clocks.h. */
+ * path, alike for every file. The clock options are in ports/clocks.h. */
 #ifndef TICKSCOPE_OPTIONS_H
 #define TICKSCOPE_OPTIONS_H
 
@@ -34,14 +34,31 @@
 #endif
 
 /* Static RAM that keeps task and object names from before tks_start, and from one start to the
- * next. A name takes 13 bytes plus its length, rounded up to 4. Linked only if names are given. */
+ * next. A name takes 17 bytes plus its length, rounded up to 16. Linked only if names are given. */
 #ifndef TKS_NAME_BYTES
-#define TKS_NAME_BYTES 768
+#define TKS_NAME_BYTES 1024
+#endif
+
+/* The buffer is reused a block at a time. A block is an eighth of it, up to this many bytes. */
+#ifndef TKS_BLOCK_BYTES
+#define TKS_BLOCK_BYTES 1024
+#endif
+#if TKS_BLOCK_BYTES < 128 || TKS_BLOCK_BYTES > 8192 || (TKS_BLOCK_BYTES & (TKS_BLOCK_BYTES - 1))
+#error "TKS_BLOCK_BYTES must be a power of two from 128 to 8192"
 #endif
 
 /* Cores that share the program and the buffer. Each gets its own stream. */
 #ifndef TKS_CORES
 #define TKS_CORES 1
+#endif
+
+/* TKS_CACHE_CLEAN(address, bytes), if defined, writes those bytes from the data cache to memory.
+ * It is called after every change to the buffer, so that a debug probe sees the change. */
+#ifdef TKS_CACHE_CLEAN
+#define TKS_HAS_CACHE_ 1
+#else
+#define TKS_HAS_CACHE_ 0
+#define TKS_CACHE_CLEAN(address, bytes) ((void)0)
 #endif
 
 #ifdef __cplusplus

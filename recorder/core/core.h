@@ -1,0 +1,86 @@
+/* What the files of the firmware core share. Not for programs that only record. */
+#ifndef TICKSCOPE_CORE_H
+#define TICKSCOPE_CORE_H
+
+#include <tickscope.h>
+
+#define TKS_PRIVATE_ static TKS_UNTRACED_
+
+/* The most payload words stored in one masked stretch. */
+#define TKS_PIECE_WORDS (TKS_CLOCK_IN_BLOCK_ ? 6 : 3)
+
+typedef struct {
+    tks_config config; /* of the last tks_start */
+    uint32_t starts;   /* how often recording has been started or re-armed */
+    void (*restore_names)(
+        void); /* set with the first name, so that naming is linked only if used */
+} tks_session;
+
+extern tks_session tks_current;
+
+/* One core's share of the buffer begins with this. Only that core writes it, but for `limit`. */
+typedef struct __attribute__((packed, aligned(4))) tks_stream {
+    tks_image image;
+    uint32_t ticks;    /* the clock's reading at `time` */
+    uint64_t time;     /* ticks in full */
+    uint64_t shut_at;  /* the time of the last record, while the fast path is shut */
+    tks_block *block;  /* the one being filled, even while the fast path is shut */
+    uint32_t sequence; /* of the next block */
+    uint32_t limit;    /* the first sequence number for which there is no free block */
+    uint32_t hz;
+} tks_stream;
+
+/* Two overlapping stand-ins for a block, in which nothing fits. Three words of each exist. */
+extern const uint32_t tks_shut[4];
+#define TKS_SHUT_(path) ((tks_block *)(uintptr_t)&tks_shut[path])
+
+/* The linker's lists of sites and, with names out of flash, of their check words. */
+extern const tks_site_entry tks_first_site[] __asm__("__start_tks_sites") __attribute__((weak));
+extern const tks_site_entry tks_end_of_sites[] __asm__("__stop_tks_sites") __attribute__((weak));
+
+TKS_INLINE_ const char *tks_site_text(uint32_t address) {
+    return (const char *)(uintptr_t)address;
+}
+
+/* A core's share of the buffer, whether or not it is recording. Null before tks_start. */
+TKS_INLINE_ tks_stream *tks_stream_of(unsigned core) {
+    tks_stream *first = tks_current.config.buffer;
+    return core && first ? (tks_stream *)(void *)((char *)first + core * first->image.size) : first;
+}
+
+TKS_INLINE_ tks_block *tks_next_block(const tks_block *block) {
+    return (tks_block *)((uintptr_t)block + (uintptr_t)(intptr_t)block->next);
+}
+
+/* The value of `last` in a block with no records. */
+TKS_INLINE_ int32_t tks_empty_block(const tks_image *image) {
+    return (int32_t)sizeof(tks_block) - 4 - (int32_t)image->block_bytes;
+}
+
+/* Stores a record of up to TKS_PIECE_WORDS + 1 words after its head, from any context. False if it
+ * was dropped, and counted, or if nothing is being recorded. */
+TKS_UNTRACED_ bool tks_store(uint32_t size_and_id, const uint32_t *words, uint32_t count);
+
+/* With the lock held: moves the stream's time up to the clock's reading `ticks`. */
+TKS_INLINE_ void tks_advance(tks_stream *stream, uint32_t ticks) {
+    stream->time += ticks - stream->ticks;
+    stream->ticks = ticks;
+}
+
+TKS_INLINE_ bool tks_is_open(const tks_core *core) {
+    return core->path[TKS_CPU_FAST_PATH] != TKS_SHUT_(TKS_CPU_FAST_PATH);
+}
+
+/* With the lock held: sends the next record to the slow path, which can account for any silence. */
+TKS_INLINE_ void tks_shut_fast_path(tks_core *core, tks_stream *stream) {
+    tks_advance(stream, stream->block->ticks);
+    stream->shut_at = stream->time;
+    core->path[TKS_CPU_FAST_PATH] = TKS_SHUT_(TKS_CPU_FAST_PATH);
+}
+
+/* Lets a fault handler, or another core, stop the recorder at any moment. */
+TKS_INLINE_ tks_stream *tks_recording(const tks_core *core) {
+    return *(tks_stream *const volatile *)&core->stream;
+}
+
+#endif

@@ -1,0 +1,135 @@
+/* Starting and stopping: lays the buffer out as image.h describes. */
+#include "core.h"
+
+#define TKS_SMALLEST_SHARE 512
+#define TKS_SMALLEST_BLOCK 128
+#define TKS_LARGEST_NAME_TABLE 131072
+
+/* Cores' shares begin on separate cache lines if the buffer begins on one. */
+#define TKS_SHARE_ALIGNMENT (TKS_CORES > 1 ? 64U : 4U)
+
+tks_session tks_current;
+
+#if !TKS_NAMES_IN_FLASH
+extern const uint32_t tks_first_check[] __asm__("__start_tks_checks") __attribute__((weak));
+extern const uint32_t tks_end_of_checks[] __asm__("__stop_tks_checks") __attribute__((weak));
+#endif
+
+/* Hashes the sites. False if one has an id past the last, which a link may let through when it
+ * discards a site's description and keeps its id. */
+TKS_INLINE_ bool tks_hash_build(uint32_t *result) {
+    uint32_t hash = 0;
+    uint32_t ids = 0;
+#if TKS_NAMES_IN_FLASH
+    for (const tks_site_entry *site = tks_first_site; site < tks_end_of_sites; site++) {
+        const uint32_t *words = (const uint32_t *)site;
+        ids |= site->id;
+        while (words < &site->limit)
+            hash = TKS_BUILD_HASH(hash, *words++);
+        for (const char *name = tks_site_text(site->name); *name; name++)
+            hash = TKS_BUILD_HASH(hash, (uint8_t)*name);
+    }
+#else
+    for (const uint32_t *check = tks_first_check; check < tks_end_of_checks; check += 2) {
+        ids |= *check & 0xFFFF;
+        hash = TKS_BUILD_HASH(hash, *check);
+    }
+#endif
+    *result = hash;
+    return ids >> TKS_ID_BITS == 0;
+}
+
+/* Links the blocks in a ring, all empty. The last is made current, so that the first comes next. */
+TKS_INLINE_ void tks_lay_blocks(tks_stream *stream) {
+    const uint32_t bytes = stream->image.block_bytes;
+    const uint32_t first_end = stream->image.blocks_at + bytes;
+    uint32_t end = first_end;
+    uint32_t blocks = 0;
+    tks_block *block;
+    do {
+        block = (tks_block *)(void *)((char *)stream + end) - 1;
+        block->last = tks_empty_block(&stream->image);
+#if TKS_CLOCK_IN_BLOCK_
+        block->clock = (uintptr_t)(TKS_CLOCK_WORD_);
+#endif
+        block->next = (int32_t)bytes;
+        blocks++;
+        end += bytes;
+    } while (end <= stream->image.size);
+    block->next = (int32_t)(first_end + bytes - end);
+    block->lost = 0xFFFFFFFF; /* unlike the true count, so that no record is added to it */
+    stream->block = block;
+    stream->limit = stream->image.blocks = blocks;
+}
+
+TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_bytes,
+                                  uint32_t build) {
+    const tks_config *config = &tks_current.config;
+    tks_stream *stream = (tks_stream *)(void *)((char *)config->buffer + core * share);
+    tks_image *image = &stream->image;
+    /* The magic goes first, and the word that ends the table of names last. */
+    for (unsigned i = 0; i <= sizeof *stream / 4; i++)
+        ((volatile uint32_t *)(void *)stream)[i] = 0;
+    tks_publish();
+    image->magic[1] = TKS_IMAGE_MAGIC2;
+    image->version = TKS_FORMAT_VERSION;
+    image->id_bits = TKS_ID_BITS;
+    image->core = (uint8_t)core;
+    image->cores = TKS_CORES;
+    image->build = build;
+    image->size = share;
+    image->names_at = sizeof *stream;
+    image->blocks_at = share >> 20 ? TKS_LARGEST_NAME_TABLE : (share / 8 + 127) & ~127U;
+    image->block_bytes = block_bytes;
+    image->mode = config->mode;
+    stream->hz = config->clock_hz;
+    tks_lay_blocks(stream);
+    tks_publish();
+    image->magic[0] = TKS_IMAGE_MAGIC;
+    TKS_CACHE_CLEAN(image, share);
+    tks_advance(stream, tks_now());
+    tks_publish();
+    tks_cores[core].stream = stream;
+}
+
+/* An eighth of the share, within bounds. Larger blocks spread the cost of changing them. */
+TKS_INLINE_ uint32_t tks_choose_block_bytes(uint32_t share) {
+    uint32_t bytes = TKS_SMALLEST_BLOCK;
+    while (bytes <= share / 16 && bytes < TKS_BLOCK_BYTES)
+        bytes *= 2;
+    return bytes;
+}
+
+bool tks_start(const tks_config *config) {
+    tks_stop();
+    uint32_t share = (uint32_t)(config->size / TKS_CORES) & ~(TKS_SHARE_ALIGNMENT - 1);
+    uint32_t build;
+    if (!config->buffer || (uintptr_t)config->buffer % 4 || share < TKS_SMALLEST_SHARE ||
+        !config->clock_hz || !tks_hash_build(&build))
+        return false;
+    /* Field by field, or a compiler may call memcpy. */
+    tks_current.config.buffer = config->buffer;
+    tks_current.config.size = config->size;
+    tks_current.config.clock_hz = config->clock_hz;
+    tks_current.config.mode = config->mode;
+    tks_current.starts++;
+    tks_clock_start();
+    for (unsigned core = 0; core < TKS_CORES; core++)
+        tks_start_stream(core, share, tks_choose_block_bytes(share), build);
+    if (tks_current.restore_names)
+        tks_current.restore_names();
+    return true;
+}
+
+void tks_stop(void) {
+    for (tks_core *core = tks_cores; core < tks_cores + TKS_CORES; core++) {
+        core->stream = NULL;
+        tks_publish();
+        core->path[TKS_CPU_FAST_PATH] = TKS_SHUT_(TKS_CPU_FAST_PATH);
+    }
+    tks_publish();
+}
+
+void tks_rearm(void) {
+    tks_start(&tks_current.config);
+}

@@ -1,0 +1,151 @@
+/* Storing records: the out-of-line fast path, and the slow path behind it.
+ *
+ * A stream's fast path is open or shut. A record that does not fit shuts it. The next step opens
+ * it again, by noting the silence in the same block or by moving to the next, or else drops the
+ * record. Interrupts are let in between steps, so each step starts from the stream's state alone.
+ */
+#include "core.h"
+
+#if TKS_CLOCK_IN_BLOCK_
+#define TKS_NO_CLOCK_ (uintptr_t) tks_shut
+#else
+#define TKS_NO_CLOCK_ 0
+#endif
+
+const uint32_t tks_shut[4] = {0, 0, TKS_NO_CLOCK_, TKS_NO_CLOCK_};
+
+#define TKS_IDLE_CORE_ \
+    { .path = {TKS_SHUT_(0), TKS_SHUT_(1)}, .task = TKS_NO_TASK }
+#if TKS_CORES > 1
+__extension__ tks_core tks_cores[TKS_CORES] = {[0 ... TKS_CORES - 1] = TKS_IDLE_CORE_};
+#else
+tks_core tks_cores[1] = {TKS_IDLE_CORE_};
+#endif
+
+TKS_INLINE_ uint32_t tks_lost(const tks_image *image) {
+    return image->lost + image->unsafe_lost;
+}
+
+/* A block with a loss after its last record takes no more, so that the loss keeps its place. */
+TKS_INLINE_ bool tks_note_silence(tks_stream *stream, uint32_t count) {
+    tks_block *block = stream->block;
+    int32_t last = block->last + 8;
+    if (last + 4 * (int32_t)(count + 1) >= 0 || block->lost != tks_lost(&stream->image))
+        return false;
+    uint64_t silence = stream->time - stream->shut_at;
+    if (silence >> (32 + TKS_DELTA_BITS))
+        return false;
+    uint32_t *end = (uint32_t *)(void *)((char *)block + last);
+    end[-1] = 1U << TKS_SIZE_SHIFT | TKS_KIND_GAP << TKS_DELTA_BITS |
+              ((uint32_t)silence & ((1U << TKS_DELTA_BITS) - 1));
+    end[0] = (uint32_t)(silence >> TKS_DELTA_BITS);
+    TKS_CACHE_CLEAN(end - 1, 8);
+    tks_publish();
+    block->last = last;
+    return true;
+}
+
+/* The block is emptied first, so that a reader never sees old records under a new trailer. */
+TKS_INLINE_ bool tks_open_next_block(tks_stream *stream, uint32_t task) {
+    tks_image *image = &stream->image;
+    uint32_t sequence = stream->sequence;
+    if (sequence == stream->limit && image->mode != TKS_RING)
+        return false;
+    tks_block *block = tks_next_block(stream->block);
+    block->last = tks_empty_block(image);
+    TKS_CACHE_CLEAN(block, 4);
+    tks_publish();
+    block->sequence = sequence;
+    block->time_low = (uint32_t)stream->time;
+    block->time_high = (uint32_t)(stream->time >> 32);
+    block->lost = tks_lost(image);
+    block->task = task;
+    block->hz = stream->hz;
+    TKS_CACHE_CLEAN(block, sizeof *block);
+    tks_publish();
+    stream->block = block;
+    stream->sequence = sequence + 1;
+    return true;
+}
+
+TKS_INLINE_ bool tks_reopen(tks_core *core, tks_stream *stream, uint32_t count) {
+    tks_advance(stream, tks_now());
+    if (!tks_note_silence(stream, count) && !tks_open_next_block(stream, core->task)) {
+        stream->image.lost++;
+        TKS_CACHE_CLEAN(&stream->image.lost, 4);
+        return false;
+    }
+    stream->block->ticks = stream->ticks;
+    core->path[TKS_CPU_FAST_PATH] = stream->block;
+    tks_publish();
+    if (!tks_recording(core)) /* stopped meanwhile, by an NMI or another core */
+        core->path[TKS_CPU_FAST_PATH] = TKS_SHUT_(TKS_CPU_FAST_PATH);
+    return true;
+}
+
+/* Without the lock, only an atomic addition keeps the count exact. A core that has none has no
+ * contest for it either, unless it runs several unprivileged tasks. */
+TKS_INLINE_ void tks_count_unsafe(tks_image *image) {
+#if __GCC_ATOMIC_INT_LOCK_FREE == 2
+    __atomic_fetch_add(&image->unsafe_lost, 1, __ATOMIC_RELAXED);
+#else
+    image->unsafe_lost++;
+#endif
+    TKS_CACHE_CLEAN(&image->unsafe_lost, 4);
+}
+
+__attribute__((noinline)) bool tks_store(uint32_t size_and_id, const uint32_t *words,
+                                         uint32_t count) {
+    for (;;) {
+        uint32_t key = tks_cpu_lock();
+        tks_core *core = tks_this_core();
+        tks_stream *stream = core->stream;
+        bool stored = false;
+        bool again = false;
+        if (!stream) {
+            /* not recording */
+        } else if (!tks_cpu_lock_holds(key)) {
+            tks_count_unsafe(&stream->image);
+        } else if (!tks_is_open(core)) {
+            again = tks_reopen(core, stream, count);
+        } else if (tks_append(stream->block, size_and_id, words, count)) {
+            stored = true;
+        } else {
+            tks_shut_fast_path(core, stream);
+            again = true;
+        }
+        tks_cpu_unlock(key);
+        if (!again)
+            return stored;
+    }
+}
+
+__attribute__((noinline)) void tks_retry_(uint32_t size_and_id, uint32_t a, uint32_t b,
+                                          uintptr_t ticket) {
+    const uint32_t words[2] = {a, b};
+    if (!TKS_CPU_KEY_IS_PATH)
+        tks_cpu_unlock((uint32_t)ticket);
+    else if (ticket != (uintptr_t)TKS_SHUT_(!TKS_CPU_FAST_PATH))
+        tks_cpu_unlock(0);
+    tks_store(size_and_id, words, size_and_id >> TKS_ID_BITS);
+}
+
+void tks_end_(void) {
+#ifdef __OPTIMIZE_SIZE__
+    tks_put0_(TKS_KIND_END);
+#else
+    tks_put_here_(TKS_KIND_END, 0, 0, 0);
+#endif
+}
+
+__attribute__((noinline)) void tks_put0_(uint32_t id) {
+    tks_put_here_(id, 0, 0, 0);
+}
+
+void tks_put1_(uint32_t id, uint32_t a) {
+    tks_put_here_(id, 1, a, 0);
+}
+
+void tks_put2_(uint32_t id, uint32_t a, uint32_t b) {
+    tks_put_here_(id, 2, a, b);
+}
