@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.21)
+project(tickscope VERSION 0.1.0 DESCRIPTION "A tracer for code that must be on time" LANGUAGES C)
+
+# A project that pulls this one in gets the recorder alone, and needs no host library.
+option(TICKSCOPE_TOOL "Build the tickscope tool" ${PROJECT_IS_TOP_LEVEL})
+option(TICKSCOPE_TESTS "Build the tests and benchmarks" OFF)
+option(TICKSCOPE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(TICKSCOPE_WERROR "Treat warnings as errors" OFF)
+
+include(GNUInstallDirs)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/flags.cmake)
+endif()
+
+# Adds each folder beneath the current one that has its own build file.
+function(tickscope_add_folders)
+    file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+    foreach(list ${lists})
+        get_filename_component(folder ${list} DIRECTORY)
+        add_subdirectory(${folder})
+    endforeach()
+endfunction()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/recorder/CMakeLists.txt)
+    add_subdirectory(recorder)
+endif()
+if(TICKSCOPE_TOOL)
+    add_subdirectory(host)
+    include(cmake/firmware.cmake OPTIONAL)
+    add_subdirectory(examples EXCLUDE_FROM_ALL)
+endif()
+if(TICKSCOPE_TESTS)
+    enable_language(CXX)
+    enable_testing()
+    add_subdirectory(tests)
+    add_subdirectory(bench)
+endif()

@@ -1,0 +1,32 @@
+# A thin front for CMake.
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+install_packages = @cmake/install-packages $(1)
+build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS) $(3)
+
+.PHONY: all demo demo-firmware test bench clean
+
+all:
+	@$(call build,build)
+
+demo:
+	$(call install_packages,build)
+	@$(call build,build)
+	build/tickscope demo
+
+demo-firmware:
+	$(call install_packages,build firmware)
+	@$(call build,build,,--target demo-firmware)
+
+test:
+	$(call install_packages,build firmware test)
+	@$(call build,build/sanitize,-DTICKSCOPE_TESTS=ON -DTICKSCOPE_SANITIZE=ON -DTICKSCOPE_WERROR=ON)
+	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure
+
+bench:
+	$(call install_packages,build firmware test bench)
+	@$(call build,build,-DTICKSCOPE_TESTS=ON,--target benchmarks)
+	@status=0; for program in build/bench/bench_*; do $$program || status=1; done; exit $$status
+
+clean:
+	rm -rf build

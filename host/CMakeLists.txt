@@ -1,0 +1,25 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
+    glib-2.0>=2.68
+    inih
+    libdw
+    libelf
+    libzstd
+    sqlite3
+    yajl
+    zlib)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.c)
+list(FILTER library_sources EXCLUDE REGEX "/host/cli/")
+add_library(tickscope-host STATIC ${library_sources})
+target_include_directories(tickscope-host PUBLIC . ${PROJECT_SOURCE_DIR}/recorder/include)
+target_compile_definitions(tickscope-host PUBLIC _GNU_SOURCE TICKSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tickscope-host PUBLIC PkgConfig::HOST_LIBRARIES Threads::Threads m)
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(tickscope-tool ${command_sources})
+target_link_libraries(tickscope-tool PRIVATE tickscope-host)
+set_target_properties(tickscope-tool PROPERTIES
+    OUTPUT_NAME tickscope RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS tickscope-tool)

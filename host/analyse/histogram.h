@@ -1,0 +1,47 @@
+/* A distribution of values that are not negative. Count, sum, min and max are exact, and
+ * percentiles are within 0.8%. A zeroed histogram is empty. */
+#ifndef ANALYSE_HISTOGRAM_H
+#define ANALYSE_HISTOGRAM_H
+
+#include <stdint.h>
+
+/* Each doubling of the value is cut into 2^HISTOGRAM_BITS buckets. */
+#define HISTOGRAM_BITS 6
+
+typedef struct {
+    int64_t count, sum, min, max;
+    uint64_t *buckets; /* only those between the least and greatest value seen, and some spare */
+    uint32_t first_bucket, bucket_count;
+} Histogram;
+
+static inline uint32_t histogram_bucket(int64_t value) {
+    int shift = 63 - HISTOGRAM_BITS - __builtin_clzll((uint64_t)value | 1U << HISTOGRAM_BITS);
+    return ((uint32_t)shift << HISTOGRAM_BITS) + (uint32_t)(value >> shift);
+}
+
+/* The least value that falls in the bucket. */
+int64_t histogram_bucket_start(uint32_t bucket);
+
+/* A sum of durations, which stops at the largest value and does not wrap. */
+static inline int64_t sum_ns(int64_t a, int64_t b) {
+    int64_t sum = 0;
+    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
+}
+
+void histogram_widen(Histogram *histogram, int64_t value);
+
+static inline void histogram_add(Histogram *histogram, int64_t value) {
+    uint32_t bucket = histogram_bucket(value);
+    if (__builtin_expect(!histogram->count || value < histogram->min || value > histogram->max, 0))
+        histogram_widen(histogram, value);
+    histogram->buckets[bucket - histogram->first_bucket]++;
+    histogram->count++;
+    histogram->sum = sum_ns(histogram->sum, value);
+}
+
+/* The least value that `share` of all values do not exceed; 0 when empty. */
+int64_t histogram_percentile(const Histogram *histogram, double share);
+void histogram_merge(Histogram *into, const Histogram *from);
+void histogram_clear(Histogram *histogram);
+
+#endif

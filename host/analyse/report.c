@@ -1,0 +1,40 @@
+#include "analyse/report.h"
+
+/* In the order of their tables. */
+static const Analysis *const analyses[] = {
+    NULL,
+};
+
+struct Report {
+    const Machine *machine;
+    void *states[G_N_ELEMENTS(analyses)];
+};
+
+Report *report_start(Machine *machine, const ReportOptions *options) {
+    static const ReportOptions no_options;
+    Report *report = g_new0(Report, 1);
+    report->machine = machine;
+    for (size_t i = 0; analyses[i]; i++)
+        report->states[i] = analyses[i]->start(machine, options ? options : &no_options);
+    return report;
+}
+
+Document *report_tabulate(Report *report) {
+    Document *document = document_new();
+    for (size_t i = 0; analyses[i]; i++)
+        analyses[i]->tabulate(report->states[i], report->machine, document);
+    return document;
+}
+
+void report_free(Report *report) {
+    for (size_t i = 0; report && analyses[i]; i++)
+        analyses[i]->free(report->states[i]);
+    g_free(report);
+}
+
+Document *report_trace(Trace *trace, const ReportOptions *options) {
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    g_autoptr(Report) report = report_start(machine, options);
+    machine_run(machine, trace);
+    return report_tabulate(report);
+}

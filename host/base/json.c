@@ -1,0 +1,31 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <yajl/yajl_gen.h>
+
+static void print_to_output(void *output, const char *text, size_t size) {
+    output_bytes(output, text, size);
+}
+
+static void free_generator(void *generator) {
+    yajl_gen_free(generator);
+}
+
+void json_string(Output *output, const char *text) {
+    static GPrivate per_thread = G_PRIVATE_INIT(free_generator);
+    yajl_gen generator = g_private_get(&per_thread);
+    if (!generator) {
+        generator = yajl_gen_alloc(NULL);
+        g_private_set(&per_thread, generator);
+    }
+    yajl_gen_config(generator, yajl_gen_print_callback, print_to_output, output);
+    yajl_gen_string(generator, (const unsigned char *)text, strlen(text));
+    yajl_gen_reset(generator, NULL);
+}
+
+void json_real(Output *output, double value) {
+    if (isfinite(value))
+        output_real(output, value);
+    else
+        output_text(output, "null");
+}

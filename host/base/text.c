@@ -1,0 +1,136 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+static const uint64_t powers_of_ten[] = {1ULL,
+                                         10ULL,
+                                         100ULL,
+                                         1000ULL,
+                                         10000ULL,
+                                         100000ULL,
+                                         1000000ULL,
+                                         10000000ULL,
+                                         100000000ULL,
+                                         1000000000ULL,
+                                         10000000000ULL,
+                                         100000000000ULL,
+                                         1000000000000ULL,
+                                         10000000000000ULL,
+                                         100000000000000ULL,
+                                         1000000000000000ULL,
+                                         10000000000000000ULL,
+                                         100000000000000000ULL,
+                                         1000000000000000000ULL,
+                                         10000000000000000000ULL};
+
+static char *put_digits(char *at, uint64_t value, int count) {
+    char *digit = at + count;
+    for (; digit - at >= 2; value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        *--digit = (char)('0' + pair % 10);
+        *--digit = (char)('0' + pair / 10);
+    }
+    if (digit > at)
+        *at = (char)('0' + value);
+    return at + count;
+}
+
+char *text_put_uint(char *at, uint64_t value) {
+    int at_least = (64 - __builtin_clzll(value | 1)) * 1233 >> 12; /* 1233/4096 is log10(2) */
+    return put_digits(at, value, at_least + ((value | 1) >= powers_of_ten[at_least]));
+}
+
+static uint64_t put_sign(char **at, int64_t value) {
+    if (value >= 0)
+        return (uint64_t)value;
+    *(*at)++ = '-';
+    return -(uint64_t)value;
+}
+
+char *text_put_int(char *at, int64_t value) {
+    uint64_t size = put_sign(&at, value);
+    return text_put_uint(at, size);
+}
+
+char *text_put_fixed(char *at, int64_t value, int decimals) {
+    uint64_t size = put_sign(&at, value);
+    at = text_put_uint(at, size / powers_of_ten[decimals]);
+    if (!decimals)
+        return at;
+    *at++ = '.';
+    return put_digits(at, size % powers_of_ten[decimals], decimals);
+}
+
+char *text_put_real(char *at, double value) {
+    /* Most values have a few decimals, and dividing two exact doubles rounds as strtod does. */
+    for (int decimals = 0; decimals <= 6 && fabs(value) < 1e9; decimals++) {
+        double scale = (double)powers_of_ten[decimals];
+        int64_t scaled = llround(value * scale);
+        if ((double)scaled / scale == value)
+            return text_put_fixed(at, scaled, decimals);
+    }
+    return at + strlen(g_ascii_dtostr(at, TEXT_NUMBER_SIZE, value));
+}
+
+char *text_mend(const char *text, gssize length) {
+    return g_utf8_validate(text, length, NULL) ? NULL : g_utf8_make_valid(text, length);
+}
+
+/* Controls, and the marks that reorder what a terminal shows. */
+static bool is_unprintable(gunichar character) {
+    return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+void text_append_printable(GString *line, const char *text) {
+    while (*text) {
+        const char *plain = text;
+        while (*text >= ' ' && *text <= '~')
+            text++;
+        g_string_append_len(line, plain, text - plain);
+        if (!*text)
+            return;
+        gunichar character = g_utf8_get_char_validated(text, -1);
+        bool is_stray_byte = character > 0x10FFFF;
+        if (character == '\n' || character == '\t' || character == '\r')
+            g_string_append(line, character == '\n' ? "\\n" : character == '\t' ? "\\t" : "\\r");
+        else if (is_stray_byte || character < 0x80)
+            g_string_append_printf(line, "\\x%02x", (uint8_t)*text);
+        else if (is_unprintable(character))
+            g_string_append_printf(line, "\\u%04x", character);
+        else
+            g_string_append_unichar(line, character);
+        text = is_stray_byte ? text + 1 : g_utf8_next_char(text);
+    }
+}
+
+static size_t character_width(const char *at) {
+    if ((uint8_t)*at < 0x80)
+        return 1;
+    gunichar character = g_utf8_get_char(at);
+    return g_unichar_iszerowidth(character) ? 0 : 1 + (size_t)g_unichar_iswide(character);
+}
+
+size_t text_width(const char *text) {
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += character_width(text);
+    return width;
+}
+
+void text_shorten(GString *text, size_t width) {
+    size_t left = text_width(text->str);
+    if (left <= width || !width)
+        return;
+    const char *cut = text->str;
+    size_t kept = 0;
+    for (; kept + character_width(cut) <= (width - 1) * 2 / 3; cut = g_utf8_next_char(cut))
+        kept += character_width(cut);
+    const char *resume = cut;
+    for (; left >= width; resume = g_utf8_next_char(resume))
+        left -= character_width(resume);
+    gssize position = cut - text->str;
+    g_string_insert(g_string_erase(text, position, resume - cut), position, "…");
+}

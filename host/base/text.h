@@ -1,0 +1,27 @@
+/* Numbers as text at the speed that exports need, and text made safe to show. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <glib.h>
+#include <stdint.h>
+
+#define TEXT_NUMBER_SIZE 40
+
+/* Each writes at most TEXT_NUMBER_SIZE bytes, with no terminator, and returns their end. */
+char *text_put_uint(char *at, uint64_t value);
+char *text_put_int(char *at, int64_t value);
+char *text_put_fixed(char *at, int64_t value, int decimals); /* 1500, 3 gives 1.500 */
+char *text_put_real(char *at, double value);                 /* reads back to the same value */
+
+/* Null if the bytes are UTF-8 with no zero byte; else a copy that is. The caller frees it. */
+char *text_mend(const char *text, gssize length);
+
+/* Appends UTF-8 text with its control characters spelt out, so that a terminal only shows it. */
+void text_append_printable(GString *line, const char *text);
+
+/* The terminal columns that printable text takes. */
+size_t text_width(const char *text);
+/* Shortens printable text to `width` columns, with an ellipsis in the middle. */
+void text_shorten(GString *text, size_t width);
+
+#endif

@@ -1,0 +1,12 @@
+/* Each command is defined in the file of its name. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+extern const Command report_command;
+
+/* Null ends it. */
+extern const Command *const commands[];
+
+#endif

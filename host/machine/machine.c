@@ -1,0 +1,233 @@
+/* The machine's life cycle and its loop over events. */
+#include "machine/inner.h"
+
+#include <string.h>
+
+Machine *machine_new(const Catalog *catalog) {
+    Machine *machine = g_new0(Machine, 1);
+    machine->catalog = catalog;
+    machine->inner = g_new0(struct MachineInner, 1);
+    machine->inner->known = g_array_new(false, false, sizeof(Id));
+    machine->inner->async_spans = g_array_new(false, true, sizeof(OpenAsyncSpan));
+    g_array_set_size(machine->inner->async_spans, 1);
+    return machine;
+}
+
+static void copy_spans(ContextState *context) {
+    context->spans = g_memdup2(context->spans, context->depth * sizeof *context->spans);
+    context->span_room = context->depth;
+}
+
+Machine *machine_copy(const Machine *machine) {
+    Machine *copy = g_memdup2(machine, sizeof *machine);
+    copy->lanes = g_memdup2(machine->lanes, machine->lane_count * sizeof *machine->lanes);
+    copy->contexts =
+        g_memdup2(machine->contexts, machine->context_count * sizeof *machine->contexts);
+    copy->objects = g_memdup2(machine->objects, machine->object_count * sizeof *machine->objects);
+    for (LaneState *lane = copy->lanes; lane && lane < copy->lanes + copy->lane_count; lane++) {
+        copy_spans(&lane->stray);
+        lane->interrupts = g_memdup2(lane->interrupts, ISR_DEPTH_LIMIT * sizeof *lane->interrupts);
+    }
+    for (Id id = 0; id < copy->context_count; id++)
+        copy_spans(&copy->contexts[id]);
+    const struct MachineInner *inner = machine->inner;
+    copy->inner = g_new0(struct MachineInner, 1);
+    copy->inner->known = g_array_copy(inner->known);
+    copy->inner->last_openers = g_memdup2(inner->last_openers, inner->label_count * sizeof(Id));
+    copy->inner->label_count = inner->label_count;
+    copy->inner->async_spans = g_array_copy(inner->async_spans);
+    copy->inner->innermost_async = id_map_copy(&inner->innermost_async);
+    copy->inner->free_async = inner->free_async;
+    return copy;
+}
+
+void machine_free(Machine *machine) {
+    if (!machine)
+        return;
+    for (Id id = 0; id < machine->lane_count; id++) {
+        g_free(machine->lanes[id].interrupts);
+        g_free(machine->lanes[id].stray.spans);
+    }
+    for (Id id = 0; id < machine->context_count; id++)
+        g_free(machine->contexts[id].spans);
+    g_free(machine->lanes);
+    g_free(machine->contexts);
+    g_free(machine->objects);
+    g_array_unref(machine->inner->known);
+    g_array_unref(machine->inner->async_spans);
+    g_free(machine->inner->last_openers);
+    id_map_clear(&machine->inner->innermost_async);
+    g_free(machine->inner);
+    g_free(machine);
+}
+
+static void join(Audience audience, const Observer *observer, bool wants_to) {
+    while (*audience)
+        audience++;
+    *audience = wants_to ? observer : NULL;
+}
+
+void machine_observe(Machine *machine, Observer observer) {
+    struct MachineInner *inner = machine->inner;
+    g_assert(inner->observer_count < OBSERVER_LIMIT);
+    Observer *kept = &inner->observers[inner->observer_count++];
+    *kept = observer;
+    uint64_t kinds = observer.on_event ? observer.kinds : 0;
+    inner->watched_kinds |= kinds;
+    for (int kind = 0; kind < EVENT_KINDS; kind++)
+        join(inner->on_event[kind], kept, kinds & KIND_BIT(kind));
+    join(inner->on_slice, kept, observer.on_slice);
+    join(inner->on_state, kept, observer.on_state);
+    join(inner->on_span, kept, observer.on_span);
+    join(inner->on_async_span, kept, observer.on_async_span);
+    join(inner->on_interrupt, kept, observer.on_interrupt);
+    join(inner->on_gap, kept, observer.on_gap);
+}
+
+/* Asks for a power of two, so that most calls find the room there already. */
+static void *lengthened(void *items, uint32_t *count, uint32_t wanted, size_t size) {
+    if (wanted == *count)
+        return items;
+    items = g_realloc_n(items, (size_t)1 << g_bit_storage(wanted), size);
+    memset((char *)items + *count * size, 0, (wanted - *count) * size);
+    *count = wanted;
+    return items;
+}
+
+static void follow_catalog(Machine *machine) {
+    const uint32_t *counts = machine->catalog->counts;
+    struct MachineInner *inner = machine->inner;
+    machine->lanes =
+        lengthened(machine->lanes, &machine->lane_count, counts[LIST_LANES], sizeof(LaneState));
+    machine->contexts = lengthened(machine->contexts, &machine->context_count,
+                                   counts[LIST_CONTEXTS], sizeof(ContextState));
+    machine->objects = lengthened(machine->objects, &machine->object_count, counts[LIST_OBJECTS],
+                                  sizeof(ObjectState));
+    inner->last_openers =
+        lengthened(inner->last_openers, &inner->label_count, counts[LIST_LABELS], sizeof(Id));
+}
+
+static inline void begin_span(Machine *machine, LaneState *lane, const Event *event) {
+    ContextState *actor = acting(machine, lane);
+    if (G_UNLIKELY(actor->depth == actor->span_room))
+        spans_make_room(machine, event->lane, actor);
+    actor->spans[actor->depth++] = (OpenSpan){.label = event->id,
+                                              .is_timed = !(event->flags & EVENT_RESTATED),
+                                              .begin = event->time,
+                                              .cpu_at_begin = actor_cpu_ns(machine, lane, actor)};
+    machine->inner->last_openers[event->id] = lane->actor;
+}
+
+static inline void end_span(Machine *machine, LaneState *lane, const Event *event) {
+    ContextState *actor = acting(machine, lane);
+    if (G_UNLIKELY(!actor->depth ||
+                   (event->id && event->id != actor->spans[actor->depth - 1].label))) {
+        spans_end_elsewhere(machine, event);
+        return;
+    }
+    span_close(machine, actor,
+               (Span){.context = lane->actor, .lane = event->lane, .end_args = event->args},
+               actor_cpu_ns(machine, lane, actor));
+}
+
+static void change_holder(Machine *machine, const Event *event) {
+    if (machine->catalog->objects[event->id].kind != OBJECT_MUTEX)
+        return;
+    Id taker = event->other ? event->other : machine_actor(machine, event);
+    machine->objects[event->id] =
+        (ObjectState){event->kind == EVENT_GET ? taker : 0, event->time, machine->gap_edges};
+}
+
+static inline void apply_other(Machine *machine, const Event *event) {
+    switch (event->kind) {
+    case EVENT_ISR_ENTER:
+    case EVENT_ISR_EXIT:
+    case EVENT_SWITCH:
+    case EVENT_READY:
+    case EVENT_BLOCK:
+    case EVENT_EXIT:
+    case EVENT_LOST:
+        schedule_apply(machine, event);
+        break;
+    case EVENT_PRIORITY:
+        machine->contexts[event->id].priority = (int32_t)event->value;
+        machine->contexts[event->id].has_priority = true;
+        break;
+    case EVENT_PUT:
+    case EVENT_GET:
+        change_holder(machine, event);
+        break;
+    case EVENT_ASYNC_BEGIN:
+        async_begin(machine, event);
+        break;
+    case EVENT_ASYNC_END:
+        async_end(machine, event);
+        break;
+    default:
+        break;
+    }
+}
+
+void machine_feed(Machine *machine, const Event *events, size_t count) {
+    if (!count)
+        return;
+    follow_catalog(machine);
+    if (!machine->is_started)
+        machine->start = events->time;
+    machine->is_started = true;
+    const struct MachineInner *inner = machine->inner;
+    uint64_t watched_kinds = inner->watched_kinds;
+    LaneState *lanes = machine->lanes;
+    int64_t uncounted = 0;
+    for (const Event *event = events; event < events + count; event++) {
+        LaneState *lane = &lanes[event->lane];
+        machine->now = event->time;
+        if (G_UNLIKELY(!lane->is_open))
+            lane_open(machine, event->lane);
+        lane->last_time = event->time;
+        uncounted += (event->flags != 0) | (event->kind == EVENT_LOST);
+        if (watched_kinds & KIND_BIT(event->kind))
+            for (const Observer *const *told = inner->on_event[event->kind]; *told; told++)
+                (*told)->on_event((*told)->data, machine, event);
+        if (event->kind == EVENT_SPAN_BEGIN)
+            begin_span(machine, lane, event);
+        else if (event->kind == EVENT_SPAN_END)
+            end_span(machine, lane, event);
+        else
+            apply_other(machine, event);
+    }
+    machine->events += (int64_t)count - uncounted;
+}
+
+void machine_finish(Machine *machine) {
+    follow_catalog(machine);
+    machine->is_finishing = true;
+    for (Id lane = 1; lane < machine->lane_count; lane++)
+        if (machine->lanes[lane].is_seen)
+            lane_close(machine, lane);
+    forget_waiting_tasks(machine, OUTCOME_UNFINISHED);
+    async_abandon(machine);
+}
+
+void machine_run(Machine *machine, Trace *trace) {
+    const Event *events = NULL;
+    for (size_t count; (count = trace_next(trace, &events));)
+        machine_feed(machine, events, count);
+    machine_finish(machine);
+}
+
+int64_t machine_cpu_ns(const Machine *machine, Id context) {
+    const ContextState *state = &machine->contexts[context];
+    const LaneState *lane = &machine->lanes[state->lane];
+    return lane->actor == context ? actor_cpu_ns(machine, lane, state) : state->cpu_ns;
+}
+
+int32_t machine_priority(const Machine *machine, Id context) {
+    const ContextState *state = &machine->contexts[context];
+    return state->has_priority ? state->priority : machine->catalog->contexts[context].priority;
+}
+
+Id machine_holder(const Machine *machine, Id object) {
+    const ObjectState *state = &machine->objects[object];
+    return state->gaps_before == machine->gap_edges && !machine->open_gaps ? state->holder : 0;
+}

@@ -1,0 +1,222 @@
+/* The one state machine that decides who runs where and who waits for what. Reports,
+ * explanations, exports and the viewer all watch it, so they cannot disagree.
+ *
+ * It takes any events without complaint. An interval is told to observers when it ends. A gap on
+ * a core makes it forget every context that is not running elsewhere, so nothing that is timed
+ * spans a gap. */
+#ifndef MACHINE_MACHINE_H
+#define MACHINE_MACHINE_H
+
+#include "trace/batch.h"
+#include "trace/trace.h"
+
+/* A stack that would grow deeper is given up as unfinished. */
+#define SPAN_DEPTH_LIMIT 65536
+#define ISR_DEPTH_LIMIT 64
+
+/* Of a task, idle task or thread. A task under an interrupt is still running. */
+typedef enum {
+    STATE_UNKNOWN,
+    STATE_RUNNING,
+    STATE_SPINNING,
+    STATE_READY,
+    STATE_BLOCKED,
+    STATE_GONE,
+    RUN_STATES
+} RunState;
+
+typedef struct {
+    RunState state;
+    int64_t since;
+    bool is_timed; /* `since` is when the state began, and not only when it became known */
+    bool is_woken; /* ready after a wait, as against preempted */
+    WaitCause cause;
+    Id object; /* what it waits for, when blocked or spinning */
+    Id waker;
+} Status;
+
+typedef enum {
+    OUTCOME_COMPLETE,   /* the only outcome that statistics may use */
+    OUTCOME_NO_BEGIN,   /* it was restated */
+    OUTCOME_UNFINISHED, /* still open when its context or the trace ended */
+    OUTCOME_LOST,       /* a gap cut it */
+} Outcome;
+
+typedef struct {
+    Id label;
+    bool is_timed;
+    int64_t begin, cpu_at_begin;
+    int64_t child_ns, child_cpu_ns;
+} OpenSpan;
+
+typedef struct {
+    Status status;
+    Status pending;   /* decided on another core; takes effect when it leaves its own */
+    Id lane;          /* where it runs or last ran */
+    int32_t priority; /* as last changed; see machine_priority() */
+    bool has_priority;
+    bool is_listed;  /* among those that a gap must make the machine forget */
+    int64_t cpu_ns;  /* up to the start of the lane's open slice; see machine_cpu_ns() */
+    OpenSpan *spans; /* outermost first */
+    uint32_t depth, span_room;
+} ContextState;
+
+typedef enum {
+    ACTIVITY_UNKNOWN,
+    ACTIVITY_SCHEDULER, /* between tasks; on a thread's lane, off the processor */
+    ACTIVITY_RUNNING,
+    ACTIVITY_SPINNING,
+} Activity;
+
+/* What a lane did for a while. A core's slices cover the whole trace. A thread's lane has slices
+ * only for its time on a processor, and only if the trace tells that. */
+typedef struct {
+    Id lane;
+    Activity activity;
+    Id context; /* 0 unless running or spinning */
+    int64_t begin, end;
+} Slice;
+
+typedef struct {
+    Id context;
+    bool is_timed;
+    int64_t begin, cpu_at_begin;
+} OpenInterrupt;
+
+/* From a loss to the lane's next event. */
+typedef struct {
+    Id lane;
+    LossCause cause;
+    int64_t begin, end;
+    int64_t events; /* 0 when not known */
+} Gap;
+
+typedef struct {
+    bool is_open; /* it has had an event since the start or its last gap */
+    bool is_seen;
+    bool is_core;
+    bool is_scheduled;    /* a core, or a thread whose switches are in the trace */
+    bool is_in_scheduler; /* an interrupt returned to the scheduler, which has not chosen yet */
+    bool is_actor_running;
+    Id actor;     /* whom its events belong to: the innermost interrupt, else `last_task` */
+    Id task;      /* who has the lane beneath any interrupts; 0 when nobody or not known */
+    Id last_task; /* `task`, or the one that has just left; 0 when not known */
+    Activity idle_activity; /* what it does while `task` is 0 */
+    int64_t first_time, last_time;
+    Slice slice;               /* the open one; its end is not set */
+    Gap gap;                   /* the open one, while seen and not open */
+    OpenInterrupt *interrupts; /* outermost first */
+    uint32_t interrupt_depth;
+    ContextState stray; /* holds the spans of events whose actor is 0 */
+} LaneState;
+
+typedef struct {
+    Id holder; /* of a mutex; see machine_holder() */
+    int64_t held_since;
+    uint64_t gaps_before; /* Machine.gap_edges when it was taken */
+} ObjectState;
+
+typedef struct {
+    Id label, context, lane;
+    Outcome outcome;
+    uint32_t depth; /* its parents are the context's first `depth` open spans */
+    int64_t begin, end;
+    int64_t self_ns;             /* less the spans inside it */
+    int64_t cpu_ns, self_cpu_ns; /* while its context was on a processor and not interrupted */
+    const uint8_t *end_args;
+} Span;
+
+typedef struct {
+    Id label, context, lane; /* where it began */
+    Outcome outcome;
+    int64_t key, begin, end;
+} AsyncSpan;
+
+typedef struct {
+    Id context, lane;
+    Outcome outcome;
+    uint32_t depth;
+    int64_t begin, end;
+    int64_t cpu_ns; /* less the interrupts inside it */
+} Interrupt;
+
+/* Events that fit nothing open, and where the first one was. */
+typedef struct {
+    int64_t count, first_time;
+    Id first_lane, first_context;
+} Unmatched;
+
+typedef struct Machine Machine;
+
+#define KIND_BIT(kind) (UINT64_C(1) << (kind))
+#define ALL_KINDS UINT64_MAX
+
+/* Any function may be null. */
+typedef struct {
+    void *data;
+    uint64_t kinds; /* the events that on_event wants, as KIND_BITs */
+    /* Before the event takes effect, but after the end of a gap that it closes. */
+    void (*on_event)(void *data, const Machine *machine, const Event *event);
+    /* Before the lane's next slice opens. Slices may have no length. */
+    void (*on_slice)(void *data, const Machine *machine, const Slice *slice);
+    /* `before` lasted until `after->since`. It is whole if both are timed. */
+    void (*on_state)(void *data, const Machine *machine, Id context, const Status *before,
+                     const Status *after);
+    void (*on_span)(void *data, const Machine *machine, const Span *span);
+    void (*on_async_span)(void *data, const Machine *machine, const AsyncSpan *span);
+    void (*on_interrupt)(void *data, const Machine *machine, const Interrupt *interrupt);
+    void (*on_gap)(void *data, const Machine *machine, const Gap *gap);
+} Observer;
+
+/* Observers may read all of it but `inner`. The arrays are indexed by the catalog's ids. */
+struct Machine {
+    const Catalog *catalog;
+    bool is_started;
+    bool is_finishing;  /* intervals now end only because the trace does */
+    int64_t start, now; /* of the first event and the present one */
+    int64_t events;     /* not derived, restated or lost; counted batch by batch */
+    uint64_t gap_edges; /* goes up when a gap begins or ends on any lane */
+    uint32_t open_gaps; /* on cores */
+    Unmatched unmatched_ends, unmatched_exits;
+    LaneState *lanes;
+    ContextState *contexts;
+    ObjectState *objects;
+    uint32_t lane_count, context_count, object_count;
+    struct MachineInner *inner;
+};
+
+Machine *machine_new(const Catalog *catalog);
+/* The state without the observers: a place to resume from after trace_seek(). */
+Machine *machine_copy(const Machine *machine);
+void machine_free(Machine *machine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
+
+/* Observers are called in the order in which they were added. */
+void machine_observe(Machine *machine, Observer observer);
+
+void machine_feed(Machine *machine, const Event *events, size_t count);
+/* Ends all that is open, at `now`. */
+void machine_finish(Machine *machine);
+/* Feeds the rest of the trace and finishes. */
+void machine_run(Machine *machine, Trace *trace);
+
+/* Adds the restated events, all at `time`, that bring a new machine to this one's state. */
+void machine_restate(const Machine *machine, int64_t time, Batch *batch);
+
+static inline Id machine_actor(const Machine *machine, const Event *event) {
+    return machine->lanes[event->lane].actor;
+}
+
+/* The open spans of a context; for context 0, those of the lane that have no known owner. */
+static inline const ContextState *machine_stack(const Machine *machine, Id lane, Id context) {
+    return context ? &machine->contexts[context] : &machine->lanes[lane].stray;
+}
+
+/* The context's whole time on a processor up to `now`, interrupts left out. */
+int64_t machine_cpu_ns(const Machine *machine, Id context);
+/* PRIORITY_UNKNOWN when the trace has not told. */
+int32_t machine_priority(const Machine *machine, Id context);
+/* Who holds a mutex; 0 when it is free or a gap has hidden that. */
+Id machine_holder(const Machine *machine, Id object);
+
+#endif

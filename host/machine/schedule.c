@@ -1,0 +1,296 @@
+/* Who has each lane, and the state of each task. */
+#include "machine/inner.h"
+
+static bool has_a_lane(const ContextState *context) {
+    return context->status.state == STATE_RUNNING || context->status.state == STATE_SPINNING;
+}
+
+static void set_status(Machine *machine, Id id, Status after) {
+    ContextState *context = &machine->contexts[id];
+    Status before = context->status;
+    after.since = machine->now;
+    context->status = after;
+    context->pending.state = STATE_UNKNOWN;
+    if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN) {
+        context->is_listed = true;
+        g_array_append_val(machine->inner->known, id);
+    }
+    TELL(machine, on_state, id, &before, &context->status);
+}
+
+static void close_slice(Machine *machine, LaneState *lane) {
+    ContextState *actor = acting(machine, lane);
+    actor->cpu_ns = actor_cpu_ns(machine, lane, actor);
+    lane->is_actor_running = false;
+    lane->slice.end = machine->now;
+    if (lane->is_core || (lane->is_scheduled && lane->slice.context))
+        TELL(machine, on_slice, &lane->slice);
+    lane->slice.begin = machine->now;
+}
+
+/* Call after any change to a lane. It opens a new slice if the lane now does something else. */
+static void settle(Machine *machine, LaneState *lane) {
+    Id running = lane->is_in_scheduler ? 0 : lane->task;
+    Id actor = lane->last_task;
+    Activity activity = lane->is_in_scheduler ? ACTIVITY_SCHEDULER : lane->idle_activity;
+    if (lane->interrupt_depth) {
+        running = actor = lane->interrupts[lane->interrupt_depth - 1].context;
+        activity = ACTIVITY_RUNNING;
+    } else if (running) {
+        bool is_spinning = machine->contexts[running].status.state == STATE_SPINNING;
+        activity = is_spinning ? ACTIVITY_SPINNING : ACTIVITY_RUNNING;
+    }
+    if (running != lane->slice.context || activity != lane->slice.activity || actor != lane->actor)
+        close_slice(machine, lane);
+    lane->slice.context = running;
+    lane->slice.activity = activity;
+    lane->actor = actor;
+    lane->is_actor_running = running || !actor;
+}
+
+/* The lane's task leaves it, in the state given unless another core has decided one. */
+static void vacate(Machine *machine, LaneState *lane, Status status) {
+    Id id = lane->task;
+    lane->task = 0;
+    lane->idle_activity = ACTIVITY_SCHEDULER;
+    if (!id)
+        return;
+    const ContextState *context = &machine->contexts[id];
+    if (status.state == STATE_READY && context->pending.state != STATE_UNKNOWN)
+        status = context->pending;
+    set_status(machine, id, status);
+    if (status.state == STATE_GONE)
+        spans_abandon(machine, context->lane, id, OUTCOME_UNFINISHED);
+}
+
+static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
+    LaneState *lane = &machine->lanes[lane_id];
+    ContextState *context = &machine->contexts[id];
+    Status displaced = {.state = STATE_READY, .is_timed = is_timed};
+    lane->is_in_scheduler = false;
+    if (!id || id != lane->task)
+        vacate(machine, lane, displaced);
+    if (id && id != lane->task) {
+        LaneState *former = &machine->lanes[context->lane];
+        if (former != lane && former->last_task == id) {
+            vacate(machine, former, displaced);
+            former->last_task = 0;
+            settle(machine, former);
+        }
+        if (machine->open_gaps && lane->is_core) /* it may have run in the gap */
+            spans_abandon(machine, lane_id, id, OUTCOME_LOST);
+        context->lane = lane_id;
+        lane->task = lane->last_task = id;
+    }
+    if (id && context->status.state != STATE_RUNNING)
+        set_status(machine, id, (Status){.state = STATE_RUNNING, .is_timed = is_timed});
+    settle(machine, lane);
+}
+
+static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
+    LaneState *lane = &machine->lanes[lane_id];
+    const OpenInterrupt *open = &lane->interrupts[--lane->interrupt_depth];
+    Interrupt interrupt = {
+        .context = open->context,
+        .lane = lane_id,
+        .outcome = outcome == OUTCOME_COMPLETE && !open->is_timed ? OUTCOME_NO_BEGIN : outcome,
+        .depth = lane->interrupt_depth,
+        .begin = open->begin,
+        .end = machine->now,
+        .cpu_ns = machine_cpu_ns(machine, open->context) - open->cpu_at_begin};
+    if (outcome != OUTCOME_COMPLETE)
+        spans_abandon(machine, lane_id, open->context, outcome);
+    TELL(machine, on_interrupt, &interrupt);
+}
+
+static void leave_interrupts(Machine *machine, Id lane_id, uint32_t depth, Outcome outcome) {
+    while (machine->lanes[lane_id].interrupt_depth > depth)
+        leave_interrupt(machine, lane_id, outcome);
+}
+
+static void enter_interrupt(Machine *machine, const Event *event) {
+    LaneState *lane = &machine->lanes[event->lane];
+    bool is_timed = !(event->flags & EVENT_RESTATED);
+    uint32_t depth = 0;
+    while (depth < lane->interrupt_depth && lane->interrupts[depth].context != event->id)
+        depth++;
+    if (!event->id || (depth < lane->interrupt_depth && !is_timed))
+        return;
+    /* An interrupt cannot nest in itself, so its last exit went unrecorded. */
+    leave_interrupts(machine, event->lane, depth % ISR_DEPTH_LIMIT, OUTCOME_UNFINISHED);
+    if (!lane->interrupts)
+        lane->interrupts = g_new0(OpenInterrupt, ISR_DEPTH_LIMIT);
+    machine->contexts[event->id].lane = event->lane;
+    lane->interrupts[lane->interrupt_depth++] =
+        (OpenInterrupt){event->id, is_timed, machine->now, machine_cpu_ns(machine, event->id)};
+    settle(machine, lane);
+}
+
+static void exit_interrupt(Machine *machine, const Event *event) {
+    LaneState *lane = &machine->lanes[event->lane];
+    /* Kernels report the exits of handlers whose entries they do not, so these are no fault. */
+    if (event->id && (!lane->interrupt_depth || event->id != lane->actor))
+        return;
+    if (lane->interrupt_depth)
+        leave_interrupt(machine, event->lane, OUTCOME_COMPLETE);
+    else if (event->detail == ISR_TO_INTERRUPTED)
+        note_unmatched(machine, &machine->unmatched_exits, event->lane);
+    lane->is_in_scheduler |= event->detail == ISR_TO_SCHEDULER;
+    settle(machine, lane);
+}
+
+static void make_ready(Machine *machine, const Event *event) {
+    ContextState *context = &machine->contexts[event->id];
+    bool is_timed = !(event->flags & EVENT_RESTATED);
+    context->pending.state = STATE_UNKNOWN;
+    if (event->id && !has_a_lane(context) && context->status.state != STATE_READY)
+        set_status(machine, event->id,
+                   (Status){.state = STATE_READY,
+                            .is_timed = is_timed,
+                            .is_woken = is_timed,
+                            .waker = event->other ? event->other : machine_actor(machine, event)});
+}
+
+static void stop_task(Machine *machine, const Event *event, RunState state) {
+    LaneState *lane = &machine->lanes[event->lane];
+    Id id = event->id ? event->id : lane->last_task;
+    ContextState *context = &machine->contexts[id];
+    Status status = {.state = state, .is_timed = !(event->flags & EVENT_RESTATED)};
+    if (state == STATE_BLOCKED) {
+        status.cause = event->detail < WAIT_CAUSES ? event->detail : WAIT_OTHER;
+        status.object = event->other;
+    }
+    if (!id)
+        return;
+    if (id == lane->task && status.cause == WAIT_SPIN) {
+        status.state = STATE_SPINNING;
+        set_status(machine, id, status);
+    } else if (id == lane->task) {
+        vacate(machine, lane, status);
+    } else if (has_a_lane(context)) {
+        context->pending = status;
+    } else if (state == STATE_GONE) {
+        set_status(machine, id, status);
+        spans_abandon(machine, context->lane, id, OUTCOME_UNFINISHED);
+    } else if (context->status.state != STATE_BLOCKED || status.cause == WAIT_SUSPENDED ||
+               (status.object && !context->status.object)) {
+        set_status(machine, id, status); /* one wait can be reported twice: keep the fuller one */
+    }
+    settle(machine, lane);
+}
+
+static void forget_task(Machine *machine, Id id, Outcome outcome) {
+    const ContextState *context = &machine->contexts[id];
+    spans_abandon(machine, context->lane, id, outcome);
+    if (context->status.state != STATE_UNKNOWN && context->status.state != STATE_GONE)
+        set_status(machine, id, (Status){.state = STATE_UNKNOWN});
+}
+
+void forget_waiting_tasks(Machine *machine, Outcome outcome) {
+    GArray *known = machine->inner->known;
+    for (guint i = known->len; i--;) {
+        Id id = g_array_index(known, Id, i);
+        ContextState *context = &machine->contexts[id];
+        bool is_thread = context->lane && !machine->lanes[context->lane].is_core;
+        if (!machine->is_finishing && (has_a_lane(context) || is_thread))
+            continue;
+        forget_task(machine, id, outcome);
+        context->is_listed = false;
+        g_array_remove_index_fast(known, i);
+    }
+}
+
+static void forget_lane(Machine *machine, Id lane_id, Outcome outcome) {
+    LaneState *lane = &machine->lanes[lane_id];
+    leave_interrupts(machine, lane_id, 0, outcome);
+    spans_abandon(machine, lane_id, 0, outcome);
+    if (lane->last_task)
+        forget_task(machine, lane->last_task, outcome);
+    lane->task = lane->last_task = 0;
+    lane->is_in_scheduler = false;
+    lane->idle_activity = ACTIVITY_UNKNOWN;
+    settle(machine, lane);
+}
+
+static void begin_gap(Machine *machine, const Event *event) {
+    LaneState *lane = &machine->lanes[event->lane];
+    forget_lane(machine, event->lane, OUTCOME_LOST);
+    lane->is_open = false;
+    lane->gap = (Gap){.lane = event->lane,
+                      .cause = event->detail < LOSS_CAUSES ? event->detail : LOSS_DAMAGED,
+                      .begin = event->time,
+                      .events = MAX(event->value, 0)};
+    machine->gap_edges++;
+    machine->open_gaps += lane->is_core;
+    if (lane->is_core)
+        forget_waiting_tasks(machine, OUTCOME_LOST);
+}
+
+static void end_gap(Machine *machine, LaneState *lane) {
+    lane->gap.end = machine->now;
+    machine->gap_edges++;
+    machine->open_gaps -= lane->is_core;
+    if (lane->is_core && !machine->is_finishing)
+        forget_waiting_tasks(machine, OUTCOME_LOST);
+    TELL(machine, on_gap, &lane->gap);
+}
+
+void lane_open(Machine *machine, Id lane_id) {
+    LaneState *lane = &machine->lanes[lane_id];
+    Id thread = machine->catalog->lanes[lane_id].context;
+    if (lane->is_seen) {
+        end_gap(machine, lane);
+    } else {
+        lane->is_seen = lane->is_actor_running = true;
+        lane->is_core = lane->is_scheduled = !thread;
+        lane->first_time = machine->now;
+        lane->slice = (Slice){.lane = lane_id, .begin = thread ? machine->now : machine->start};
+    }
+    lane->is_open = true;
+    if (thread)
+        switch_to(machine, lane_id, thread, false);
+}
+
+void lane_close(Machine *machine, Id lane_id) {
+    LaneState *lane = &machine->lanes[lane_id];
+    int64_t end = machine->now;
+    if (!lane->is_open)
+        end_gap(machine, lane);
+    /* Nothing says that a thread outlived its last event. */
+    if (!lane->is_core && lane->task)
+        machine->now = MAX(lane->last_time, lane->slice.begin);
+    bool has_no_owner =
+        !lane->slice.context && !lane->actor && lane->slice.activity == ACTIVITY_UNKNOWN;
+    forget_lane(machine, lane_id, OUTCOME_UNFINISHED);
+    if (has_no_owner)
+        close_slice(machine, lane);
+    machine->now = end;
+}
+
+void schedule_apply(Machine *machine, const Event *event) {
+    LaneState *lane = &machine->lanes[event->lane];
+    switch (event->kind) {
+    case EVENT_ISR_ENTER:
+        enter_interrupt(machine, event);
+        break;
+    case EVENT_ISR_EXIT:
+        exit_interrupt(machine, event);
+        break;
+    case EVENT_SWITCH:
+        lane->is_scheduled = true;
+        switch_to(machine, event->lane, event->id, !(event->flags & EVENT_RESTATED));
+        break;
+    case EVENT_READY:
+        make_ready(machine, event);
+        break;
+    case EVENT_BLOCK:
+        lane->is_scheduled = true;
+        stop_task(machine, event, STATE_BLOCKED);
+        break;
+    case EVENT_EXIT:
+        stop_task(machine, event, STATE_GONE);
+        break;
+    default:
+        begin_gap(machine, event);
+    }
+}

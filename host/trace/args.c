@@ -1,0 +1,123 @@
+#include "trace/args.h"
+
+#include "base/text.h"
+
+enum {
+    SIZE_BYTES = sizeof(uint32_t),
+    VALUE_BYTES = sizeof(int64_t)
+};
+
+void args_reset(GByteArray *scratch) {
+    g_byte_array_set_size(scratch, SIZE_BYTES);
+    memcpy(scratch->data, &scratch->len, SIZE_BYTES);
+}
+
+static void add(GByteArray *scratch, ArgType type, const char *key, const void *value,
+                size_t size) {
+    g_autofree char *mended = text_mend(key, -1);
+    key = mended ? mended : key;
+    size_t key_size = strlen(key) + 1;
+    size_t start = scratch->len;
+    g_byte_array_set_size(scratch, (guint)(start + 1 + key_size + size + (type == ARG_TEXT)));
+    uint8_t *at = scratch->data + start;
+    *at++ = (uint8_t)type;
+    memcpy(at, key, key_size);
+    memcpy(at + key_size, value, size);
+    if (type == ARG_TEXT)
+        at[key_size + size] = 0;
+    memcpy(scratch->data, &scratch->len, SIZE_BYTES);
+}
+
+void args_add_integer(GByteArray *scratch, const char *key, ArgType type, int64_t value) {
+    add(scratch, type, key, &value, sizeof value);
+}
+
+void args_add_real(GByteArray *scratch, const char *key, double real) {
+    add(scratch, ARG_REAL, key, &real, sizeof real);
+}
+
+void args_add_text(GByteArray *scratch, const char *key, const char *text, gssize length) {
+    g_autofree char *mended = text_mend(text, length);
+    if (mended)
+        add(scratch, ARG_TEXT, key, mended, strlen(mended));
+    else
+        add(scratch, ARG_TEXT, key, text, length < 0 ? strlen(text) : (size_t)length);
+}
+
+ArgCursor args_first(const uint8_t *args) {
+    return args ? (ArgCursor){args + SIZE_BYTES, args + args_size(args)} : (ArgCursor){0};
+}
+
+bool args_next(ArgCursor *cursor, Arg *arg) {
+    if (!cursor->next || cursor->next == cursor->end)
+        return false;
+    arg->type = *cursor->next;
+    arg->key = (const char *)cursor->next + 1;
+    const char *value = arg->key + strlen(arg->key) + 1;
+    if (arg->type == ARG_TEXT)
+        arg->text = value;
+    else
+        memcpy(&arg->value, value, VALUE_BYTES);
+    cursor->next =
+        (const uint8_t *)value + (arg->type == ARG_TEXT ? strlen(value) + 1 : VALUE_BYTES);
+    return true;
+}
+
+bool args_find(const uint8_t *args, const char *key, Arg *arg) {
+    for (ArgCursor at = args_first(args); args_next(&at, arg);)
+        if (strcmp(arg->key, key) == 0)
+            return true;
+    return false;
+}
+
+/* The byte after the text's terminator, or null. */
+static const uint8_t *skip_text(const uint8_t *at, const uint8_t *end) {
+    while (at<end && * at> 0 && *at < 0x80)
+        at++;
+    const char *stop = (const char *)at;
+    if (at < end && *at)
+        g_utf8_validate_len((const char *)at, (gsize)(end - at), &stop);
+    return stop < (const char *)end && !*stop ? (const uint8_t *)stop + 1 : NULL;
+}
+
+bool args_valid(const uint8_t *args, size_t available) {
+    if (available < SIZE_BYTES || args_size(args) < SIZE_BYTES || args_size(args) > available)
+        return false;
+    const uint8_t *end = args + args_size(args);
+    const uint8_t *at = args + SIZE_BYTES;
+    while (at && at < end) {
+        uint8_t type = *at;
+        at = skip_text(at + 1, end);
+        if (!at || type >= ARG_TYPES)
+            return false;
+        if (type == ARG_TEXT)
+            at = skip_text(at, end);
+        else
+            at = end - at >= VALUE_BYTES ? at + VALUE_BYTES : NULL;
+    }
+    return at != NULL;
+}
+
+void arg_append_value(GString *text, const Arg *arg) {
+    char digits[TEXT_NUMBER_SIZE];
+    switch (arg->type) {
+    case ARG_INT:
+        g_string_append_len(text, digits, text_put_int(digits, arg->value) - digits);
+        break;
+    case ARG_UINT:
+        g_string_append_len(text, digits, text_put_uint(digits, (uint64_t)arg->value) - digits);
+        break;
+    case ARG_REAL:
+        g_string_append_len(text, digits, text_put_real(digits, arg->real) - digits);
+        break;
+    case ARG_POINTER:
+        g_snprintf(digits, sizeof digits, "0x%" G_GINT64_MODIFIER "x", arg->value);
+        g_string_append(text, digits);
+        break;
+    case ARG_BOOL:
+        g_string_append(text, arg->value ? "true" : "false");
+        break;
+    default:
+        g_string_append(text, arg->text);
+    }
+}

@@ -1,0 +1,124 @@
+#include "trace/log_text.h"
+
+#include "trace/args.h"
+
+#include <stdlib.h>
+
+/* A width comes from the trace, so it must not be able to ask for gigabytes. */
+enum {
+    WIDTH_LIMIT = 1024,
+    NO_PRECISION = -1
+};
+
+typedef struct {
+    char flags[8];
+    int width, precision;
+    int bits;
+    char letter;
+} Conversion;
+
+static int parse_amount(const char **at, ArgCursor *args) {
+    Arg arg;
+    int64_t amount = 0;
+    if (**at == '*') {
+        ++*at;
+        if (args_next(args, &arg) && arg.type != ARG_TEXT)
+            amount = (int32_t)arg.value;
+    }
+    for (; g_ascii_isdigit(**at); ++*at)
+        amount = CLAMP(amount * 10 + (**at - '0'), -WIDTH_LIMIT, WIDTH_LIMIT);
+    return (int)CLAMP(amount, -WIDTH_LIMIT, WIDTH_LIMIT);
+}
+
+/* `at` follows the percent sign. Returns the position of the conversion letter. */
+static const char *parse_conversion(const char *at, ArgCursor *args, Conversion *conversion) {
+    *conversion = (Conversion){.precision = NO_PRECISION, .bits = 32};
+    for (size_t count = 0; *at && strchr("-+ #0", *at); at++)
+        if (!strchr(conversion->flags, *at))
+            conversion->flags[count++] = *at;
+    conversion->width = parse_amount(&at, args);
+    if (*at == '.') {
+        at++;
+        conversion->precision = parse_amount(&at, args);
+    }
+    for (; *at && strchr("hljztL", *at); at++)
+        conversion->bits = *at == 'h' ? MAX(conversion->bits / 2, 8) : 64;
+    conversion->letter = *at;
+    return at;
+}
+
+static void append_padded(GString *text, const Conversion *conversion, const char *value,
+                          int precision) {
+    int width = strchr(conversion->flags, '-') ? -abs(conversion->width) : conversion->width;
+    g_autofree char *padded = g_strdup_printf("%*.*s", width, precision, value);
+    g_autofree char *whole = g_utf8_make_valid(padded, -1); /* a precision can split a character */
+    g_string_append(text, whole);
+}
+
+static int64_t narrowed(const Conversion *conversion, int64_t value, bool is_signed) {
+    int spare = 64 - conversion->bits;
+    uint64_t top = (uint64_t)value << spare;
+    return is_signed ? (int64_t)top >> spare : (int64_t)(top >> spare);
+}
+
+static void append_number(GString *text, const Conversion *conversion, Arg arg) {
+    bool is_signed = conversion->letter == 'd' || conversion->letter == 'i';
+    if (arg.type != ARG_REAL)
+        arg.value = narrowed(conversion, arg.value, is_signed);
+    if ((is_signed || conversion->letter == 'u') && !conversion->flags[0] && !conversion->width &&
+        conversion->precision < 0) {
+        arg.type = is_signed ? ARG_INT : ARG_UINT;
+        arg_append_value(text, &arg);
+        return;
+    }
+    char format[24];
+    g_snprintf(format, sizeof format, "%%%s*.*%s%c", conversion->flags,
+               arg.type == ARG_REAL ? "" : G_GINT64_MODIFIER, conversion->letter);
+    if (arg.type == ARG_REAL)
+        g_string_append_printf(text, format, conversion->width, conversion->precision, arg.real);
+    else
+        g_string_append_printf(text, format, conversion->width, conversion->precision, arg.value);
+}
+
+static void append_argument(GString *text, const Conversion *conversion, Arg arg) {
+    bool is_integer = arg.type != ARG_REAL && arg.type != ARG_TEXT;
+    if (arg.type != ARG_TEXT && strchr(is_integer ? "diouxX" : "fFeEgGaA", conversion->letter)) {
+        append_number(text, conversion, arg);
+        return;
+    }
+    char character[2] = {0};
+    if (is_integer && conversion->letter == 'c') {
+        character[0] = (char)arg.value;
+        append_padded(text, conversion, character, NO_PRECISION);
+        return;
+    }
+    if (is_integer && (conversion->letter == 'p' || conversion->letter == 's'))
+        arg.type = ARG_POINTER;
+    if (!conversion->width && conversion->precision < 0) {
+        arg_append_value(text, &arg);
+        return;
+    }
+    g_autoptr(GString) value = g_string_new(NULL);
+    arg_append_value(value, &arg);
+    append_padded(text, conversion, value->str,
+                  arg.type == ARG_TEXT ? conversion->precision : NO_PRECISION);
+}
+
+void log_append_text(GString *text, const char *format, const uint8_t *args) {
+    ArgCursor cursor = args_first(args);
+    for (const char *percent; (percent = strchr(format, '%'));) {
+        g_string_append_len(text, format, percent - format);
+        Conversion conversion;
+        Arg arg;
+        format = parse_conversion(percent + 1, &cursor, &conversion);
+        bool is_known = conversion.letter && strchr("diouxXcspfFeEgGaA%", conversion.letter);
+        format += is_known;
+        if (conversion.letter == '%')
+            g_string_append_c(text, '%');
+        else if (is_known && args_next(&cursor, &arg))
+            append_argument(text, &conversion, arg);
+        else
+            g_string_append_len(text, percent, format - percent);
+    }
+    g_string_append(text, format);
+}

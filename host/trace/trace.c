@@ -1,0 +1,82 @@
+#include "trace/trace.h"
+
+enum {
+    BATCHES_PER_PROGRESS = 256
+};
+
+struct TraceReading {
+    TraceOrigin origin;
+    Source *source;
+    Catalog *repeat_catalog; /* takes the names of a second reading, which are not needed */
+    int64_t skip_before;
+    uint64_t batches;
+    bool is_at_end;
+};
+
+Trace *trace_new(TraceOrigin origin, GError **error) {
+    g_autoptr(Trace) trace = g_new0(Trace, 1);
+    trace->catalog = catalog_new();
+    trace->reading = g_new(struct TraceReading, 1);
+    *trace->reading = (struct TraceReading){.origin = origin, .skip_before = TRACE_START};
+    trace->reading->source = origin.open(origin.data, trace->catalog, error);
+    return trace->reading->source ? g_steal_pointer(&trace) : NULL;
+}
+
+static void close_source(struct TraceReading *reading) {
+    if (reading->source)
+        reading->source->close(g_steal_pointer(&reading->source));
+    catalog_free(g_steal_pointer(&reading->repeat_catalog));
+}
+
+void trace_free(Trace *trace) {
+    if (!trace)
+        return;
+    close_source(trace->reading);
+    trace->reading->origin.free(trace->reading->origin.data);
+    catalog_free(trace->catalog);
+    g_free(trace->reading);
+    g_free(trace);
+}
+
+static size_t read_batch(Trace *trace, Event **events) {
+    struct TraceReading *reading = trace->reading;
+    size_t count = reading->source->next(reading->source, events);
+    if ((reading->repeat_catalog ? reading->repeat_catalog : trace->catalog)->is_full)
+        count = 0;
+    reading->is_at_end = count == 0;
+    if (trace->on_progress && (!count || ++reading->batches % BATCHES_PER_PROGRESS == 0))
+        trace->on_progress(count ? MIN(reading->source->progress, 0.99) : 1);
+    return count;
+}
+
+size_t trace_next(Trace *trace, const Event **events) {
+    struct TraceReading *reading = trace->reading;
+    while (!reading->is_at_end) {
+        Event *batch = NULL;
+        size_t count = read_batch(trace, &batch);
+        if (!count || batch[count - 1].time < reading->skip_before)
+            continue;
+        for (; batch->time < reading->skip_before; count--)
+            batch++;
+        *events = batch;
+        return count;
+    }
+    return 0;
+}
+
+bool trace_seek(Trace *trace, int64_t time, GError **error) {
+    struct TraceReading *reading = trace->reading;
+    reading->skip_before = time;
+    if (reading->source && reading->source->seek) {
+        reading->source->seek(reading->source, time);
+    } else {
+        for (Event *unused = NULL; !reading->repeat_catalog && !reading->is_at_end;)
+            read_batch(trace, &unused);
+        close_source(reading);
+        reading->repeat_catalog = catalog_new();
+        reading->source =
+            reading->origin.open(reading->origin.data, reading->repeat_catalog, error);
+    }
+    reading->is_at_end = !reading->source;
+    return !reading->is_at_end;
+}
