@@ -1,0 +1,344 @@
+/* Walks records: heads, time, gaps and pieces. records.c says what each one means. */
+#include "read/native/clock_fit.h"
+#include "read/native/state.h"
+
+#include <inttypes.h>
+
+#define WIDE_ID_BITS 30
+
+/* More words than any real clock lets a program record in one tick. */
+#define STUCK_WORDS 65536
+/* A whole recording of more than this with no tick at all is flagged too. */
+#define STUCK_WORDS_IN_ALL 16
+
+static void stream_free(void *data) {
+    Stream *stream = data;
+    g_free(stream->interrupts);
+    g_array_unref(stream->sync_points);
+    g_free(stream);
+}
+
+static void free_array(void *array) {
+    g_array_unref(array);
+}
+
+Decoder *decoder_new(Catalog *catalog, unsigned id_bits) {
+    Decoder *decoder = g_new0(Decoder, 1);
+    decoder->catalog = catalog;
+    decoder->id_bits = id_bits;
+    decoder->sites = g_array_new(false, true, sizeof(Site));
+    decoder->quick = g_array_new(false, true, sizeof(QuickEvent));
+    g_array_append_val(decoder->quick, ((QuickEvent){.kind = EVENT_SPAN_END}));
+    for (Space space = 0; space < SPACES; space++)
+        decoder->identities[space] =
+            g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    decoder->streams = g_ptr_array_new_with_free_func(stream_free);
+    decoder->pieces = g_hash_table_new_full(NULL, NULL, NULL, free_array);
+    decoder->open_frames = g_hash_table_new(NULL, NULL);
+    decoder->args = g_byte_array_new();
+    return decoder;
+}
+
+void decoder_free(Decoder *decoder) {
+    if (!decoder)
+        return;
+    g_array_unref(decoder->sites);
+    g_array_unref(decoder->quick);
+    for (Space space = 0; space < SPACES; space++)
+        g_hash_table_unref(decoder->identities[space]);
+    g_ptr_array_unref(decoder->streams);
+    g_hash_table_unref(decoder->pieces);
+    g_hash_table_unref(decoder->open_frames);
+    g_byte_array_unref(decoder->args);
+    g_free(decoder);
+}
+
+Stream *decoder_add_stream(Decoder *decoder, Id lane) {
+    Stream *stream = g_new0(Stream, 1);
+    stream->decoder = decoder;
+    stream->lane = lane;
+    stream->task = TKS_NO_TASK;
+    stream->time = -TIME_LIMIT;
+    stream->must_restate = true;
+    stream->sync_points = g_array_new(false, false, sizeof(SyncPoint));
+    g_ptr_array_add(decoder->streams, stream);
+    return stream;
+}
+
+void decoder_remove_stream(Decoder *decoder, Stream *stream) {
+    g_ptr_array_remove_fast(decoder->streams, stream);
+}
+
+const GArray *stream_sync_points(const Stream *stream) {
+    return stream->sync_points;
+}
+
+void stream_set_clock(Stream *stream, uint64_t ticks, int64_t ns, uint64_t hz) {
+    ns = CLAMP(ns, -TIME_LIMIT, TIME_LIMIT);
+    stream->clock = tick_clock(ticks, ns, MAX(hz, 1), stream->drift);
+}
+
+void stream_align(Stream *stream, int64_t offset_ns, double drift) {
+    stream->offset_ns = offset_ns;
+    stream->drift = drift;
+}
+
+void stream_set_rate(Stream *stream, uint32_t hz) {
+    if (hz == 0 || hz == stream->clock.hz)
+        return;
+    if (stream->clock.hz == 0)
+        stream_set_clock(stream, 0, stream->offset_ns, hz);
+    else if (tick_clock_reaches(&stream->clock, stream->ticks))
+        stream_set_clock(stream, stream->ticks, tick_clock_ns(&stream->clock, stream->ticks), hz);
+}
+
+void stream_begin_block(Stream *stream, const BlockStart *start) {
+    /* A block that starts before the last one ended is damaged, and the next may be sound. */
+    stream->is_lost = start->ticks < stream->ticks;
+    stream->at = stream->end = NULL;
+    stream->end_position = start->position;
+    stream->task = start->task;
+    if (stream->is_lost)
+        return;
+    uint64_t before = stream->ticks;
+    stream->ticks = start->ticks;
+    stream_set_rate(stream, start->hz);
+    if (stream->clock.hz && stream->ticks < stream->clock.base_ticks) {
+        /* The clock was set from a later reading: carry it back. */
+        Uint128 back =
+            (Uint128)(stream->clock.base_ticks - stream->ticks) * 1000000000 / stream->clock.hz;
+        stream_set_clock(stream, stream->ticks,
+                         stream->clock.base_ns - (int64_t)MIN(back, TIME_LIMIT), stream->clock.hz);
+    }
+    stream->is_lost = !stream->clock.hz || !tick_clock_reaches(&stream->clock, stream->ticks);
+    if (stream->is_lost)
+        stream->ticks = before;
+    else if (!stream->has_events)
+        stream->time = tick_clock_ns(&stream->clock, stream->ticks);
+}
+
+void stream_feed(Stream *stream, const uint32_t *words, size_t count) {
+    stream->at = words;
+    stream->end = count ? words + count : words;
+    stream->end_position += 4 * count;
+}
+
+bool stream_is_empty(const Stream *stream) {
+    return stream->at == stream->end;
+}
+
+int64_t stream_next_time(const Stream *stream) {
+    if (stream_is_empty(stream))
+        return INT64_MAX;
+    if (stream->is_lost)
+        return stream->time;
+    unsigned id_bits = stream->decoder->id_bits;
+    uint32_t delta =
+        id_bits == DECODER_WIDE ? *stream->at : *stream->at & UINT32_MAX >> (2 + id_bits);
+    int64_t time = tick_clock_ns(&stream->clock, stream->ticks + delta);
+    return CLAMP(time, stream->time, TIME_LIMIT);
+}
+
+void stream_lose(Stream *stream, uint64_t count, LossCause cause, Batch *batch) {
+    if (stream->time == -TIME_LIMIT)
+        stream->time = 0;
+    Event *event = stream_add(stream, EVENT_LOST, 0, batch);
+    event->value = (int64_t)MIN(count, INT64_MAX);
+    event->detail = cause;
+    event->flags = EVENT_DERIVED;
+    stream->has_events = true;
+    stream->must_restate = true;
+    stream->decoder->gaps++;
+}
+
+void stream_damage(Stream *stream, const char *what, Batch *batch) {
+    uint64_t position = stream->end_position - 4 * (uint64_t)(stream->end - stream->at);
+    catalog_damage(stream->decoder->catalog, "byte %" PRIu64 ": %s", position, what);
+    stream_lose(stream, 0, LOSS_DAMAGED, batch);
+    stream->task = TKS_NO_TASK;
+}
+
+static void abandon_block(Stream *stream, const char *why, Batch *batch) {
+    stream_damage(stream, why, batch);
+    stream->is_lost = true;
+    stream->at = stream->end;
+}
+
+void stream_restate(Stream *stream, Batch *batch) {
+    stream->must_restate = false;
+    Id running = stream_running(stream, stream->task);
+    if (running)
+        stream_add(stream, EVENT_SWITCH, running, batch)->flags = EVENT_RESTATED;
+}
+
+static void flag_stuck_clock(Stream *stream, Batch *batch) {
+    if (stream->is_stuck)
+        return;
+    stream->is_stuck = true;
+    Catalog *catalog = stream->decoder->catalog;
+    catalog_warn(catalog,
+                 "byte %" PRIu64 ": the clock of %s is stuck, so times mean nothing; "
+                 "start it, or choose another with TKS_CLOCK_ADDRESS",
+                 stream->end_position, catalog_name(catalog, LIST_LANES, stream->lane));
+    stream_lose(stream, 0, LOSS_CLOCK, batch);
+}
+
+void stream_finish(Stream *stream, Batch *batch) {
+    if (stream->words_since_tick == stream->words_in_all &&
+        stream->words_in_all > STUCK_WORDS_IN_ALL)
+        flag_stuck_clock(stream, batch);
+}
+
+/* Adds a piece to those of its ticket. Returns them if that completes a record; null also if the
+ * record's start is missing, which is natural at the start of a ring or after a gap. */
+static GArray *join_piece(Decoder *decoder, uint32_t extent, const Payload *piece) {
+    void *ticket = GUINT_TO_POINTER(TKS_EXTENT_TICKET(extent));
+    GArray *words = g_hash_table_lookup(decoder->pieces, ticket);
+    if (!words) {
+        words = g_array_new(false, false, sizeof(uint32_t));
+        g_hash_table_insert(decoder->pieces, ticket, words);
+    }
+    if (words->len != TKS_EXTENT_BEFORE(extent))
+        g_array_set_size(words, 0);
+    if (words->len != TKS_EXTENT_BEFORE(extent))
+        return NULL;
+    return g_array_append_vals(words, piece->at, (guint)(piece->end - piece->at));
+}
+
+static void decode_long_record(Stream *stream, uint32_t id, uint32_t extent, Payload *payload,
+                               Batch *batch) {
+    if (id != TKS_KIND_PIECE && TKS_EXTENT_BEFORE(extent) == 0) {
+        decode_record(stream, id, payload, batch);
+        return;
+    }
+    GArray *words = join_piece(stream->decoder, extent, payload);
+    if (id == TKS_KIND_PIECE)
+        return;
+    if (!words) {
+        /* It may have begun a span, whose end must not close another. */
+        stream_lose(stream, 0, LOSS_NOT_KEPT, batch);
+        return;
+    }
+    payload->at = (const uint32_t *)(void *)words->data;
+    payload->end = payload->at + words->len;
+    decode_record(stream, id, payload, batch);
+    g_array_set_size(words, 0);
+}
+
+/* Decodes the next record, of any kind, whose time is `time`. */
+static void step(Stream *stream, int64_t time, Batch *batch) {
+    unsigned id_bits = stream->decoder->id_bits;
+    bool is_wide = id_bits == DECODER_WIDE;
+    unsigned delta_bits = is_wide ? 32 : TKS_SIZE_SHIFT - id_bits;
+    Payload rest = {stream->at, stream->end, is_wide, false};
+    uint64_t head = payload_handle(&rest);
+    uint32_t tag = (uint32_t)(head >> delta_bits);
+    id_bits = is_wide ? WIDE_ID_BITS : id_bits;
+    uint32_t id = tag & ((1U << id_bits) - 1);
+    bool is_long = tag >> id_bits == TKS_SIZE_LONG;
+    uint32_t extent = is_long ? payload_word(&rest) : tag >> id_bits;
+    if (rest.is_short || TKS_EXTENT_WORDS(extent) > (size_t)(rest.end - rest.at)) {
+        abandon_block(stream, "a record runs past the end of its block", batch);
+        return;
+    }
+    Payload payload = {rest.at, rest.at + TKS_EXTENT_WORDS(extent), is_wide, false};
+    const uint32_t *next = payload.end;
+    uint64_t ticks = stream->ticks + (head & ((UINT64_C(1) << delta_bits) - 1));
+    if (id == TKS_KIND_GAP)
+        ticks += (uint64_t)payload_word(&payload) << delta_bits;
+    if (ticks < stream->ticks || !tick_clock_reaches(&stream->clock, ticks)) {
+        abandon_block(stream, "a time is out of range", batch);
+        return;
+    }
+    stream->ticks = ticks;
+    if (id != TKS_KIND_GAP) {
+        if (stream->must_cut_spans ||
+            (id == TKS_KIND_WAKE && payload.at < payload.end && *payload.at))
+            stream_lose(stream, 0, stream->must_cut_spans ? LOSS_NOT_KEPT : LOSS_CLOCK, batch);
+        stream->must_cut_spans = false;
+        stream->time = time;
+        stream->has_events = true;
+        if (stream->must_restate)
+            stream_restate(stream, batch);
+        if (is_long)
+            decode_long_record(stream, id, extent, &payload, batch);
+        else
+            decode_record(stream, id, &payload, batch);
+    }
+    stream->at = next;
+}
+
+/* The tight loop, for span edges and instants with no payload. It stops at any other record. */
+static inline __attribute__((always_inline)) void run_quick(Stream *stream, bool is_wide,
+                                                            int64_t until, Batch *batch) {
+    const QuickEvent *quick = (const QuickEvent *)(void *)stream->decoder->quick->data;
+    const uint32_t quick_count = stream->decoder->quick->len;
+    const unsigned delta_bits = TKS_SIZE_SHIFT - stream->decoder->id_bits;
+    const size_t head_words = is_wide ? 2 : 1;
+    const TickClock clock = stream->clock;
+    const Id lane = stream->lane;
+    const uint32_t *at = stream->at;
+    uint64_t ticks = stream->ticks;
+    Event *const first = batch->events + batch->count;
+    Event *event = first;
+    Event *const end =
+        first + MIN(BATCH_EVENTS - batch->count, (size_t)(stream->end - at) / head_words);
+    for (; event < end; event++, at += head_words) {
+        uint32_t tag = is_wide ? at[1] : at[0] >> delta_bits;
+        if (tag >= quick_count || !quick[tag].kind)
+            break;
+        uint64_t then = ticks + (is_wide ? at[0] : at[0] & ((1U << delta_bits) - 1));
+        int64_t time = tick_clock_ns(&clock, then);
+        if (time > until)
+            break;
+        ticks = then;
+        *event = (Event){.time = time,
+                         .id = quick[tag].id,
+                         .lane = lane,
+                         .kind = quick[tag].kind,
+                         .detail = quick[tag].detail};
+    }
+    if (event == first)
+        return;
+    batch->count += (size_t)(event - first);
+    stream->at = at;
+    stream->ticks = ticks;
+    stream->time = event[-1].time;
+}
+
+static void watch_clock(Stream *stream, uint64_t ticks_before, size_t words, Batch *batch) {
+    stream->words_in_all += words;
+    stream->words_since_tick = stream->ticks == ticks_before ? stream->words_since_tick + words : 0;
+    if (stream->words_since_tick > STUCK_WORDS)
+        flag_stuck_clock(stream, batch);
+}
+
+void stream_run(Stream *stream, int64_t until, Batch *batch) {
+    if (stream_is_empty(stream))
+        return;
+    if (stream->is_lost) {
+        abandon_block(stream, "the block's time is impossible, or an earlier record was bad",
+                      batch);
+        return;
+    }
+    while (batch->room < BATCH_EVENTS)
+        batch_grow(batch);
+    until = MIN(until, TIME_LIMIT);
+    const uint32_t *first = stream->at;
+    const uint64_t ticks_before = stream->ticks;
+    while (!stream_is_empty(stream) && batch->count < BATCH_EVENTS) {
+        int64_t time = stream_next_time(stream);
+        if (time > until)
+            break;
+        step(stream, time, batch);
+        /* A clock that has been set back must first catch up with the events already given. */
+        if (stream_is_empty(stream) || batch->count >= BATCH_EVENTS || stream->must_restate ||
+            stream->must_cut_spans || tick_clock_ns(&stream->clock, stream->ticks) < stream->time)
+            continue;
+        if (stream->decoder->id_bits == DECODER_WIDE)
+            run_quick(stream, true, until, batch);
+        else
+            run_quick(stream, false, until, batch);
+    }
+    watch_clock(stream, ticks_before, (size_t)(stream->at - first), batch);
+}

@@ -1,0 +1,152 @@
+/* What the files of the decoder share. To add a kind of record, add a case to records.c. */
+#ifndef READ_NATIVE_STATE_H
+#define READ_NATIVE_STATE_H
+
+#include "read/native/decoder.h"
+#include "read/native/tick_clock.h"
+
+#include <tickscope/format.h>
+
+typedef struct {
+    Id label; /* 0 while the site is not known */
+    uint32_t kind;
+    uint32_t types;
+    uint32_t unsigned_args, pointer_args; /* a bit for each that a log's format wants so */
+    const char *keys[TKS_MAX_ARGS];
+} Site;
+
+/* The event for a record that is only a head. The kind is 0 where there is more to do. */
+typedef struct {
+    Id id;
+    uint8_t kind, detail;
+} QuickEvent;
+
+typedef enum {
+    SPACE_TASK,
+    SPACE_ISR,
+    SPACE_OBJECT,
+    SPACES
+} Space;
+
+/* What a TKS_KIND_CREATE or TKS_KIND_NAME record says. */
+typedef struct {
+    uint32_t type, generation;
+    int32_t detail;
+    const char *text; /* from catalog_text; null if nothing is known */
+} Description;
+
+/* A handle, and whatever has it now. */
+typedef struct {
+    uint64_t handle;
+    Id id;                /* in the contexts or the objects; 0 until first used */
+    Id notification;      /* a task's object for being notified */
+    uint32_t generation;  /* 0 if not known */
+    uint32_t gaps;        /* the decoder's count when it was created or deleted */
+    uint32_t locked_gaps; /* and when it was locked */
+    bool is_locked;
+    bool is_deleted;
+    bool has_offered_name; /* and no record has confirmed it */
+    bool is_first;         /* the handle has had no other owner in this trace */
+    Description offered, first;
+} Identity;
+
+struct Decoder {
+    Catalog *catalog;
+    unsigned id_bits;
+    GArray *sites; /* Site, by id - TKS_ID_SITE */
+    GArray *quick; /* QuickEvent, by id */
+    GHashTable *identities[SPACES];
+    Identity *small_tasks[TKS_SMALL_TASKS];
+    GPtrArray *streams;
+    GHashTable *pieces;      /* by ticket, a GArray of the words so far */
+    GHashTable *open_frames; /* set of jobs */
+    GByteArray *args;
+    Id heap;
+    uint32_t gaps;
+    bool told_of_unknown_site;
+};
+
+struct Stream {
+    Decoder *decoder;
+    Id lane;
+    const uint32_t *at, *end;
+    uint64_t end_position; /* in the input, of `end` */
+    uint64_t ticks;        /* of the last record */
+    int64_t time;          /* of the last event */
+    TickClock clock;
+    int64_t offset_ns;
+    double drift;
+    uint64_t task;
+    bool must_restate;   /* the running task */
+    bool must_cut_spans; /* a category has been switched */
+    bool is_lost;        /* the rest of the block cannot be trusted */
+    bool has_events;
+    bool is_stuck;
+    uint64_t words_in_all, words_since_tick;
+    Id idle;
+    Id *interrupts; /* TKS_INTERRUPTS contexts, once there is one */
+    GArray *sync_points;
+};
+
+/* A record's payload. Reading past its end gives zeros and sets `is_short`. */
+typedef struct {
+    const uint32_t *at, *end;
+    bool is_wide, is_short;
+} Payload;
+
+static inline uint32_t payload_word(Payload *payload) {
+    if (payload->at < payload->end)
+        return *payload->at++;
+    payload->is_short = true;
+    return 0;
+}
+
+static inline uint64_t payload_long(Payload *payload) {
+    uint64_t low = payload_word(payload);
+    return (uint64_t)payload_word(payload) << 32 | low;
+}
+
+static inline uint64_t payload_handle(Payload *payload) {
+    return payload->is_wide ? payload_long(payload) : payload_word(payload);
+}
+
+static inline const char *payload_text(Payload *payload) {
+    const char *text = (const char *)payload->at;
+    const char *zero = memchr(text, 0, 4 * (size_t)(payload->end - payload->at));
+    if (!zero) {
+        payload->is_short = true;
+        return "";
+    }
+    payload->at += (zero - text) / 4 + 1;
+    return text;
+}
+
+/* At the time of the stream's last record. */
+static inline Event *stream_add(Stream *stream, EventKind kind, Id id, Batch *batch) {
+    return batch_add(batch, kind, stream->time, stream->lane, id);
+}
+
+/* decoder.c */
+void stream_damage(Stream *stream, const char *what, Batch *batch);
+void stream_restate(Stream *stream, Batch *batch);
+void stream_set_rate(Stream *stream, uint32_t hz);
+
+/* records.c: adds the events of any record but a gap or a piece. */
+void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch);
+
+/* sites.c */
+const Site *decoder_site(const Decoder *decoder, uint32_t id);
+/* Reads the values of arguments `first` and on. The result lasts as long as the batch's events. */
+const uint8_t *site_args(Decoder *decoder, const Site *site, unsigned first, Payload *payload,
+                         Batch *batch);
+Arg site_arg(const Site *site, unsigned index, Payload *payload);
+bool decoder_has_spans_in(const Decoder *decoder, const char *category);
+
+/* identities.c. The first three make the catalog's entry on first use. */
+Identity *decoder_task(Decoder *decoder, uint64_t handle);
+Identity *decoder_object(Decoder *decoder, uint64_t handle);
+Id stream_interrupt(Stream *stream, uint32_t number);
+Id stream_running(Stream *stream, uint64_t task); /* also for TKS_IDLE and TKS_NO_TASK */
+void decode_identity(Stream *stream, tks_kind kind, Payload *payload, Batch *batch);
+
+#endif
