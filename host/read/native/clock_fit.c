@@ -3,6 +3,7 @@
  * the widest band between the two sets. */
 #include "read/native/clock_fit.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Crystals and RC oscillators stay well within this of their stated rate. */
@@ -124,4 +125,14 @@ void clock_fit(const GArray *const *points, size_t cores, ClockFit *fits) {
         for (size_t core = 1; core < cores; core++)
             progress |= !fits[core].is_fitted && fit_core(points, cores, core, fits);
     }
+}
+
+char *clock_fit_describe(const ClockFit *fit) {
+    if (!fit->is_fitted)
+        return g_strdup("taken to be core 0's; there are no sync points");
+    if (fit->error_ns < 0)
+        return g_strdup_printf(
+            "offset %" PRId64 " ns, error unknown: sync points went one way only", fit->offset_ns);
+    return g_strdup_printf("offset %" PRId64 " ns, drift %.2f ppm, error at most %" PRId64 " ns",
+                           fit->offset_ns, fit->drift * 1e6, fit->error_ns);
 }

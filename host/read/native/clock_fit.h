@@ -24,4 +24,7 @@ typedef struct {
  * sent if any straight line allows that. */
 void clock_fit(const GArray *const *points, size_t cores, ClockFit *fits);
 
+/* For people to read; the caller frees it. */
+char *clock_fit_describe(const ClockFit *fit);
+
 #endif

@@ -1,0 +1,125 @@
+#include "read/native/elf_sites.h"
+
+#include "base/error.h"
+#include "base/input.h"
+
+#include <gelf.h>
+#include <tickscope/image.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+
+typedef struct {
+    const char *name;
+    uint64_t address;
+    const char *bytes;
+    size_t size;
+    bool is_loaded;
+} Section;
+
+static GArray *read_sections(Elf *elf) {
+    GArray *sections = g_array_new(false, false, sizeof(Section));
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return sections;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(at, &header) || header.sh_type != SHT_PROGBITS)
+            continue;
+        const Elf_Data *data = elf_rawdata(at, NULL);
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (data && data->d_buf && name)
+            g_array_append_val(sections, ((Section){name, header.sh_addr, data->d_buf, data->d_size,
+                                                    header.sh_flags & SHF_ALLOC}));
+    }
+    return sections;
+}
+
+static Section section_named(const GArray *sections, const char *name) {
+    for (guint i = 0; i < sections->len; i++)
+        if (strcmp(g_array_index(sections, Section, i).name, name) == 0)
+            return g_array_index(sections, Section, i);
+    return (Section){0};
+}
+
+static const char *text_in(const Section *section, uint64_t address) {
+    uint64_t offset = address - section->address;
+    bool is_whole =
+        offset < section->size && memchr(section->bytes + offset, 0, section->size - offset);
+    return is_whole ? section->bytes + offset : NULL;
+}
+
+/* `texts` is the section that holds them out of flash, or null for the program's own memory. */
+static const char *text_at(const GArray *sections, const Section *texts, uint64_t address) {
+    const char *text = texts ? text_in(texts, address) : NULL;
+    for (guint i = 0; !texts && !text && i < sections->len; i++)
+        if (g_array_index(sections, Section, i).is_loaded)
+            text = text_in(&g_array_index(sections, Section, i), address);
+    return text ? text : "";
+}
+
+static uint32_t word_at(const Section *section, size_t offset) {
+    uint32_t word;
+    memcpy(&word, section->bytes + offset, sizeof word);
+    return word;
+}
+
+/* These two repeat what tks_start does. */
+static uint32_t hash_sites(const GArray *sections) {
+    Section sites = section_named(sections, "tks_sites");
+    uint32_t hash = 0;
+    for (size_t at = 0; at + sizeof(tks_site_entry) <= sites.size; at += sizeof(tks_site_entry)) {
+        for (size_t field = 0; field < offsetof(tks_site_entry, limit); field += 4)
+            hash = TKS_BUILD_HASH(hash, word_at(&sites, at + field));
+        const char *name =
+            text_at(sections, NULL, word_at(&sites, at + offsetof(tks_site_entry, name)));
+        for (; *name; name++)
+            hash = TKS_BUILD_HASH(hash, (uint8_t)*name);
+    }
+    return hash;
+}
+
+static uint32_t hash_checks(const Section *checks) {
+    uint32_t hash = 0;
+    for (size_t at = 0; at + 8 <= checks->size; at += 8)
+        hash = TKS_BUILD_HASH(hash, word_at(checks, at));
+    return hash;
+}
+
+static void add_sites(Decoder *decoder, const GArray *sections, Section sites,
+                      const Section *texts) {
+    for (size_t at = 0; at + sizeof(tks_site_entry) <= sites.size; at += sizeof(tks_site_entry)) {
+        tks_site_entry entry;
+        memcpy(&entry, sites.bytes + at, sizeof entry);
+        decoder_add_site(decoder,
+                         &(SiteInfo){.id = entry.id,
+                                     .kind = entry.kind_and_line & 0xFF,
+                                     .types = entry.types,
+                                     .line = entry.kind_and_line >> 8,
+                                     .name = text_at(sections, texts, entry.name),
+                                     .file = text_at(sections, texts, entry.file),
+                                     .category = text_at(sections, texts, entry.category)});
+    }
+}
+
+bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **error) {
+    g_autoptr(Input) input = input_open(path, error);
+    if (!input)
+        return false;
+    elf_version(EV_CURRENT);
+    g_autoptr(Elf) elf = elf_begin(input->descriptor, ELF_C_READ, NULL);
+    if (!elf || elf_kind(elf) != ELF_K_ELF)
+        return error_set(error, "%s is not an ELF file", path);
+    g_autoptr(GArray) sections = read_sections(elf);
+    Section checks = section_named(sections, "tks_checks");
+    if (build != (checks.size ? hash_checks(&checks) : hash_sites(sections)))
+        return error_set(error, "%s is from another build than the one that made this recording",
+                         path);
+    Section texts = section_named(sections, ".tks_texts");
+    if (checks.size && !texts.size)
+        return error_set(
+            error, "%s has lost its names (the section .tks_texts); use the file as it was linked",
+            path);
+    add_sites(decoder, sections, section_named(sections, "tks_sites"), NULL);
+    add_sites(decoder, sections, section_named(sections, ".tks_sites"), &texts);
+    return true;
+}

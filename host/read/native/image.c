@@ -1,0 +1,232 @@
+/* An image is decoded twice. A scouting pass finds the sync points, and the names that handles had
+ * at the start, so that the real pass is right from its first event. */
+#include "read/native/image.h"
+
+#include "base/error.h"
+#include "read/native/clock_fit.h"
+#include "read/native/elf_sites.h"
+#include "read/native/image_layout.h"
+
+#include <inttypes.h>
+
+#define MOST_CORES 256
+
+typedef struct {
+    Share share;
+    GArray *blocks;  /* FilledBlock */
+    guint next;      /* of them */
+    uint32_t lost;   /* the target's count, as far as it has been reported */
+    uint32_t *words; /* the present block's, aligned */
+    Stream *stream;
+} Core;
+
+typedef struct {
+    Source source;
+    Decoder *decoder;
+    Core cores[MOST_CORES];
+    size_t count;
+    uint32_t forced_hz;
+    int64_t latest;
+    Batch batch;
+} ImageSource;
+
+static void report_drops(Core *core, uint32_t lost, Batch *batch) {
+    if (lost != core->lost)
+        stream_lose(core->stream, lost - core->lost, LOSS_DROPPED, batch);
+    core->lost = lost;
+}
+
+/* Reports what is missing after the block just decoded, and feeds the next. */
+static void next_block(ImageSource *image, Core *core) {
+    Batch *batch = &image->batch;
+    if (core->next == core->blocks->len) {
+        report_drops(core, core->share.header.lost + core->share.header.unsafe_lost, batch);
+        if (core->share.size < core->share.header.size)
+            stream_lose(core->stream, 0, LOSS_DAMAGED, batch);
+        stream_finish(core->stream, batch);
+        core->next++;
+        return;
+    }
+    const FilledBlock *block = &g_array_index(core->blocks, FilledBlock, core->next++);
+    const tks_block *trailer = &block->trailer;
+    bool is_first = core->next == 1;
+    bool follows = trailer->sequence == (is_first ? 0 : block[-1].trailer.sequence + 1);
+    stream_begin_block(
+        core->stream, &(BlockStart){.ticks = (uint64_t)trailer->time_high << 32 | trailer->time_low,
+                                    .hz = image->forced_hz ? image->forced_hz : trailer->hz,
+                                    .task = trailer->task,
+                                    .position = core->share.position + block->offset});
+    if (!follows)
+        stream_lose(core->stream, 0, LOSS_NOT_KEPT, batch);
+    if (is_first && !follows)
+        core->lost = trailer->lost;
+    report_drops(core, trailer->lost, batch);
+    memcpy(core->words, core->share.bytes + block->offset, 4 * (size_t)block->words);
+    stream_feed(core->stream, core->words, block->words);
+}
+
+/* Runs the core that is furthest behind until another is. False at the end. */
+static bool run_earliest_core(ImageSource *image) {
+    Core *earliest = NULL;
+    int64_t first = INT64_MAX, second = INT64_MAX;
+    for (Core *core = image->cores; core < image->cores + image->count; core++) {
+        if (stream_is_empty(core->stream) && core->next <= core->blocks->len)
+            next_block(image, core);
+        int64_t time = stream_next_time(core->stream);
+        second = MIN(second, MAX(first, time));
+        if (time < first) {
+            first = time;
+            earliest = core;
+        }
+    }
+    if (earliest)
+        stream_run(earliest->stream, second, &image->batch);
+    return earliest != NULL;
+}
+
+static size_t image_next(Source *source, Event **events) {
+    ImageSource *image = (ImageSource *)source;
+    Batch *batch = &image->batch;
+    batch_empty(batch);
+    while (batch->count < BATCH_EVENTS && run_earliest_core(image)) {
+    }
+    /* A gap is dated from its start, which another core's events may have passed. */
+    for (size_t i = batch->count; i-- > 1;)
+        if (batch->events[i - 1].kind == EVENT_LOST)
+            batch->events[i - 1].time = MIN(batch->events[i - 1].time, batch->events[i].time);
+    for (size_t i = 0; i < batch->count; i++)
+        image->latest = batch->events[i].time = MAX(batch->events[i].time, image->latest);
+    source->progress = (double)image->cores[0].next / (image->cores[0].blocks->len + 1);
+    *events = batch->events;
+    return batch->count;
+}
+
+static void image_close(Source *source) {
+    ImageSource *image = (ImageSource *)source;
+    for (size_t i = 0; i < image->count; i++) {
+        g_array_unref(image->cores[i].blocks);
+        g_free(image->cores[i].words);
+    }
+    decoder_free(image->decoder);
+    batch_clear(&image->batch);
+    g_free(image);
+}
+
+static void add_core(ImageSource *image, const Share *share, Catalog *catalog) {
+    Id lane = catalog_add_lane(catalog, catalog_printf(catalog, "core %u", share->header.core), 0);
+    image->cores[image->count++] = (Core){.share = *share,
+                                          .blocks = share_blocks(share, catalog),
+                                          .words = g_malloc(share->header.block_bytes),
+                                          .stream = decoder_add_stream(image->decoder, lane)};
+    if (share->header.names_lost)
+        catalog_warn(
+            catalog,
+            "byte %" PRIu64 ": %" PRIu32
+            " names did not fit the target's table; raise TKS_NAME_BYTES or the buffer's size",
+            share->position, share->header.names_lost);
+    if (share->header.unsafe_lost)
+        catalog_warn(catalog,
+                     "byte %" PRIu64 ": %" PRIu32
+                     " events were dropped because they came from unprivileged code, or from an "
+                     "NMI while interrupts were masked",
+                     share->position, share->header.unsafe_lost);
+}
+
+/* `rest` is the number of bytes from the first share to the end of the file. */
+static ImageSource *image_new(const Share *first, size_t rest, Catalog *catalog,
+                              const ReadOptions *options) {
+    ImageSource *image = g_new0(ImageSource, 1);
+    image->source = (Source){.next = image_next, .close = image_close};
+    image->decoder = decoder_new(catalog, first->header.id_bits);
+    image->forced_hz = (uint32_t)CLAMP(options->clock_hz, 0, UINT32_MAX);
+    image->latest = -TIME_LIMIT;
+    add_core(image, first, catalog);
+    for (unsigned number = first->header.core + 1U; number < first->header.cores; number++) {
+        size_t offset = image->count * (size_t)first->header.size;
+        Share share;
+        if (!share_find(first->bytes, rest, offset, &share) || share.position != offset ||
+            share.header.core != number || share.header.id_bits != first->header.id_bits) {
+            catalog_damage(catalog, "byte %" PRIu64 ": core %u's share of the buffer is missing",
+                           first->position + offset, number);
+            break;
+        }
+        share.position += first->position;
+        add_core(image, &share, catalog);
+    }
+    return image;
+}
+
+static void align_cores(ImageSource *image, const ImageSource *scout, Catalog *catalog) {
+    const GArray *points[MOST_CORES];
+    for (size_t i = 0; i < image->count; i++)
+        points[i] = stream_sync_points(scout->cores[i].stream);
+    ClockFit fits[MOST_CORES];
+    clock_fit(points, image->count, fits);
+    for (size_t i = 1; i < image->count; i++) {
+        const char *key =
+            catalog_printf(catalog, "clock of core %u", image->cores[i].share.header.core);
+        if (fits[i].is_fitted)
+            stream_align(image->cores[i].stream, fits[i].offset_ns, fits[i].drift);
+        g_autofree char *text = clock_fit_describe(&fits[i]);
+        catalog_set_fact(catalog, key, text);
+    }
+}
+
+static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
+                        const ReadOptions *options) {
+    g_autoptr(Catalog) scratch = catalog_new();
+    ImageSource *scout = image_new(&image->cores[0].share, rest, scratch, options);
+    for (size_t i = 0; i < scout->count; i++)
+        share_offer_names(&scout->cores[i].share, scout->decoder);
+    for (Event *events; image_next(&scout->source, &events);) {
+    }
+    decoder_learn_names(image->decoder, scout->decoder);
+    align_cores(image, scout, catalog);
+    image_close(&scout->source);
+}
+
+static void state_facts(const ImageSource *image, Catalog *catalog) {
+    static const char *const modes[] = {"ring", "one-shot", "stream"};
+    const Core *core = &image->cores[0];
+    if (core->share.header.mode < G_N_ELEMENTS(modes))
+        catalog_set_fact(catalog, "mode", modes[core->share.header.mode]);
+    if (core->blocks->len > 0 && !image->forced_hz)
+        catalog_set_fact(catalog, "clock",
+                         catalog_printf(catalog, "%" PRIu32 " Hz",
+                                        g_array_index(core->blocks, FilledBlock, 0).trailer.hz));
+}
+
+static Source *image_open(Input *input, Catalog *catalog, const ReadOptions *options,
+                          GError **error) {
+    const uint8_t *bytes = input_map(input, error);
+    if (!bytes)
+        return NULL;
+    Share first;
+    if (!share_find(bytes, input->size, 0, &first)) {
+        error_set(error, "no recorder's buffer in these %" PRIu64 " bytes; was tks_start called?",
+                  input->size);
+        return NULL;
+    }
+    if (first.header.version > TKS_FORMAT_VERSION) {
+        error_set(error, "byte %" PRIu64 ": format version %u needs a newer tickscope",
+                  first.position, first.header.version);
+        return NULL;
+    }
+    size_t rest = input->size - first.position;
+    ImageSource *image = image_new(&first, rest, catalog, options);
+    if (options->elf && !elf_add_sites(image->decoder, options->elf, first.header.build, error)) {
+        image_close(&image->source);
+        return NULL;
+    }
+    state_facts(image, catalog);
+    scout_ahead(image, rest, catalog, options);
+    return &image->source;
+}
+
+static bool image_recognise(const uint8_t *head, size_t size) {
+    Share share;
+    return share_find(head, size, 0, &share);
+}
+
+const ReadFormat ram_image_format = {"ram", "a copy of the recorder's buffer", image_recognise,
+                                     image_open};
