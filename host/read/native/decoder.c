@@ -57,7 +57,7 @@ Stream *decoder_add_stream(Decoder *decoder, Id lane) {
     Stream *stream = g_new0(Stream, 1);
     stream->decoder = decoder;
     stream->lane = lane;
-    stream->task = TKS_NO_TASK;
+    stream->task = UNKNOWN_TASK;
     stream->time = -TIME_LIMIT;
     stream->must_restate = true;
     stream->sync_points = g_array_new(false, false, sizeof(SyncPoint));
@@ -155,7 +155,7 @@ void stream_damage(Stream *stream, const char *what, Batch *batch) {
     uint64_t position = stream->end_position - 4 * (uint64_t)(stream->end - stream->at);
     catalog_damage(stream->decoder->catalog, "byte %" PRIu64 ": %s", position, what);
     stream_lose(stream, 0, LOSS_DAMAGED, batch);
-    stream->task = TKS_NO_TASK;
+    stream->task = UNKNOWN_TASK;
 }
 
 static void abandon_block(Stream *stream, const char *why, Batch *batch) {
@@ -164,11 +164,68 @@ static void abandon_block(Stream *stream, const char *why, Batch *batch) {
     stream->at = stream->end;
 }
 
-void stream_restate(Stream *stream, Batch *batch) {
+typedef struct {
+    uint64_t delta; /* a gap's in full */
+    uint32_t id, extent;
+    bool is_long;
+    Payload payload;
+} Record;
+
+/* False if the record at `at` runs past the end. The next begins where its payload ends. */
+static bool parse_record(const Stream *stream, const uint32_t *at, Record *record) {
+    bool is_wide = stream->decoder->id_bits == DECODER_WIDE;
+    unsigned id_bits = is_wide ? WIDE_ID_BITS : stream->decoder->id_bits;
+    unsigned delta_bits = is_wide ? 32 : TKS_SIZE_SHIFT - id_bits;
+    Payload rest = {at, stream->end, is_wide, false};
+    uint64_t head = payload_handle(&rest);
+    uint32_t tag = (uint32_t)(head >> delta_bits);
+    record->id = tag & ((1U << id_bits) - 1);
+    record->is_long = tag >> id_bits == TKS_SIZE_LONG;
+    record->extent = record->is_long ? payload_word(&rest) : tag >> id_bits;
+    if (rest.is_short || TKS_EXTENT_WORDS(record->extent) > (size_t)(rest.end - rest.at))
+        return false;
+    record->payload =
+        (Payload){rest.at, rest.at + TKS_EXTENT_WORDS(record->extent), is_wide, false};
+    record->delta = head & ((UINT64_C(1) << delta_bits) - 1);
+    if (record->id == TKS_KIND_GAP)
+        record->delta += (uint64_t)payload_word(&record->payload) << delta_bits;
+    return true;
+}
+
+/* An interrupt whose exit comes before its entry was running when the gap ended. Some kernels
+ * record only the exits of a handler, so it counts only if its entries are recorded too. */
+static void restate_interrupts(Stream *stream, Batch *batch) {
+    enum {
+        ENTERED = 1,
+        EXITED = 2
+    };
+    uint8_t seen[TKS_INTERRUPTS] = {0};
+    uint16_t open[TKS_INTERRUPTS];
+    size_t count = 0;
+    Record record;
+    for (const uint32_t *at = stream->at; at < stream->end && parse_record(stream, at, &record);
+         at = record.payload.end) {
+        if (record.id < TKS_ID_ISR_ENTER || record.id >= TKS_ID_SITE)
+            continue;
+        uint16_t number = record.id % TKS_INTERRUPTS;
+        bool is_entry = record.id < TKS_ID_ISR_EXIT;
+        if (!is_entry && !seen[number])
+            open[count++] = number;
+        seen[number] |= is_entry ? ENTERED : EXITED;
+    }
+    while (count--)
+        if (seen[open[count]] & ENTERED ||
+            (stream->entered[open[count] / 8] >> open[count] % 8 & 1))
+            stream_add(stream, EVENT_ISR_ENTER, stream_interrupt(stream, open[count]), batch)
+                ->flags = EVENT_RESTATED;
+}
+
+static void restate(Stream *stream, Batch *batch) {
     stream->must_restate = false;
     Id running = stream_running(stream, stream->task);
     if (running)
         stream_add(stream, EVENT_SWITCH, running, batch)->flags = EVENT_RESTATED;
+    restate_interrupts(stream, batch);
 }
 
 static void flag_stuck_clock(Stream *stream, Batch *batch) {
@@ -227,43 +284,33 @@ static void decode_long_record(Stream *stream, uint32_t id, uint32_t extent, Pay
 
 /* Decodes the next record, of any kind, whose time is `time`. */
 static void step(Stream *stream, int64_t time, Batch *batch) {
-    unsigned id_bits = stream->decoder->id_bits;
-    bool is_wide = id_bits == DECODER_WIDE;
-    unsigned delta_bits = is_wide ? 32 : TKS_SIZE_SHIFT - id_bits;
-    Payload rest = {stream->at, stream->end, is_wide, false};
-    uint64_t head = payload_handle(&rest);
-    uint32_t tag = (uint32_t)(head >> delta_bits);
-    id_bits = is_wide ? WIDE_ID_BITS : id_bits;
-    uint32_t id = tag & ((1U << id_bits) - 1);
-    bool is_long = tag >> id_bits == TKS_SIZE_LONG;
-    uint32_t extent = is_long ? payload_word(&rest) : tag >> id_bits;
-    if (rest.is_short || TKS_EXTENT_WORDS(extent) > (size_t)(rest.end - rest.at)) {
+    Record record;
+    if (!parse_record(stream, stream->at, &record)) {
         abandon_block(stream, "a record runs past the end of its block", batch);
         return;
     }
-    Payload payload = {rest.at, rest.at + TKS_EXTENT_WORDS(extent), is_wide, false};
-    const uint32_t *next = payload.end;
-    uint64_t ticks = stream->ticks + (head & ((UINT64_C(1) << delta_bits) - 1));
-    if (id == TKS_KIND_GAP)
-        ticks += (uint64_t)payload_word(&payload) << delta_bits;
+    uint64_t ticks = stream->ticks + record.delta;
     if (ticks < stream->ticks || !tick_clock_reaches(&stream->clock, ticks)) {
         abandon_block(stream, "a time is out of range", batch);
         return;
     }
     stream->ticks = ticks;
-    if (id != TKS_KIND_GAP) {
-        if (stream->must_cut_spans ||
-            (id == TKS_KIND_WAKE && payload.at < payload.end && *payload.at))
-            stream_lose(stream, 0, stream->must_cut_spans ? LOSS_NOT_KEPT : LOSS_CLOCK, batch);
+    Payload *payload = &record.payload;
+    const uint32_t *next = payload->end;
+    if (record.id != TKS_KIND_GAP) {
+        if (record.id == TKS_KIND_WAKE && payload->at < payload->end && *payload->at)
+            stream_lose(stream, 0, LOSS_CLOCK, batch);
+        else if (stream->must_cut_spans)
+            stream_lose(stream, 0, LOSS_NOT_KEPT, batch);
         stream->must_cut_spans = false;
         stream->time = time;
         stream->has_events = true;
         if (stream->must_restate)
-            stream_restate(stream, batch);
-        if (is_long)
-            decode_long_record(stream, id, extent, &payload, batch);
+            restate(stream, batch);
+        if (record.is_long)
+            decode_long_record(stream, record.id, record.extent, payload, batch);
         else
-            decode_record(stream, id, &payload, batch);
+            decode_record(stream, record.id, payload, batch);
     }
     stream->at = next;
 }

@@ -129,8 +129,13 @@ static void name_interrupt(Decoder *decoder, uint64_t number, Description what) 
 }
 
 Id stream_running(Stream *stream, uint64_t task) {
-    if (task == TKS_NO_TASK)
+    bool is_thread = stream->decoder->id_bits == DECODER_WIDE; /* its lane implies its context */
+    if (task == UNKNOWN_TASK || (task == TKS_NO_TASK && is_thread))
         return 0;
+    if (task == TKS_NO_TASK && !stream->main)
+        stream->main = catalog_add_context(stream->decoder->catalog, CONTEXT_TASK, "main", 0);
+    if (task == TKS_NO_TASK)
+        return stream->main;
     if (task != TKS_IDLE)
         return decoder_task(stream->decoder, task)->id;
     if (!stream->idle)

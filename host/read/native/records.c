@@ -335,7 +335,9 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
 }
 
 static void decode_interrupt(Stream *stream, uint32_t id, Batch *batch) {
-    Id context = stream_interrupt(stream, id % TKS_INTERRUPTS);
+    uint32_t number = id % TKS_INTERRUPTS;
+    Id context = stream_interrupt(stream, number);
+    stream->entered[number / 8] |= (id < TKS_ID_ISR_EXIT) << number % 8;
     Event *event =
         stream_add(stream, id < TKS_ID_ISR_EXIT ? EVENT_ISR_ENTER : EVENT_ISR_EXIT, context, batch);
     event->detail = id >= TKS_ID_ISR_EXIT_TO_SCHEDULER ? ISR_TO_SCHEDULER : ISR_TO_INTERRUPTED;

@@ -66,6 +66,9 @@ struct Decoder {
     bool told_of_unknown_site;
 };
 
+/* Unlike TKS_NO_TASK, which means that no kernel has switched to one. */
+#define UNKNOWN_TASK UINT64_MAX
+
 struct Stream {
     Decoder *decoder;
     Id lane;
@@ -83,8 +86,9 @@ struct Stream {
     bool has_events;
     bool is_stuck;
     uint64_t words_in_all, words_since_tick;
-    Id idle;
-    Id *interrupts; /* TKS_INTERRUPTS contexts, once there is one */
+    Id idle, main;
+    Id *interrupts;                      /* TKS_INTERRUPTS contexts, once there is one */
+    uint8_t entered[TKS_INTERRUPTS / 8]; /* a bit for each whose entry has been seen */
     GArray *sync_points;
 };
 
@@ -128,7 +132,6 @@ static inline Event *stream_add(Stream *stream, EventKind kind, Id id, Batch *ba
 
 /* decoder.c */
 void stream_damage(Stream *stream, const char *what, Batch *batch);
-void stream_restate(Stream *stream, Batch *batch);
 void stream_set_rate(Stream *stream, uint32_t hz);
 
 /* records.c: adds the events of any record but a gap or a piece. */
@@ -146,7 +149,7 @@ bool decoder_has_spans_in(const Decoder *decoder, const char *category);
 Identity *decoder_task(Decoder *decoder, uint64_t handle);
 Identity *decoder_object(Decoder *decoder, uint64_t handle);
 Id stream_interrupt(Stream *stream, uint32_t number);
-Id stream_running(Stream *stream, uint64_t task); /* also for TKS_IDLE and TKS_NO_TASK */
+Id stream_running(Stream *stream, uint64_t task); /* or what runs in a task's place */
 void decode_identity(Stream *stream, tks_kind kind, Payload *payload, Batch *batch);
 
 #endif

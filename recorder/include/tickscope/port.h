@@ -35,4 +35,11 @@
 #include "ports/firmware.h"
 #endif
 
+/* An address, or any other number, that stands for a task or an object. */
+#ifdef TKS_FIRMWARE_
+typedef uint32_t tks_handle;
+#else
+typedef uintptr_t tks_handle;
+#endif
+
 #endif

@@ -9,57 +9,57 @@
 #include "record.h"
 
 /* Begins a new identity, even if the handle has been used before. */
-TKS_INLINE_ void tks_task_create(uintptr_t task, const char *name, int32_t priority) {
+TKS_INLINE_ void tks_task_create(tks_handle task, const char *name, int32_t priority) {
     tks_port_identify(TKS_KIND_CREATE, TKS_TYPE_TASK, task, priority, name);
 }
 
 /* The same for a task whose running means that the processor is idle. */
-TKS_INLINE_ void tks_idle_task_create(uintptr_t task, const char *name, int32_t priority) {
+TKS_INLINE_ void tks_idle_task_create(tks_handle task, const char *name, int32_t priority) {
     tks_port_identify(TKS_KIND_CREATE, TKS_TYPE_IDLE_TASK, task, priority, name);
 }
 
 /* Names or renames a task that exists. */
-TKS_INLINE_ void tks_task_name(uintptr_t task, const char *name) {
+TKS_INLINE_ void tks_task_name(tks_handle task, const char *name) {
     tks_port_identify(TKS_KIND_NAME, TKS_TYPE_TASK, task, TKS_NO_DETAIL, name);
 }
 
-TKS_INLINE_ void tks_task_exit(uintptr_t task) {
+TKS_INLINE_ void tks_task_exit(tks_handle task) {
     tks_port_identify(TKS_KIND_DELETE, TKS_TYPE_TASK, task, TKS_NO_DETAIL, "");
 }
 
-TKS_INLINE_ void tks_task_priority(uintptr_t task, int32_t base_priority) {
+TKS_INLINE_ void tks_task_priority(tks_handle task, int32_t base_priority) {
     TKS_PUT_(TKS_KIND_PRIORITY, task, base_priority);
 }
 
 /* The priority at which the task now runs, on inheriting one or giving it up. */
-TKS_INLINE_ void tks_task_inherit(uintptr_t task, int32_t priority) {
+TKS_INLINE_ void tks_task_inherit(tks_handle task, int32_t priority) {
     TKS_PUT_(TKS_KIND_INHERIT, task, priority);
 }
 
-TKS_INLINE_ void tks_put_task_(uint32_t first_small_id, tks_kind kind, uintptr_t task) {
+TKS_INLINE_ void tks_put_task_(uint32_t first_small_id, tks_kind kind, tks_handle task) {
     if (__builtin_expect(task < TKS_SMALL_TASKS, 1))
         tks_port_put0(first_small_id + (uint32_t)task);
     else
         TKS_PUT_((uint32_t)kind, task);
 }
 
-TKS_INLINE_ void tks_task_ready(uintptr_t task) {
+TKS_INLINE_ void tks_task_ready(tks_handle task) {
     tks_put_task_(TKS_ID_READY, TKS_KIND_READY, task);
 }
 
 /* The task now runs on this core. The one before stays ready unless it has blocked or exited. */
-TKS_INLINE_ void tks_task_switch(uintptr_t task) {
+TKS_INLINE_ void tks_task_switch(tks_handle task) {
     tks_port_running(task);
     tks_put_task_(TKS_ID_SWITCH, TKS_KIND_SWITCH, task);
 }
 
 /* The task will wait until it is made ready. For a wait on an object, see tks_object_wait. */
-TKS_INLINE_ void tks_task_block(uintptr_t task, tks_block_cause cause) {
+TKS_INLINE_ void tks_task_block(tks_handle task, tks_block_cause cause) {
     TKS_PUT_(TKS_KIND_BLOCK, task, (uint32_t)cause);
 }
 
 /* The running context signals the task, and so is the one that wakes it. */
-TKS_INLINE_ void tks_task_notify(uintptr_t task) {
+TKS_INLINE_ void tks_task_notify(tks_handle task) {
     TKS_PUT_(TKS_KIND_NOTIFY, task);
 }
 
@@ -109,7 +109,7 @@ TKS_INLINE_ void tks_isr_exit_to_scheduler(uint32_t number) {
 #define TKS_ISR_EXIT() tks_isr_exit(TKS_THIS_ISR())
 
 /* A software timer's callback, as a span with the name given to tks_object_create. */
-TKS_INLINE_ void tks_timer_begin(uintptr_t timer) {
+TKS_INLINE_ void tks_timer_begin(tks_handle timer) {
     TKS_PUT_(TKS_KIND_TIMER_BEGIN, timer);
 }
 
@@ -118,7 +118,7 @@ TKS_INLINE_ void tks_timer_end(void) {
 }
 
 /* For a kernel that does not say when the callback ends. */
-TKS_INLINE_ void tks_timer_fire(uintptr_t timer) {
+TKS_INLINE_ void tks_timer_fire(tks_handle timer) {
     TKS_PUT_(TKS_KIND_TIMER_FIRE, timer);
 }
 

@@ -23,6 +23,8 @@ void tks_cpu_unlock(uint32_t key) {
 void mock_start(size_t size, tks_mode mode, uint32_t clock_hz) {
     mock = (MockProcessor){.ticks = mock.ticks};
     tks_stop();
+    for (unsigned core = 0; core < TKS_CORES; core++)
+        tks_cores[core].task = TKS_NO_TASK;
     g_free(mock_buffer);
     mock_buffer = g_malloc(size);
     mock_size = size;
@@ -33,6 +35,11 @@ void mock_start(size_t size, tks_mode mode, uint32_t clock_hz) {
         &(tks_config){.buffer = mock_buffer, .size = size, .clock_hz = clock_hz, .mode = mode}));
 }
 
+const char *mock_elf(void) {
+    g_autofree char *path = g_file_read_link("/proc/self/exe", NULL);
+    return g_intern_string(path);
+}
+
 Decoded *mock_decode(void) {
-    return decode_bytes(mock_buffer, mock_size, MOCK_ELF);
+    return decode_bytes(mock_buffer, mock_size, mock_elf());
 }

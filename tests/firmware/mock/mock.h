@@ -7,7 +7,7 @@
 #include <tickscope.h>
 
 /* The test program itself, which is the ELF file for what it records. */
-#define MOCK_ELF "/proc/self/exe"
+const char *mock_elf(void);
 
 /* Resets the processor, all but its clock, and starts recording in a new buffer of random bytes. */
 void mock_start(size_t size, tks_mode mode, uint32_t clock_hz);
