@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "machine/window.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -17,6 +18,7 @@ enum {
 ReadOptions cli_read_options;
 gboolean cli_wants_json;
 static gboolean wants_all;
+static char *since, *until, **chosen_contexts;
 
 static gboolean take_clock(const char *option, const char *text, void *data, GError **error) {
     (void)data;
@@ -33,6 +35,14 @@ const GOptionEntry cli_read_entries[] = {
      "A SystemView OS description, or rusEFI's perf_trace.h", "FILE"},
     {"clock", 0, 0, G_OPTION_ARG_CALLBACK, (void *)take_clock,
      "The tick rate, for a trace that does not state it", "RATE"},
+    {0},
+};
+
+const GOptionEntry cli_window_entries[] = {
+    {"since", 0, 0, G_OPTION_ARG_FILENAME, &since, "Leave out what is before this time", "TIME"},
+    {"until", 0, 0, G_OPTION_ARG_FILENAME, &until, "Leave out what is from this time on", "TIME"},
+    {"context", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &chosen_contexts,
+     "Keep this task, interrupt or thread; * matches any text", "NAME"},
     {0},
 };
 
@@ -75,10 +85,16 @@ static void show_progress(double share) {
 }
 
 Trace *cli_open_trace(char **paths, GError **error) {
+    Window window = WINDOW_WHOLE;
+    window.contexts = chosen_contexts;
+    if (!cli_parse_time("--since", since, &window.since, error) ||
+        !cli_parse_time("--until", until, &window.until, error))
+        return NULL;
     Trace *trace = trace_open((const char *const *)paths, &cli_read_options, error);
     if (trace && isatty(STDERR_FILENO))
         trace->on_progress = show_progress;
-    return trace;
+    return trace && (since || until || chosen_contexts) ? window_narrow(trace, window, error)
+                                                        : trace;
 }
 
 bool cli_say_problems(const Trace *trace, bool has_events) {

@@ -20,6 +20,7 @@ typedef struct {
     /* Take strings with G_OPTION_ARG_FILENAME, which keeps their bytes in any locale. */
     const GOptionEntry *options;
     bool reads_traces;   /* it takes the options of cli_read_options */
+    bool takes_a_window; /* and those that make cli_open_trace() give a part of it */
     bool prints_figures; /* it takes --json and --all */
     bool runs_a_program; /* its options end at the first argument */
     int least_arguments;
@@ -27,7 +28,7 @@ typedef struct {
     int (*run)(char **arguments);
 } Command;
 
-extern const GOptionEntry cli_read_entries[], cli_print_entries[];
+extern const GOptionEntry cli_read_entries[], cli_window_entries[], cli_print_entries[];
 extern ReadOptions cli_read_options;
 extern gboolean cli_wants_json;
 

@@ -31,6 +31,7 @@ static void print_entries(const GOptionEntry *entry) {
 static int run_command(const Command *command, char **words) {
     const GOptionEntry *groups[] = {command->options,
                                     command->prints_figures ? cli_print_entries : NULL,
+                                    command->takes_a_window ? cli_window_entries : NULL,
                                     command->reads_traces ? cli_read_entries : NULL, help_entries};
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_option_context_set_help_enabled(parser, false);

@@ -21,6 +21,7 @@ const Command report_command = {
     .summary = "Show what ran, how often and for how long",
     .example = "tickscope report run.tks",
     .reads_traces = true,
+    .takes_a_window = true,
     .prints_figures = true,
     .least_arguments = 1,
     .run = run,

@@ -18,8 +18,7 @@ static void add_spans(const Restating *restating, Id lane, const ContextState *c
         add(restating, EVENT_SPAN_BEGIN, lane, context->spans[depth].label);
 }
 
-static void add_status(const Restating *restating, Id lane, Id id) {
-    const Status *status = &restating->machine->contexts[id].status;
+static void add_status(const Restating *restating, Id lane, Id id, const Status *status) {
     if (status->state == STATE_READY) {
         add(restating, EVENT_READY, lane, id)->other = status->waker;
     } else if (status->state == STATE_BLOCKED || status->state == STATE_SPINNING) {
@@ -29,28 +28,55 @@ static void add_status(const Restating *restating, Id lane, Id id) {
     }
 }
 
+static bool is_waiting(const ContextState *context) {
+    return context->status.state == STATE_READY || context->status.state == STATE_BLOCKED;
+}
+
 /* Spans can only begin in the context that runs, so a waiting task is given the lane briefly. */
-static void add_waiting_task(const Restating *restating, Id lane, Id id) {
+static void add_visit(const Restating *restating, Id lane, Id id) {
+    add(restating, EVENT_SWITCH, lane, id);
+    add_spans(restating, lane, &restating->machine->contexts[id]);
+    add(restating, EVENT_SWITCH, lane, 0);
+}
+
+static bool is_in_handler(const LaneState *lane, Id context) {
+    for (uint32_t depth = 0; depth < lane->interrupt_depth; depth++)
+        if (lane->interrupts[depth].context == context)
+            return true;
+    return false;
+}
+
+/* Any context that add_lane() does not cover. */
+static void add_absent_context(const Restating *restating, Id any_lane, Id id) {
     const ContextState *context = &restating->machine->contexts[id];
-    if (context->depth || !restating->machine->lanes[lane].is_core) {
-        add(restating, EVENT_SWITCH, lane, id);
-        add_spans(restating, lane, context);
-        add(restating, EVENT_SWITCH, lane, 0);
+    const LaneState *lane = &restating->machine->lanes[context->lane];
+    if (lane->last_task == id || is_in_handler(lane, id))
+        return;
+    if (is_waiting(context)) {
+        if (context->depth && lane->is_open)
+            add_visit(restating, context->lane, id);
+        add_status(restating, any_lane, id, &context->status);
+    } else if (context->depth && lane->is_open) { /* a span from one interrupt to a later one */
+        add(restating, EVENT_ISR_ENTER, context->lane, id);
+        add_spans(restating, context->lane, context);
+        add(restating, EVENT_ISR_EXIT, context->lane, 0);
     }
-    add_status(restating, lane, id);
 }
 
 static void add_lane(const Restating *restating, Id id) {
     const LaneState *lane = &restating->machine->lanes[id];
+    const ContextState *task = &restating->machine->contexts[lane->last_task];
     if (lane->task) {
         add(restating, lane->is_scheduled ? EVENT_SWITCH : EVENT_META, id,
             lane->is_scheduled ? lane->task : 0);
-        add_spans(restating, id, &restating->machine->contexts[lane->task]);
-        add_status(restating, id, lane->task);
+        add_spans(restating, id, task);
+    } else if (is_waiting(task)) {
+        add_visit(restating, id, lane->last_task);
     } else if (lane->is_core) {
         add(restating, lane->idle_activity == ACTIVITY_SCHEDULER ? EVENT_SWITCH : EVENT_META, id,
             0);
     }
+    add_status(restating, id, lane->last_task, &task->status);
     if (lane->is_in_scheduler)
         add(restating, EVENT_ISR_EXIT, id, 0)->detail = ISR_TO_SCHEDULER;
     for (uint32_t depth = 0; depth < lane->interrupt_depth; depth++) {
@@ -58,24 +84,24 @@ static void add_lane(const Restating *restating, Id id) {
         add(restating, EVENT_ISR_ENTER, id, interrupt);
         add_spans(restating, id, &restating->machine->contexts[interrupt]);
     }
-    if (!lane->is_open)
-        add(restating, EVENT_LOST, id, 0)->detail = (uint8_t)lane->gap.cause;
 }
 
 /* A lane to carry what belongs to none: a core, or else a thread that still lives. */
-static Id carrier(const Machine *machine) {
+static Id carrier(const Machine *machine, Id except) {
     Id thread = 0;
     for (Id id = 1; id < machine->lane_count; id++) {
         const LaneState *lane = &machine->lanes[id];
-        if (lane->is_seen && lane->is_core)
+        if (!lane->is_open || id == except)
+            continue;
+        if (lane->is_core)
             return id;
-        if (lane->is_seen && machine->contexts[lane->last_task].status.state != STATE_GONE)
+        if (machine->contexts[lane->last_task].status.state != STATE_GONE)
             thread = id;
     }
     return thread;
 }
 
-static void add_shared_state(const Restating *restating, Id lane) {
+static void add_holders(const Restating *restating, Id lane) {
     const Machine *machine = restating->machine;
     for (Id id = 1; id < machine->object_count; id++) {
         if (machine_holder(machine, id)) {
@@ -84,30 +110,49 @@ static void add_shared_state(const Restating *restating, Id lane) {
             event->value = LEVEL_UNKNOWN;
         }
     }
-    const GArray *spans = machine->inner->async_spans;
-    for (guint i = 1; i < spans->len; i++) {
-        const OpenAsyncSpan *open = &g_array_index(spans, OpenAsyncSpan, i);
-        if (open->is_open)
-            add(restating, EVENT_ASYNC_BEGIN, lane, open->span.label)->value = open->span.key;
+}
+
+/* Those with one key go outermost first. */
+static void add_async_spans(const Restating *restating, Id any_lane) {
+    const struct MachineInner *inner = restating->machine->inner;
+    const OpenAsyncSpan *entries = (const OpenAsyncSpan *)inner->async_spans->data;
+    g_autoptr(GArray) nest = g_array_new(false, false, sizeof(AsyncSpan));
+    for (uint32_t i = 1; i < inner->async_spans->len; i++)
+        if (id_map_get(&inner->innermost_async, (uint64_t)entries[i].span.key) == i)
+            for (uint32_t at = i; at; at = entries[at].outer)
+                g_array_append_val(nest, entries[at].span);
+    for (guint i = nest->len; i--;) {
+        const AsyncSpan *span = &g_array_index(nest, AsyncSpan, i);
+        add(restating, EVENT_ASYNC_BEGIN, any_lane, span->label)->value = span->key;
     }
 }
 
 void machine_restate(const Machine *machine, int64_t time, Batch *batch) {
     Restating restating = {machine, batch, time};
-    Id any_lane = carrier(machine);
+    for (Id id = 1; id < machine->lane_count; id++) {
+        const LaneState *lane = &machine->lanes[id];
+        if (lane->is_seen && !lane->is_open)
+            add(&restating, EVENT_LOST, id, 0)->detail = (uint8_t)lane->gap.cause;
+        add_spans(&restating, id, &lane->stray);
+    }
+    Id any_lane = carrier(machine, 0);
     if (!any_lane)
         return;
-    for (Id id = 1; id < machine->lane_count; id++)
-        add_spans(&restating, id, &machine->lanes[id].stray);
     for (Id id = 1; id < machine->context_count; id++) {
         const ContextState *context = &machine->contexts[id];
         if (context->has_priority && context->status.state != STATE_GONE)
             add(&restating, EVENT_PRIORITY, any_lane, id)->value = context->priority;
-        if (context->status.state == STATE_READY || context->status.state == STATE_BLOCKED)
-            add_waiting_task(&restating, context->lane ? context->lane : any_lane, id);
+        add_absent_context(&restating, any_lane, id);
     }
-    add_shared_state(&restating, any_lane);
     for (Id id = 1; id < machine->lane_count; id++)
-        if (machine->lanes[id].is_seen)
+        if (machine->lanes[id].is_open)
             add_lane(&restating, id);
+    for (Id id = 1; id < machine->context_count; id++) {
+        const ContextState *context = &machine->contexts[id];
+        Id elsewhere = context->pending.state ? carrier(machine, context->lane) : 0;
+        if (elsewhere)
+            add_status(&restating, elsewhere, id, &context->pending);
+    }
+    add_holders(&restating, any_lane);
+    add_async_spans(&restating, any_lane);
 }

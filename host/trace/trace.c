@@ -22,6 +22,12 @@ Trace *trace_new(TraceOrigin origin, GError **error) {
     return trace->reading->source ? g_steal_pointer(&trace) : NULL;
 }
 
+Trace *trace_over(Catalog *catalog, Source *source) {
+    struct TraceReading reading = {.source = source, .skip_before = TRACE_START};
+    Trace trace = {.catalog = catalog, .reading = g_memdup2(&reading, sizeof reading)};
+    return g_memdup2(&trace, sizeof trace);
+}
+
 static void close_source(struct TraceReading *reading) {
     if (reading->source)
         reading->source->close(g_steal_pointer(&reading->source));
@@ -32,8 +38,10 @@ void trace_free(Trace *trace) {
     if (!trace)
         return;
     close_source(trace->reading);
-    trace->reading->origin.free(trace->reading->origin.data);
-    catalog_free(trace->catalog);
+    if (trace->reading->origin.open) {
+        trace->reading->origin.free(trace->reading->origin.data);
+        catalog_free(trace->catalog);
+    }
     g_free(trace->reading);
     g_free(trace);
 }

@@ -25,6 +25,8 @@ struct Trace {
 
 /* Takes over the origin, even when it fails. */
 Trace *trace_new(TraceOrigin origin, GError **error);
+/* Takes over a source that can seek, whose names are in a catalog that another trace owns. */
+Trace *trace_over(Catalog *catalog, Source *source);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
