@@ -1,8 +1,19 @@
 #include "analyse/report.h"
 
+#include "analyse/analyses.h"
+
 /* In the order of their tables. */
 static const Analysis *const analyses[] = {
-    NULL,
+    /* clang-format off */
+    &summary_analysis,
+    &load_analysis,
+    &interrupt_analysis,
+    &latency_analysis,
+    &span_analysis,
+    &instant_analysis,
+    &counter_analysis,
+    &log_analysis,
+    /* clang-format on */
 };
 
 struct Report {
@@ -14,20 +25,20 @@ Report *report_start(Machine *machine, const ReportOptions *options) {
     static const ReportOptions no_options;
     Report *report = g_new0(Report, 1);
     report->machine = machine;
-    for (size_t i = 0; analyses[i]; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(analyses); i++)
         report->states[i] = analyses[i]->start(machine, options ? options : &no_options);
     return report;
 }
 
 Document *report_tabulate(Report *report) {
     Document *document = document_new();
-    for (size_t i = 0; analyses[i]; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(analyses); i++)
         analyses[i]->tabulate(report->states[i], report->machine, document);
     return document;
 }
 
 void report_free(Report *report) {
-    for (size_t i = 0; report && analyses[i]; i++)
+    for (size_t i = 0; report && i < G_N_ELEMENTS(analyses); i++)
         analyses[i]->free(report->states[i]);
     g_free(report);
 }

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 
 extern const Command report_command;
+extern const Command dump_command;
 
 /* Null ends it. */
 extern const Command *const commands[];

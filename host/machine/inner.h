@@ -84,6 +84,9 @@ static inline void span_close(Machine *machine, ContextState *stack, Span span, 
     if (stack->depth) {
         stack->spans[stack->depth - 1].child_ns += span.end - span.begin;
         stack->spans[stack->depth - 1].child_cpu_ns += span.cpu_ns;
+    } else {
+        stack->outermost_count++;
+        stack->outermost_ns += span.end - span.begin;
     }
     TELL(machine, on_span, &span);
 }

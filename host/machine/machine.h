@@ -59,6 +59,7 @@ typedef struct {
     int64_t cpu_ns;  /* up to the start of the lane's open slice; see machine_cpu_ns() */
     OpenSpan *spans; /* outermost first */
     uint32_t depth, span_room;
+    int64_t outermost_count, outermost_ns; /* of its ended spans that lay in no other */
 } ContextState;
 
 typedef enum {

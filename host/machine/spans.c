@@ -34,6 +34,8 @@ static void close_at(Machine *machine, uint32_t depth, Span span) {
     if (depth) { /* the parent will be given the overlap again when the inner span ends */
         ended[-1].child_ns -= overlap_ns;
         ended[-1].child_cpu_ns -= overlap_cpu_ns;
+    } else {
+        stack->outermost_ns -= overlap_ns;
     }
     memmove(ended, ended + 1, inside * sizeof *ended);
     stack->depth += inside;

@@ -1,0 +1,16 @@
+/* The analyses that make up the report. Each is defined in a file of its own. */
+#ifndef ANALYSE_ANALYSES_H
+#define ANALYSE_ANALYSES_H
+
+#include "analyse/analysis.h"
+
+extern const Analysis summary_analysis;
+extern const Analysis load_analysis;
+extern const Analysis interrupt_analysis;
+extern const Analysis latency_analysis;
+extern const Analysis span_analysis;
+extern const Analysis instant_analysis;
+extern const Analysis counter_analysis;
+extern const Analysis log_analysis;
+
+#endif

@@ -1,0 +1,34 @@
+#include "analyse/figures.h"
+
+#include "base/id_map.h"
+
+void durations_merge(Durations *into, const Durations *from) {
+    if (from->histogram.max > into->histogram.max || !into->histogram.count)
+        into->longest_at = from->longest_at;
+    histogram_merge(&into->histogram, &from->histogram);
+}
+
+static void clear_entry(void *entry) {
+    histogram_clear(&((Durations *)entry)->histogram);
+}
+
+GArray *durations_per_id(size_t entry_size) {
+    GArray *array = g_array_new(false, true, (guint)entry_size);
+    g_array_set_clear_func(array, clear_entry);
+    return array;
+}
+
+Id *context_rows(const Catalog *catalog) {
+    Id *rows = g_new0(Id, catalog->counts[LIST_CONTEXTS]);
+    IdMap firsts = {0};
+    for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++) {
+        const Context *context = &catalog->contexts[id];
+        bool is_per_core = context->kind == CONTEXT_ISR || context->kind == CONTEXT_IDLE;
+        uint64_t key = (uint64_t)(uintptr_t)context->name * CONTEXT_KINDS + context->kind;
+        if (is_per_core && !id_map_get(&firsts, key))
+            id_map_set(&firsts, key, id);
+        rows[id] = is_per_core ? id_map_get(&firsts, key) : id;
+    }
+    id_map_clear(&firsts);
+    return rows;
+}

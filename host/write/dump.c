@@ -1,0 +1,218 @@
+#include "write/dump.h"
+
+#include "analyse/event_view.h"
+#include "base/json.h"
+#include "base/per_id.h"
+#include "trace/log_text.h"
+
+enum {
+    TIME_WIDTH = 14,
+    LANE_WIDTH = 7,
+    CONTEXT_WIDTH = 16,
+    KIND_WIDTH = 11
+};
+
+/* A name made ready once, since it is written millions of times. */
+typedef struct {
+    const char *text; /* printable, or a JSON string; null until first used */
+    uint32_t size, width;
+    bool is_wanted_name, is_wanted_context;
+} Shown;
+
+typedef struct {
+    const DumpOptions *options;
+    Output *output;
+    GArray *shown[LISTS];
+    GStringChunk *texts;
+    GString *scratch, *printable;
+    bool has_cores, has_written, is_in_arguments;
+} Dump;
+
+static bool matches_any(char *const *patterns, const char *text) {
+    for (; *patterns; patterns++)
+        if (g_pattern_match_simple(*patterns, text))
+            return true;
+    return false;
+}
+
+static void prepare(Dump *dump, const char *name, Shown *shown) {
+    const DumpOptions *options = dump->options;
+    GString *text = g_string_truncate(dump->scratch, 0);
+    if (options->is_json) {
+        g_autoptr(Output) output = output_to_string(text);
+        json_string(output, name);
+        output_flush(output);
+    } else {
+        text_append_printable(text, name);
+    }
+    *shown = (Shown){g_string_chunk_insert(dump->texts, text->str), (uint32_t)text->len,
+                     (uint32_t)text_width(text->str),
+                     !options->names || matches_any(options->names, name),
+                     !options->contexts || matches_any(options->contexts, name)};
+}
+
+static inline Shown shown_name(Dump *dump, const Catalog *catalog, List list, Id id) {
+    Shown *shown = per_id(dump->shown[list], Shown, id);
+    if (!shown->text)
+        prepare(dump, catalog_name(catalog, list, id), shown);
+    return *shown;
+}
+
+static void put_spaces(Output *output, size_t count) {
+    enum {
+        MOST = 32
+    };
+    char *at = output_reserve(output, MOST);
+    memset(at, ' ', MOST);
+    output->at = at + count;
+}
+
+static void put_padded(Output *output, Shown shown, uint32_t width) {
+    output_bytes(output, shown.text, shown.size);
+    put_spaces(output, 1 + width - MIN(width, shown.width));
+}
+
+static void put_text(Dump *dump, const Catalog *catalog, const Event *event,
+                     const EventView *view) {
+    Output *output = dump->output;
+    char time[TEXT_NUMBER_SIZE];
+    size_t size = (size_t)(text_put_fixed(time, event->time, 9) - time);
+    put_spaces(output, TIME_WIDTH - MIN(TIME_WIDTH, size));
+    output_bytes(output, time, size);
+    put_spaces(output, 2);
+    if (dump->has_cores)
+        put_padded(output,
+                   shown_name(dump, catalog, LIST_LANES,
+                              catalog->lanes[event->lane].context ? 0 : event->lane),
+                   LANE_WIDTH);
+    put_padded(output, shown_name(dump, catalog, LIST_CONTEXTS, view->actor), CONTEXT_WIDTH);
+    const char *kind = event_shapes[event->kind].name;
+    uint32_t kind_size = (uint32_t)strlen(kind);
+    put_padded(output, (Shown){.text = kind, .size = kind_size, .width = kind_size}, KIND_WIDTH);
+    Shown name =
+        shown_name(dump, catalog, view->list, event->kind == EVENT_LOG ? 0 : view->subject);
+    output_bytes(output, name.text, name.size);
+    if (view->duration != NO_DURATION) {
+        output_text(output, "  took ");
+        output_fixed(output, view->duration, 3);
+        output_text(output, " us");
+    }
+    const EventShape *shape = &event_shapes[event->kind];
+    if (event->args || event->flags || shape->details || shape->value_name || shape->other_name) {
+        event_append_details(g_string_truncate(dump->scratch, 0), catalog, event);
+        text_append_printable(g_string_truncate(dump->printable, 0),
+                              g_strchomp(dump->scratch->str));
+        put_spaces(output, name.size && dump->printable->len ? 2 : 0);
+        output_bytes(output, dump->printable->str, dump->printable->len);
+    }
+    output_char(output, '\n');
+}
+
+static void put_json_field(void *data, const Arg *field, bool is_argument) {
+    Dump *dump = data;
+    Output *output = dump->output;
+    output_text(output, is_argument && !dump->is_in_arguments ? ", \"args\": {" : ", ");
+    dump->is_in_arguments = is_argument;
+    json_string(output, field->key);
+    output_text(output, ": ");
+    if (field->type == ARG_TEXT)
+        json_string(output, field->text);
+    else if (field->type == ARG_REAL)
+        json_real(output, field->real);
+    else if (field->type == ARG_BOOL)
+        output_text(output, field->value ? "true" : "false");
+    else if (field->type == ARG_INT)
+        output_int(output, field->value);
+    else
+        output_uint(output, (uint64_t)field->value);
+}
+
+static inline void put_json_name(Output *output, const char *key, Shown name) {
+    output_text(output, key);
+    output_bytes(output, name.text, name.size);
+}
+
+static void put_json(Dump *dump, const Catalog *catalog, const Event *event,
+                     const EventView *view) {
+    Output *output = dump->output;
+    output_text(output, dump->has_written ? ",\n{\"time_ns\": " : "\n{\"time_ns\": ");
+    output_int(output, event->time);
+    put_json_name(output, ", \"lane\": ", shown_name(dump, catalog, LIST_LANES, event->lane));
+    put_json_name(output, ", \"context\": ", shown_name(dump, catalog, LIST_CONTEXTS, view->actor));
+    output_text(output, ", \"kind\": \"");
+    output_text(output, event_shapes[event->kind].name);
+    put_json_name(output, "\", \"name\": ", shown_name(dump, catalog, view->list, view->subject));
+    if (view->duration != NO_DURATION) {
+        output_text(output, ", \"duration_ns\": ");
+        output_int(output, view->duration);
+    }
+    if (*event_detail_name(event)) {
+        output_text(output, ", \"detail\": ");
+        json_string(output, event_detail_name(event));
+    }
+    if (event->flags)
+        output_text(output,
+                    event->flags & EVENT_RESTATED ? ", \"restated\": true" : ", \"derived\": true");
+    if (event->kind == EVENT_LOG) {
+        log_append_text(g_string_truncate(dump->scratch, 0), catalog->labels[event->id].name,
+                        event->args);
+        output_text(output, ", \"text\": ");
+        json_string(output, dump->scratch->str);
+    }
+    dump->is_in_arguments = false;
+    event_visit_fields(catalog, event, put_json_field, dump);
+    output_text(output, dump->is_in_arguments ? "}}" : "}");
+}
+
+static bool is_wanted(Dump *dump, const Catalog *catalog, const Event *event,
+                      const EventView *view) {
+    if (event->kind == EVENT_LOST || (!dump->options->contexts && !dump->options->names))
+        return true;
+    Shown subject = shown_name(dump, catalog, view->list, view->subject);
+    return subject.is_wanted_name &&
+           (shown_name(dump, catalog, LIST_CONTEXTS, view->actor).is_wanted_context ||
+            shown_name(dump, catalog, LIST_LANES, event->lane).is_wanted_context ||
+            (view->list == LIST_CONTEXTS && subject.is_wanted_context));
+}
+
+static void put_event(void *data, const Machine *machine, const Event *event) {
+    Dump *dump = data;
+    if (event->time < dump->options->since || event->time > dump->options->until)
+        return;
+    EventView view = event_view(machine, event);
+    if (!is_wanted(dump, machine->catalog, event, &view))
+        return;
+    (dump->options->is_json ? put_json : put_text)(dump, machine->catalog, event, &view);
+    dump->has_written = true;
+}
+
+bool dump_trace(Trace *trace, const DumpOptions *options, Output *output) {
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    g_autoptr(GString) printable = g_string_new(NULL);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
+    Dump dump = {.options = options,
+                 .output = output,
+                 .texts = texts,
+                 .scratch = scratch,
+                 .printable = printable};
+    for (int list = 0; list < LISTS; list++)
+        dump.shown[list] = per_id_new(Shown);
+    for (Id lane = 1; lane < trace->catalog->counts[LIST_LANES]; lane++)
+        dump.has_cores |= !trace->catalog->lanes[lane].context;
+    uint64_t kinds = KIND_BIT(EVENT_LOST);
+    for (int kind = 0; kind < EVENT_KINDS; kind++)
+        if (!options->kinds || matches_any(options->kinds, event_shapes[kind].name))
+            kinds |= KIND_BIT(kind);
+
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    machine_observe(machine, (Observer){.data = &dump, .kinds = kinds, .on_event = put_event});
+    output_text(output, options->is_json ? "{\"events\": [" : "");
+    const Event *events = NULL;
+    for (size_t count; !output->error && (!machine->is_started || machine->now <= options->until) &&
+                       (count = trace_next(trace, &events));)
+        machine_feed(machine, events, count);
+    output_text(output, options->is_json ? "\n]}\n" : "");
+    for (int list = 0; list < LISTS; list++)
+        g_array_unref(dump.shown[list]);
+    return machine->is_started;
+}
