@@ -154,6 +154,15 @@ Trace *sim_trace(SimOptions options, SimTruth *truth) {
     return trace_new((TraceOrigin){sim_open, g_free, g_memdup2(&request, sizeof request)}, NULL);
 }
 
+const SimScene *sim_scene_at(const SimTruth *truth, int64_t time) {
+    const SimScene *scene = (const SimScene *)truth->scenes->data;
+    for (guint count = truth->scenes->len; count; count /= 2) {
+        if (scene[count / 2].end <= time)
+            scene += count-- / 2 + 1;
+    }
+    return scene;
+}
+
 void sim_truth_clear(SimTruth *truth) {
     if (!truth->scenes)
         return;

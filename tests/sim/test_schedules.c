@@ -57,6 +57,14 @@ static void check_core(const SimTruth *truth, const Seen *seen, const Machine *m
     assert_int_equal(covered, machine->now);
 }
 
+static bool is_ever_hidden(const SimTruth *truth, const SimInterval *interval) {
+    const SimScene *scene = sim_scene_at(truth, interval->release);
+    for (int64_t time = interval->release; time < interval->end; time = scene++->end)
+        if (scene->tasks[interval->task].is_hidden)
+            return true;
+    return false;
+}
+
 /* Every span that is called complete really happened so, and with no loss none is missing. */
 static void check_spans(const SimTruth *truth, const Seen *seen) {
     guint at = 0;
@@ -69,11 +77,7 @@ static void check_spans(const SimTruth *truth, const Seen *seen) {
         assert_true(at < truth->spans->len);
         assert_int_equal(span->begin, real[at].begin);
         assert_int_equal(span->cpu_ns, real[at].cpu_ns);
-        for (guint g = 0; g < seen->gaps->len; g++) {
-            const Gap *gap = &g_array_index(seen->gaps, Gap, g);
-            assert_false(gap->lane == span->lane && gap->begin < span->end &&
-                         gap->end > span->begin);
-        }
+        assert_false(is_ever_hidden(truth, &real[at]));
     }
     assert_true(seen->gaps->len || seen->spans->len == truth->spans->len);
 }
