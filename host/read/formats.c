@@ -1,8 +1,10 @@
 #include "read/format.h"
+#include "read/tks/tks.h"
 #include "read/native/image.h"
 
 /* Formats with a firm signature come first. */
 const ReadFormat *const read_formats[] = {
+    &tks_format,
     &ram_image_format,
     NULL,
 };

@@ -199,6 +199,11 @@ Id catalog_add_object(Catalog *catalog, ObjectKind kind, const char *name, uint6
     return append(catalog, LIST_OBJECTS, &catalog->objects, &object, sizeof object);
 }
 
+bool catalog_is_site(const Catalog *catalog, Id label) {
+    const Label *it = &catalog->labels[label];
+    return id_map_get(&catalog->index->groups, (uintptr_t)it->name) == it->group;
+}
+
 const char *catalog_name(const Catalog *catalog, List list, Id id) {
     switch (list) {
     case LIST_LABELS:

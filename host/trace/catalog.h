@@ -136,6 +136,9 @@ Id catalog_add_context(Catalog *catalog, ContextKind kind, const char *name, uin
 Id catalog_add_lane(Catalog *catalog, const char *name, Id context);
 Id catalog_add_object(Catalog *catalog, ObjectKind kind, const char *name, uint64_t handle);
 
+/* False for a label from catalog_add_label(). */
+bool catalog_is_site(const Catalog *catalog, Id label);
+
 /* The name of any entry; "" for entry 0 and LIST_NONE. */
 const char *catalog_name(const Catalog *catalog, List list, Id id);
 

@@ -1,0 +1,54 @@
+/* An open .tks file: its chunks, where they lie, and the names that they use. */
+#ifndef READ_TKS_FILE_H
+#define READ_TKS_FILE_H
+
+#include "base/id_map.h"
+#include "base/input.h"
+#include "read/tks/layout.h"
+#include "trace/catalog.h"
+#include "trace/source.h"
+
+#include <zstd.h>
+
+/* The most bytes of names, and of chunks held at one time. */
+#define UNPACKED_LIMIT (UINT64_C(1) << 30)
+
+/* A chunk of events, or the place of some that are missing. */
+typedef struct {
+    uint64_t offset;
+    int64_t first, last;
+    uint32_t stream;
+    uint32_t count : 30;
+    uint32_t is_missing : 1;
+    uint32_t is_reported : 1;
+} Place;
+
+typedef struct {
+    const Input *input;
+    Catalog *catalog;
+    ZSTD_DCtx *zstd;
+    GByteArray *packed;
+    GArray *places;           /* Place, in the order of the file */
+    IdMap ids[LISTS];         /* the file's ids to the catalog's */
+    GHashTable *stream_lanes; /* stream to a GArray of the file's lane ids */
+    uint64_t names_size, held_size;
+    uint64_t hidden_problems;
+} TksFile;
+
+/* chunks.c. Both are false for a chunk that is damaged or cut. */
+bool chunk_read_header(const TksFile *file, uint64_t offset, ChunkHeader *header);
+bool chunk_unpack(TksFile *file, uint64_t offset, const ChunkHeader *header, GByteArray *bytes);
+bool chunk_header_is_valid(const ChunkHeader *header);
+
+/* directory.c. Finds every chunk of events, and reads every chunk of names. */
+void directory_read(TksFile *file);
+
+/* names.c */
+bool names_read(TksFile *file, Bytes bytes);
+/* The catalog's id. One that the file never defined gets a stand-in. */
+Id names_id(TksFile *file, List list, uint64_t id);
+
+/* track.c. Reads chunks that follow one another in time. The places stay the caller's. */
+Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size);
+
+#endif

@@ -1,0 +1,234 @@
+/* Turns chunks of columns back into events. */
+#include "read/tks/file.h"
+#include "trace/batch.h"
+
+#include <inttypes.h>
+
+#define FIELD_UNKNOWN_KIND 0x80
+
+/* A dictionary entry: the end of an Event, with the fields in what is padding there. */
+typedef struct {
+    Id id, other, lane;
+    uint8_t kind, detail, flags, fields;
+} Pattern;
+G_STATIC_ASSERT(offsetof(Event, id) + sizeof(Pattern) == sizeof(Event));
+
+typedef struct {
+    Source source;
+    TksFile *file;
+    Place *places;
+    size_t place_count, next_place;
+    size_t batch_size;
+    Batch batch;
+
+    /* The open chunk. */
+    GByteArray *bytes;
+    GArray *patterns, *values;
+    Bytes columns[COLUMNS];
+    size_t done, count;
+    int64_t time, last;
+} Track;
+
+static bool read_dictionary(Track *track) {
+    TksFile *file = track->file;
+    Bytes *bytes = &track->columns[COLUMN_DICTIONARY];
+    g_array_set_size(track->patterns, 0);
+    while (bytes->at < bytes->end && track->patterns->len < DICTIONARY_LIMIT) {
+        uint64_t kind = bytes_varint(bytes);
+        uint64_t detail = bytes_varint(bytes);
+        Pattern pattern = {.flags = bytes_varint(bytes) & (EVENT_DERIVED | EVENT_RESTATED)};
+        pattern.fields = bytes_varint(bytes) & (FIELD_VALUE | FIELD_ARGS);
+        if (kind >= EVENT_KINDS)
+            pattern.fields |= FIELD_UNKNOWN_KIND;
+        const EventShape *shape = kind < EVENT_KINDS ? &event_shapes[kind] : &(EventShape){0};
+        pattern.kind = (uint8_t)kind;
+        pattern.detail = detail < shape->detail_count ? detail : 0;
+        pattern.lane = names_id(file, LIST_LANES, bytes_varint(bytes));
+        pattern.id = names_id(file, shape->id, bytes_varint(bytes));
+        pattern.other = names_id(file, shape->other, bytes_varint(bytes));
+        if (!pattern.lane || bytes->has_failed)
+            return false;
+        g_array_append_val(track->patterns, pattern);
+    }
+    g_array_set_size(g_array_set_size(track->values, 0), track->patterns->len);
+    return true;
+}
+
+static size_t column_size(const Track *track, ColumnIndex column) {
+    return (size_t)(track->columns[column].end - track->columns[column].at);
+}
+
+static uint32_t take_word(Bytes *bytes) {
+    uint32_t word = 0;
+    Bytes taken = bytes_take(bytes, sizeof word);
+    memcpy(&word, taken.at, (size_t)(taken.end - taken.at));
+    return word;
+}
+
+static bool find_columns(Track *track) {
+    Bytes rest = {.at = track->bytes->data, .end = track->bytes->data + track->bytes->len};
+    Bytes sizes = bytes_take(&rest, (uint64_t)take_word(&rest) * sizeof(uint32_t));
+    for (size_t i = 0; i < COLUMNS; i++)
+        track->columns[i] = bytes_take(&rest, take_word(&sizes));
+    size_t high_codes = column_size(track, COLUMN_CODE_HIGH);
+    return !rest.has_failed && column_size(track, COLUMN_CODE_LOW) == track->count &&
+           (high_codes == 0 || high_codes == track->count) &&
+           column_size(track, COLUMN_DELTA_LOW) == track->count &&
+           column_size(track, COLUMN_DELTA_HIGH) == track->count;
+}
+
+static bool open_chunk(Track *track, const Place *place) {
+    TksFile *file = track->file;
+    track->done = 0;
+    track->count = place->count;
+    track->time = place->first;
+    track->last = place->last;
+    ChunkHeader header;
+    if (place->is_missing || file->held_size > UNPACKED_LIMIT ||
+        !chunk_read_header(file, place->offset, &header))
+        return false;
+    file->held_size -= track->bytes->len + track->patterns->len * sizeof(Event);
+    bool is_sound = chunk_unpack(file, place->offset, &header, track->bytes) &&
+                    find_columns(track) && read_dictionary(track);
+    file->held_size += track->bytes->len + track->patterns->len * sizeof(Event);
+    return is_sound;
+}
+
+/* False if the event is to be left out. */
+static inline bool add_fields(Track *track, Event *event, size_t code, uint8_t fields) {
+    if (fields & FIELD_VALUE) {
+        uint64_t *value = &g_array_index(track->values, uint64_t, code);
+        *value += unzigzag(bytes_varint(&track->columns[COLUMN_VALUES]));
+        event->value = (int64_t)*value;
+    }
+    if (fields & FIELD_ARGS) {
+        Bytes *args = &track->columns[COLUMN_ARGS];
+        if (args_valid(args->at, column_size(track, COLUMN_ARGS))) {
+            event->args = args->at;
+            args->at += args_size(args->at);
+        } else {
+            args->has_failed = true;
+        }
+    }
+    return !(fields & FIELD_UNKNOWN_KIND);
+}
+
+/* Decodes the next `count` rows into the batch. False, with none added, if any is unsound. */
+static inline __attribute__((always_inline)) bool decode(Track *track, size_t count,
+                                                         bool has_high_codes) {
+    const uint8_t *code_low = track->columns[COLUMN_CODE_LOW].at;
+    const uint8_t *code_high = track->columns[COLUMN_CODE_HIGH].at;
+    const uint8_t *delta_low = track->columns[COLUMN_DELTA_LOW].at;
+    const uint8_t *delta_high = track->columns[COLUMN_DELTA_HIGH].at;
+    const Pattern *patterns = (const void *)track->patterns->data;
+    size_t pattern_count = track->patterns->len;
+    int64_t time = track->time;
+    Event *event = track->batch.events;
+    for (size_t row = track->done, end = row + count; row < end; row++) {
+        size_t code = code_low[row] | (has_high_codes ? (size_t)code_high[row] << 8 : 0);
+        uint64_t delta = delta_low[row] | (uint64_t)delta_high[row] << 8;
+        if (G_UNLIKELY(delta == LONG_DELTA)) {
+            delta = bytes_varint(&track->columns[COLUMN_LONG_DELTAS]);
+            if (time > track->last || delta > (uint64_t)(track->last - time))
+                return false;
+        }
+        if (G_UNLIKELY(code >= pattern_count))
+            return false;
+        time += (int64_t)delta;
+        event->time = time;
+        event->value = 0;
+        event->args = NULL;
+        memcpy((char *)event + offsetof(Event, id), &patterns[code], sizeof(Pattern));
+        uint8_t fields = patterns[code].fields;
+        if (G_LIKELY(!fields) || add_fields(track, event, code, fields))
+            event++;
+    }
+    if (time > track->last || track->columns[COLUMN_LONG_DELTAS].has_failed ||
+        track->columns[COLUMN_VALUES].has_failed || track->columns[COLUMN_ARGS].has_failed)
+        return false;
+    track->time = time;
+    track->done += count;
+    track->batch.count = (size_t)(event - track->batch.events);
+    return true;
+}
+
+static bool decode_batch(Track *track) {
+    size_t count = MIN(track->count - track->done, track->batch_size);
+    while (track->batch.room < count)
+        batch_grow(&track->batch);
+    return column_size(track, COLUMN_CODE_HIGH) ? decode(track, count, true)
+                                                : decode(track, count, false);
+}
+
+/* Marks a gap on each of the stream's lanes. The first carries the count. */
+static void lose_rest(Track *track) {
+    TksFile *file = track->file;
+    Place *place = &track->places[track->next_place - 1];
+    size_t lost = track->count - track->done;
+    if (!place->is_reported)
+        catalog_damage(file->catalog, "byte %" PRIu64 ": %zu events %s", place->offset, lost,
+                       place->is_missing ? "are missing before this chunk"
+                                         : "are lost in a damaged chunk");
+    place->is_reported = true;
+    GArray *lanes = g_hash_table_lookup(file->stream_lanes, GUINT_TO_POINTER(place->stream));
+    for (guint i = 0; lanes && i < lanes->len; i++) {
+        Id lane = names_id(file, LIST_LANES, g_array_index(lanes, Id, i));
+        Event *event = batch_add(&track->batch, EVENT_LOST, track->time, lane, 0);
+        event->value = i ? 0 : (int64_t)lost;
+        event->detail = LOSS_DAMAGED;
+    }
+    track->done = track->count;
+}
+
+static size_t track_next(Source *source, Event **events) {
+    Track *track = (Track *)source;
+    track->batch.count = 0;
+    while (!track->batch.count) {
+        bool is_sound = true;
+        if (track->done == track->count) {
+            source->progress = (double)track->next_place / (double)track->place_count;
+            if (track->next_place == track->place_count)
+                return 0;
+            is_sound = open_chunk(track, &track->places[track->next_place++]);
+        }
+        if (!is_sound || !decode_batch(track))
+            lose_rest(track);
+    }
+    *events = track->batch.events;
+    return track->batch.count;
+}
+
+static void track_seek(Source *source, int64_t time) {
+    Track *track = (Track *)source;
+    size_t low = 0;
+    for (size_t high = track->place_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (track->places[middle].last < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    track->next_place = low;
+    track->done = track->count = 0;
+}
+
+static void track_close(Source *source) {
+    Track *track = (Track *)source;
+    batch_clear(&track->batch);
+    g_byte_array_unref(track->bytes);
+    g_array_unref(track->patterns);
+    g_array_unref(track->values);
+    g_free(track);
+}
+
+Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size) {
+    Track track = {.source = {.next = track_next, .seek = track_seek, .close = track_close},
+                   .file = file,
+                   .places = places,
+                   .place_count = count,
+                   .batch_size = batch_size,
+                   .bytes = g_byte_array_new(),
+                   .patterns = g_array_new(false, false, sizeof(Pattern)),
+                   .values = g_array_new(false, true, sizeof(uint64_t))};
+    return g_memdup2(&track, sizeof track);
+}

@@ -1,0 +1,199 @@
+#include "write/tks_columns.h"
+
+#include "trace/args.h"
+
+enum {
+    FIRST_SLOTS = 16,
+    BYTES_PER_ROW = 4,
+    BYTES_PER_CODE = 8,
+    STRIDE = 512, /* events between looks at the size */
+    ARGS_LIMIT = CHUNK_SIZE_LIMIT / 2
+};
+
+static inline void add_varint(GString *column, uint64_t value) {
+    if (G_UNLIKELY(column->len + VARINT_SIZE >= column->allocated_len))
+        g_string_set_size(column, column->len + VARINT_SIZE)->len -= VARINT_SIZE;
+    uint8_t *start = (uint8_t *)column->str;
+    column->len = (gsize)(varint_put(start + column->len, value) - start);
+}
+
+static inline CodeSlot *find_slot(CodeSlot *slots, uint32_t mask, Code code) {
+    uint64_t hash =
+        (code.id_and_other ^ (code.lane_and_kind << 13 | code.lane_and_kind >> 51)) *
+        UINT64_C(0x9E3779B97F4A7C15);
+    for (uint32_t at = (uint32_t)(hash >> 45);; at++) {
+        CodeSlot *slot = &slots[at & mask];
+        if (G_LIKELY(slot->code.id_and_other == code.id_and_other &&
+                     slot->code.lane_and_kind == code.lane_and_kind) ||
+            !slot->number)
+            return slot;
+    }
+}
+
+static void grow_slots(Columns *columns) {
+    g_autofree CodeSlot *old = columns->slots;
+    uint32_t old_count = columns->slot_count;
+    columns->slot_count = MAX(old_count * 2, FIRST_SLOTS);
+    columns->slots = g_new0(CodeSlot, columns->slot_count);
+    for (uint32_t i = 0; i < old_count; i++)
+        if (old[i].number)
+            *find_slot(columns->slots, columns->slot_count - 1, old[i].code) = old[i];
+}
+
+static G_NO_INLINE CodeSlot *add_code(Columns *columns, Code code) {
+    if (++columns->code_count * 3 > columns->slot_count)
+        grow_slots(columns);
+    for (unsigned shift = 32; shift < 64; shift += 8)
+        add_varint(columns->dictionary, (uint8_t)(code.lane_and_kind >> shift));
+    add_varint(columns->dictionary, (uint32_t)code.lane_and_kind);
+    add_varint(columns->dictionary, (uint32_t)code.id_and_other);
+    add_varint(columns->dictionary, code.id_and_other >> 32);
+    CodeSlot *slot = find_slot(columns->slots, columns->slot_count - 1, code);
+    *slot = (CodeSlot){.code = code, .number = columns->code_count};
+    return slot;
+}
+
+static size_t chunk_size(const Columns *columns) {
+    return (size_t)columns->count * BYTES_PER_ROW + columns->code_count * BYTES_PER_CODE +
+           columns->long_deltas->len + columns->values->len + columns->args->len;
+}
+
+/* Arguments too large for any chunk give way to a note that says so. */
+static G_NO_INLINE void add_args(Columns *columns, const uint8_t *args) {
+    g_autoptr(GByteArray) note = NULL;
+    if (args_size(args) > ARGS_LIMIT) {
+        args_reset(note = g_byte_array_new());
+        args_add_integer(note, "bytes of arguments left out", ARG_UINT, args_size(args));
+        args = note->data;
+    }
+    g_string_append_len(columns->args, (const char *)args, args_size(args));
+}
+
+static inline Code code_of(const Event *event) {
+    uint64_t fields = (event->value ? FIELD_VALUE : 0) | (event->args ? FIELD_ARGS : 0);
+    G_STATIC_ASSERT(offsetof(Event, flags) - offsetof(Event, id) == sizeof(Code) - 2);
+    Code code;
+    memcpy(&code, (const char *)event + offsetof(Event, id), sizeof code);
+    code.lane_and_kind = (code.lane_and_kind & UINT64_MAX >> 8) | fields << 56;
+    return code;
+}
+
+/* Stops early once the arguments alone fill `size`. */
+static size_t add_stride(Columns *columns, const Event *events, size_t count, size_t size) {
+    uint32_t *rows = columns->rows + columns->count;
+    int64_t last = columns->last;
+    for (size_t i = 0; i < count; i++) {
+        const Event *event = &events[i];
+        Code code = code_of(event);
+        CodeSlot *slot = find_slot(columns->slots, columns->slot_count - 1, code);
+        if (G_UNLIKELY(!slot->number))
+            slot = add_code(columns, code);
+        uint64_t delta = (uint64_t)event->time - (uint64_t)last;
+        if (G_UNLIKELY(delta >= LONG_DELTA)) {
+            delta = event->time < last ? 0 : LONG_DELTA;
+            if (delta)
+                add_varint(columns->long_deltas, (uint64_t)(event->time - last));
+            last = MAX(last, event->time);
+        } else {
+            last = event->time;
+        }
+        rows[i] = (uint32_t)delta << 16 | (slot->number - 1);
+        if (G_LIKELY(!(code.lane_and_kind >> 56)))
+            continue;
+        if (event->value) {
+            add_varint(columns->values, zigzag((uint64_t)event->value - slot->value));
+            slot->value = (uint64_t)event->value;
+        }
+        if (event->args) {
+            add_args(columns, event->args);
+            count = columns->args->len >= size ? i + 1 : count;
+        }
+    }
+    columns->last = last;
+    columns->count += count;
+    return count;
+}
+
+static void start(Columns *columns, int64_t time) {
+    columns->first = columns->last = MAX(columns->last, time);
+    if (columns->dictionary)
+        return;
+    columns->dictionary = g_string_new(NULL);
+    columns->long_deltas = g_string_new(NULL);
+    columns->values = g_string_new(NULL);
+    columns->args = g_string_new(NULL);
+    grow_slots(columns);
+}
+
+size_t columns_add(Columns *columns, const Event *events, size_t count, size_t size) {
+    if (!columns->count)
+        start(columns, events->time);
+    size_t taken = 0;
+    while (taken < count && chunk_size(columns) < size &&
+           columns->code_count + STRIDE <= DICTIONARY_LIMIT) {
+        size_t stride = MIN(count - taken, STRIDE);
+        if (columns->count + stride > columns->row_room) {
+            columns->row_room = (columns->count + stride) * 3 / 2;
+            columns->rows = g_renew(uint32_t, columns->rows, columns->row_room);
+        }
+        taken += add_stride(columns, events + taken, stride, size);
+    }
+    return taken;
+}
+
+/* Sixteen rows at a time, which compilers turn into vector shuffles. */
+static void split_rows(const uint8_t *restrict rows, size_t count, uint8_t *restrict a,
+                       uint8_t *restrict b, uint8_t *restrict c, uint8_t *restrict d) {
+    for (size_t i = 0; i < count / 16 * 16; i++) {
+        a[i] = rows[4 * i];
+        b[i] = rows[4 * i + 1];
+        c[i] = rows[4 * i + 2];
+        d[i] = rows[4 * i + 3];
+    }
+}
+
+static ChunkPart text_part(GString *column) {
+    ChunkPart part = {column->str, column->len};
+    column->len = 0;
+    return part;
+}
+
+void columns_write(Columns *columns, ChunkWriter *chunks, ChunkHeader header) {
+    size_t count = columns->count;
+    size_t room = (count + 15) / 16 * 16;
+    if (room > columns->row_room)
+        columns->rows = g_renew(uint32_t, columns->rows, columns->row_room = room);
+    g_autofree uint8_t *planes = g_malloc(room * BYTES_PER_ROW);
+    split_rows((const uint8_t *)columns->rows, room, planes, planes + room, planes + 2 * room,
+               planes + 3 * room);
+    uint32_t sizes[1 + COLUMNS] = {COLUMNS};
+    ChunkPart parts[1 + COLUMNS] = {
+        {sizes, sizeof sizes},
+        text_part(columns->dictionary),
+        {planes, count},
+        {planes + room, columns->code_count > 256 ? count : 0},
+        {planes + 2 * room, count},
+        {planes + 3 * room, count},
+        text_part(columns->long_deltas),
+        text_part(columns->values),
+        text_part(columns->args),
+    };
+    for (size_t i = 1; i <= COLUMNS; i++)
+        sizes[i] = (uint32_t)parts[i].size;
+    header.type = CHUNK_EVENTS;
+    header.count = columns->count;
+    header.first = columns->first;
+    header.last = columns->last;
+    chunk_writer_add(chunks, header, parts, G_N_ELEMENTS(parts));
+    memset(columns->slots, 0, columns->slot_count * sizeof(CodeSlot));
+    columns->count = columns->code_count = 0;
+}
+
+void columns_clear(Columns *columns) {
+    GString *texts[] = {columns->dictionary, columns->long_deltas, columns->values, columns->args};
+    for (size_t i = 0; columns->dictionary && i < G_N_ELEMENTS(texts); i++)
+        g_string_free(texts[i], true);
+    g_free(columns->rows);
+    g_free(columns->slots);
+    *columns = (Columns){.last = columns->last};
+}

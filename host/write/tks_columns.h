@@ -1,0 +1,37 @@
+/* Gathers events as the columns of one chunk. */
+#ifndef WRITE_TKS_COLUMNS_H
+#define WRITE_TKS_COLUMNS_H
+
+#include "trace/event.h"
+#include "write/tks_chunks.h"
+
+/* All of an event but its time, value and arguments. */
+typedef struct {
+    uint64_t id_and_other;
+    uint64_t lane_and_kind; /* lane:32, kind:8, detail:8, flags:8, fields:8 */
+} Code;
+
+typedef struct {
+    Code code;
+    uint32_t number; /* its place in the dictionary + 1; 0 in a free slot */
+    uint64_t value;  /* of the last event with this code */
+} CodeSlot;
+
+/* Zeroed, with `last` set to the earliest time allowed, it is empty. */
+typedef struct {
+    uint32_t count;
+    int64_t first, last;
+    uint32_t *rows; /* for each event, code:16, delta:16 */
+    uint32_t row_room;
+    CodeSlot *slots;
+    uint32_t slot_count, code_count;
+    GString *dictionary, *long_deltas, *values, *args;
+} Columns;
+
+/* Takes events until the chunk would need about `size` bytes to read, and returns how many. */
+size_t columns_add(Columns *columns, const Event *events, size_t count, size_t size);
+/* Writes the chunk, whose header has its stream and `before` set, and starts the next. */
+void columns_write(Columns *columns, ChunkWriter *chunks, ChunkHeader header);
+void columns_clear(Columns *columns);
+
+#endif

@@ -1,0 +1,147 @@
+#include "write/tks_names.h"
+
+#include "base/per_id.h"
+
+enum {
+    NAMES_CHUNK_SIZE = 256 * 1024,
+    TEXT_LIMIT = 1024 * 1024, /* so that any record fits a chunk */
+    MOST_NUMBERS = 6,
+    MOST_TEXTS = 3
+};
+
+/* Equal texts have equal pointers, so records can be compared as bytes. */
+typedef struct {
+    uint64_t numbers[MOST_NUMBERS];
+    const char *texts[MOST_TEXTS];
+} Record;
+
+struct NameWriter {
+    ChunkWriter *chunks;
+    const Catalog *catalog;
+    GByteArray *pending, *body;
+    GArray *written[LISTS], *facts; /* Record: as last written */
+    Record settings;
+    guint problems;
+};
+
+NameWriter *name_writer_new(ChunkWriter *chunks, const Catalog *catalog) {
+    NameWriter writer = {.chunks = chunks,
+                         .catalog = catalog,
+                         .pending = g_byte_array_new(),
+                         .body = g_byte_array_new(),
+                         .facts = per_id_new(Record)};
+    for (List list = LIST_LABELS; list < LISTS; list++)
+        writer.written[list] = per_id_new(Record);
+    return g_memdup2(&writer, sizeof writer);
+}
+
+void name_writer_free(NameWriter *writer) {
+    for (List list = LIST_LABELS; list < LISTS; list++)
+        g_array_unref(writer->written[list]);
+    g_array_unref(writer->facts);
+    g_byte_array_unref(writer->pending);
+    g_byte_array_unref(writer->body);
+    g_free(writer);
+}
+
+static void add_varint(GByteArray *bytes, uint64_t value) {
+    uint8_t digits[VARINT_SIZE];
+    g_byte_array_append(bytes, digits, varint_put(digits, value) - digits);
+}
+
+static void write_pending(NameWriter *writer) {
+    if (writer->pending->len)
+        chunk_writer_add(writer->chunks, (ChunkHeader){.type = CHUNK_NAMES},
+                         &(ChunkPart){writer->pending->data, writer->pending->len}, 1);
+    g_byte_array_set_size(writer->pending, 0);
+}
+
+static void add_record(NameWriter *writer, RecordType type, const Record *record) {
+    GByteArray *body = g_byte_array_set_size(writer->body, 0);
+    size_t numbers = MOST_NUMBERS;
+    while (numbers && !record->numbers[numbers - 1])
+        numbers--;
+    add_varint(body, numbers);
+    for (size_t i = 0; i < numbers; i++)
+        add_varint(body, record->numbers[i]);
+    for (size_t i = 0; i < MOST_TEXTS && record->texts[i]; i++) {
+        size_t length = strnlen(record->texts[i], TEXT_LIMIT);
+        add_varint(body, length);
+        g_byte_array_append(body, (const uint8_t *)record->texts[i], length);
+    }
+    add_varint(writer->pending, type);
+    add_varint(writer->pending, body->len);
+    g_byte_array_append(writer->pending, body->data, body->len);
+    if (writer->pending->len >= NAMES_CHUNK_SIZE)
+        write_pending(writer);
+}
+
+static void add_if_changed(NameWriter *writer, RecordType type, Record now, Record *written) {
+    if (memcmp(&now, written, sizeof now) == 0)
+        return;
+    *written = now;
+    add_record(writer, type, &now);
+}
+
+static Record entry_record(const Catalog *catalog, List list, Id id) {
+    switch (list) {
+    case LIST_LABELS: {
+        const Label *it = &catalog->labels[id];
+        return (Record){{id, it->line, it->colour, !catalog_is_site(catalog, id)},
+                        {it->name, it->file, it->category}};
+    }
+    case LIST_CONTEXTS: {
+        const Context *it = &catalog->contexts[id];
+        return (Record){{id, it->kind, zigzag(it->priority), it->handle, it->process},
+                        {it->name, it->process_name}};
+    }
+    case LIST_LANES:
+        return (Record){{id, catalog->lanes[id].context}, {catalog->lanes[id].name}};
+    case LIST_OBJECTS: {
+        const Object *it = &catalog->objects[id];
+        return (Record){{id, it->kind, it->handle, it->capacity}, {it->name}};
+    }
+    case LIST_JOBS: {
+        const Job *it = &catalog->jobs[id];
+        return (Record){
+            .numbers = {id, it->label, it->is_frame, it->period, it->deadline, it->budget}};
+    }
+    default:
+        return (Record){.numbers = {id, catalog->calls[id].label, catalog->calls[id].caller}};
+    }
+}
+
+static void add_notes(NameWriter *writer) {
+    const Catalog *catalog = writer->catalog;
+    for (guint i = 0; i < catalog->facts->len; i++) {
+        Fact fact = g_array_index(catalog->facts, Fact, i);
+        if (strcmp(fact.key, "format") != 0)
+            add_if_changed(writer, RECORD_FACT, (Record){.texts = {fact.key, fact.value}},
+                           per_id(writer->facts, Record, i));
+    }
+    for (; writer->problems < catalog->problems->len; writer->problems++)
+        add_record(writer, RECORD_PROBLEM,
+                   &(Record){.texts = {catalog->problems->pdata[writer->problems]}});
+    add_if_changed(writer, RECORD_SETTINGS,
+                   (Record){.numbers = {catalog->low_priority_first, catalog->probe_cost_ps,
+                                        catalog->is_damaged,
+                                        catalog->problem_count - catalog->problems->len}},
+                   &writer->settings);
+}
+
+void name_writer_update(NameWriter *writer, bool finds_changes) {
+    for (List list = LIST_LABELS; list < LISTS; list++) {
+        GArray *written = writer->written[list];
+        for (Id id = finds_changes ? 1 : MAX(written->len, 1); id < writer->catalog->counts[list];
+             id++)
+            add_if_changed(writer, (RecordType)list, entry_record(writer->catalog, list, id),
+                           per_id(written, Record, id));
+    }
+    if (finds_changes)
+        add_notes(writer);
+    write_pending(writer);
+}
+
+void name_writer_add_stream_lane(NameWriter *writer, uint32_t stream, Id lane) {
+    add_record(writer, RECORD_STREAM_LANE, &(Record){.numbers = {stream, lane}});
+}

@@ -1,0 +1,18 @@
+/* Writes what is new in a catalog as chunks of names. */
+#ifndef WRITE_TKS_NAMES_H
+#define WRITE_TKS_NAMES_H
+
+#include "trace/catalog.h"
+#include "write/tks_chunks.h"
+
+typedef struct NameWriter NameWriter;
+
+NameWriter *name_writer_new(ChunkWriter *chunks, const Catalog *catalog);
+void name_writer_free(NameWriter *writer);
+
+/* Writes every new entry. Finding changed ones takes a look at all of them. */
+void name_writer_update(NameWriter *writer, bool finds_changes);
+/* Goes out with the next update. */
+void name_writer_add_stream_lane(NameWriter *writer, uint32_t stream, Id lane);
+
+#endif
