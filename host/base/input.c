@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -77,6 +78,13 @@ size_t input_read(const Input *input, uint64_t offset, void *bytes, size_t size)
         done += (size_t)got;
     }
     return done;
+}
+
+bool input_is_growing(const Input *input) {
+    if (flock(input->descriptor, LOCK_SH | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK;
+    flock(input->descriptor, LOCK_UN);
+    return false;
 }
 
 const uint8_t *input_map(Input *input, GError **error) {

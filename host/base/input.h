@@ -4,6 +4,7 @@
 #define BASE_INPUT_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -21,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 /* Returns the number of bytes read, which is short only at the end or on an error. */
 size_t input_read(const Input *input, uint64_t offset, void *bytes, size_t size);
+
+/* Whether a writer still has the file: see output_publish(). */
+bool input_is_growing(const Input *input);
 
 /* All `size` bytes, with no terminator; null and an error if they cannot be mapped. */
 const uint8_t *input_map(Input *input, GError **error);

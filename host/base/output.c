@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 struct OutputTarget {
@@ -101,6 +102,8 @@ void output_printf(Output *output, const char *format, ...) {
 
 bool output_publish(Output *output, GError **error) {
     struct OutputTarget *target = output->target;
+    if (target->temporary_path)
+        flock(target->descriptor, LOCK_EX | LOCK_NB);
     if (target->temporary_path && g_rename(target->temporary_path, target->path) != 0)
         return error_from_errno(error, "write", target->path);
     g_free(g_steal_pointer(&target->temporary_path));

@@ -28,7 +28,7 @@ const char *output_temporary_path(const Output *output);
 bool output_is_terminal(const Output *output);
 
 /* Puts the file in place now, and goes on writing to it: for a recording, which must stay
- * readable however it ends. */
+ * readable however it ends. Readers see it as input_is_growing() until output_free(). */
 bool output_publish(Output *output, GError **error);
 void output_flush(Output *output);
 /* Flushes, and puts the file in place unless a write failed. */

@@ -1,6 +1,6 @@
 #include "read/format.h"
-#include "read/tks/tks.h"
 #include "read/native/image.h"
+#include "read/tks/tks.h"
 
 /* Formats with a firm signature come first. */
 const ReadFormat *const read_formats[] = {

@@ -18,9 +18,8 @@ static inline void add_varint(GString *column, uint64_t value) {
 }
 
 static inline CodeSlot *find_slot(CodeSlot *slots, uint32_t mask, Code code) {
-    uint64_t hash =
-        (code.id_and_other ^ (code.lane_and_kind << 13 | code.lane_and_kind >> 51)) *
-        UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (code.id_and_other ^ (code.lane_and_kind << 13 | code.lane_and_kind >> 51)) *
+                    UINT64_C(0x9E3779B97F4A7C15);
     for (uint32_t at = (uint32_t)(hash >> 45);; at++) {
         CodeSlot *slot = &slots[at & mask];
         if (G_LIKELY(slot->code.id_and_other == code.id_and_other &&

@@ -122,11 +122,11 @@ static void add_notes(NameWriter *writer) {
     for (; writer->problems < catalog->problems->len; writer->problems++)
         add_record(writer, RECORD_PROBLEM,
                    &(Record){.texts = {catalog->problems->pdata[writer->problems]}});
-    add_if_changed(writer, RECORD_SETTINGS,
-                   (Record){.numbers = {catalog->low_priority_first, catalog->probe_cost_ps,
-                                        catalog->is_damaged,
-                                        catalog->problem_count - catalog->problems->len}},
-                   &writer->settings);
+    add_if_changed(
+        writer, RECORD_SETTINGS,
+        (Record){.numbers = {catalog->low_priority_first, catalog->probe_cost_ps,
+                             catalog->is_damaged, catalog->problem_count - catalog->problems->len}},
+        &writer->settings);
 }
 
 void name_writer_update(NameWriter *writer, bool finds_changes) {

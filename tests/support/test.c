@@ -41,6 +41,7 @@ const char *scratch_path(const char *name) {
 
 const char *scratch_file(const char *name, const void *bytes, gssize size) {
     const char *path = scratch_path(name);
+    unlink(path); /* GLib would write over the old bytes without truncating them */
     assert_true(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
     return path;
 }

@@ -148,9 +148,10 @@ static void walk(Directory *directory) {
         add_chunk(directory, offset, &header);
         offset = next;
     }
-    catalog_damage(file->catalog,
-                   "byte %" PRIu64 ": the file ends early: it was cut, or is still being written",
-                   offset);
+    if (input_is_growing(file->input))
+        catalog_warn(file->catalog, "byte %" PRIu64 ": the rest is still being written", offset);
+    else
+        catalog_damage(file->catalog, "byte %" PRIu64 ": the file was cut short", offset);
 }
 
 void directory_read(TksFile *file) {
