@@ -1,0 +1,64 @@
+/* Building one frame of the link (tickscope/link_format.h). The drain decides which comes next. */
+#ifndef TICKSCOPE_FRAME_H
+#define TICKSCOPE_FRAME_H
+
+#include "core.h"
+
+#include <tickscope/link_format.h>
+
+/* Enough for a typical block of 1024 bytes, and for the longest site. */
+#define TKS_FRAME_BYTES 640
+
+typedef union {
+    tks_frame_header header;
+    uint32_t words[TKS_FRAME_BYTES / 4];
+    uint8_t bytes[TKS_FRAME_BYTES];
+} tks_frame;
+
+/* For stores at any address: one instruction where the processor allows, else bytes. */
+typedef struct __attribute__((packed, may_alias)) {
+    uint16_t value;
+} tks_any_half;
+
+typedef struct __attribute__((packed, may_alias)) {
+    uint32_t value;
+} tks_any_word;
+
+TKS_INLINE_ uint8_t *tks_frame_body(tks_frame *frame) {
+    return frame->bytes + sizeof frame->header;
+}
+
+/* Where a body must end, to leave room for the check word. */
+TKS_INLINE_ uint8_t *tks_frame_limit(tks_frame *frame) {
+    return frame->bytes + TKS_FRAME_BYTES - 4;
+}
+
+/* These return the place after what they wrote. */
+TKS_UNTRACED_ uint8_t *tks_frame_number(uint8_t *out, uint32_t value);
+/* Packs whole records from `*from` while they fit, and moves that on. */
+TKS_UNTRACED_ uint8_t *tks_frame_records(tks_frame *frame, uint8_t *out, const uint32_t **from,
+                                         const uint32_t *end);
+
+/* Where the two lists that describe the target go on. Zeroed, they start again. */
+typedef struct {
+    uint32_t site;
+    uint32_t name_core, name_offset;
+} tks_lists;
+
+/* Each writes a whole body, and sets the frame's kind and flags. */
+TKS_UNTRACED_ uint8_t *tks_frame_names(tks_frame *frame, tks_lists *lists);
+TKS_UNTRACED_ uint8_t *tks_frame_sites(tks_frame *frame, tks_lists *lists);
+
+/* Completes a frame whose body ends at `end`, and returns its size in bytes. */
+TKS_UNTRACED_ uint32_t tks_frame_seal(tks_frame *frame, uint8_t *end);
+
+/* The words of the record at `head`, that one included. */
+TKS_INLINE_ uint32_t tks_record_words(const uint32_t *head) {
+    uint32_t size = *head >> TKS_SIZE_SHIFT;
+    /* Bounded, so that a buffer restarted under the reader cannot lead it far astray. */
+    return size < TKS_SIZE_LONG ? 1 + size : 2 + (TKS_EXTENT_WORDS(head[1]) & 7);
+}
+_Static_assert(TKS_PIECE_WORDS <= 7, "tks_record_words must allow for the longest piece");
+#define TKS_LONGEST_RECORD 9
+
+#endif

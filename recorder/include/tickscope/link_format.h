@@ -1,0 +1,85 @@
+/* The frames that tks_drain yields, shared with the host. docs/format-link.md is the specification.
+ *
+ * A frame is whole 32-bit words: a header, a body padded with TKS_CODE_END, and a check word. Each
+ * decodes alone, so a reader can begin anywhere. */
+#ifndef TICKSCOPE_LINK_FORMAT_H
+#define TICKSCOPE_LINK_FORMAT_H
+
+#include "format.h"
+
+/* Neither byte can begin a character in UTF-8, so console text never looks like a frame. */
+#define TKS_FRAME_SYNC_0 0xF5U
+#define TKS_FRAME_SYNC_1 0x9CU
+
+typedef struct {
+    uint8_t sync[2];
+    uint8_t words;      /* of the whole frame */
+    uint8_t kind;       /* a tks_frame_kind; a reader skips one it does not know */
+    uint16_t recording; /* differs after a new start, or with another build */
+    uint8_t core;
+    uint8_t flags;
+} tks_frame_header;
+
+/* Bodies. Numbers are unsigned LEB128 of up to 32 bits, and texts end with a zero byte. */
+typedef enum {
+    TKS_FRAME_RECORDS, /* count, lost, hz, time low and high, task + 2, then codes */
+    TKS_FRAME_STATUS,  /* count, lost, the part of it that is unsafe_lost */
+    TKS_FRAME_NAMES,   /* the target, then for each: 1, identity, handle, detail, text */
+    TKS_FRAME_SITES    /* the target, then for each: 1, id, line << 8 | kind, types, three texts */
+} tks_frame_kind;
+
+/* Flags of TKS_FRAME_RECORDS and TKS_FRAME_STATUS. */
+#define TKS_FRAME_CAUGHT_UP 1U /* the core had nothing more to send */
+#define TKS_FRAME_STOPPED 2U   /* and it never will */
+#define TKS_FRAME_OVERWRITTEN 4U /* earlier records of a ring are gone */
+/* Flags of TKS_FRAME_NAMES and TKS_FRAME_SITES, each of which is a list sent round and round. */
+#define TKS_FRAME_FIRST 1U
+#define TKS_FRAME_LAST 2U
+#define TKS_FRAME_OPENING 4U /* the first frame of a recording */
+
+/* The numbers that describe the target, after a count of them. Later versions may add more. */
+enum {
+    TKS_TARGET_VERSION,
+    TKS_TARGET_ID_BITS,
+    TKS_TARGET_CORES,
+    TKS_TARGET_MODE,
+    TKS_TARGET_BUILD,
+    TKS_TARGET_SITES, /* how many the lists hold: 0 with names out of flash */
+    TKS_TARGET_BUFFER_BYTES,
+    TKS_TARGET_NAMES_LOST,
+    TKS_TARGET_FIELDS
+};
+
+/* A word is sent as its difference from a guess. A code's first byte gives its form. */
+#define TKS_CODE_NEAR 0x00U    /* 0ddddddd: the guess + d - 64 */
+#define TKS_CODE_KNOWN 0x80U   /* 10ssssss, 16 bits: a head with the tag of slot s, and this delta */
+#define TKS_CODE_MIDDLE 0xC0U  /* 110ddddd, 8 more bits above those: the guess + d - 2^12 */
+#define TKS_CODE_FAR 0xE0U     /* 1110dddd, 16 more bits above those: the guess + d - 2^19 */
+#define TKS_CODE_LITERAL 0xF0U /* then the word */
+#define TKS_CODE_END 0xFFU
+#define TKS_LONGEST_CODE 5
+
+#define TKS_SLOTS 64
+#define TKS_VALUE_SLOTS 32
+/* A tag is a head without its delta. The factor keeps the commonest ones apart. */
+#define TKS_SLOT(tag) ((uint32_t)((tag)*0x68F01722U) >> 26)
+#define TKS_VALUE_SLOT(slot, index) (((slot) + 11 * (index)) % TKS_VALUE_SLOTS)
+
+/* What both ends guess from. It is zero at the start of each frame. */
+typedef struct {
+    uint32_t follower[TKS_SLOTS];     /* the head that last came after one of this slot */
+    uint32_t values[TKS_VALUE_SLOTS]; /* the last word at this place in a payload */
+    uint32_t tags[TKS_SLOTS];         /* the tag last sent as a literal */
+} tks_guesses;
+
+/* One step of the check over a frame's words: linear like a CRC, with no table or multiplier. */
+#define TKS_CHECK_SEED 0x544B5331U
+static inline __attribute__((always_inline, unused, no_instrument_function)) uint32_t
+tks_check_word(uint32_t check, uint32_t word) {
+    check ^= word;
+    check ^= check << 13;
+    check ^= check >> 17;
+    return check ^ check << 5;
+}
+
+#endif
