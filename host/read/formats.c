@@ -1,4 +1,5 @@
 #include "read/format.h"
+#include "read/link/stream_file.h"
 #include "read/native/image.h"
 #include "read/tks/tks.h"
 
@@ -6,5 +7,6 @@
 const ReadFormat *const read_formats[] = {
     &tks_format,
     &ram_image_format,
+    &stream_format,
     NULL,
 };

@@ -10,6 +10,10 @@
 
 static const uint8_t sync_bytes[] = {TKS_FRAME_SYNC_0, TKS_FRAME_SYNC_1};
 
+Frame *frame_copy(const Frame *frame) {
+    return g_memdup2(frame, sizeof *frame + frame->size + SPARE_BYTES);
+}
+
 FrameScanner frame_scanner_new(void) {
     return (FrameScanner){.bytes = g_byte_array_new()};
 }

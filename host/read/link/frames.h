@@ -16,6 +16,8 @@ typedef struct {
     uint8_t body[];    /* followed by spare bytes, so that a code can be read as one word */
 } Frame;
 
+Frame *frame_copy(const Frame *frame);
+
 typedef struct {
     GByteArray *bytes;
     size_t at;         /* the first that has not been looked at */

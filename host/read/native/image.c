@@ -3,13 +3,11 @@
 #include "read/native/image.h"
 
 #include "base/error.h"
-#include "read/native/clock_fit.h"
+#include "read/native/cores.h"
 #include "read/native/elf_sites.h"
 #include "read/native/image_layout.h"
 
 #include <inttypes.h>
-
-#define MOST_CORES 256
 
 typedef struct {
     Share share;
@@ -90,12 +88,7 @@ static size_t image_next(Source *source, Event **events) {
     batch_empty(batch);
     while (batch->count < BATCH_EVENTS && run_earliest_core(image)) {
     }
-    /* A gap is dated from its start, which another core's events may have passed. */
-    for (size_t i = batch->count; i-- > 1;)
-        if (batch->events[i - 1].kind == EVENT_LOST)
-            batch->events[i - 1].time = MIN(batch->events[i - 1].time, batch->events[i].time);
-    for (size_t i = 0; i < batch->count; i++)
-        image->latest = batch->events[i].time = MAX(batch->events[i].time, image->latest);
+    cores_order(batch, &image->latest);
     source->progress = (double)image->cores[0].next / (image->cores[0].blocks->len + 1);
     *events = batch->events;
     return batch->count;
@@ -157,19 +150,12 @@ static ImageSource *image_new(const Share *first, size_t rest, Catalog *catalog,
 }
 
 static void align_cores(ImageSource *image, const ImageSource *scout, Catalog *catalog) {
-    const GArray *points[MOST_CORES];
-    for (size_t i = 0; i < image->count; i++)
-        points[i] = stream_sync_points(scout->cores[i].stream);
-    ClockFit fits[MOST_CORES];
-    clock_fit(points, image->count, fits);
-    for (size_t i = 1; i < image->count; i++) {
-        const char *key =
-            catalog_printf(catalog, "clock of core %u", image->cores[i].share.header.core);
-        if (fits[i].is_fitted)
-            stream_align(image->cores[i].stream, fits[i].offset_ns, fits[i].drift);
-        g_autofree char *text = clock_fit_describe(&fits[i]);
-        catalog_set_fact(catalog, key, text);
+    Stream *streams[MOST_CORES], *scouts[MOST_CORES];
+    for (size_t i = 0; i < image->count; i++) {
+        streams[i] = image->cores[i].stream;
+        scouts[i] = scout->cores[i].stream;
     }
+    cores_align(streams, scouts, image->count, image->cores[0].share.header.core, catalog);
 }
 
 static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
