@@ -11,6 +11,12 @@ extern const Analysis latency_analysis;
 extern const Analysis span_analysis;
 extern const Analysis instant_analysis;
 extern const Analysis counter_analysis;
+extern const Analysis queue_analysis;
+extern const Analysis mutex_analysis;
+extern const Analysis wake_analysis;
+extern const Analysis sleep_analysis;
+extern const Analysis heap_analysis;
+extern const Analysis stack_analysis;
 extern const Analysis log_analysis;
 
 #endif

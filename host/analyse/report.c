@@ -12,6 +12,12 @@ static const Analysis *const analyses[] = {
     &span_analysis,
     &instant_analysis,
     &counter_analysis,
+    &queue_analysis,
+    &mutex_analysis,
+    &wake_analysis,
+    &sleep_analysis,
+    &heap_analysis,
+    &stack_analysis,
     &log_analysis,
     /* clang-format on */
 };

@@ -130,12 +130,14 @@ static inline void end_span(Machine *machine, LaneState *lane, const Event *even
                actor_cpu_ns(machine, lane, actor));
 }
 
-static void change_holder(Machine *machine, const Event *event) {
-    if (machine->catalog->objects[event->id].kind != OBJECT_MUTEX)
-        return;
-    Id taker = event->other ? event->other : machine_actor(machine, event);
-    machine->objects[event->id] =
-        (ObjectState){event->kind == EVENT_GET ? taker : 0, event->time, machine->gap_edges};
+static void use_object(Machine *machine, const Event *event) {
+    Id user = event->other ? event->other : machine_actor(machine, event);
+    if (machine->catalog->objects[event->id].kind == OBJECT_MUTEX)
+        machine->objects[event->id] = (ObjectState){.holder = event->kind == EVENT_GET ? user : 0,
+                                                    .held_since = event->time,
+                                                    .gaps_before = machine->gap_edges};
+    else if (machine->catalog->contexts[user].kind == CONTEXT_ISR)
+        machine->objects[event->id] = (ObjectState){.signaller = user, .signalled_at = event->time};
 }
 
 static inline void apply_other(Machine *machine, const Event *event) {
@@ -155,7 +157,7 @@ static inline void apply_other(Machine *machine, const Event *event) {
         break;
     case EVENT_PUT:
     case EVENT_GET:
-        change_holder(machine, event);
+        use_object(machine, event);
         break;
     case EVENT_ASYNC_BEGIN:
         async_begin(machine, event);

@@ -115,6 +115,8 @@ typedef struct {
     Id holder; /* of a mutex; see machine_holder() */
     int64_t held_since;
     uint64_t gaps_before; /* Machine.gap_edges when it was taken */
+    Id signaller;         /* the interrupt that last put or got, until a waiter has woken */
+    int64_t signalled_at;
 } ObjectState;
 
 typedef struct {

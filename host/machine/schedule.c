@@ -139,6 +139,21 @@ static void exit_interrupt(Machine *machine, const Event *event) {
     settle(machine, lane);
 }
 
+/* A task that an interrupt signals is not always made ready by it as the actor: the interrupt may
+ * be untraced, or a locked scheduler may leave the job to whichever task unlocks it. */
+static Id claim_waker(Machine *machine, const Event *event, const Status *waiting) {
+    const LaneState *lane = &machine->lanes[event->lane];
+    ObjectState *object = &machine->objects[waiting->object];
+    Id signaller = waiting->object ? object->signaller : 0;
+    int64_t earliest = waiting->since;
+    if (lane->interrupt_depth) /* after an older signal, this is a timeout */
+        earliest = MAX(earliest, lane->interrupts[lane->interrupt_depth - 1].begin);
+    object->signaller = 0;
+    if (event->other)
+        return event->other;
+    return signaller && object->signalled_at >= earliest ? signaller : lane->actor;
+}
+
 static void make_ready(Machine *machine, const Event *event) {
     ContextState *context = &machine->contexts[event->id];
     bool is_timed = !(event->flags & EVENT_RESTATED);
@@ -148,7 +163,7 @@ static void make_ready(Machine *machine, const Event *event) {
                    (Status){.state = STATE_READY,
                             .is_timed = is_timed,
                             .is_woken = is_timed,
-                            .waker = event->other ? event->other : machine_actor(machine, event)});
+                            .waker = claim_waker(machine, event, &context->status)});
 }
 
 static void stop_task(Machine *machine, const Event *event, RunState state) {

@@ -1,0 +1,199 @@
+/* Each heap's peak, and who allocated the blocks that were not freed.
+ *
+ * Only blocks that the trace saw allocated are counted. A gap may hide frees, so the blocks from
+ * before one are set aside as of unknown fate, and no figure overstates. */
+#include "analyse/analyses.h"
+#include "base/id_map.h"
+#include "base/per_id.h"
+
+typedef struct {
+    int64_t allocations, failures;
+    int64_t bytes, blocks; /* not freed */
+    int64_t peak_bytes, peak_at;
+    int64_t unknown_blocks;
+    uint64_t gaps; /* Heaps.gaps, when this was last brought up to date */
+} Usage;
+
+typedef struct {
+    Usage usage;
+    int64_t frees;
+    IdMap blocks; /* by address */
+    IdMap owners; /* by context */
+} Heap;
+
+typedef struct {
+    Usage usage;
+    Id heap, context;
+} Owner;
+
+typedef struct {
+    uint32_t bytes;
+    Id owner; /* in a free entry, the next free one */
+    uint64_t gaps;
+} Block;
+
+/* Entry 0 of each array is unused. */
+typedef struct {
+    GArray *heaps, *owners, *blocks;
+    Id free_block;
+    uint64_t gaps;
+} Heaps;
+
+static Usage *up_to_date(const Heaps *all, Usage *usage) {
+    if (usage->gaps != all->gaps) {
+        usage->unknown_blocks += usage->blocks;
+        usage->bytes = usage->blocks = 0;
+        usage->gaps = all->gaps;
+    }
+    return usage;
+}
+
+static void count_allocation(const Heaps *all, Usage *usage, const Event *event) {
+    up_to_date(all, usage);
+    if (!event->value) {
+        usage->failures++;
+        return;
+    }
+    usage->allocations++;
+    usage->blocks++;
+    usage->bytes += event->other;
+    if (usage->bytes > usage->peak_bytes) {
+        usage->peak_bytes = usage->bytes;
+        usage->peak_at = event->time;
+    }
+}
+
+static void count_free(const Heaps *all, Usage *usage, const Block *block) {
+    up_to_date(all, usage);
+    if (block->gaps == all->gaps) {
+        usage->blocks--;
+        usage->bytes -= block->bytes;
+    } else {
+        usage->unknown_blocks--;
+    }
+}
+
+static void release(Heaps *all, Heap *heap, uint64_t address) {
+    Id id = id_map_get(&heap->blocks, address);
+    if (!id)
+        return;
+    Block *block = per_id(all->blocks, Block, id);
+    count_free(all, &heap->usage, block);
+    count_free(all, &per_id(all->owners, Owner, block->owner)->usage, block);
+    block->owner = all->free_block;
+    all->free_block = id;
+    id_map_set(&heap->blocks, address, 0);
+}
+
+static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
+    Id owner = id_map_get(&heap->owners, context);
+    if (!owner) {
+        owner = MAX(all->owners->len, 1);
+        id_map_set(&heap->owners, context, owner);
+        *per_id(all->owners, Owner, owner) = (Owner){.heap = event->id, .context = context};
+    }
+    count_allocation(all, &heap->usage, event);
+    count_allocation(all, &per_id(all->owners, Owner, owner)->usage, event);
+    if (!event->value)
+        return;
+    Id id = all->free_block ? all->free_block : MAX(all->blocks->len, 1);
+    Block *block = per_id(all->blocks, Block, id);
+    all->free_block = block->owner;
+    *block = (Block){event->other, owner, all->gaps};
+    id_map_set(&heap->blocks, (uint64_t)event->value, id);
+}
+
+/* An address that is handed out again has been freed, whether or not that was recorded. */
+static void add_event(void *data, const Machine *machine, const Event *event) {
+    Heaps *all = data;
+    Heap *heap = per_id(all->heaps, Heap, event->id);
+    release(all, heap, (uint64_t)event->value);
+    if (event->kind == EVENT_ALLOC)
+        allocate(all, heap, machine_actor(machine, event), event);
+    else
+        heap->frees++;
+}
+
+static void add_gap(void *data, const Machine *machine, const Gap *gap) {
+    ((Heaps *)data)->gaps += !machine->is_finishing && gap->cause != LOSS_CLOCK;
+}
+
+static void clear_heap(void *entry) {
+    id_map_clear(&((Heap *)entry)->blocks);
+    id_map_clear(&((Heap *)entry)->owners);
+}
+
+static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
+    Heaps *all = g_new0(Heaps, 1);
+    *all = (Heaps){
+        .heaps = per_id_new(Heap), .owners = per_id_new(Owner), .blocks = per_id_new(Block)};
+    g_array_set_clear_func(all->heaps, clear_heap);
+    machine_observe(machine, (Observer){.data = all,
+                                        .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE),
+                                        .on_event = add_event,
+                                        .on_gap = add_gap});
+    return all;
+}
+
+/* clang-format off */
+#define USAGE_COLUMNS                                                                              \
+    {"allocations", "allocations", CELL_COUNT}, {"failures", "failed", CELL_COUNT},                \
+    {"peak_bytes", "peak", CELL_BYTES}, {"peak_at_ns", "peak at", CELL_MOMENT},                    \
+    {"unfreed_bytes", "unfreed", CELL_BYTES}, {"unfreed_blocks", "blocks", CELL_COUNT},            \
+    {"unknown_blocks", NULL, CELL_COUNT}
+#define USAGE_CELLS(usage)                                                                         \
+    cell_int((usage)->allocations),                                                                \
+    cell_toned((usage)->failures ? TONE_BAD : TONE_PLAIN, cell_int((usage)->failures)),            \
+    cell_int((usage)->peak_bytes), cell_if((usage)->peak_bytes, cell_int((usage)->peak_at)),       \
+    cell_int((usage)->bytes), cell_int((usage)->blocks), cell_int((usage)->unknown_blocks)
+/* clang-format on */
+
+static void tabulate_owners(Heaps *all, const Catalog *catalog, Document *document) {
+    static const Column columns[] = {
+        {"name", "owner", CELL_TEXT}, {"heap", "heap", CELL_TEXT}, USAGE_COLUMNS, {0}};
+    Table *table = document_table(document, "heap_owners", "Heap use by owner", columns);
+    for (Id id = 1; id < all->owners->len; id++) {
+        Owner *owner = per_id(all->owners, Owner, id);
+        const Usage *usage = up_to_date(all, &owner->usage);
+        TABLE_ROW(table,
+                  cell_text(owner->context ? catalog->contexts[owner->context].name : "(no task)"),
+                  cell_text(catalog->objects[owner->heap].name), USAGE_CELLS(usage));
+    }
+    table_sort(table, "unfreed_bytes");
+}
+
+static void tabulate(void *data, const Machine *machine, Document *document) {
+    static const Column columns[] = {{"name", "heap", CELL_TEXT},
+                                     USAGE_COLUMNS,
+                                     {"frees", "frees", CELL_COUNT},
+                                     {"capacity_bytes", NULL, CELL_BYTES},
+                                     {0}};
+    Heaps *all = data;
+    Table *table = document_table(document, "heaps", "Heaps", columns);
+    int64_t unknown_blocks = 0;
+    for (Id id = 0; id < all->heaps->len; id++) {
+        Heap *heap = per_id(all->heaps, Heap, id);
+        const Usage *usage = up_to_date(all, &heap->usage);
+        const Object *object = &machine->catalog->objects[id];
+        unknown_blocks += usage->unknown_blocks;
+        if (usage->allocations || usage->failures || heap->frees)
+            TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage), cell_int(heap->frees),
+                      cell_if(object->capacity, cell_int((int64_t)object->capacity)));
+    }
+    if (unknown_blocks)
+        document_paragraph(document, NULL, TONE_WARNING,
+                           "Blocks left out, because a gap may hide their frees: %" G_GINT64_FORMAT
+                           ". Peaks and unfreed bytes are at least those shown.",
+                           unknown_blocks);
+    tabulate_owners(all, machine->catalog, document);
+}
+
+static void free_heaps(void *data) {
+    Heaps *all = data;
+    g_array_unref(all->heaps);
+    g_array_unref(all->owners);
+    g_array_unref(all->blocks);
+    g_free(all);
+}
+
+const Analysis heap_analysis = {start, tabulate, free_heaps};

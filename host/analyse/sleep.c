@@ -1,0 +1,128 @@
+/* What wakes the processor: from sleep where that is recorded, and from idling. */
+#include "analyse/analyses.h"
+#include "analyse/figures.h"
+#include "base/per_id.h"
+
+/* Code that sleeps with interrupts masked records the wake first, and takes the interrupt just
+ * after. One that comes later than this was not the cause. */
+#define UNMASKED_WITHIN_NS 100000
+
+typedef struct {
+    int64_t sleeps, asleep_ns; /* that it ended */
+    int64_t idle_interruptions;
+    int64_t task_starts; /* a task that it woke took over from idle */
+} Cause;
+
+typedef struct {
+    bool lacks_cause; /* of the last sleep */
+    bool is_awake;
+    int64_t fell_asleep, woke;
+} Sleep;
+
+typedef struct {
+    GArray *causes; /* by context; 0 is "not traced" */
+    GArray *sleeps; /* by lane */
+} Sleeps;
+
+static bool is_idle(const Machine *machine, Id context) {
+    return context && machine->catalog->contexts[context].kind == CONTEXT_IDLE;
+}
+
+static void credit_sleep(Sleeps *all, Sleep *sleep, Id context, int64_t now) {
+    if (!sleep->lacks_cause)
+        return;
+    if (sleep->is_awake && now - sleep->woke > UNMASKED_WITHIN_NS)
+        context = 0;
+    Cause *cause = per_id(all->causes, Cause, context);
+    cause->sleeps++;
+    cause->asleep_ns += (sleep->is_awake ? sleep->woke : now) - sleep->fell_asleep;
+    sleep->lacks_cause = false;
+}
+
+static void add_switch(Sleeps *all, const Machine *machine, const Event *event) {
+    const Status *status = &machine->contexts[event->id].status;
+    if (is_idle(machine, machine->lanes[event->lane].last_task) && status->is_woken &&
+        status->waker && !is_idle(machine, event->id))
+        per_id(all->causes, Cause, status->waker)->task_starts++;
+}
+
+static void add_event(void *data, const Machine *machine, const Event *event) {
+    Sleeps *all = data;
+    Sleep *sleep = per_id(all->sleeps, Sleep, event->lane);
+    const LaneState *lane = &machine->lanes[event->lane];
+    if (event->flags & EVENT_RESTATED)
+        return;
+    switch (event->kind) {
+    case EVENT_SLEEP:
+        credit_sleep(all, sleep, 0, event->time);
+        *sleep = (Sleep){.lacks_cause = true, .fell_asleep = event->time};
+        break;
+    case EVENT_WAKE:
+        sleep->is_awake = true;
+        sleep->woke = event->time;
+        break;
+    case EVENT_ISR_ENTER:
+        credit_sleep(all, sleep, event->id, event->time);
+        if (!lane->interrupt_depth && !lane->is_in_scheduler && is_idle(machine, lane->task))
+            per_id(all->causes, Cause, event->id)->idle_interruptions++;
+        break;
+    case EVENT_SWITCH:
+        credit_sleep(all, sleep, 0, event->time);
+        add_switch(all, machine, event);
+        break;
+    case EVENT_LOST:
+        sleep->lacks_cause = false;
+        break;
+    default: /* what an interrupt did, though its entry is not traced */
+        if (event->other && machine->catalog->contexts[event->other].kind == CONTEXT_ISR)
+            credit_sleep(all, sleep, event->other, event->time);
+    }
+}
+
+static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
+    Sleeps *all = g_new0(Sleeps, 1);
+    *all = (Sleeps){per_id_new(Cause), per_id_new(Sleep)};
+    uint64_t kinds = KIND_BIT(EVENT_SLEEP) | KIND_BIT(EVENT_WAKE) | KIND_BIT(EVENT_ISR_ENTER) |
+                     KIND_BIT(EVENT_SWITCH) | KIND_BIT(EVENT_LOST) | KIND_BIT(EVENT_READY) |
+                     KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET);
+    machine_observe(machine, (Observer){.data = all, .kinds = kinds, .on_event = add_event});
+    return all;
+}
+
+static void tabulate(void *data, const Machine *machine, Document *document) {
+    static const Column columns[] = {{"name", "cause", CELL_TEXT},
+                                     {"idle_interruptions", "interrupts idle", CELL_COUNT},
+                                     {"task_starts", "starts a task", CELL_COUNT},
+                                     {"sleeps", "ends a sleep", CELL_COUNT},
+                                     {"asleep_ns", "asleep for", CELL_TIME},
+                                     {0}};
+    Sleeps *all = data;
+    g_autofree Id *rows = context_rows(machine->catalog);
+    g_autoptr(GArray) sums = per_id_new(Cause);
+    for (Id id = 0; id < all->causes->len; id++) {
+        const Cause *cause = per_id(all->causes, Cause, id);
+        Cause *sum = per_id(sums, Cause, rows[id]);
+        sum->sleeps += cause->sleeps;
+        sum->asleep_ns = sum_ns(sum->asleep_ns, cause->asleep_ns);
+        sum->idle_interruptions += cause->idle_interruptions;
+        sum->task_starts += cause->task_starts;
+    }
+    Table *table = document_table(document, "processor_wakes", "What wakes the processor", columns);
+    for (Id id = 0; id < sums->len; id++) {
+        const Cause *sum = per_id(sums, Cause, id);
+        if (sum->sleeps || sum->idle_interruptions || sum->task_starts)
+            TABLE_ROW(table, cell_text(id ? machine->catalog->contexts[id].name : "(not traced)"),
+                      cell_int(sum->idle_interruptions), cell_int(sum->task_starts),
+                      cell_int(sum->sleeps), cell_if(sum->sleeps, cell_int(sum->asleep_ns)));
+    }
+    table_sort(table, "idle_interruptions");
+}
+
+static void free_sleeps(void *data) {
+    Sleeps *all = data;
+    g_array_unref(all->causes);
+    g_array_unref(all->sleeps);
+    g_free(all);
+}
+
+const Analysis sleep_analysis = {start, tabulate, free_sleeps};
