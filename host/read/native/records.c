@@ -187,6 +187,25 @@ static void decode_object(Stream *stream, tks_kind kind, Payload *payload, Batch
         is_mutex ? !takes : payload_word(payload);
 }
 
+static void decode_by_isr(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
+    Decoder *decoder = stream->decoder;
+    uint64_t handle = payload_handle(payload);
+    uint32_t word = payload_word(payload);
+    Event *event;
+    if (kind == TKS_KIND_READY_BY_ISR) {
+        event = stream_add(stream, EVENT_READY, decoder_task(decoder, handle)->id, batch);
+    } else if (kind == TKS_KIND_NOTIFY_BY_ISR) {
+        Id notification = notification_of(decoder, decoder_task(decoder, handle));
+        event = stream_add(stream, EVENT_PUT, notification, batch);
+        event->value = LEVEL_UNKNOWN;
+    } else {
+        event = stream_add(stream, kind == TKS_KIND_GIVE_BY_ISR ? EVENT_PUT : EVENT_GET,
+                           decoder_object(decoder, handle)->id, batch);
+        event->value = word / TKS_INTERRUPTS;
+    }
+    event->other = stream_interrupt(stream, word % TKS_INTERRUPTS);
+}
+
 static void decode_heap(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     if (!decoder->heap)
@@ -297,6 +316,12 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
     case TKS_KIND_LOCK:
     case TKS_KIND_UNLOCK:
         decode_object(stream, kind, payload, batch);
+        break;
+    case TKS_KIND_GIVE_BY_ISR:
+    case TKS_KIND_TAKE_BY_ISR:
+    case TKS_KIND_READY_BY_ISR:
+    case TKS_KIND_NOTIFY_BY_ISR:
+        decode_by_isr(stream, kind, payload, batch);
         break;
     case TKS_KIND_WAIT:
         decode_wait(stream, payload, batch);

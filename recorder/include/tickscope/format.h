@@ -91,6 +91,12 @@ typedef enum {
     TKS_KIND_FREE = 38,   /* handle address */
     TKS_KIND_STACK = 39,  /* handle task, u32 bytes used, u32 bytes in all */
 
+    /* Done by an interrupt whose entry may not be recorded. */
+    TKS_KIND_GIVE_BY_ISR = 64,   /* handle object, u32 level * TKS_INTERRUPTS + interrupt */
+    TKS_KIND_TAKE_BY_ISR = 65,   /* the same */
+    TKS_KIND_READY_BY_ISR = 66,  /* handle task, u32 interrupt */
+    TKS_KIND_NOTIFY_BY_ISR = 67, /* the same */
+
     /* Time, and the recorder itself. */
     TKS_KIND_SLEEP = 40,
     TKS_KIND_WAKE = 41,         /* u32 1 if time may have passed unseen, else 0 */

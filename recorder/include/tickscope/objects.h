@@ -30,6 +30,16 @@ TKS_INLINE_ void tks_object_take(tks_handle object, uint32_t level) {
     TKS_PUT_(TKS_KIND_TAKE, object, level);
 }
 
+/* The same two, credited to an interrupt even if its entry is not recorded. Levels are below 2^23.
+ */
+TKS_INLINE_ void tks_object_give_by_isr(tks_handle object, uint32_t level, uint32_t interrupt) {
+    TKS_PUT_(TKS_KIND_GIVE_BY_ISR, object, level * TKS_INTERRUPTS + interrupt % TKS_INTERRUPTS);
+}
+
+TKS_INLINE_ void tks_object_take_by_isr(tks_handle object, uint32_t level, uint32_t interrupt) {
+    TKS_PUT_(TKS_KIND_TAKE_BY_ISR, object, level * TKS_INTERRUPTS + interrupt % TKS_INTERRUPTS);
+}
+
 /* The running task is about to block on the object. `holder` is a task or TKS_NO_TASK. */
 TKS_INLINE_ void tks_object_wait(tks_handle object, tks_handle holder) {
     TKS_PUT_(TKS_KIND_WAIT, object, holder);

@@ -63,6 +63,15 @@ TKS_INLINE_ void tks_task_notify(tks_handle task) {
     TKS_PUT_(TKS_KIND_NOTIFY, task);
 }
 
+/* Ready and notify, credited to an interrupt even if its entry is not recorded. */
+TKS_INLINE_ void tks_task_ready_by_isr(tks_handle task, uint32_t interrupt) {
+    TKS_PUT_(TKS_KIND_READY_BY_ISR, task, interrupt);
+}
+
+TKS_INLINE_ void tks_task_notify_by_isr(tks_handle task, uint32_t interrupt) {
+    TKS_PUT_(TKS_KIND_NOTIFY_BY_ISR, task, interrupt);
+}
+
 /* This core has nothing to run until the next tks_task_switch. */
 TKS_INLINE_ void tks_idle(void) {
     tks_port_running(TKS_IDLE);

@@ -1,0 +1,38 @@
+/* A heap that reuses a freed block for the next request of the same size. */
+#include "inner.h"
+
+typedef struct Block {
+    size_t size; /* with this header */
+    struct Block *next_free;
+} Block;
+
+static _Alignas(8) char arena[65536];
+static size_t arena_used;
+static Block *free_blocks;
+
+void *heap_alloc(size_t bytes) {
+    MASKED();
+    size_t size = sizeof(Block) + (bytes + 7) / 8 * 8;
+    Block **link = &free_blocks;
+    while (*link && (*link)->size != size)
+        link = &(*link)->next_free;
+    Block *block = *link;
+    if (block) {
+        *link = block->next_free;
+    } else if (size <= sizeof arena - arena_used) {
+        block = (Block *)(void *)(arena + arena_used);
+        block->size = size;
+        arena_used += size;
+    }
+    void *address = block ? block + 1 : NULL;
+    traceMALLOC(address, size);
+    return address;
+}
+
+void heap_free(void *block) {
+    MASKED();
+    Block *header = (Block *)block - 1;
+    traceFREE(block, header->size);
+    header->next_free = free_blocks;
+    free_blocks = header;
+}

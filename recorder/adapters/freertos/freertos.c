@@ -1,0 +1,189 @@
+/* What the hooks of tickscope_freertos.h must remember. It knows no type of the kernel. */
+#include "core.h"
+
+/* Tasks with a short handle and a stack mark, at 12 bytes each. Further ones are still traced. */
+#ifndef TKS_FREERTOS_TASKS
+#define TKS_FREERTOS_TASKS 32
+#endif
+
+/* Words of stack that each tick looks at. 0 leaves the marks to tks_freertos_stacks. */
+#ifndef TKS_FREERTOS_STACK_WORDS
+#define TKS_FREERTOS_STACK_WORDS 16
+#endif
+
+#define TKS_FREERTOS_STACK_FILL 0xA5A5A5A5U
+#define TKS_SYSTICK_INTERRUPT 15
+
+/* A task's handle is its index here or, when these are all taken, the address of its block. */
+typedef struct {
+    const uint32_t *stack; /* null in a free slot */
+    uint32_t stack_words;
+    const void *stream_buffer; /* that it is about to wait on */
+} tks_freertos_task;
+
+/* The kernel's own lock covers all but `entered`, in which each interrupt has a bit to itself. */
+static struct {
+    tks_freertos_task tasks[TKS_FREERTOS_TASKS];
+    uint32_t last_created;
+    uint32_t scanned_task, scanned_words;
+    uint32_t tick_interrupt;
+    uint32_t fell_asleep, slept_ticks;
+    uint32_t entered[TKS_CORES][TKS_INTERRUPTS / 32];
+} tks_freertos;
+
+/* An idle task has the configured name, with a digit after it if there are several cores. */
+TKS_INLINE_ bool tks_freertos_is_idle(const char *name, const char *idle_name) {
+    while (*idle_name && *name == *idle_name)
+        name++, idle_name++;
+    return !*idle_name && (!*name || (*name >= '0' && *name <= '9' && !name[1]));
+}
+
+/* Slots are taken in turn, because a deleted task may run on for a moment under its handle. */
+uint32_t tks_freertos_create_(const void *tcb, const char *name, int32_t priority,
+                              const char *idle_name, const void *stack, const void *top) {
+    uint32_t task = (uintptr_t)tcb;
+    for (uint32_t step = 1; step <= TKS_FREERTOS_TASKS; step++) {
+        uint32_t slot = (tks_freertos.last_created + step) % TKS_FREERTOS_TASKS;
+        if (tks_freertos.tasks[slot].stack)
+            continue;
+        /* The kernel has rounded the top down to 8 bytes. */
+        tks_freertos.tasks[slot].stack_words = (((uintptr_t)top | 7) + 1 - (uintptr_t)stack) / 4;
+        tks_freertos.tasks[slot].stream_buffer = NULL;
+        tks_freertos.tasks[slot].stack = stack;
+        task = tks_freertos.last_created = slot;
+        break;
+    }
+    if (priority == 0 && tks_freertos_is_idle(name, idle_name)) {
+        tks_idle_task_create(task, name, priority);
+#ifdef __ARM_ARCH_PROFILE
+        tks_isr_name(TKS_SYSTICK_INTERRUPT, "SysTick");
+#endif
+    } else {
+        tks_task_create(task, name, priority);
+    }
+    if (task >= TKS_FREERTOS_TASKS)
+        tks_log_text(TKS_WARNING, "a task's stack is not watched: raise TKS_FREERTOS_TASKS");
+    return task;
+}
+
+/* Goes on past the `untouched` words at the stack's far end, for at most `most` more. Returns how
+ * many are now known, or 0 once it has found the mark and recorded it. */
+TKS_PRIVATE_ uint32_t tks_freertos_scan(uint32_t task, uint32_t untouched, uint32_t most) {
+    const uint32_t *stack = tks_freertos.tasks[task].stack;
+    uint32_t words = tks_freertos.tasks[task].stack_words;
+    if (!stack)
+        return 0;
+    uint32_t end = words - untouched > most ? untouched + most : words;
+    while (untouched < end && stack[untouched] == TKS_FREERTOS_STACK_FILL)
+        untouched++;
+    if (untouched == end && end < words)
+        return untouched;
+    tks_stack_use(task, 4 * (words - untouched), 4 * words);
+    return 0;
+}
+
+void tks_freertos_stacks(void) {
+    for (uint32_t task = 0; task < TKS_FREERTOS_TASKS; task++)
+        tks_freertos_scan(task, 0, UINT32_MAX);
+}
+
+void tks_freertos_delete_(uint32_t task) {
+    if (task < TKS_FREERTOS_TASKS) {
+        if (TKS_FREERTOS_STACK_WORDS)
+            tks_freertos_scan(task, 0, UINT32_MAX);
+        tks_freertos.tasks[task].stack = NULL;
+        if (task == tks_freertos.scanned_task)
+            tks_freertos.scanned_words = 0;
+    }
+    tks_task_exit(task);
+}
+
+TKS_INLINE_ void tks_freertos_scan_on(void) {
+    uint32_t task = tks_freertos.scanned_task;
+    tks_freertos.scanned_words =
+        tks_freertos_scan(task, tks_freertos.scanned_words, TKS_FREERTOS_STACK_WORDS);
+    if (!tks_freertos.scanned_words)
+        tks_freertos.scanned_task = (task + 1) % TKS_FREERTOS_TASKS;
+}
+
+void tks_freertos_tick_(uint32_t count, bool is_shown) {
+    if (!tks_freertos.tick_interrupt) /* a later one may be a replay by a task */
+        tks_freertos.tick_interrupt = TKS_THIS_ISR() % TKS_INTERRUPTS;
+    if (is_shown)
+        tks_scheduler_tick(count);
+    else
+        tks_keep_time();
+    if (TKS_FREERTOS_STACK_WORDS)
+        tks_freertos_scan_on();
+}
+
+TKS_INLINE_ uint32_t *tks_freertos_entered(uint32_t interrupt) {
+    return &tks_freertos.entered[tks_core_number()][interrupt % TKS_INTERRUPTS / 32];
+}
+
+void tks_freertos_ready_by_tick_(uint32_t task) {
+    uint32_t tick = tks_freertos.tick_interrupt;
+    if (*tks_freertos_entered(tick) >> tick % 32 & 1)
+        tks_task_ready(task);
+    else
+        tks_task_ready_by_isr(task, tick);
+}
+
+void tks_freertos_isr_enter_(void) {
+    uint32_t interrupt = TKS_THIS_ISR();
+    *tks_freertos_entered(interrupt) |= 1U << interrupt % 32;
+    tks_isr_enter(interrupt);
+}
+
+/* portYIELD_FROM_ISR fires this in any handler, though only the tick's fires an entry. */
+void tks_freertos_isr_exit_(void) {
+    uint32_t interrupt = TKS_THIS_ISR();
+    uint32_t *entered = tks_freertos_entered(interrupt);
+    uint32_t bit = 1U << interrupt % 32;
+    if (*entered & bit) {
+        *entered &= ~bit;
+        tks_isr_exit(interrupt);
+    }
+}
+
+void tks_freertos_will_wait_on_(const void *stream_buffer) {
+    uint32_t key = tks_cpu_lock();
+    uint32_t task = tks_this_core()->task;
+    tks_cpu_unlock(key);
+    if (task < TKS_FREERTOS_TASKS)
+        tks_freertos.tasks[task].stream_buffer = stream_buffer;
+}
+
+void tks_freertos_await_notification_(uint32_t task) {
+    if (task < TKS_FREERTOS_TASKS && tks_freertos.tasks[task].stream_buffer)
+        tks_object_wait((uintptr_t)tks_freertos.tasks[task].stream_buffer, TKS_NO_TASK);
+    else
+        tks_task_block(task, TKS_BLOCK_NOTIFICATION);
+    tks_port_running(TKS_NO_TASK);
+}
+
+TKS_PRIVATE_ uint32_t tks_freertos_now(void) {
+    uint32_t key = tks_cpu_lock();
+    uint32_t now = tks_now();
+    tks_cpu_unlock(key);
+    return now;
+}
+
+void tks_freertos_sleep_(void) {
+    tks_freertos.slept_ticks = 0;
+    tks_freertos.fell_asleep = tks_freertos_now();
+    tks_sleep();
+}
+
+void tks_freertos_slept_(uint32_t kernel_ticks) {
+    tks_freertos.slept_ticks += kernel_ticks;
+}
+
+/* The kernel knows the sleep only to a tick. A clock that agrees with it that closely has run. */
+void tks_freertos_wake_(uint32_t kernel_tick_hz) {
+    const uint64_t nothing_missed = 1;
+    uint32_t period = tks_current.config.clock_hz / kernel_tick_hz;
+    uint64_t asleep = (uint64_t)tks_freertos.slept_ticks * period;
+    uint64_t counted = tks_freertos_now() - tks_freertos.fell_asleep;
+    tks_wake(counted + period < asleep ? asleep : nothing_missed);
+}
