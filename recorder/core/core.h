@@ -38,6 +38,9 @@ extern const uint32_t tks_shut[4];
 extern const tks_site_entry tks_first_site[] __asm__("__start_tks_sites") __attribute__((weak));
 extern const tks_site_entry tks_end_of_sites[] __asm__("__stop_tks_sites") __attribute__((weak));
 
+/* Whether this is the hash of the running program's sites. */
+TKS_UNTRACED_ bool tks_is_this_build(uint32_t build);
+
 TKS_INLINE_ const char *tks_site_text(uint32_t address) {
     return (const char *)(uintptr_t)address;
 }

@@ -269,8 +269,7 @@ TKS_INLINE_ void tks_copy_out(uint8_t *to, const uint8_t *from, size_t size) {
  * prints between calls never lands inside one. */
 size_t tks_drain(void *out, size_t size) {
     size_t done = 0;
-    if (tks_outgoing.at == tks_outgoing.size)
-        tks_keep_time();
+    tks_keep_time();
     while (done < size && (tks_outgoing.at < tks_outgoing.size || tks_next_frame())) {
         size_t count = tks_outgoing.size - tks_outgoing.at;
         if (count > size - done && done > 0)

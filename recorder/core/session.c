@@ -133,3 +133,8 @@ void tks_stop(void) {
 void tks_rearm(void) {
     tks_start(&tks_current.config);
 }
+
+bool tks_is_this_build(uint32_t build) {
+    uint32_t hash;
+    return tks_hash_build(&hash) && hash == build;
+}

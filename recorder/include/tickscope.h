@@ -7,6 +7,7 @@
 
 #include "tickscope/control.h"
 #include "tickscope/events.h"
+#include "tickscope/link.h"
 #include "tickscope/objects.h"
 #include "tickscope/scheduling.h"
 #include "tickscope/timekeeping.h"

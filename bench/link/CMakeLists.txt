@@ -1,0 +1,7 @@
+tickscope_firmware(link-periodic SOURCES firmware/traffic.c DEFINES IRREGULAR=0)
+tickscope_firmware(link-irregular SOURCES firmware/traffic.c DEFINES IRREGULAR=1)
+tickscope_bench(link LIBRARIES test-support DEPENDS firmware-link-periodic firmware-link-irregular)
+
+# Instructions and bytes repeat exactly, so they are gated.
+add_test(NAME link_figures COMMAND bench_link --counts)
+set_tests_properties(link_figures PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT G_SLICE=always-malloc)
