@@ -4,7 +4,7 @@
 #include <yajl/yajl_gen.h>
 
 static void print_to_output(void *output, const char *text, size_t size) {
-    output_bytes(output, text, size);
+    output_bytes(*(Output **)output, text, size);
 }
 
 static void free_generator(void *generator) {
@@ -13,12 +13,15 @@ static void free_generator(void *generator) {
 
 void json_string(Output *output, const char *text) {
     static GPrivate per_thread = G_PRIVATE_INIT(free_generator);
+    static _Thread_local Output *current;
     yajl_gen generator = g_private_get(&per_thread);
     if (!generator) {
         generator = yajl_gen_alloc(NULL);
+        /* Only once: yajl frees whatever the callback's data was before. */
+        yajl_gen_config(generator, yajl_gen_print_callback, print_to_output, &current);
         g_private_set(&per_thread, generator);
     }
-    yajl_gen_config(generator, yajl_gen_print_callback, print_to_output, output);
+    current = output;
     yajl_gen_string(generator, (const unsigned char *)text, strlen(text));
     yajl_gen_reset(generator, NULL);
 }
