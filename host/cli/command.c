@@ -35,6 +35,10 @@ const GOptionEntry cli_read_entries[] = {
      "A SystemView OS description, or rusEFI's perf_trace.h", "FILE"},
     {"clock", 0, 0, G_OPTION_ARG_CALLBACK, (void *)take_clock,
      "The tick rate, for a trace that does not state it", "RATE"},
+    {"offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli_read_options.offsets,
+     "Add a time to the clock of one of several files", "FILE=TIME"},
+    {"sync", 0, 0, G_OPTION_ARG_FILENAME, &cli_read_options.sync,
+     "Fit the clocks of several files to a mark or flow that they share", "NAME"},
     {0},
 };
 

@@ -12,6 +12,8 @@ typedef struct {
     char *elf;        /* --elf */
     char **names;     /* --names: an OS description file or a header with names; null ends it */
     int64_t clock_hz; /* --clock */
+    char **offsets;   /* --offset: FILE=TIME; null ends it */
+    char *sync;       /* --sync */
 } ReadOptions;
 
 #define FORMAT_HEAD_SIZE 65536
@@ -25,6 +27,10 @@ typedef struct {
     /* Fails only when nothing can be read. Later faults go to catalog_damage(). The catalog may
      * hold another file's entries, and the input is not empty. */
     Source *(*open)(Input *input, Catalog *catalog, const ReadOptions *options, GError **error);
+    /* Optional, both or neither: for files that each hold one core of the same recording. */
+    bool (*belong_together)(Input *a, Input *b);
+    Source *(*open_together)(Input *const *inputs, size_t count, Catalog *catalog,
+                             const ReadOptions *options, GError **error);
 } ReadFormat;
 
 /* In the order in which they are tried; null ends it. */

@@ -1,6 +1,7 @@
 #include "read/format.h"
 #include "read/link/stream_file.h"
 #include "read/native/image.h"
+#include "read/systemview/systemview.h"
 #include "read/tks/tks.h"
 
 /* Formats with a firm signature come first. */
@@ -8,5 +9,6 @@ const ReadFormat *const read_formats[] = {
     &tks_format,
     &ram_image_format,
     &stream_format,
+    &systemview_format,
     NULL,
 };

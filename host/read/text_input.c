@@ -1,0 +1,44 @@
+#include "read/text_input.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+enum {
+    SMALL_FILE_LIMIT = 16 << 20
+};
+
+static bool starts_with(const uint8_t *bytes, size_t size, const char *mark) {
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
+}
+
+GBytes *text_of_bytes(const uint8_t *bytes, size_t size, GError **error) {
+    if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF")) {
+        gsize used = 0;
+        char *text =
+            g_convert((const char *)bytes, (gssize)size, "UTF-8", "UTF-16", &used, &size, error);
+        if (!text)
+            g_prefix_error(error, "byte %zu: bad UTF-16: ", used);
+        return text ? g_bytes_new_take(text, size) : NULL;
+    }
+    size_t mark = starts_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
+    return g_bytes_new_static(bytes + mark, size - mark);
+}
+
+GBytes *text_of_input(Input *input, GError **error) {
+    const uint8_t *bytes = input->size ? input_map(input, error) : (const uint8_t *)"";
+    return bytes ? text_of_bytes(bytes, input->size, error) : NULL;
+}
+
+char *text_of_file(const char *path, GError **error) {
+    g_autoptr(Input) input = input_open(path, error);
+    if (input && input->size > SMALL_FILE_LIMIT) {
+        error_set(error, "%s is too large to be a list of names", path);
+        return NULL;
+    }
+    g_autoptr(GBytes) text = input ? text_of_input(input, error) : NULL;
+    if (!text)
+        return NULL;
+    size_t size = g_bytes_get_size(text);
+    return g_strndup(size ? g_bytes_get_data(text, NULL) : "", size);
+}
