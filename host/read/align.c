@@ -49,8 +49,7 @@ static void add_mark(SyncMarks *marks, const Event *event) {
     g_array_append_val(marks->points, point);
 }
 
-SyncMarks sync_marks_find(const char *file, Source *source, Catalog *catalog,
-                          const char *name) {
+SyncMarks sync_marks_find(const char *file, Source *source, Catalog *catalog, const char *name) {
     name = catalog_text(catalog, name, -1);
     SyncMarks marks = {.file = file, .points = g_array_new(false, false, sizeof(SyncPoint))};
     Event *events = NULL;
@@ -71,11 +70,11 @@ bool alignments_fit(const SyncMarks *marks, size_t count, const char *name, Alig
             return error_set(error, "--sync: %s has no mark, interrupt or flow named '%s'",
                              marks[i].file, name);
         if (marks[i].unnumbered != marks[0].unnumbered)
-            return error_set(error,
-                             "--sync: '%s' occurs %u times in %s and %u times in %s, so they cannot "
-                             "be paired; give each a number as its first argument, or use --offset",
-                             name, marks[0].unnumbered, marks[0].file, marks[i].unnumbered,
-                             marks[i].file);
+            return error_set(
+                error,
+                "--sync: '%s' occurs %u times in %s and %u times in %s, so they cannot "
+                "be paired; give each a number as its first argument, or use --offset",
+                name, marks[0].unnumbered, marks[0].file, marks[i].unnumbered, marks[i].file);
     }
     clock_fit(points, count, fits);
     for (size_t i = 1; i < count; i++) {

@@ -34,8 +34,7 @@ typedef struct {
 } SyncMarks;
 
 /* Reads the source to its end for the marks, interrupts and flows of that name. */
-SyncMarks sync_marks_find(const char *file, Source *source, Catalog *catalog,
-                          const char *name);
+SyncMarks sync_marks_find(const char *file, Source *source, Catalog *catalog, const char *name);
 /* Aligns each file to the first. */
 bool alignments_fit(const SyncMarks *marks, size_t count, const char *name, Alignment *alignments,
                     GError **error);

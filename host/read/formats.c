@@ -6,9 +6,5 @@
 
 /* Formats with a firm signature come first. */
 const ReadFormat *const read_formats[] = {
-    &tks_format,
-    &ram_image_format,
-    &stream_format,
-    &systemview_format,
-    NULL,
+    &tks_format, &ram_image_format, &stream_format, &systemview_format, NULL,
 };

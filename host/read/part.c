@@ -93,10 +93,9 @@ Source *part_open(const Part *part, bool is_among_others, Catalog *catalog,
     for (guint i = 0; i < part->inputs->len; i++)
         if (inputs[i]->damage)
             catalog_damage(catalog, "%s", inputs[i]->damage);
-    Source *reader =
-        part->inputs->len > 1
-            ? part->format->open_together(inputs, part->inputs->len, catalog, options, error)
-            : part->format->open(inputs[0], catalog, options, error);
+    Source *reader = part->inputs->len > 1 ? part->format->open_together(inputs, part->inputs->len,
+                                                                         catalog, options, error)
+                                           : part->format->open(inputs[0], catalog, options, error);
     if (!reader) {
         g_prefix_error(error, "%s: ", part_file(part));
         return NULL;

@@ -60,11 +60,15 @@ static Source *stream_file_open(Input *input, Catalog *catalog, const ReadOption
                          .is_unread = true};
     bool is_open = fill_batch(file, error);
     if (is_open && link_reader_figures(file->reader).frames == 0)
-        is_open = error_set(error, "no frame from tks_drain in these %" PRIu64 " bytes", input->size);
+        is_open =
+            error_set(error, "no frame from tks_drain in these %" PRIu64 " bytes", input->size);
     if (is_open)
         return &file->source;
     stream_file_close(&file->source);
     return NULL;
 }
 
-const ReadFormat stream_format = {"stream", "a drained stream", link_recognise, stream_file_open};
+const ReadFormat stream_format = {.name = "stream",
+                                  .title = "a drained stream",
+                                  .recognise = link_recognise,
+                                  .open = stream_file_open};

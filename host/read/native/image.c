@@ -214,5 +214,7 @@ static bool image_recognise(const uint8_t *head, size_t size) {
     return share_find(head, size, 0, &share);
 }
 
-const ReadFormat ram_image_format = {"ram", "a copy of the recorder's buffer", image_recognise,
-                                     image_open};
+const ReadFormat ram_image_format = {.name = "ram",
+                                     .title = "a copy of the recorder's buffer",
+                                     .recognise = image_recognise,
+                                     .open = image_open};

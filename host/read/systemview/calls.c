@@ -66,10 +66,12 @@ static void add_argument(System *system, const Parameter *parameter, Fields *fie
 static const uint8_t *arguments_of(System *system, const GArray *parameters, Fields fields) {
     args_reset(system->args);
     for (guint i = 0; i < FIELD_LIMIT && fields_left(&fields); i++) {
-        char key[] = {'a', 'r', 'g', (char)('0' + (i < 10 ? i : i / 10)),
-                      (char)(i < 10 ? 0 : '0' + i % 10), 0};
+        char key[] = {
+            'a', 'r', 'g', (char)('0' + (i < 10 ? i : i / 10)), (char)(i < 10 ? 0 : '0' + i % 10),
+            0};
         Parameter plain = {.key = key, .letter = 'u'};
-        add_argument(system, i < parameters->len ? &g_array_index(parameters, Parameter, i) : &plain,
+        add_argument(system,
+                     i < parameters->len ? &g_array_index(parameters, Parameter, i) : &plain,
                      &fields);
     }
     return batch_keep_args(system->batch, system->args->data);
@@ -91,8 +93,8 @@ static Id object_of(System *system, uint32_t id, ObjectKind kind) {
     Id label = system_known_label(system, SPACE_RESOURCE, id);
     uint32_t address = system_address(system, id);
     object = catalog_add_object(
-        catalog, kind, label ? catalog->labels[label].name : catalog_printf(catalog, "0x%x", address),
-        address);
+        catalog, kind,
+        label ? catalog->labels[label].name : catalog_printf(catalog, "0x%x", address), address);
     id_map_set(&system->objects, id, object);
     return object;
 }
@@ -114,7 +116,8 @@ static void begin_creation(Caller *caller, Fields fields) {
     caller->new_kind = type < G_N_ELEMENTS(kinds) ? kinds[type] : OBJECT_QUEUE;
 }
 
-static void use_object(System *system, Core *core, const Packet *packet, EventKind kind, Id object) {
+static void use_object(System *system, Core *core, const Packet *packet, EventKind kind,
+                       Id object) {
     Caller *caller = system_caller(system, core);
     Id *holder = per_id(system->holders, Id, object);
     Id user = core->interrupt_depth ? 0 : core->task;
@@ -123,7 +126,8 @@ static void use_object(System *system, Core *core, const Packet *packet, EventKi
         kind = EVENT_FAIL;
     if (kind != EVENT_FAIL)
         *holder = kind == EVENT_GET ? user : 0;
-    if (kind == EVENT_GET && (is_mutex || system->catalog->objects[caller->holds].kind != OBJECT_MUTEX))
+    if (kind == EVENT_GET &&
+        (is_mutex || system->catalog->objects[caller->holds].kind != OBJECT_MUTEX))
         caller->holds = object;
     else if (kind == EVENT_PUT && caller->holds == object)
         caller->holds = 0;
@@ -179,13 +183,14 @@ static void change_priority(System *system, Core *core, const Packet *packet, Ca
                             Fields fields) {
     uint32_t id = fields_number(&fields);
     /* Inheritance gives the holder's whole address. */
-    Id task = id_map_get(&system->tasks, role == ROLE_SET_PRIORITY
-                                             ? id
-                                             : (id - system->ram_base) >> system->id_shift);
+    Id task =
+        id_map_get(&system->tasks,
+                   role == ROLE_SET_PRIORITY ? id : (id - system->ram_base) >> system->id_shift);
     Caller *caller = per_id(system->callers, Caller, task);
     if (task && role == ROLE_INHERIT) {
         lend_priority(system, core, packet, task);
-    } else if (task && (role == ROLE_SET_PRIORITY || (caller->is_boosted && caller->has_priority))) {
+    } else if (task &&
+               (role == ROLE_SET_PRIORITY || (caller->is_boosted && caller->has_priority))) {
         if (role == ROLE_SET_PRIORITY)
             caller->priority = (int32_t)fields_number(&fields);
         caller->has_priority = true;
@@ -237,7 +242,8 @@ static void play_role(System *system, Core *core, const Packet *packet, const Ca
         break;
     default:
         caller->last_role = ROLE_NONE;
-        if (fields_left(&packet->fields) && (call->role != ROLE_GET_OR_PEEK || !is_peek(system, fields)))
+        if (fields_left(&packet->fields) &&
+            (call->role != ROLE_GET_OR_PEEK || !is_peek(system, fields)))
             begin_use(system, core, packet, call, first);
     }
 }
@@ -273,8 +279,8 @@ void take_end_of_call(System *system, Core *core, const Packet *packet) {
     }
     CallType *call = call_of(system, id);
     bool returns = id_map_get(&system->returning, id);
-    Event *event =
-        system_add(system, core, packet, returns ? EVENT_SPAN_END : EVENT_META, label_of(system, call));
+    Event *event = system_add(system, core, packet, returns ? EVENT_SPAN_END : EVENT_META,
+                              label_of(system, call));
     if (fields_left(&fields)) {
         Parameter result = call->results->len ? g_array_index(call->results, Parameter, 0)
                                               : (Parameter){.letter = 'd'};
@@ -304,7 +310,7 @@ static WaitCause cause_of(const System *system, const Caller *caller, uint32_t c
         return code < WAIT_CAUSES ? code : WAIT_OTHER;
     if (caller->last_role)
         return caller->last_role == ROLE_DELAY ? WAIT_SLEEP : WAIT_SUSPENDED;
-    /* FreeRTOS puts a task that waits for an object on the delayed or the suspended list. */
+    /* The code cannot tell: FreeRTOS also lists a task that waits for an object as delayed. */
     return caller->waits_for ? WAIT_OBJECT : WAIT_OTHER;
 }
 
@@ -318,6 +324,8 @@ void take_block(System *system, Core *core, const Packet *packet) {
     event->detail = cause_of(system, caller, code);
     event->other = event->detail == WAIT_OBJECT ? caller->waits_for : 0;
     caller->last_role = ROLE_NONE;
+    caller->is_displaced = false;
+    caller->is_waiting = true;
     const Description *description = system->description;
     const char *state = description->state_mask
                             ? g_hash_table_lookup(description->states,
@@ -328,4 +336,28 @@ void take_block(System *system, Core *core, const Packet *packet) {
         args_add_text(system->args, "state", state, -1);
         event->args = batch_keep_args(system->batch, system->args->data);
     }
+}
+
+void infer_wait_on_leaving(System *system, Core *core, const Packet *packet, Id next_task) {
+    Caller *next = per_id(system->callers, Caller, next_task);
+    next->is_displaced = next->is_waiting = false;
+    Caller *caller = per_id(system->callers, Caller, core->task);
+    if (!core->task || core->task == next_task || caller->is_waiting)
+        return;
+    WaitCause cause = cause_of(system, caller, 0);
+    caller->is_displaced = cause == WAIT_OTHER;
+    caller->last_role = ROLE_NONE;
+    if (cause != WAIT_OTHER) {
+        Event *event = add_derived(system, core, packet, EVENT_BLOCK, core->task, 0);
+        event->detail = cause;
+        event->other = cause == WAIT_OBJECT ? caller->waits_for : 0;
+    }
+}
+
+void infer_wait_on_waking(System *system, Core *core, const Packet *packet, Id task) {
+    Caller *caller = per_id(system->callers, Caller, task);
+    if (caller->is_displaced)
+        add_derived(system, core, packet, EVENT_BLOCK, task, 0)->flags = EVENT_RESTATED;
+    caller->is_displaced = caller->is_waiting = false;
+    caller->last_role = ROLE_NONE;
 }

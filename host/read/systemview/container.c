@@ -41,8 +41,8 @@ bool container_recognise(const uint8_t *head, size_t size) {
 /* The ring's unread bytes in order; all of its bytes if a probe has drained it. */
 static GByteArray *unwind_ring(const uint8_t *ring, RttDescriptor channel) {
     uint32_t from = channel.read;
-    uint32_t size = from < channel.written ? channel.written - from
-                                           : channel.size - (from - channel.written);
+    uint32_t size =
+        from < channel.written ? channel.written - from : channel.size - (from - channel.written);
     uint32_t first = MIN(size, channel.size - from);
     GByteArray *bytes = g_byte_array_append(g_byte_array_new(), ring + from, first);
     return g_byte_array_append(bytes, ring, size - first);
@@ -70,7 +70,8 @@ static bool open_channel(const uint8_t *dump, size_t size, RttDescriptor channel
 }
 
 static void look_for_ring(const uint8_t *dump, size_t size, Stream *stream) {
-    const uint8_t *block = size <= RAM_DUMP_LIMIT ? memmem(dump, size, rtt_id, sizeof rtt_id) : NULL;
+    const uint8_t *block =
+        size <= RAM_DUMP_LIMIT ? memmem(dump, size, rtt_id, sizeof rtt_id) : NULL;
     if (!block || (size_t)(dump + size - block) < RTT_DESCRIPTORS_AT)
         return;
     size_t count = (size_t)(dump + size - block - RTT_DESCRIPTORS_AT) / sizeof(RttDescriptor);
@@ -130,7 +131,8 @@ bool container_open(Input *input, Catalog *catalog, GArray *streams, GError **er
         if (from >= size) {
             catalog_damage(catalog, "byte %" PRIu64 ": the file ends before the stream of core %u",
                            input->size, i);
-            return i || error_set(error, "byte %" PRIu64 ": nothing follows the header", input->size);
+            return i ||
+                   error_set(error, "byte %" PRIu64 ": nothing follows the header", input->size);
         }
         if (to < from)
             return error_set(error, "byte 0: the header's offsets of cores are not in order");

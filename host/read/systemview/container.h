@@ -6,8 +6,8 @@
 #include "read/systemview/packet.h"
 
 typedef struct {
-    Framer framer;   /* at the start of the stream */
-    uint8_t *copy;   /* holds its bytes if they had to be put in order; the caller frees it */
+    Framer framer; /* at the start of the stream */
+    uint8_t *copy; /* holds its bytes if they had to be put in order; the caller frees it */
     bool is_espressif;
 } Stream;
 

@@ -94,10 +94,10 @@ void description_add_call(Description *description, uint32_t id, const char *nam
         return;
     g_auto(GStrv) halves = g_strsplit(parameters, "|", 2);
     CallType *call = g_new(CallType, 1);
-    *call = (CallType){
-        .name = g_strdup(name),
-        .parameters = parse_parameters(description, halves[0] ? halves[0] : ""),
-        .results = parse_parameters(description, halves[0] && halves[1] ? halves[1] : "")};
+    *call = (CallType){.name = g_strdup(name),
+                       .parameters = parse_parameters(description, halves[0] ? halves[0] : ""),
+                       .results =
+                           parse_parameters(description, halves[0] && halves[1] ? halves[1] : "")};
     description_find_role(call, false);
     if (id >= description->calls->len)
         g_ptr_array_set_size(description->calls, (gint)id + 1);
@@ -169,7 +169,10 @@ bool description_load(Description *description, const char *path, GError **error
     for (char **line = lines; *line; line++)
         is_understood |= parse_line(description, g_strstrip(*line));
     return is_understood ||
-           error_set(error, "%s is not a SystemView description: it has no line like '35 vTaskDelay ticks=%%u'", path);
+           error_set(
+               error,
+               "%s is not a SystemView description: it has no line like '35 vTaskDelay ticks=%%u'",
+               path);
 }
 
 void description_add_module(Description *description, uint32_t first_id, const char *text) {

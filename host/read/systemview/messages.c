@@ -92,8 +92,9 @@ static Id format_at(System *system, uint32_t address) {
     const char *formats = system->formats ? g_bytes_get_data(system->formats, &size) : NULL;
     uint64_t offset = address - system->formats_address;
     if (offset < size && !system_known_label(system, SPACE_FORMAT, address))
-        name_label(system, SPACE_FORMAT, address,
-                   without_line_end((Text){formats + offset, strnlen(formats + offset, size - offset)}));
+        name_label(
+            system, SPACE_FORMAT, address,
+            without_line_end((Text){formats + offset, strnlen(formats + offset, size - offset)}));
     if (!system_known_label(system, SPACE_FORMAT, address))
         catalog_warn(system->catalog, "the text of message 0x%08x is in the firmware: %s", address,
                      system->formats ? "--elf is of another build" : "name it with --elf");

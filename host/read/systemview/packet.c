@@ -131,7 +131,8 @@ static bool find_step(Framer *framer) {
     framer->skipped += (uint64_t)(to - framer->at);
     framer->at = to;
     if (sync && framer->skipped && !framer->is_started && framer->catalog)
-        catalog_warn(framer->catalog, "byte %" PRIu64 ": skipped %" PRIu64 " bytes before the first sync",
+        catalog_warn(framer->catalog,
+                     "byte %" PRIu64 ": skipped %" PRIu64 " bytes before the first sync",
                      offset_of(framer) - framer->skipped, framer->skipped);
     return framer->is_in_step = sync != NULL;
 }

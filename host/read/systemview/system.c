@@ -96,6 +96,8 @@ static void create_task(System *system, Core *core, const Packet *packet, uint32
 static void end_task(System *system, Core *core, const Packet *packet, Id task) {
     Caller *caller = per_id(system->callers, Caller, task);
     caller->is_used = caller->is_gone = true;
+    if (core->task == task)
+        core->task = 0;
     system_add(system, core, packet, EVENT_EXIT, task);
 }
 
@@ -111,9 +113,17 @@ static Id interrupt_of(System *system, Core *core, uint32_t number) {
 }
 
 static void switch_task(System *system, Core *core, const Packet *packet, Id task) {
+    if (system->is_espressif)
+        infer_wait_on_leaving(system, core, packet, task);
     core->task = task;
     per_id(system->callers, Caller, task)->is_used = task != 0;
     system_add(system, core, packet, EVENT_SWITCH, task);
+}
+
+static void wake_task(System *system, Core *core, const Packet *packet, Id task) {
+    if (system->is_espressif)
+        infer_wait_on_waking(system, core, packet, task);
+    system_add(system, core, packet, EVENT_READY, task);
 }
 
 static Id idle_of(System *system, Core *core) {
@@ -242,7 +252,7 @@ void system_take(System *system, Core *core, const Packet *packet) {
         switch_task(system, core, packet, idle_of(system, core));
         break;
     case SYSVIEW_TASK_START_READY:
-        system_add(system, core, packet, EVENT_READY, system_task(system, fields_number(&fields)));
+        wake_task(system, core, packet, system_task(system, fields_number(&fields)));
         break;
     case SYSVIEW_TASK_STOP_READY:
         take_block(system, core, packet);

@@ -11,11 +11,12 @@
 
 /* What the kernel is doing for one context. */
 typedef struct {
-    bool is_used;  /* it has been created or has run, so another creation is another task */
-    bool is_gone;
+    bool is_used; /* it has been created or has run, so another creation is another task */
+    bool is_gone, is_waiting;
+    bool is_displaced; /* it left its core with no word of a wait, and has not run since */
     CallRole last_role; /* of its latest call that has one, until it blocks */
     Id waits_for, holds;
-    uint32_t open_call; /* the id whose result is awaited */
+    uint32_t open_call;  /* the id whose result is awaited */
     ObjectKind new_kind; /* of the queue that it is creating */
     uint32_t new_capacity;
     int32_t priority; /* without inheritance */
@@ -100,6 +101,10 @@ Id system_known_label(const System *system, Space space, uint32_t number);
 void take_call(System *system, Core *core, const Packet *packet);
 void take_end_of_call(System *system, Core *core, const Packet *packet);
 void take_block(System *system, Core *core, const Packet *packet);
+
+/* Espressif's newer ports do not record that a task waits, so these infer it. */
+void infer_wait_on_leaving(System *system, Core *core, const Packet *packet, Id next_task);
+void infer_wait_on_waking(System *system, Core *core, const Packet *packet, Id task);
 
 /* messages.c */
 bool load_formats(System *system, const char *elf_path, GError **error);

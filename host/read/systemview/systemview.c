@@ -44,12 +44,11 @@ typedef struct {
 } Reader;
 
 static bool is_copied(uint32_t id) {
-    const uint32_t ids = 1U << SYSVIEW_OVERFLOW | 1U << SYSVIEW_TASK_START_READY |
-                         1U << SYSVIEW_TASK_INFO | 1U << SYSVIEW_TRACE_START |
-                         1U << SYSVIEW_TRACE_STOP | 1U << SYSVIEW_SYSTIME_CYCLES |
-                         1U << SYSVIEW_SYSTIME_US | 1U << SYSVIEW_SYSDESC |
-                         1U << SYSVIEW_STACK_INFO | 1U << SYSVIEW_MODULEDESC | 1U << SYSVIEW_INIT |
-                         1U << SYSVIEW_NUMMODULES;
+    const uint32_t ids =
+        1U << SYSVIEW_OVERFLOW | 1U << SYSVIEW_TASK_START_READY | 1U << SYSVIEW_TASK_INFO |
+        1U << SYSVIEW_TRACE_START | 1U << SYSVIEW_TRACE_STOP | 1U << SYSVIEW_SYSTIME_CYCLES |
+        1U << SYSVIEW_SYSTIME_US | 1U << SYSVIEW_SYSDESC | 1U << SYSVIEW_STACK_INFO |
+        1U << SYSVIEW_MODULEDESC | 1U << SYSVIEW_INIT | 1U << SYSVIEW_NUMMODULES;
     return id < 32 ? ids >> id & 1 : id == SYSVIEW_GAP;
 }
 

@@ -162,4 +162,5 @@ static Source *open_tks(Input *input, Catalog *catalog, G_GNUC_UNUSED const Read
     return NULL;
 }
 
-const ReadFormat tks_format = {"tks", "tickscope trace", recognise, open_tks};
+const ReadFormat tks_format = {
+    .name = "tks", .title = "tickscope trace", .recognise = recognise, .open = open_tks};
