@@ -5,6 +5,9 @@
 #include "analyse/analysis.h"
 
 extern const Analysis summary_analysis;
+extern const Analysis job_analysis;
+extern const Analysis flow_analysis;
+extern const Analysis data_age_analysis;
 extern const Analysis load_analysis;
 extern const Analysis interrupt_analysis;
 extern const Analysis latency_analysis;

@@ -2,11 +2,13 @@
 #ifndef ANALYSE_ANALYSIS_H
 #define ANALYSE_ANALYSIS_H
 
+#include "analyse/check/budgets.h"
 #include "machine/machine.h"
 #include "table/document.h"
 
 typedef struct {
-    bool compensate; /* take the cost of the probes out of spans */
+    const Budgets *budgets; /* optional: contracts for jobs */
+    bool compensate;        /* take the cost of the probes out of spans */
 } ReportOptions;
 
 typedef struct {

@@ -23,12 +23,18 @@ void durations_merge(Durations *into, const Durations *from);
 GArray *durations_per_id(size_t entry_size);
 
 /* clang-format off */
-#define SPREAD_COLUMNS                                                                             \
-    {"min_ns", "min", CELL_TIME}, {"p50_ns", "median", CELL_TIME},                                 \
-    {"p99_ns", "p99", CELL_TIME}, {"max_ns", "max", CELL_TIME}
+#define SPREAD_COLUMNS_OF(key, min_title, p99_title)                                               \
+    {key "min_ns", min_title, CELL_TIME}, {key "mean_ns", NULL, CELL_TIME},                        \
+    {key "p50_ns", "median", CELL_TIME}, {key "p90_ns", NULL, CELL_TIME},                          \
+    {key "p95_ns", NULL, CELL_TIME}, {key "p99_ns", p99_title, CELL_TIME},                         \
+    {key "p999_ns", NULL, CELL_TIME}, {key "max_ns", "max", CELL_TIME}
+#define SPREAD_COLUMNS SPREAD_COLUMNS_OF("", "min", "p99")
+#define PERCENTILE_CELL(histogram, share) cell_int(histogram_percentile(histogram, share))
 #define SPREAD_CELLS(histogram)                                                                    \
-    cell_int((histogram)->min), cell_int(histogram_percentile(histogram, 0.5)),                    \
-    cell_int(histogram_percentile(histogram, 0.99)), cell_int((histogram)->max)
+    cell_int((histogram)->min), cell_int((histogram)->sum / MAX((histogram)->count, 1)),           \
+    PERCENTILE_CELL(histogram, 0.5), PERCENTILE_CELL(histogram, 0.9),                              \
+    PERCENTILE_CELL(histogram, 0.95), PERCENTILE_CELL(histogram, 0.99),                            \
+    PERCENTILE_CELL(histogram, 0.999), cell_int((histogram)->max)
 
 #define SOURCE_COLUMNS {"file", NULL, CELL_TEXT}, {"line", NULL, CELL_NUMBER}
 #define SOURCE_CELLS(label)                                                                        \

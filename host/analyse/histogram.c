@@ -42,6 +42,13 @@ void histogram_widen(Histogram *histogram, int64_t value) {
     histogram->bucket_count = end - first;
 }
 
+/* What stands for the values in the bucket at that index. */
+static int64_t middle_of(const Histogram *histogram, uint32_t at) {
+    uint32_t bucket = histogram->first_bucket + at;
+    int64_t middle = histogram_bucket_start(bucket) + (INT64_C(1) << width_shift(bucket)) / 2;
+    return CLAMP(middle, histogram->min, histogram->max);
+}
+
 int64_t histogram_percentile(const Histogram *histogram, double share) {
     /* The small step keeps 0.99 of 100 at 99, whichever way the product rounds. */
     int64_t rank = (int64_t)ceil(share * (double)histogram->count - 1e-7);
@@ -50,9 +57,28 @@ int64_t histogram_percentile(const Histogram *histogram, double share) {
     uint32_t at = 0;
     for (; rank > (int64_t)histogram->buckets[at]; at++)
         rank -= (int64_t)histogram->buckets[at];
-    uint32_t bucket = histogram->first_bucket + at;
-    int64_t middle = histogram_bucket_start(bucket) + (INT64_C(1) << width_shift(bucket)) / 2;
-    return CLAMP(middle, histogram->min, histogram->max);
+    return middle_of(histogram, at);
+}
+
+double histogram_mean_of_top(const Histogram *histogram, double share) {
+    int64_t wanted = (int64_t)ceil(share * (double)histogram->count - 1e-7);
+    if (wanted >= histogram->count)
+        return (double)histogram->sum / (double)MAX(histogram->count, 1);
+    double sum = 0;
+    for (int64_t left = wanted, at = histogram->bucket_count - 1; left; at--) {
+        int64_t taken = MIN(left, (int64_t)histogram->buckets[at]);
+        sum += taken ? (double)taken * (double)middle_of(histogram, (uint32_t)at) : 0;
+        left -= taken;
+    }
+    return wanted > 1 ? sum / (double)wanted : (double)histogram->max;
+}
+
+int64_t histogram_count_above(const Histogram *histogram, int64_t value) {
+    int64_t count = 0;
+    for (uint32_t at = 0; at < histogram->bucket_count; at++)
+        if (histogram->buckets[at] && middle_of(histogram, at) > value)
+            count += (int64_t)histogram->buckets[at];
+    return count;
 }
 
 void histogram_merge(Histogram *into, const Histogram *from) {

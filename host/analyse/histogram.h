@@ -41,6 +41,9 @@ static inline void histogram_add(Histogram *histogram, int64_t value) {
 
 /* The least value that `share` of all values do not exceed; 0 when empty. */
 int64_t histogram_percentile(const Histogram *histogram, double share);
+/* The mean of the largest `share` of the values; 0 when empty. */
+double histogram_mean_of_top(const Histogram *histogram, double share);
+int64_t histogram_count_above(const Histogram *histogram, int64_t value);
 void histogram_merge(Histogram *into, const Histogram *from);
 void histogram_clear(Histogram *histogram);
 

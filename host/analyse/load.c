@@ -81,6 +81,7 @@ static void add_cores(const Load *load, const Machine *machine, Document *docume
                                      {"idle_ns", "idle", CELL_TIME},
                                      {"unknown_ns", "unknown", CELL_TIME},
                                      {"switches", "switches", CELL_COUNT},
+                                     {"isr_load", NULL, CELL_SHARE},
                                      {0}};
     Table *table = document_table(document, "cores", "Cores", columns);
     for (Id id = 1; id < machine->lane_count; id++) {
@@ -92,8 +93,8 @@ static void add_cores(const Load *load, const Machine *machine, Document *docume
             TABLE_ROW(table, cell_text(machine->catalog->lanes[id].name),
                       cell_if(is_known, cell_share(busy_ns, busy_ns + core->idle_ns)),
                       cell_int(core->task_ns), cell_int(core->isr_ns), cell_int(core->scheduler_ns),
-                      cell_int(core->idle_ns), cell_int(core->unknown_ns),
-                      cell_int(core->switches));
+                      cell_int(core->idle_ns), cell_int(core->unknown_ns), cell_int(core->switches),
+                      cell_if(is_known, cell_share(core->isr_ns, busy_ns + core->idle_ns)));
     }
 }
 

@@ -6,10 +6,13 @@
 static const Analysis *const analyses[] = {
     /* clang-format off */
     &summary_analysis,
+    &job_analysis,
     &load_analysis,
     &interrupt_analysis,
     &latency_analysis,
     &span_analysis,
+    &flow_analysis,
+    &data_age_analysis,
     &instant_analysis,
     &counter_analysis,
     &queue_analysis,

@@ -50,6 +50,21 @@ const GOptionEntry cli_window_entries[] = {
     {0},
 };
 
+Budgets *cli_budgets;
+
+static char *budgets_path;
+
+bool cli_read_budgets(GError **error) {
+    cli_budgets = budgets_path ? budgets_read(budgets_path, error) : NULL;
+    return cli_budgets || !budgets_path;
+}
+
+const GOptionEntry cli_budgets_entries[] = {
+    {"budgets", 0, 0, G_OPTION_ARG_FILENAME, &budgets_path,
+     "A budgets file, with the contracts of jobs and limits on figures", "FILE"},
+    {0},
+};
+
 const GOptionEntry cli_print_entries[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &cli_wants_json, "Print JSON", NULL},
     {"all", 0, 0, G_OPTION_ARG_NONE, &wants_all, "Print every row, and names in full", NULL},

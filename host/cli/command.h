@@ -2,6 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "analyse/check/budgets.h"
 #include "read/open.h"
 #include "table/render.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     const GOptionEntry *options;
     bool reads_traces;   /* it takes the options of cli_read_options */
     bool takes_a_window; /* and those that make cli_open_trace() give a part of it */
+    bool takes_budgets;  /* it takes --budgets, which is read into cli_budgets */
     bool prints_figures; /* it takes --json and --all */
     bool runs_a_program; /* its options end at the first argument */
     int least_arguments;
@@ -30,12 +32,17 @@ typedef struct {
 
 extern const GOptionEntry cli_read_entries[], cli_window_entries[], cli_print_entries[];
 extern ReadOptions cli_read_options;
+extern const GOptionEntry cli_budgets_entries[];
+extern Budgets *cli_budgets; /* null without --budgets */
 extern gboolean cli_wants_json;
 
 /* Prints "tickscope: " and a line on standard error, safe for a terminal. */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Says the error and returns STATUS_ERROR. */
 int cli_fail(const GError *error);
+
+/* Sets cli_budgets, before a command runs. */
+bool cli_read_budgets(GError **error);
 
 /* With the user's options, and with progress on a terminal. */
 Trace *cli_open_trace(char **paths, GError **error);

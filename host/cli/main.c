@@ -30,9 +30,11 @@ static void print_entries(const GOptionEntry *entry) {
 
 static int run_command(const Command *command, char **words) {
     const GOptionEntry *groups[] = {command->options,
+                                    command->takes_budgets ? cli_budgets_entries : NULL,
                                     command->prints_figures ? cli_print_entries : NULL,
                                     command->takes_a_window ? cli_window_entries : NULL,
-                                    command->reads_traces ? cli_read_entries : NULL, help_entries};
+                                    command->reads_traces ? cli_read_entries : NULL,
+                                    help_entries};
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_option_context_set_help_enabled(parser, false);
     g_option_context_set_strict_posix(parser, command->runs_a_program);
@@ -58,7 +60,7 @@ static int run_command(const Command *command, char **words) {
         cli_say("%s needs %s, as in: %s", command->name, command->arguments, command->example);
         return STATUS_ERROR;
     }
-    return command->run(arguments);
+    return cli_read_budgets(&error) ? command->run(arguments) : cli_fail(error);
 }
 
 /* A handler, unlike an ignored signal, is not passed on to a program that the tool starts. */

@@ -7,7 +7,8 @@ static int run(char **paths) {
     if (!trace)
         return cli_fail(error);
     g_autoptr(Machine) machine = machine_new(trace->catalog);
-    g_autoptr(Report) report = report_start(machine, NULL);
+    ReportOptions options = {.budgets = cli_budgets};
+    g_autoptr(Report) report = report_start(machine, &options);
     machine_run(machine, trace);
     if (!cli_say_problems(trace, machine->is_started))
         return STATUS_ERROR;
@@ -21,6 +22,7 @@ const Command report_command = {
     .summary = "Show what ran, how often and for how long",
     .example = "tickscope report run.tks",
     .reads_traces = true,
+    .takes_budgets = true,
     .takes_a_window = true,
     .prints_figures = true,
     .least_arguments = 1,

@@ -171,9 +171,9 @@ static inline void apply_other(Machine *machine, const Event *event) {
 }
 
 void machine_feed(Machine *machine, const Event *events, size_t count) {
+    follow_catalog(machine);
     if (!count)
         return;
-    follow_catalog(machine);
     if (!machine->is_started)
         machine->start = events->time;
     machine->is_started = true;

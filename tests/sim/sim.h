@@ -73,6 +73,9 @@ typedef struct {
 /* Streams in constant memory if `truth` is null. Otherwise the first reading fills it. */
 Trace *sim_trace(SimOptions options, SimTruth *truth);
 
+/* Writes the trace as a .tks file. */
+bool sim_save(SimOptions options, const char *path, GError **error);
+
 /* The first scene that ends after `time`; the later ones follow it in memory. */
 const SimScene *sim_scene_at(const SimTruth *truth, int64_t time);
 

@@ -1,0 +1,73 @@
+/* Shared by the files of the job tracker alone. */
+#ifndef ANALYSE_JOBS_INNER_H
+#define ANALYSE_JOBS_INNER_H
+
+#include "analyse/jobs/tracker.h"
+#include "base/per_id.h"
+
+#define NEVER INT64_MIN
+
+/* Where the releases of a job with a period and no release marks fall. */
+typedef struct {
+    bool is_set;
+    bool has_lapsed; /* instances may have gone by unseen */
+    int64_t last_release;
+    int64_t least_lateness; /* among the last `seen` instances */
+    int seen;
+} Grid;
+
+/* A marked job. */
+typedef struct {
+    uint32_t series;
+    GQueue open; /* OpenInstance, oldest first */
+    bool has_release_marks, has_many_contexts;
+    bool is_holding; /* until it is known whether `first` should have had a release mark */
+    Instance first;
+    Id context, lane, release_lane;
+    int64_t next_number, last_end, last_release, release_spacing;
+    Grid grid;
+} MarkedJob;
+
+typedef struct {
+    Usage total;                /* but for net_ns, which the machine keeps */
+    int64_t cpu_when_displaced; /* plus 1 */
+    int64_t woken_at, free_at;
+    const char *name; /* for which `is_named` was looked up */
+    bool is_named;    /* as a job, by the user */
+    bool is_in_cycle;
+    int64_t cycles;
+    Instance *cycle;
+} Worker;
+
+struct JobTracker {
+    const Catalog *catalog;
+    const Budgets *budgets;
+    const char *followed;
+    InstanceListener *listener;
+    void *data;
+    GArray *jobs;    /* MarkedJob */
+    GArray *workers; /* Worker, for each context */
+    uint32_t series_count;
+    bool has_marks, is_finished;
+};
+
+/* tracker.c. Between the two calls, the instance's usage holds the context's totals. */
+void instance_begin(JobTracker *tracker, const Machine *machine, Instance *instance);
+void instance_end(JobTracker *tracker, const Machine *machine, Instance *instance);
+
+/* marks.c */
+void marks_take_event(void *tracker, const Machine *machine, const Event *event);
+void marks_end_gap(void *tracker, const Machine *machine, const Gap *gap);
+void marks_finish(JobTracker *tracker, const Machine *machine);
+void marks_free(JobTracker *tracker);
+
+/* grid.c. The release of an instance that begins now, and how many before it were skipped. */
+int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at, int64_t now,
+                     int64_t *skipped);
+
+/* A job that stood still for this share of its period had no release waiting. */
+enum {
+    REST_DIVISOR = 8
+};
+
+#endif

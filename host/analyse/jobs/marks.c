@@ -1,0 +1,336 @@
+/* Pairs the release, begin and end marks of jobs: by number where they have one, else in order. */
+#include "analyse/jobs/inner.h"
+
+/* With more releases waiting than this, the newest only count as skipped. */
+enum {
+    BACKLOG_LIMIT = 4096
+};
+
+typedef struct {
+    GList link;
+    Instance instance;
+    bool is_numbered;
+    bool is_cut; /* a gap has begun since its release, first at `cut_at` */
+    int64_t cut_at;
+} OpenInstance;
+
+/* One job, while an event is applied to it. */
+typedef struct {
+    JobTracker *tracker;
+    const Machine *machine;
+    Id id;
+    MarkedJob *job;
+} Marking;
+
+static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
+    MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+    if (!job->series)
+        *job = (MarkedJob){.series = ++tracker->series_count, .last_end = NEVER};
+    return (Marking){tracker, machine, id, job};
+}
+
+static void tell(const Marking *at, const Instance *instance) {
+    at->tracker->listener(at->tracker->data, at->machine, instance);
+}
+
+static Instance new_instance(const Marking *at, int64_t mark, int64_t release) {
+    MarkedJob *job = at->job;
+    int64_t number = mark > 0 ? MIN(mark, TIME_LIMIT) - 1 : job->next_number;
+    job->next_number = number + 1;
+    return (Instance){.job = at->id,
+                      .series = job->series,
+                      .context = job->context,
+                      .lane = job->lane,
+                      .number = number,
+                      .count = 1,
+                      .release = release,
+                      .begin = NOT_BEGUN,
+                      .end = at->machine->now,
+                      .free_at = job->last_end,
+                      .contract = job_contract(at->tracker->catalog, at->tracker->budgets, at->id)};
+}
+
+static OpenInstance *open_instance(const Marking *at, int64_t mark, int64_t release) {
+    OpenInstance *open = g_new(OpenInstance, 1);
+    *open = (OpenInstance){.link.data = open,
+                           .instance = new_instance(at, mark, release),
+                           .is_numbered = mark > 0,
+                           .is_cut = at->machine->open_gaps != 0,
+                           .cut_at = at->machine->now};
+    g_queue_push_tail_link(&at->job->open, &open->link);
+    return open;
+}
+
+static void let_go_of_first(const Marking *at) {
+    if (at->job->is_holding && at->job->has_release_marks)
+        at->job->first.fate = FATE_NO_RELEASE;
+    if (at->job->is_holding)
+        tell(at, &at->job->first);
+    at->job->is_holding = false;
+}
+
+static void discard(MarkedJob *job, OpenInstance *open) {
+    g_queue_unlink(&job->open, &open->link);
+    g_free(open);
+}
+
+static void give_up(const Marking *at, OpenInstance *open, Fate fate, int64_t end) {
+    Instance *instance = &open->instance;
+    instance->fate = open->is_cut ? FATE_LOST : fate;
+    instance->end = MAX(open->is_cut ? open->cut_at : end, instance->release);
+    instance->usage = (Usage){0};
+    if (instance->begin == NOT_BEGUN) {
+        instance->context = at->job->context;
+        instance->lane = at->job->lane;
+        instance->free_at = at->job->last_end;
+    }
+    tell(at, instance);
+    discard(at->job, open);
+}
+
+/* Without numbers, marks pair across a gap only if no other release can have fallen in it. */
+static bool is_sure_of(const Marking *at, const OpenInstance *open) {
+    int64_t period = open->instance.contract.period;
+    return open->is_numbered ||
+           (at->job->open.length == 1 &&
+            at->machine->now - open->instance.release < period - period / REST_DIVISOR);
+}
+
+/* A flag or binary semaphore merges the releases that come during an overrun. That shows when the
+ * job rests although some are waiting. */
+static bool has_rested(const Marking *at) {
+    const MarkedJob *job = at->job;
+    const Status *status = &at->machine->contexts[job->context].status;
+    if (job->last_end < job->last_release || status->state == STATE_READY)
+        return false;
+    if (status->state == STATE_BLOCKED)
+        return at->tracker->catalog->objects[status->object].kind != OBJECT_MUTEX;
+    return at->machine->now - job->last_end > job->release_spacing / REST_DIVISOR;
+}
+
+static void take_release(const Marking *at, const Event *event) {
+    MarkedJob *job = at->job;
+    bool is_first = !job->has_release_marks;
+    job->has_release_marks = true;
+    let_go_of_first(at);
+    for (GList *link = job->open.head; is_first && link; link = link->next)
+        ((OpenInstance *)link->data)->instance.fate = FATE_NO_RELEASE;
+    for (OpenInstance *oldest; (oldest = g_queue_peek_head(&job->open));) {
+        if (oldest->is_numbered || oldest->instance.begin != NOT_BEGUN ||
+            !(oldest->is_cut || (!job->has_many_contexts && has_rested(at))))
+            break;
+        give_up(at, oldest, FATE_SKIPPED, event->time);
+    }
+    job->release_spacing = is_first ? 0 : event->time - job->last_release;
+    job->last_release = event->time;
+    job->release_lane = event->lane;
+    OpenInstance *open = open_instance(at, event->value, event->time);
+    if (job->open.length > BACKLOG_LIMIT)
+        give_up(at, open, FATE_SKIPPED, event->time);
+}
+
+static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id context) {
+    MarkedJob *job = at->job;
+    const Catalog *catalog = at->tracker->catalog;
+    int64_t period = job_contract(catalog, at->tracker->budgets, at->id).period;
+    bool is_implied = period && !job->has_release_marks && !catalog->jobs[at->id].is_frame;
+    int64_t release = event->time;
+    int64_t skipped = 0;
+    if (is_implied) {
+        const Worker *worker = per_id(at->tracker->workers, Worker, context);
+        release = grid_release(&job->grid, period, job->last_end,
+                               worker->woken_at ? worker->woken_at : NEVER, event->time, &skipped);
+    }
+    if (skipped) {
+        Instance instance = new_instance(at, 0, release - skipped * period);
+        instance.fate = FATE_SKIPPED;
+        instance.is_implied = true;
+        instance.count = skipped;
+        job->next_number += skipped - 1;
+        tell(at, &instance);
+    }
+    OpenInstance *open = open_instance(at, event->value, release);
+    open->instance.is_implied = is_implied;
+    open->instance.fate = job->has_release_marks ? FATE_NO_RELEASE : FATE_DONE;
+    return open;
+}
+
+/* Finds the instance that begins, and gives up those that it shows will never finish. */
+static OpenInstance *find_beginner(const Marking *at, const Event *event, Id context) {
+    for (GList *link = at->job->open.head; link;) {
+        OpenInstance *open = link->data;
+        bool has_begun = open->instance.begin != NOT_BEGUN;
+        link = link->next;
+        if (!has_begun &&
+            (!event->value || !open->is_numbered || open->instance.number + 1 == event->value))
+            return open;
+        if (has_begun ? open->instance.context == context && (!open->is_numbered || open->is_cut)
+                      : !at->job->has_many_contexts && open->instance.number < event->value)
+            give_up(at, open, has_begun ? FATE_UNFINISHED : FATE_SKIPPED, event->time);
+    }
+    return NULL;
+}
+
+static void take_begin(const Marking *at, const Event *event) {
+    MarkedJob *job = at->job;
+    Id context = event->other ? event->other : machine_actor(at->machine, event);
+    let_go_of_first(at);
+    job->has_many_contexts |= job->context && context && context != job->context;
+    job->context = context;
+    job->lane = event->lane;
+    OpenInstance *open = find_beginner(at, event, context);
+    if (!open && job->open.length >= BACKLOG_LIMIT)
+        give_up(at, job->open.head->data, FATE_UNFINISHED, event->time);
+    if (!open)
+        open = open_unreleased(at, event, context);
+    open->instance.context = context;
+    open->instance.lane = event->lane;
+    instance_begin(at->tracker, at->machine, &open->instance);
+}
+
+static OpenInstance *find_ender(const Marking *at, const Event *event) {
+    Id context = machine_actor(at->machine, event);
+    OpenInstance *oldest = NULL;
+    for (GList *link = at->job->open.head; link; link = link->next) {
+        OpenInstance *open = link->data;
+        if (event->value && open->is_numbered) {
+            if (open->instance.number + 1 == event->value)
+                return open;
+        } else if (open->instance.begin == NOT_BEGUN) {
+            /* A job may have no begin marks at all, but an end can also lack its begin. */
+            return oldest || (at->job->lane && !open->is_cut) ? oldest : open;
+        } else if (open->instance.context == context) {
+            return open;
+        } else if (!oldest) {
+            oldest = open;
+        }
+    }
+    return oldest;
+}
+
+static void take_end(const Marking *at, const Event *event) {
+    MarkedJob *job = at->job;
+    OpenInstance *open = find_ender(at, event);
+    bool is_first = job->last_end == NEVER;
+    job->last_end = event->time;
+    per_id(at->tracker->workers, Worker, machine_actor(at->machine, event))->free_at = event->time;
+    if (!open)
+        return;
+    if (open->is_cut && at->machine->open_gaps && !is_sure_of(at, open)) {
+        give_up(at, open, FATE_LOST, event->time);
+        return;
+    }
+    Instance *instance = &open->instance;
+    if (instance->begin == NOT_BEGUN) {
+        instance->context = job->context = machine_actor(at->machine, event);
+        instance->lane = event->lane;
+    }
+    instance_end(at->tracker, at->machine, instance);
+    if (open->is_cut && instance->fate == FATE_DONE)
+        instance->fate = FATE_CROSSED;
+    if (is_first && !job->has_release_marks) {
+        job->first = *instance;
+        job->is_holding = true;
+    } else {
+        tell(at, instance);
+    }
+    discard(job, open);
+}
+
+static bool is_affected(const MarkedJob *job, const Machine *machine, Id lane) {
+    return job->series &&
+           (machine->lanes[lane].is_core || lane == job->lane || lane == job->release_lane);
+}
+
+static void begin_gap(JobTracker *tracker, const Machine *machine, const Event *event) {
+    for (Id id = 0; id < tracker->jobs->len; id++) {
+        MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+        if (!is_affected(job, machine, event->lane))
+            continue;
+        job->grid.has_lapsed = true;
+        job->grid.is_set &= event->detail != LOSS_CLOCK && event->detail != LOSS_RESET;
+        for (GList *link = job->open.tail; link && !((OpenInstance *)link->data)->is_cut;
+             link = link->prev) {
+            ((OpenInstance *)link->data)->is_cut = true;
+            ((OpenInstance *)link->data)->cut_at = event->time;
+        }
+    }
+}
+
+void marks_end_gap(void *data, const Machine *machine, const Gap *gap) {
+    JobTracker *tracker = data;
+    bool keeps_time = gap->cause != LOSS_CLOCK && gap->cause != LOSS_RESET;
+    for (Id id = 0; id < tracker->jobs->len; id++) {
+        if (!is_affected(per_id(tracker->jobs, MarkedJob, id), machine, gap->lane))
+            continue;
+        Marking at = marking_of(tracker, machine, id);
+        OpenInstance *oldest = g_queue_peek_head(&at.job->open);
+        at.job->grid.has_lapsed = true;
+        if (keeps_time && oldest && is_sure_of(&at, oldest))
+            continue;
+        while ((oldest = g_queue_peek_head(&at.job->open)))
+            give_up(&at, oldest, FATE_LOST, machine->now);
+    }
+}
+
+void marks_take_event(void *data, const Machine *machine, const Event *event) {
+    JobTracker *tracker = data;
+    if (event->kind == EVENT_LOST) {
+        begin_gap(tracker, machine, event);
+        return;
+    }
+    if (!event->id || event->flags & EVENT_RESTATED)
+        return;
+    tracker->has_marks = true;
+    Marking at = marking_of(tracker, machine, event->id);
+    if (event->kind == EVENT_JOB_RELEASE)
+        take_release(&at, event);
+    else if (event->kind == EVENT_JOB_BEGIN)
+        take_begin(&at, event);
+    else
+        take_end(&at, event);
+}
+
+/* A periodic job whose task lives on, and which has stopped, misses every later deadline. */
+static void tell_of_silence(const Marking *at, int64_t end) {
+    const MarkedJob *job = at->job;
+    if (!job->grid.is_set || job->grid.has_lapsed || job->has_release_marks ||
+        at->machine->contexts[job->context].status.state == STATE_GONE)
+        return;
+    Instance instance = new_instance(at, 0, job->grid.last_release);
+    Contract contract = instance.contract;
+    int64_t overdue = end - instance.release - contract.period - contract.deadline;
+    if (!contract.period || overdue <= contract.period)
+        return;
+    instance.release += contract.period;
+    instance.end = end;
+    instance.fate = FATE_UNFINISHED;
+    instance.is_implied = true;
+    instance.count = (overdue - 1) / contract.period + 1;
+    tell(at, &instance);
+}
+
+void marks_finish(JobTracker *tracker, const Machine *machine) {
+    for (Id id = 0; id < tracker->jobs->len; id++) {
+        if (!per_id(tracker->jobs, MarkedJob, id)->series)
+            continue;
+        Marking at = marking_of(tracker, machine, id);
+        const LaneState *lane = &machine->lanes[at.job->lane];
+        const Status *status = &machine->contexts[at.job->context].status;
+        /* The last frame has no end, and says nothing of the time after the thread's last event. */
+        bool is_frame = tracker->catalog->jobs[id].is_frame;
+        int64_t end = status->state == STATE_GONE ? status->since : machine->now;
+        let_go_of_first(&at);
+        for (OpenInstance *open; (open = g_queue_peek_head(&at.job->open));)
+            give_up(&at, open, FATE_UNFINISHED, is_frame ? open->instance.release : end);
+        tell_of_silence(&at, lane->is_core ? end : lane->last_time);
+    }
+}
+
+void marks_free(JobTracker *tracker) {
+    for (Id id = 0; id < tracker->jobs->len; id++) {
+        MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+        while (job->open.head)
+            discard(job, job->open.head->data);
+    }
+}

@@ -1,0 +1,143 @@
+/* The report's figures for jobs. */
+#include "analyse/analyses.h"
+#include "analyse/jobs/tally.h"
+#include "base/per_id.h"
+#include "base/units.h"
+
+typedef struct {
+    JobTracker *tracker;
+    GArray *tallies;
+    const Budgets *budgets;
+} Jobs;
+
+/* clang-format off */
+#define RANGE_COLUMNS(key, max_title)                                            \
+    {key "_min_ns", NULL, CELL_TIME}, {key "_mean_ns", NULL, CELL_TIME},         \
+    {key "_max_ns", max_title, CELL_TIME}
+#define RANGE_CELLS(range)                                                       \
+    cell_if((range).count, cell_int((range).min)),                               \
+    cell_if((range).count, cell_int((range).sum / MAX((range).count, 1))),       \
+    cell_if((range).count, cell_int((range).max))
+
+static const Column columns[] = {
+    {"name", "job", CELL_TEXT}, {"marked", NULL, CELL_BOOL}, {"count", "count", CELL_COUNT},
+    {"misses", NULL, CELL_COUNT}, {NULL, "misses", CELL_COUNT},
+    {"period_ns", NULL, CELL_TIME}, {"deadline_ns", "deadline", CELL_TIME},
+    {"budget_ns", NULL, CELL_TIME},
+    SPREAD_COLUMNS_OF("response_", NULL, NULL),
+    {"response_total_ns", NULL, CELL_TIME}, {"max_at_ns", NULL, CELL_MOMENT},
+    {"slack_min_ns", "slack", CELL_TIME}, {"lateness_max_ns", NULL, CELL_TIME},
+    {"normalized_response_max", NULL, CELL_REAL}, {"longest_miss_ns", NULL, CELL_TIME},
+    RANGE_COLUMNS("start_delay", "max delay"), RANGE_COLUMNS("net", "max net"),
+    RANGE_COLUMNS("gross", NULL), RANGE_COLUMNS("ready", NULL), RANGE_COLUMNS("waiting", NULL),
+    RANGE_COLUMNS("polling", NULL), RANGE_COLUMNS("release_to_release", NULL),
+    RANGE_COLUMNS("start_to_start", NULL), RANGE_COLUMNS("end_to_end", NULL),
+    RANGE_COLUMNS("end_to_start", NULL), RANGE_COLUMNS("end_to_release", NULL),
+    {"jitter_ns", "jitter", CELL_TIME}, {"preemptions", NULL, CELL_COUNT},
+    {"preemptions_max", NULL, CELL_COUNT}, {"load", NULL, CELL_SHARE},
+    {"overruns", NULL, CELL_COUNT}, {"skipped", NULL, CELL_COUNT},
+    {"cut_by_gaps", NULL, CELL_COUNT}, {"unfinished", NULL, CELL_COUNT}, {0}};
+/* clang-format on */
+
+static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
+                          const Instance *instance) {
+    job_tally_add(((Jobs *)data)->tallies, instance);
+}
+
+static void *start(Machine *machine, const ReportOptions *options) {
+    Jobs *jobs = g_new(Jobs, 1);
+    *jobs = (Jobs){job_tracker_start(machine, options->budgets, take_instance, jobs),
+                   durations_per_id(sizeof(JobTally)), options->budgets};
+    return jobs;
+}
+
+/* How far the time from start to start strays from the period. A job that has none has no beat
+ * to keep, so its jitter is the spread of its start delays. */
+static Cell jitter_of(const JobTally *tally) {
+    const Range *spacing = &tally->metrics[METRIC_START_TO_START];
+    const Range *delay = &tally->metrics[METRIC_START_DELAY];
+    int64_t period = tally->last.contract.period;
+    if (!period)
+        return cell_if(delay->count, cell_int(delay->max - delay->min));
+    return cell_if(spacing->count, cell_int(MAX(spacing->max - period, period - spacing->min)));
+}
+
+static void add_row(Table *table, const Machine *machine, const JobTally *tally) {
+    const Histogram *times = &tally->responses.histogram;
+    const Range *metrics = tally->metrics;
+    Contract contract = tally->last.contract;
+    bool is_judged = contract.deadline && times->count;
+    Tone tone = tally->misses ? TONE_BAD : TONE_PLAIN;
+    TABLE_ROW(table, cell_text(instance_name(machine->catalog, &tally->last)),
+              cell_int(tally->last.job != 0), cell_int(times->count), cell_int(tally->misses),
+              cell_if(contract.deadline, cell_toned(tone, cell_int(tally->misses))),
+              cell_if(contract.period, cell_int(contract.period)),
+              cell_if(contract.deadline, cell_int(contract.deadline)),
+              cell_if(contract.budget, cell_int(contract.budget)), SPREAD_CELLS(times),
+              cell_int(times->sum), cell_if(times->count, cell_int(tally->responses.longest_at)),
+              cell_if(is_judged, cell_int(contract.deadline - times->max)),
+              cell_if(is_judged, cell_int(times->max - contract.deadline)),
+              cell_if(is_judged, cell_share(times->max, contract.deadline)),
+              cell_if(tally->longest_miss, cell_int(tally->longest_miss)),
+              RANGE_CELLS(metrics[METRIC_START_DELAY]), RANGE_CELLS(metrics[METRIC_NET]),
+              RANGE_CELLS(metrics[METRIC_GROSS]), RANGE_CELLS(metrics[METRIC_READY]),
+              RANGE_CELLS(metrics[METRIC_WAITING]), RANGE_CELLS(metrics[METRIC_POLLING]),
+              RANGE_CELLS(metrics[METRIC_RELEASE_TO_RELEASE]),
+              RANGE_CELLS(metrics[METRIC_START_TO_START]), RANGE_CELLS(metrics[METRIC_END_TO_END]),
+              RANGE_CELLS(metrics[METRIC_END_TO_START]),
+              RANGE_CELLS(metrics[METRIC_END_TO_RELEASE]), jitter_of(tally),
+              cell_int(metrics[METRIC_PREEMPTIONS].sum), cell_int(metrics[METRIC_PREEMPTIONS].max),
+              cell_share(metrics[METRIC_NET].sum, machine->now - machine->start),
+              cell_int(tally->overruns), cell_int(tally->skipped), cell_int(tally->cut_by_gaps),
+              cell_int(tally->unfinished));
+}
+
+/* A job that the trace declares and never runs still has a row. */
+static void add_absent_jobs(Table *table, const Jobs *jobs, const Machine *machine) {
+    const Catalog *catalog = machine->catalog;
+    g_autofree bool *is_present = g_new0(bool, catalog->counts[LIST_JOBS]);
+    for (guint i = 0; i < jobs->tallies->len; i++)
+        is_present[per_id(jobs->tallies, JobTally, i)->last.job] = true;
+    for (Id id = 1; id < catalog->counts[LIST_JOBS]; id++) {
+        JobTally empty = {
+            .last = {.job = id, .contract = job_contract(catalog, jobs->budgets, id)}};
+        if (!is_present[id] && !catalog->jobs[id].is_frame)
+            add_row(table, machine, &empty);
+    }
+}
+
+static void tabulate(void *data, const Machine *machine, Document *document) {
+    Jobs *jobs = data;
+    const Catalog *catalog = machine->catalog;
+    if (machine->is_finishing)
+        job_tracker_finish(jobs->tracker, machine);
+    Table *table = document_table(document, "jobs", "Jobs, from release to end", columns);
+    int64_t misses = 0;
+    for (guint i = 0; i < jobs->tallies->len; i++) {
+        const JobTally *tally = per_id(jobs->tallies, JobTally, i);
+        if (!(tally->last.job || tally->responses.histogram.count || tally->misses) ||
+            catalog->jobs[tally->last.job].is_frame ||
+            !job_tracker_counts(jobs->tracker, &tally->last))
+            continue;
+        add_row(table, machine, tally);
+        misses = sum_ns(misses, tally->misses);
+    }
+    add_absent_jobs(table, jobs, machine);
+    table_sort(table, "response_max_ns");
+    table_sort(table, "misses");
+    if (misses)
+        document_paragraph(document, NULL, TONE_BAD,
+                           "%s deadline%s missed. 'tickscope explain' gives the cause%s.",
+                           units_count(misses).text, misses == 1 ? " was" : "s were",
+                           misses == 1 ? "" : " of the worst");
+    frames_tabulate(jobs->tallies, catalog, document);
+}
+
+static void free_jobs(void *data) {
+    Jobs *jobs = data;
+    job_tracker_free(jobs->tracker);
+    g_array_unref(jobs->tallies);
+    g_free(jobs);
+}
+
+const Analysis job_analysis = {start, tabulate, free_jobs};

@@ -1,0 +1,58 @@
+#include "analyse/jobs/tally.h"
+
+#include "base/per_id.h"
+
+static void range_add(Range *range, int64_t value) {
+    range->min = range->count ? MIN(range->min, value) : value;
+    range->max = range->count ? MAX(range->max, value) : value;
+    range->sum = sum_ns(range->sum, value);
+    range->count++;
+}
+
+static void add_spacing(Range *metrics, const Instance *last, const Instance *instance) {
+    range_add(&metrics[METRIC_RELEASE_TO_RELEASE], instance->release - last->release);
+    range_add(&metrics[METRIC_END_TO_END], instance->end - last->end);
+    range_add(&metrics[METRIC_END_TO_RELEASE], instance->release - last->end);
+    if (instance->begin == NOT_BEGUN || last->begin == NOT_BEGUN)
+        return;
+    range_add(&metrics[METRIC_START_TO_START], instance->begin - last->begin);
+    range_add(&metrics[METRIC_END_TO_START], instance->begin - last->end);
+}
+
+static void add_done(JobTally *tally, const Instance *instance) {
+    const Usage *usage = &instance->usage;
+    Range *metrics = tally->metrics;
+    durations_add(&tally->responses, instance->release, instance_response(instance));
+    if (tally->last.count && tally->last.fate == FATE_DONE &&
+        tally->last.gap_edges == instance->gap_edges)
+        add_spacing(metrics, &tally->last, instance);
+    if (instance->begin == NOT_BEGUN)
+        return;
+    tally->overruns += instance->contract.budget && usage->net_ns > instance->contract.budget;
+    range_add(&metrics[METRIC_START_DELAY], instance->begin - instance->release);
+    range_add(&metrics[METRIC_NET], usage->net_ns);
+    range_add(&metrics[METRIC_GROSS], instance->end - instance->begin);
+    range_add(&metrics[METRIC_READY], usage->ready_ns);
+    range_add(&metrics[METRIC_WAITING], usage->waiting_ns);
+    range_add(&metrics[METRIC_POLLING], usage->polling_ns);
+    range_add(&metrics[METRIC_PREEMPTIONS], usage->preemptions);
+}
+
+JobTally *job_tally_add(GArray *tallies, const Instance *instance) {
+    JobTally *tally = per_id(tallies, JobTally, instance->series);
+    if (instance_is_miss(instance)) {
+        tally->misses = sum_ns(tally->misses, instance->count);
+        if (instance->fate != FATE_SKIPPED)
+            tally->longest_miss = MAX(tally->longest_miss, instance_response(instance));
+    }
+    if (instance->fate == FATE_DONE)
+        add_done(tally, instance);
+    else if (instance->fate == FATE_SKIPPED)
+        tally->skipped = sum_ns(tally->skipped, instance->count);
+    else if (instance->fate == FATE_CROSSED || instance->fate == FATE_LOST)
+        tally->cut_by_gaps++;
+    else
+        tally->unfinished = sum_ns(tally->unfinished, instance->count);
+    tally->last = *instance;
+    return tally;
+}

@@ -1,0 +1,46 @@
+/* The statistics of each job and each kind of frame. */
+#ifndef ANALYSE_JOBS_TALLY_H
+#define ANALYSE_JOBS_TALLY_H
+
+#include "analyse/figures.h"
+#include "analyse/jobs/tracker.h"
+
+/* Of values that may be negative. Zeroed, it is empty. */
+typedef struct {
+    int64_t count, sum, min, max;
+} Range;
+
+typedef enum {
+    METRIC_START_DELAY,
+    METRIC_NET,
+    METRIC_GROSS,
+    METRIC_READY,
+    METRIC_WAITING,
+    METRIC_POLLING,
+    METRIC_PREEMPTIONS,
+    METRIC_RELEASE_TO_RELEASE,
+    METRIC_START_TO_START,
+    METRIC_END_TO_END,
+    METRIC_END_TO_START,
+    METRIC_END_TO_RELEASE,
+    METRICS
+} Metric;
+
+typedef struct {
+    Durations responses; /* of the instances that are done, as are the metrics */
+    Range metrics[METRICS];
+    Instance last; /* its count is 0 until there is one */
+    int64_t misses, overruns, skipped, cut_by_gaps, unfinished;
+    int64_t longest_miss; /* also of those that never finished */
+} JobTally;
+
+/* The tallies are a durations_per_id() array of JobTally, indexed by series. */
+JobTally *job_tally_add(GArray *tallies, const Instance *instance);
+
+/* A frame that takes more than this many times the median is a hitch. */
+#define HITCH_FACTOR 2
+
+/* frames.c */
+void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document);
+
+#endif

@@ -1,0 +1,198 @@
+/* What each context has been through, and the cycles of tasks that have no marks. */
+#include "analyse/jobs/inner.h"
+
+static Contract completed(Contract contract) {
+    contract.deadline = contract.deadline ? contract.deadline : contract.period;
+    return contract;
+}
+
+Contract job_contract(const Catalog *catalog, const Budgets *budgets, Id job) {
+    const Job *stated = &catalog->jobs[job];
+    Contract contract = {CLAMP(stated->period, 0, TIME_LIMIT),
+                         CLAMP(stated->deadline, 0, TIME_LIMIT),
+                         CLAMP(stated->budget, 0, TIME_LIMIT)};
+    if (budgets)
+        budgets_amend_contract(budgets, catalog->labels[stated->label].name, &contract);
+    return completed(contract);
+}
+
+const char *instance_name(const Catalog *catalog, const Instance *instance) {
+    return instance->job ? catalog_name(catalog, LIST_JOBS, instance->job)
+                         : catalog->contexts[instance->context].name;
+}
+
+static void add_time_in(Usage *usage, const Status *status, int64_t now) {
+    int64_t ns = now - status->since;
+    usage->ready_ns += status->state == STATE_READY ? ns : 0;
+    usage->waiting_ns += status->state == STATE_BLOCKED ? ns : 0;
+    usage->polling_ns += status->state == STATE_SPINNING ? ns : 0;
+}
+
+static Usage usage_so_far(JobTracker *tracker, const Machine *machine, Id context) {
+    Usage usage = per_id(tracker->workers, Worker, context)->total;
+    add_time_in(&usage, &machine->contexts[context].status, machine->now);
+    usage.net_ns = context ? machine_cpu_ns(machine, context) : machine->now;
+    return usage;
+}
+
+void instance_begin(JobTracker *tracker, const Machine *machine, Instance *instance) {
+    const Worker *worker = per_id(tracker->workers, Worker, instance->context);
+    instance->free_at = worker->free_at ? worker->free_at : NEVER;
+    instance->begin = machine->now;
+    instance->usage = usage_so_far(tracker, machine, instance->context);
+}
+
+void instance_end(JobTracker *tracker, const Machine *machine, Instance *instance) {
+    Usage now = usage_so_far(tracker, machine, instance->context);
+    Usage then = instance->begin == NOT_BEGUN ? now : instance->usage;
+    instance->usage = (Usage){now.net_ns - then.net_ns, now.ready_ns - then.ready_ns,
+                              now.waiting_ns - then.waiting_ns, now.polling_ns - then.polling_ns,
+                              now.preemptions - then.preemptions};
+    instance->end = machine->now;
+    instance->gap_edges = machine->gap_edges;
+}
+
+/* An interrupt that leads straight to a switch displaces the task once. */
+static void count_displacement(Worker *worker, const Machine *machine, Id context) {
+    int64_t stamp = machine_cpu_ns(machine, context) + 1;
+    worker->total.preemptions += stamp != worker->cpu_when_displaced;
+    worker->cpu_when_displaced = stamp;
+}
+
+static void take_interrupt(void *data, const Machine *machine, const Interrupt *interrupt) {
+    Id task = machine->lanes[interrupt->lane].task;
+    if (task && !interrupt->depth)
+        count_displacement(per_id(((JobTracker *)data)->workers, Worker, task), machine, task);
+}
+
+static bool is_named(const JobTracker *tracker, Id context) {
+    Worker *worker = per_id(tracker->workers, Worker, context);
+    const char *name = tracker->catalog->contexts[context].name;
+    if (worker->name == name)
+        return worker->is_named;
+    worker->name = name;
+    worker->is_named =
+        !g_strcmp0(name, tracker->followed) ||
+        (tracker->budgets && budgets_amend_contract(tracker->budgets, name, &(Contract){0}));
+    return worker->is_named;
+}
+
+static bool has_cycles(const JobTracker *tracker, Id context) {
+    if (!tracker->has_marks)
+        return true;
+    if (!is_named(tracker, context))
+        return false;
+    const Catalog *catalog = tracker->catalog;
+    for (Id job = 1; job < tracker->jobs->len; job++)
+        if (catalog_name(catalog, LIST_JOBS, job) == catalog->contexts[context].name)
+            return false;
+    return true;
+}
+
+bool job_tracker_counts(const JobTracker *tracker, const Instance *instance) {
+    return instance->job || has_cycles(tracker, instance->context);
+}
+
+static bool ends_a_cycle(const Catalog *catalog, const Status *status) {
+    return status->state == STATE_GONE ||
+           (status->state == STATE_BLOCKED && status->cause != WAIT_SPIN &&
+            catalog->objects[status->object].kind != OBJECT_MUTEX);
+}
+
+static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t now) {
+    const Context *task = &tracker->catalog->contexts[context];
+    if (task->kind != CONTEXT_TASK && task->kind != CONTEXT_THREAD)
+        return;
+    if (!worker->cycle)
+        worker->cycle = g_memdup2(&(Instance){.series = ++tracker->series_count}, sizeof(Instance));
+    Contract contract = {0};
+    if (tracker->budgets)
+        budgets_amend_contract(tracker->budgets, task->name, &contract);
+    *worker->cycle = (Instance){.series = worker->cycle->series,
+                                .context = context,
+                                .number = worker->cycles++,
+                                .count = 1,
+                                .release = now,
+                                .begin = NOT_BEGUN,
+                                .free_at = NEVER,
+                                .contract = completed(contract)};
+    worker->is_in_cycle = true;
+}
+
+static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *worker,
+                         const Status *after) {
+    Instance *cycle = worker->cycle;
+    cycle->lane = machine->contexts[cycle->context].lane;
+    if (after->state == STATE_RUNNING && cycle->begin == NOT_BEGUN)
+        instance_begin(tracker, machine, cycle);
+    if (after->state != STATE_UNKNOWN && !ends_a_cycle(tracker->catalog, after))
+        return;
+    worker->is_in_cycle = false;
+    if (after->state == STATE_UNKNOWN)
+        cycle->fate = machine->is_finishing ? FATE_UNFINISHED : FATE_LOST;
+    else if (cycle->begin == NOT_BEGUN)
+        return;
+    instance_end(tracker, machine, cycle);
+    if (has_cycles(tracker, cycle->context))
+        tracker->listener(tracker->data, machine, cycle);
+}
+
+static void take_state(void *data, const Machine *machine, Id context, const Status *before,
+                       const Status *after) {
+    JobTracker *tracker = data;
+    Worker *worker = per_id(tracker->workers, Worker, context);
+    add_time_in(&worker->total, before, after->since);
+    if (after->state == STATE_READY && !after->is_woken) {
+        if (before->state == STATE_RUNNING || before->state == STATE_SPINNING)
+            count_displacement(worker, machine, context);
+    } else if (after->is_timed && (after->state == STATE_READY || after->state == STATE_RUNNING) &&
+               (ends_a_cycle(tracker->catalog, before) ||
+                (before->state == STATE_UNKNOWN && after->is_woken))) {
+        worker->woken_at = after->since;
+        if (has_cycles(tracker, context))
+            open_cycle(tracker, worker, context, after->since);
+    }
+    if (worker->is_in_cycle)
+        follow_cycle(tracker, machine, worker, after);
+}
+
+JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,
+                              void *data) {
+    JobTracker *tracker = g_new(JobTracker, 1);
+    *tracker = (JobTracker){.catalog = machine->catalog,
+                            .budgets = budgets,
+                            .listener = listener,
+                            .data = data,
+                            .jobs = per_id_new(MarkedJob),
+                            .workers = per_id_new(Worker)};
+    machine_observe(machine,
+                    (Observer){.data = tracker,
+                               .kinds = KIND_BIT(EVENT_JOB_RELEASE) | KIND_BIT(EVENT_JOB_BEGIN) |
+                                        KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_LOST),
+                               .on_event = marks_take_event,
+                               .on_state = take_state,
+                               .on_interrupt = take_interrupt,
+                               .on_gap = marks_end_gap});
+    return tracker;
+}
+
+void job_tracker_follow(JobTracker *tracker, const char *task) {
+    tracker->followed = task;
+}
+
+void job_tracker_finish(JobTracker *tracker, const Machine *machine) {
+    if (!tracker->is_finished)
+        marks_finish(tracker, machine);
+    tracker->is_finished = true;
+}
+
+void job_tracker_free(JobTracker *tracker) {
+    if (!tracker)
+        return;
+    marks_free(tracker);
+    for (Id id = 0; id < tracker->workers->len; id++)
+        g_free(per_id(tracker->workers, Worker, id)->cycle);
+    g_array_unref(tracker->jobs);
+    g_array_unref(tracker->workers);
+    g_free(tracker);
+}
