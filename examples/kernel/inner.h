@@ -58,9 +58,11 @@ struct Queue {
 extern Task *volatile pxCurrentTCB;
 extern Task *kernel_tasks;
 extern volatile uint32_t uxSchedulerSuspended;
+extern bool xSchedulerRunning;
 extern volatile uint32_t kernel_deleted_tasks; /* that the idle task has yet to free */
 
 /* scheduler.c. All are called masked. */
+void kernel_preempt_for(const Task *task);
 void kernel_make_ready(Task *task);
 void kernel_wake(Task *task); /* and asks for a switch if it is more urgent */
 Task *kernel_first_waiter(const void *object);

@@ -18,13 +18,25 @@ Pipe *pipe_create(size_t bytes) {
     return pipe;
 }
 
+static void xTaskGenericNotifyFromISR(Task *pxTCB) {
+    traceTASK_NOTIFY_FROM_ISR(0);
+    pxTCB->notifications++;
+    if (uxSchedulerSuspended || pxTCB->state != TASK_WAITING) {
+        kernel_wake(kernel_first_waiter(pxTCB));
+        return;
+    }
+    traceMOVED_TASK_TO_READY_STATE(pxTCB);
+    pxTCB->state = TASK_READY;
+    kernel_preempt_for(pxTCB);
+}
+
 void pipe_write_from_isr(Pipe *pipe, size_t bytes) {
     MASKED();
     size_t room = pipe->xLength - 1 - pipe->level;
     bytes = bytes < room ? bytes : room;
     pipe->level += bytes;
     if (pipe->reader)
-        task_notify_from_isr(pipe->reader);
+        xTaskGenericNotifyFromISR(pipe->reader);
     pipe->reader = NULL;
     traceSTREAM_BUFFER_SEND_FROM_ISR(pipe, bytes);
 }

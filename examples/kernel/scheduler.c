@@ -4,10 +4,12 @@
 Task *volatile pxCurrentTCB;
 Task *kernel_tasks;
 volatile uint32_t uxSchedulerSuspended;
+bool xSchedulerRunning;
+volatile uint32_t kernel_deleted_tasks;
 
 static volatile uint32_t ticks;
 static uint32_t pending_ticks;
-static bool is_running, is_switch_pending;
+static bool is_switch_pending;
 
 #define EACH_TASK(task) for (Task *task = kernel_tasks; task; (task) = (task)->next)
 
@@ -15,8 +17,8 @@ uint32_t kernel_ticks(void) {
     return ticks;
 }
 
-static void preempt_for(const Task *task) {
-    if (is_running && task->uxPriority > pxCurrentTCB->uxPriority)
+void kernel_preempt_for(const Task *task) {
+    if (xSchedulerRunning && task->uxPriority > pxCurrentTCB->uxPriority)
         kernel_yield();
 }
 
@@ -32,7 +34,7 @@ void kernel_wake(Task *task) {
         task->state = TASK_WOKEN;
     else
         kernel_make_ready(task);
-    preempt_for(task);
+    kernel_preempt_for(task);
 }
 
 Task *kernel_first_waiter(const void *object) {
@@ -70,7 +72,7 @@ void xTaskIncrementTick(void) {
         if (task->state == TASK_WAITING && task->has_timeout && task->wake_tick == ticks) {
             traceMOVED_TASK_TO_READY_STATE(task);
             task->state = TASK_READY;
-            preempt_for(task);
+            kernel_preempt_for(task);
         }
     }
 }
@@ -144,8 +146,6 @@ static void free_deleted_task(void) {
     }
 }
 
-volatile uint32_t kernel_deleted_tasks;
-
 static void idle(void) {
     for (;;) {
         for (; kernel_deleted_tasks; __atomic_fetch_sub(&kernel_deleted_tasks, 1, __ATOMIC_RELAXED))
@@ -160,6 +160,6 @@ void kernel_start(void) {
     kernel_mask();
     pxCurrentTCB = task_create(configIDLE_TASK_NAME, 0, 512, idle);
     kernel_choose();
-    is_running = true;
+    xSchedulerRunning = true;
     kernel_run_first_task();
 }

@@ -9,6 +9,13 @@ static void delete_this_task(void) {
     kernel_yield();
 }
 
+static void prvAddNewTaskToReadyList(Task *task) {
+    kernel_tasks = task;
+    traceTASK_CREATE(task);
+    traceMOVED_TASK_TO_READY_STATE(task);
+    kernel_preempt_for(task);
+}
+
 Task *task_create(const char *name, uint32_t priority, size_t stack_bytes, void (*entry)(void)) {
     uint32_t *stack = heap_alloc(stack_bytes);
     Task *task = heap_alloc(sizeof *task);
@@ -23,9 +30,7 @@ Task *task_create(const char *name, uint32_t priority, size_t stack_bytes, void 
                    .uxBasePriority = priority,
                    .pxStack = stack,
                    .pxEndOfStack = top - 2};
-    kernel_tasks = task;
-    traceTASK_CREATE(task);
-    kernel_wake(task);
+    prvAddNewTaskToReadyList(task);
     return task;
 }
 

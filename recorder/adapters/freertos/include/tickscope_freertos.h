@@ -112,13 +112,19 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
 #define TKS_FREERTOS_TASK_INCREMENT_TICK(count) \
     tks_freertos_tick_((uint32_t)(count) + 1, TKS_FREERTOS_TICKS && !uxSchedulerSuspended)
 
-/* One hook serves every wake-up. The function that it expands in tells which it is. */
+/* One hook serves every wake-up, and the function that it expands in tells which it is. A task made
+ * before the scheduler starts is not yet waiting for a processor. */
 #define TKS_FREERTOS_INSIDE_(function) (__builtin_strcmp(__func__, #function) == 0)
-#define TKS_FREERTOS_MOVED_TASK_TO_READY_STATE(tcb)                                              \
-    (TKS_FREERTOS_INSIDE_(xTaskIncrementTick) ? tks_freertos_ready_by_tick_((tcb)->uxTaskNumber) \
-     : TKS_FREERTOS_INSIDE_(xTaskResumeFromISR)                                                  \
-         ? tks_task_ready_by_isr((tcb)->uxTaskNumber, TKS_THIS_ISR())                            \
-         : tks_task_ready((tcb)->uxTaskNumber))
+#define TKS_FREERTOS_MOVED_TASK_TO_READY_STATE(tcb)                                    \
+    do {                                                                               \
+        if (TKS_FREERTOS_INSIDE_(xTaskIncrementTick))                                  \
+            tks_freertos_ready_by_tick_((tcb)->uxTaskNumber);                          \
+        else if (TKS_FREERTOS_INSIDE_(xTaskResumeFromISR) ||                           \
+                 TKS_FREERTOS_INSIDE_(xTaskGenericNotifyFromISR))                      \
+            tks_task_ready_by_isr((tcb)->uxTaskNumber, TKS_THIS_ISR());                \
+        else if (!TKS_FREERTOS_INSIDE_(prvAddNewTaskToReadyList) || xSchedulerRunning) \
+            tks_task_ready((tcb)->uxTaskNumber);                                       \
+    } while (0)
 
 #if (defined(traceTASK_CREATE) || defined(traceTASK_DELETE) || defined(traceTASK_SWITCHED_IN) || \
      defined(traceMOVED_TASK_TO_READY_STATE) || defined(traceTASK_INCREMENT_TICK) ||             \
