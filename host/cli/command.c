@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -114,6 +115,24 @@ Trace *cli_open_trace(char **paths, GError **error) {
         trace->on_progress = show_progress;
     return trace && (since || until || chosen_contexts) ? window_narrow(trace, window, error)
                                                         : trace;
+}
+
+Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **error) {
+    struct stat target;
+    struct stat source;
+    for (bool exists = path && stat(path, &target) == 0; exists && *inputs; inputs++) {
+        if (stat(*inputs, &source) == 0 && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino) {
+            error_set(error, "%s is the trace being read; give -o another name", path);
+            return NULL;
+        }
+    }
+    g_autoptr(Output) output = output_open(path, error);
+    if (output && !is_text && output_is_terminal(output)) {
+        error_set(error, "this is not text for a terminal; name a file with -o");
+        return NULL;
+    }
+    return g_steal_pointer(&output);
 }
 
 bool cli_say_problems(const Trace *trace, bool has_events) {

@@ -5,6 +5,9 @@ const Command *const commands[] = {
     /* clang-format off */
     &report_command,
     &dump_command,
+    &export_command,
+    &sql_command,
+    &cut_command,
     NULL,
     /* clang-format on */
 };

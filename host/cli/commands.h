@@ -6,6 +6,9 @@
 
 extern const Command report_command;
 extern const Command dump_command;
+extern const Command export_command;
+extern const Command sql_command;
+extern const Command cut_command;
 
 /* Null ends it. */
 extern const Command *const commands[];

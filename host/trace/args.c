@@ -44,6 +44,20 @@ void args_add_text(GByteArray *scratch, const char *key, const char *text, gssiz
         add(scratch, ARG_TEXT, key, text, length < 0 ? strlen(text) : (size_t)length);
 }
 
+void args_add(GByteArray *scratch, const Arg *arg) {
+    if (arg->type == ARG_TEXT)
+        args_add_text(scratch, arg->key, arg->text, -1);
+    else
+        args_add_integer(scratch, arg->key, arg->type, arg->value);
+}
+
+void args_copy(GByteArray *scratch, const uint8_t *args) {
+    if (args)
+        g_byte_array_append(g_byte_array_set_size(scratch, 0), args, args_size(args));
+    else
+        args_reset(scratch);
+}
+
 ArgCursor args_first(const uint8_t *args) {
     return args ? (ArgCursor){args + SIZE_BYTES, args + args_size(args)} : (ArgCursor){0};
 }

@@ -36,6 +36,9 @@ void args_add_integer(GByteArray *scratch, const char *key, ArgType type, int64_
 void args_add_real(GByteArray *scratch, const char *key, double real);
 /* The text may hold any bytes. A negative length means that it ends in a zero byte. */
 void args_add_text(GByteArray *scratch, const char *key, const char *text, gssize length);
+void args_add(GByteArray *scratch, const Arg *arg);
+/* Starts from these arguments, which may be null, in place of none. */
+void args_copy(GByteArray *scratch, const uint8_t *args);
 
 /* Reading: for (ArgCursor at = args_first(event->args); args_next(&at, &arg);) */
 typedef struct {

@@ -1,0 +1,39 @@
+#include "write/args_json.h"
+
+#include "base/json.h"
+
+static void put_value(Output *output, const Arg *arg) {
+    if (arg->type == ARG_TEXT)
+        json_string(output, arg->text);
+    else if (arg->type == ARG_REAL)
+        json_real(output, arg->real);
+    else if (arg->type == ARG_BOOL)
+        output_text(output, arg->value ? "true" : "false");
+    else if (arg->type == ARG_POINTER)
+        json_hex(output, (uint64_t)arg->value);
+    else if (arg->type == ARG_UINT)
+        output_uint(output, (uint64_t)arg->value);
+    else
+        output_int(output, arg->value);
+}
+
+void json_hex(Output *output, uint64_t value) {
+    output_text(output, "\"0x");
+    for (int shift = (int)(g_bit_storage(value) - 1) / 4 * 4; shift >= 0; shift -= 4)
+        output_char(output, "0123456789abcdef"[value >> shift & 15]);
+    output_char(output, '"');
+}
+
+void json_args(Output *output, const uint8_t *args) {
+    output_char(output, '{');
+    Arg arg;
+    bool is_first = true;
+    for (ArgCursor at = args_first(args); args_next(&at, &arg); is_first = false) {
+        if (!is_first)
+            output_char(output, ',');
+        json_string(output, *arg.key ? arg.key : "value");
+        output_char(output, ':');
+        put_value(output, &arg);
+    }
+    output_char(output, '}');
+}

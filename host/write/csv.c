@@ -1,0 +1,107 @@
+/* CSV as RFC 4180 has it: one table, or all that have times under one set of columns. */
+#include "base/error.h"
+#include "write/rows.h"
+
+static const RowColumn shared_columns[] = {
+    {"kind", FIELD_KIND},   {"name", FIELD_NAME},      {"context", FIELD_CONTEXT},
+    {"lane", FIELD_LANE},   {"start_ns", FIELD_START}, {"duration_ns", FIELD_DURATION},
+    {"value", FIELD_VALUE}, {"detail", FIELD_DETAIL},  {"incomplete", FIELD_INCOMPLETE},
+    {"args", FIELD_ARGS}};
+
+typedef struct {
+    Output *output;
+    RowSchema schema;
+    bool is_mixed;
+    unsigned fields[ROW_TABLES]; /* the bits of those that each table has */
+} Csv;
+
+/* A spreadsheet would run such text as a formula. */
+static bool looks_like_a_formula(const char *text) {
+    while (*text == ' ')
+        text++;
+    return *text == '=' || *text == '+' || *text == '-' || *text == '@' || *text == '\t' ||
+           *text == '\r' || *text == '\n';
+}
+
+static void put_text(Output *output, const char *text) {
+    size_t size = 0;
+    /* Stops at anything that some spreadsheet takes for a separator. */
+    while ((uint8_t)text[size] >= ' ' && text[size] != '"' && text[size] != ',' &&
+           text[size] != ';')
+        size++;
+    bool is_formula = looks_like_a_formula(text);
+    if (!text[size] && !is_formula) {
+        output_bytes(output, text, size);
+        return;
+    }
+    output_text(output, is_formula ? "\"'" : "\"");
+    for (; *text; text++) {
+        if (*text == '"')
+            output_char(output, '"');
+        bool is_control = (uint8_t)*text < ' ' && *text != '\n' && *text != '\r' && *text != '\t';
+        output_char(output, is_control ? '?' : *text);
+    }
+    output_char(output, '"');
+}
+
+static void put_row(void *data, RowTable table, const Row *row) {
+    Csv *csv = data;
+    Output *output = csv->output;
+    if (csv->is_mixed) {
+        output_text(output, row_schemas[table].name);
+        output_char(output, ',');
+    }
+    for (int i = 0; i < csv->schema.column_count; i++) {
+        Field field = csv->schema.columns[i].field;
+        const Cell *cell = &row->cells[field];
+        CellContent content = csv->fields[table] & 1U << field ? cell->content : HOLDS_NOTHING;
+        if (content == HOLDS_TEXT)
+            put_text(output, cell->text);
+        else if (content == HOLDS_INTEGER)
+            output_int(output, cell->value);
+        else if (content == HOLDS_REAL)
+            output_real(output, cell->real);
+        output_char(output, i + 1 < csv->schema.column_count ? ',' : '\n');
+    }
+}
+
+/* The bit of the table with that name, or 0 and an error. */
+static unsigned choose_table(Csv *csv, const char *name, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int table = 0; table < ROW_TABLES; table++) {
+        csv->schema = row_schemas[table];
+        if (g_ascii_strcasecmp(name, csv->schema.name) == 0)
+            return 1U << table;
+        g_string_append_printf(names, "%s%s", table ? ", " : "", csv->schema.name);
+    }
+    return error_set(error, "unknown table '%s'; --table takes %s", name, names->str);
+}
+
+static bool write_csv(Export *export, GError **error) {
+    Csv csv = {.output = export->output,
+               .schema = {.columns = shared_columns, G_N_ELEMENTS(shared_columns)},
+               .is_mixed = !export->table};
+    unsigned tables = export->table ? choose_table(&csv, export->table, error)
+                                    : ALL_ROW_TABLES & ~(1U << ROWS_CONTEXTS | 1U << ROWS_FACTS);
+    if (!tables)
+        return false;
+    for (int table = 0; table < ROW_TABLES; table++)
+        for (int i = 0; i < row_schemas[table].column_count; i++)
+            csv.fields[table] |= 1U << row_schemas[table].columns[i].field;
+    output_text(export->output, csv.is_mixed ? "table," : "");
+    for (int i = 0; i < csv.schema.column_count; i++)
+        output_printf(export->output, "%s%c", csv.schema.columns[i].name,
+                      i + 1 < csv.schema.column_count ? ',' : '\n');
+    rows_produce(export, tables, put_row, &csv);
+    if (!(tables & 1U << ROWS_GAPS))
+        export_omit(export, export->gaps, "gaps (--table gaps lists them)");
+    return true;
+}
+
+const WriteFormat csv_writer = {
+    .name = "csv",
+    .suffixes = ".csv",
+    .is_text = true,
+    .kinds_without_args = ROWS_KINDS_WITHOUT_ARGS,
+    .write = write_csv,
+};

@@ -1,0 +1,104 @@
+#include "write/export.h"
+
+#include "base/error.h"
+#include "base/units.h"
+
+static const WriteFormat *const formats[] = {&perfetto_writer,   &chrome_writer, &btf_writer,
+                                             &systemview_writer, &csv_writer,    &folded_writer,
+                                             &sqlite_writer};
+
+const char *const activity_names[] = {"unknown", "scheduler", "running", "spinning"};
+const char *const outcome_names[] = {NULL, "no begin", "unfinished", "lost"};
+const char *const fate_names[] = {NULL,         "crossed a gap", "lost",
+                                  "unfinished", "skipped",       "no release"};
+
+static bool has_suffix_of(const WriteFormat *format, const char *path) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    g_autofree char *suffix = g_ascii_strdown(dot ? dot : "", -1);
+    g_auto(GStrv) suffixes = g_strsplit(format->suffixes, " ", 0);
+    return g_strv_contains((const char *const *)suffixes, suffix);
+}
+
+const WriteFormat *export_format(const char *name, const char *path, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (name ? !g_ascii_strcasecmp(name, formats[i]->name) : has_suffix_of(formats[i], path))
+            return formats[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i]->name);
+    }
+    if (name)
+        error_set(error, "unknown format '%s'; --format takes %s", name, names->str);
+    else
+        error_set(error, "say which format to write; --format takes %s", names->str);
+    return NULL;
+}
+
+typedef struct {
+    int64_t events[EVENT_KINDS], with_args[EVENT_KINDS];
+} Tally;
+
+static void count_event(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+    Tally *tally = data;
+    tally->events[event->kind] += !event->flags;
+    tally->with_args[event->kind] += event->args != NULL;
+}
+
+static void note_omissions(Export *export, const WriteFormat *format, const Tally *tally) {
+    int64_t with_args = 0;
+    for (int kind = 0; kind < EVENT_KINDS; kind++) {
+        g_autofree char *what = g_strdup_printf("%s events", event_shapes[kind].name);
+        if (format->dropped_kinds & KIND_BIT(kind))
+            export_omit(export, tally->events[kind], what);
+        else
+            with_args += tally->with_args[kind];
+    }
+    export_omit(export, with_args, "events' arguments");
+}
+
+static void count_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *gap) {
+    Export *export = data;
+    export->gaps++;
+    export->lost_events += MIN(gap->events, INT64_MAX - export->lost_events);
+}
+
+bool export_prepare(Export *export, GError **error) {
+    export->catalog = export->trace->catalog;
+    export->machine = machine_new(export->catalog);
+    export->omissions = g_ptr_array_new_with_free_func(g_free);
+    machine_observe(export->machine, (Observer){.data = export, .on_gap = count_gap});
+    return trace_seek(export->trace, TRACE_START, error);
+}
+
+bool export_write(Export *export, const WriteFormat *format, GError **error) {
+    if (export->table && format != &csv_writer)
+        return error_set(error, "--table is only for CSV");
+    if (!export_prepare(export, error))
+        return false;
+    Tally tally = {0};
+    machine_observe(export->machine,
+                    (Observer){.data = &tally,
+                               .kinds = format->dropped_kinds | format->kinds_without_args,
+                               .on_event = count_event});
+    if (!format->write(export, error))
+        return false;
+    note_omissions(export, format, &tally);
+    return true;
+}
+
+void export_clear(Export *export) {
+    machine_free(g_steal_pointer(&export->machine));
+    g_clear_pointer(&export->omissions, g_ptr_array_unref);
+}
+
+void export_run(Export *export) {
+    const Event *events = NULL;
+    for (size_t count; !(export->output && export->output->error) &&
+                       (count = trace_next(export->trace, &events));)
+        machine_feed(export->machine, events, count);
+    machine_finish(export->machine);
+}
+
+void export_omit(Export *export, int64_t count, const char *what) {
+    if (count)
+        g_ptr_array_add(export->omissions, g_strdup_printf("%s %s", units_count(count).text, what));
+}

@@ -1,0 +1,239 @@
+#include "write/tracks.h"
+
+enum {
+    PROCESSOR_LIMIT = 1024, /* Perfetto's */
+    TRACKS_PER_JOB = 64
+};
+
+/* What a track is for. With an id, it is the track's key. */
+typedef enum {
+    ROLE_CONTEXT,
+    ROLE_STRAY,
+    ROLE_SCHEDULER,
+    ROLE_LANE_RUNS,
+    ROLE_PROCESSOR_RUNS,
+    ROLE_GAPS,
+    ROLE_JOB,
+    ROLE_COUNTER,
+    ROLE_OVERVIEW
+} Role;
+
+void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter) {
+    *tracks = (Tracks){.catalog = catalog,
+                       .painter = painter,
+                       .tracks = g_ptr_array_new_with_free_func(g_free),
+                       .names = g_ptr_array_new_with_free_func(g_free),
+                       .texts = g_string_chunk_new(4096)};
+    g_ptr_array_add(tracks->tracks, NULL);
+    g_ptr_array_set_size(tracks->names, (int)catalog->counts[LIST_LABELS]);
+    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
+        tracks->core_count += !catalog->lanes[lane].context;
+}
+
+void tracks_clear(Tracks *tracks) {
+    g_ptr_array_unref(tracks->tracks);
+    g_ptr_array_unref(tracks->names);
+    g_string_chunk_free(tracks->texts);
+    IdMap *maps[] = {&tracks->track_numbers, &tracks->name_numbers, &tracks->processes,
+                     &tracks->open_async, &tracks->free_async};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        id_map_clear(maps[i]);
+}
+
+static const char *joined(Tracks *tracks, const char *first, const char *second) {
+    g_autofree char *text = g_strconcat(first, *first && *second ? " " : "", second, NULL);
+    return g_string_chunk_insert(tracks->texts, text);
+}
+
+static Track *add_track(Tracks *tracks, Track track) {
+    track.number = tracks->tracks->len;
+    Track *kept = g_memdup2(&track, sizeof track);
+    g_ptr_array_add(tracks->tracks, kept);
+    tracks->painter.declare(tracks->painter.data, kept);
+    return kept;
+}
+
+static Track *find(const Tracks *tracks, Role role, Id id) {
+    return tracks->tracks->pdata[id_map_get(&tracks->track_numbers, (uint64_t)role << 32 | id)];
+}
+
+static Track *add_as(Tracks *tracks, Role role, Id id, Track track) {
+    Track *kept = add_track(tracks, track);
+    id_map_set(&tracks->track_numbers, (uint64_t)role << 32 | id, kept->number);
+    return kept;
+}
+
+/* Holds the tracks that belong to no context. */
+static uint32_t overview(Tracks *tracks) {
+    const Track *track = find(tracks, ROLE_OVERVIEW, 0);
+    if (!track)
+        track = add_as(tracks, ROLE_OVERVIEW, 0, (Track){TRACK_PROCESS, .name = "overview"});
+    return track->number;
+}
+
+static uint32_t process_of(Tracks *tracks, const Context *context) {
+    uint32_t number = id_map_get(&tracks->processes, context->process);
+    if (!number) {
+        const char *name = context->process_name;
+        if (!name || !*name)
+            name = context->kind == CONTEXT_THREAD ? "threads" : "tasks and interrupts";
+        number = add_track(tracks, (Track){TRACK_PROCESS, .name = name})->number;
+        id_map_set(&tracks->processes, context->process, number);
+    }
+    return number;
+}
+
+static Track *lane_track(Tracks *tracks, Role role, TrackKind kind, Id lane, const char *suffix) {
+    Track *track = find(tracks, role, lane);
+    return track ? track
+                 : add_as(tracks, role, lane,
+                          (Track){kind,
+                                  joined(tracks, catalog_name(tracks->catalog, LIST_LANES, lane),
+                                         suffix),
+                                  .process = overview(tracks)});
+}
+
+Track *track_of_context(Tracks *tracks, Id lane, Id context) {
+    if (!context)
+        return lane_track(tracks, ROLE_STRAY, TRACK_THREAD, lane, "(not known)");
+    const Context *entry = &tracks->catalog->contexts[context];
+    Track *track = find(tracks, ROLE_CONTEXT, context);
+    return track ? track
+                 : add_as(tracks, ROLE_CONTEXT, context,
+                          (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry)});
+}
+
+Track *track_of_scheduler(Tracks *tracks, Id lane) {
+    return lane_track(tracks, ROLE_SCHEDULER, TRACK_THREAD, lane, "(scheduler)");
+}
+
+Track *track_of_gaps(Tracks *tracks, Id lane) {
+    return lane_track(tracks, ROLE_GAPS, TRACK_PLAIN, lane, "(lost)");
+}
+
+static Track *track_of_core(Tracks *tracks, Id lane) {
+    Track core = {TRACK_CORE, tracks->catalog->lanes[lane].name, .process = overview(tracks)};
+    for (Id earlier = 1; earlier < lane && core.processor < PROCESSOR_LIMIT; earlier++)
+        core.processor += !tracks->catalog->lanes[earlier].context;
+    if (core.processor >= PROCESSOR_LIMIT)
+        core.kind = TRACK_PLAIN;
+    return add_as(tracks, ROLE_LANE_RUNS, lane, core);
+}
+
+Track *track_of_runs(Tracks *tracks, Id lane, int64_t processor) {
+    if (!tracks->catalog->lanes[lane].context) {
+        Track *track = find(tracks, ROLE_LANE_RUNS, lane);
+        return track ? track : track_of_core(tracks, lane);
+    }
+    if (processor <= 0 || processor > (int64_t)PROCESSOR_LIMIT - tracks->core_count)
+        return lane_track(tracks, ROLE_LANE_RUNS, TRACK_PLAIN, lane, "(processor not known)");
+    Track *track = find(tracks, ROLE_PROCESSOR_RUNS, (Id)processor);
+    if (track)
+        return track;
+    g_autofree char *number = g_strdup_printf("%d", (int)processor - 1);
+    return add_as(tracks, ROLE_PROCESSOR_RUNS, (Id)processor,
+                  (Track){TRACK_CORE, joined(tracks, "cpu", number), .process = overview(tracks),
+                          .processor = tracks->core_count + (uint32_t)processor - 1});
+}
+
+Track *track_of_job(Tracks *tracks, Id job, int64_t time) {
+    Track *freest = NULL;
+    for (Id id = job * TRACKS_PER_JOB; id < (job + 1) * TRACKS_PER_JOB; id++) {
+        Track *track = find(tracks, ROLE_JOB, id);
+        if (!track)
+            return add_as(
+                tracks, ROLE_JOB, id,
+                (Track){TRACK_PLAIN, name_of_job(tracks, job)->text, .process = overview(tracks)});
+        if (track->busy_until <= time)
+            return track;
+        if (!freest || track->busy_until < freest->busy_until)
+            freest = track;
+    }
+    return freest;
+}
+
+Track *track_of_counter(Tracks *tracks, const MarkName *name) {
+    Track *track = find(tracks, ROLE_COUNTER, name->number);
+    return track ? track
+                 : add_as(tracks, ROLE_COUNTER, name->number,
+                          (Track){TRACK_COUNTER, name->text, .process = overview(tracks)});
+}
+
+static uint64_t async_key(const MarkName *name, int64_t key) {
+    return (uint64_t)key + name->number * UINT64_C(0x9E3779B97F4A7C15);
+}
+
+Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key) {
+    Track *track = tracks->tracks->pdata[id_map_get(&tracks->open_async, async_key(name, key))];
+    if (track)
+        return track;
+    track = tracks->tracks->pdata[id_map_get(&tracks->free_async, name->number)];
+    if (track)
+        id_map_set(&tracks->free_async, name->number, track->next_free);
+    else
+        track = add_track(tracks, (Track){TRACK_ASYNC, name->text, .process = overview(tracks)});
+    id_map_set(&tracks->open_async, async_key(name, key), track->number);
+    return track;
+}
+
+void track_release_async(Tracks *tracks, const MarkName *name, int64_t key) {
+    Track *track = track_of_async(tracks, name, key);
+    id_map_set(&tracks->open_async, async_key(name, key), 0);
+    track->next_free = id_map_get(&tracks->free_async, name->number);
+    id_map_set(&tracks->free_async, name->number, track->number);
+}
+
+const MarkName *name_of_label(Tracks *tracks, Id label) {
+    if (G_UNLIKELY(!tracks->names->pdata[label])) {
+        const Label *site = &tracks->catalog->labels[label];
+        MarkName name = {label, site->name, site->category, site->file, site->line};
+        tracks->names->pdata[label] = g_memdup2(&name, sizeof name);
+    }
+    return tracks->names->pdata[label];
+}
+
+/* Names that are not labels have a style, which is an event kind or one of these, and an id. */
+enum {
+    STYLE_OBJECT = EVENT_KINDS,
+    STYLE_JOB,
+    STYLE_RUN,
+    STYLE_NOBODY
+};
+
+static const MarkName *made_name(Tracks *tracks, uint64_t style, const char *category,
+                                 const char *prefix, List list, Id id) {
+    uint32_t number = id_map_get(&tracks->name_numbers, style << 32 | id);
+    if (!number) {
+        number = tracks->names->len;
+        MarkName name = {number, joined(tracks, prefix, catalog_name(tracks->catalog, list, id)),
+                         category, .file = ""};
+        g_ptr_array_add(tracks->names, g_memdup2(&name, sizeof name));
+        id_map_set(&tracks->name_numbers, style << 32 | id, number);
+    }
+    return tracks->names->pdata[number];
+}
+
+const MarkName *name_of_job(Tracks *tracks, Id job) {
+    return made_name(tracks, STYLE_JOB, "tickscope.job",
+                     tracks->catalog->jobs[job].is_frame ? "frame" : "job", LIST_JOBS, job);
+}
+
+const MarkName *name_of_object(Tracks *tracks, Id object) {
+    return made_name(tracks, STYLE_OBJECT, "", "", LIST_OBJECTS, object);
+}
+
+const MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id) {
+    const EventShape *shape = &event_shapes[kind];
+    return made_name(tracks, kind, kind == EVENT_LOST ? "tickscope.lost" : "tickscope.event",
+                     shape->name, shape->id, id);
+}
+
+const MarkName *name_of_run(Tracks *tracks, const Slice *slice) {
+    static const char category[] = "tickscope.run";
+    if (!slice->context)
+        return made_name(tracks, STYLE_NOBODY, category, activity_names[slice->activity], LIST_NONE,
+                         slice->activity);
+    return made_name(tracks, STYLE_RUN, category,
+                     context_kind_names[tracks->catalog->contexts[slice->context].kind],
+                     LIST_CONTEXTS, slice->context);
+}

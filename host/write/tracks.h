@@ -1,0 +1,41 @@
+/* The timeline's tracks and names, each made when it is first asked for. */
+#ifndef WRITE_TRACKS_H
+#define WRITE_TRACKS_H
+
+#include "base/id_map.h"
+#include "write/timeline.h"
+
+typedef struct {
+    const Catalog *catalog;
+    Painter painter;
+    GPtrArray *tracks, *names;
+    GStringChunk *texts;
+    IdMap track_numbers, name_numbers, processes, open_async, free_async;
+    uint32_t core_count;
+} Tracks;
+
+void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter);
+void tracks_clear(Tracks *tracks);
+
+/* For context 0, the track of the lane's events that have no known owner. */
+Track *track_of_context(Tracks *tracks, Id lane, Id context);
+Track *track_of_scheduler(Tracks *tracks, Id lane);
+/* For a thread's lane, give its processor + 1, or 0 when that is not known. */
+Track *track_of_runs(Tracks *tracks, Id lane, int64_t processor);
+Track *track_of_gaps(Tracks *tracks, Id lane);
+/* Instances that wait for one another overlap, so a job has several. Prefers one that is free. */
+Track *track_of_job(Tracks *tracks, Id job, int64_t time);
+Track *track_of_counter(Tracks *tracks, const MarkName *name);
+/* Spans with one name and key share a track while any of them is open. */
+Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key);
+void track_release_async(Tracks *tracks, const MarkName *name, int64_t key);
+
+const MarkName *name_of_label(Tracks *tracks, Id label);
+const MarkName *name_of_job(Tracks *tracks, Id job);
+const MarkName *name_of_object(Tracks *tracks, Id object);
+/* The event's kind and subject, as in "put queue". */
+const MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id);
+/* As in "task control", which tells it from a span of the same name. */
+const MarkName *name_of_run(Tracks *tracks, const Slice *slice);
+
+#endif
