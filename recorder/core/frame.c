@@ -1,8 +1,10 @@
 /* Packing records into a frame, and sealing it.
  *
  * Real-time programs repeat themselves: an event is mostly followed by the same one as last time,
- * after about the same delay. So a head is sent as its difference from that one, often one byte. */
+ * after about the same delay. Such a head takes one byte, and another that is known takes two. */
 #include "frame.h"
+
+typedef uint64_t tks_eight __attribute__((may_alias));
 
 uint8_t *tks_frame_number(uint8_t *out, uint32_t value) {
     for (; value > 0x7F; value >>= 7)
@@ -11,80 +13,113 @@ uint8_t *tks_frame_number(uint8_t *out, uint32_t value) {
     return out + 1;
 }
 
-TKS_INLINE_ uint8_t *tks_code_three(uint8_t *out, uint32_t first, uint32_t rest) {
-    *out = (uint8_t)first;
-    ((tks_any_half *)(out + 1))->value = (uint16_t)rest;
+TKS_INLINE_ bool tks_is_near(uint32_t difference) {
+    return difference >= 0U - TKS_NEAR_CODES;
+}
+
+TKS_INLINE_ uint8_t *tks_code_two(uint8_t *out, uint32_t low, uint32_t high) {
+    ((tks_any_half *)out)->value = (uint16_t)(low | high << 7);
+    return out + 2;
+}
+
+/* It writes a fourth byte too, for which there is always room. */
+TKS_INLINE_ uint8_t *tks_code_three(uint8_t *out, uint32_t low, uint32_t high) {
+    ((tks_any_word *)out)->value = TKS_CODE_THREE + low + (high << 8);
     return out + 3;
 }
 
-/* Codes a word that is not near its guess. `tag` is where a head's slot keeps its tag, else null.
- */
-TKS_INLINE_ uint8_t *tks_code_miss(uint8_t *out, uint32_t word, uint32_t difference, uint32_t slot,
-                                   uint32_t *tag) {
-    uint32_t middle = difference + (1U << 12);
-    if (middle < 1U << 13) {
-        out[0] = (uint8_t)(TKS_CODE_MIDDLE | (middle & 0x1F));
-        out[1] = (uint8_t)(middle >> 5);
-        return out + 2;
-    }
-    if (tag && word - (*tag << TKS_DELTA_BITS) < 1U << 15 << (TKS_DELTA_BITS > 15))
-        return tks_code_three(out, TKS_CODE_KNOWN | slot, word - (*tag << TKS_DELTA_BITS));
-    uint32_t far = difference + (1U << 19);
-    if (far < 1U << 20)
-        return tks_code_three(out, TKS_CODE_FAR | (far & 0xF), far >> 4);
-    if (tag)
-        *tag = word >> TKS_DELTA_BITS;
+TKS_INLINE_ uint8_t *tks_code_literal(uint8_t *out, uint32_t word) {
     *out = TKS_CODE_LITERAL;
     ((tks_any_word *)(out + 1))->value = word;
     return out + TKS_LONGEST_CODE;
 }
 
-TKS_INLINE_ uint8_t *tks_code(uint8_t *out, uint32_t word, uint32_t *guess, uint32_t slot,
-                              uint32_t *tag) {
-    uint32_t near = word + 64 - *guess;
-    *guess = word;
-    if (__builtin_expect(near >= 128, 0))
-        return tks_code_miss(out, word, near - 64, slot, tag);
-    *out = (uint8_t)near;
-    return out + 1;
+/* A head that its predecessor did not foretell. */
+TKS_INLINE_ uint8_t *tks_code_head(uint8_t *out, uint32_t head, uint32_t slot, uint32_t *usual) {
+    uint32_t difference = head - usual[slot];
+    if (__builtin_expect(difference < TKS_TWO_RANGE, 1))
+        return tks_code_two(out, slot, difference);
+    usual[slot] = head - TKS_TWO_OFFSET;
+    difference += TKS_THREE_RANGE / 2;
+    return difference < TKS_THREE_RANGE ? tks_code_three(out, slot, difference)
+                                        : tks_code_literal(out, head);
 }
 
-TKS_INLINE_ void tks_forget(tks_guesses *guesses) {
-    /* Volatile, or a compiler may call memset. */
-    volatile uint64_t *at = (volatile uint64_t *)(void *)guesses;
-    for (unsigned i = 0; i < sizeof *guesses / 32; i++, at += 4)
-        at[0] = 0, at[1] = 0, at[2] = 0, at[3] = 0;
+TKS_INLINE_ uint8_t *tks_code_value(uint8_t *out, uint32_t word, uint32_t *guess) {
+    uint32_t difference = word - *guess;
+    *guess = word + TKS_NEAR_OFFSET;
+    if (__builtin_expect(tks_is_near(difference), 1)) {
+        *out = (uint8_t)difference;
+        return out + 1;
+    }
+    uint32_t two = difference + TKS_SLOTS * TKS_TWO_RANGE / 2;
+    if (two < TKS_SLOTS * TKS_TWO_RANGE)
+        return tks_code_two(out, two % TKS_SLOTS, two / TKS_SLOTS);
+    uint32_t three = difference + TKS_SLOTS * TKS_THREE_RANGE / 2;
+    return three < TKS_SLOTS * TKS_THREE_RANGE
+               ? tks_code_three(out, three % TKS_SLOTS, three / TKS_SLOTS)
+               : tks_code_literal(out, word);
+}
+
+static struct __attribute__((aligned(8))) {
+    tks_guesses guesses;
+    const uint32_t *at;
+    uint32_t slot; /* of the last head */
+} tks_packer;
+
+/* Keeps a value in a register of its own, where a compiler would work it out again in the loop. */
+#define TKS_PIN_(variable) __asm__("" : "+r"(variable))
+
+/* Packs the records that begin before `pause`. */
+TKS_PRIVATE_ __attribute__((noinline)) uint8_t *tks_pack(uint8_t *out, const uint32_t *pause) {
+    uint32_t *follower = tks_packer.guesses.follower, *usual = tks_packer.guesses.usual;
+    const uint32_t *at = tks_packer.at;
+    uint32_t slot = tks_packer.slot;
+    TKS_PIN_(usual);
+    do {
+        uint32_t head = *at++;
+        TKS_PIN_(at);
+        uint32_t difference = head - follower[slot];
+        if (tks_is_near(difference)) {
+            *out++ = (uint8_t)difference;
+            slot = TKS_SLOT(head >> TKS_DELTA_BITS);
+        } else if (head < 1U << TKS_SIZE_SHIFT) {
+            follower[slot] = head + TKS_NEAR_OFFSET;
+            slot = TKS_SLOT(head >> TKS_DELTA_BITS);
+            out = tks_code_head(out, head, slot, usual);
+        } else {
+            slot = TKS_SLOT(head >> TKS_DELTA_BITS);
+            out = tks_code_head(out, head, slot, usual);
+            uint32_t *values = tks_packer.guesses.values[slot / 2];
+            out = tks_code_value(out, *at++, values);
+            if (head >= 2U << TKS_SIZE_SHIFT && head < TKS_SIZE_LONG << TKS_SIZE_SHIFT)
+                out = tks_code_value(out, *at++, values + 1);
+            else if (head >= TKS_SIZE_LONG << TKS_SIZE_SHIFT)
+                for (uint32_t index = 2, end = tks_record_words(at - 2); index < end; index++)
+                    out = tks_code_value(out, *at++, values + (index - 1) % 2);
+        }
+    } while (at < pause);
+    tks_packer.at = at;
+    tks_packer.slot = slot;
+    return out;
 }
 
 uint8_t *tks_frame_records(tks_frame *frame, uint8_t *out, const uint32_t **from,
                            const uint32_t *end) {
-    static tks_guesses guesses __attribute__((aligned(8)));
-    tks_forget(&guesses);
-    __asm__ volatile("" ::: "memory");
-    const uint32_t *at = *from;
-    uint32_t slot = 0;
-    for (;;) {
+    /* Volatile, or a compiler may call memset. */
+    volatile tks_eight *zero = (volatile tks_eight *)&tks_packer.guesses;
+    for (unsigned i = 0; i < sizeof tks_packer.guesses / 64; i++, zero += 8)
+        zero[0] = 0, zero[1] = 0, zero[2] = 0, zero[3] = 0, zero[4] = 0, zero[5] = 0, zero[6] = 0, zero[7] = 0;
+    tks_packer.at = *from;
+    tks_packer.slot = 0;
+    while (tks_packer.at < end) {
         /* So many words are sure to fit, which spares the inner loop a test for room. */
-        ptrdiff_t sure =
-            (ptrdiff_t)((size_t)(tks_frame_limit(frame) - out) / 8) - (TKS_LONGEST_RECORD - 4);
-        const uint32_t *pause = end - at < sure ? end : at + sure;
-        if (sure <= 0 || at >= end)
+        ptrdiff_t sure = (tks_frame_limit(frame) - out) * 3 / 16 - (TKS_LONGEST_RECORD - 1);
+        if (sure <= 0)
             break;
-        do {
-            uint32_t head = *at++;
-            uint32_t *guess = &guesses.follower[slot];
-            slot = TKS_SLOT(head >> TKS_DELTA_BITS);
-            out = tks_code(out, head, guess, slot, &guesses.tags[slot]);
-            if (__builtin_expect(head >> TKS_SIZE_SHIFT == 0, 1))
-                continue;
-            uint32_t count = tks_record_words(at - 1) - 1;
-            uint32_t index = 0;
-            do
-                out = tks_code(out, *at++, &guesses.values[TKS_VALUE_SLOT(slot, index)], 0, NULL);
-            while (++index < count);
-        } while (at < pause);
+        out = tks_pack(out, end - tks_packer.at < sure ? end : tks_packer.at + sure);
     }
-    *from = at;
+    *from = tks_packer.at;
     return out;
 }
 

@@ -140,23 +140,45 @@ const char *body_text(Body *body) {
     return zero ? text : "";
 }
 
-/* Reads any code but TKS_CODE_KNOWN, and makes the word the next guess. */
-static inline uint32_t read_code(const uint8_t **at, uint32_t *guess) {
-    uint32_t first = **at, bits = word_at(*at + 1);
-    if (first < TKS_CODE_KNOWN) {
+static inline bool is_two(uint32_t first) {
+    return (first & TKS_CODE_THREE) == 0;
+}
+
+static inline uint32_t read_value(const uint8_t **at, uint32_t *guess) {
+    uint32_t bits = word_at(*at), first = bits & 0xFF, low = bits % TKS_SLOTS, word;
+    if (first > TKS_CODE_END) {
+        word = *guess + first - 0x100;
         *at += 1;
-        *guess += first - 64;
-    } else if (first < TKS_CODE_FAR) {
+    } else if (is_two(first)) {
+        word = *guess + low + TKS_SLOTS * ((bits >> 7) % TKS_TWO_RANGE - TKS_TWO_RANGE / 2);
         *at += 2;
-        *guess += ((first & 0x1F) | (bits & 0xFF) << 5) - (1U << 12);
     } else if (first < TKS_CODE_LITERAL) {
+        word = *guess + low + TKS_SLOTS * ((bits >> 8) % TKS_THREE_RANGE - TKS_THREE_RANGE / 2);
         *at += 3;
-        *guess += ((first & 0xF) | (bits & 0xFFFF) << 4) - (1U << 19);
     } else {
+        word = word_at(*at + 1);
         *at += TKS_LONGEST_CODE;
-        *guess = bits;
     }
-    return *guess;
+    *guess = word + TKS_NEAR_OFFSET;
+    return word;
+}
+
+/* Reads a head that is more than one byte. */
+static inline uint32_t read_head(const uint8_t **at, uint32_t *usual, unsigned delta_bits) {
+    uint32_t bits = word_at(*at), slot = bits % TKS_SLOTS, head;
+    if (is_two(bits)) {
+        *at += 2;
+        return usual[slot] + (bits >> 7) % TKS_TWO_RANGE;
+    }
+    if ((bits & 0xFF) < TKS_CODE_LITERAL) {
+        head = usual[slot] + (bits >> 8) % TKS_THREE_RANGE - TKS_THREE_RANGE / 2;
+        *at += 3;
+    } else {
+        head = word_at(*at + 1);
+        *at += TKS_LONGEST_CODE;
+    }
+    usual[TKS_SLOT(head >> delta_bits)] = head - TKS_TWO_OFFSET;
+    return head;
 }
 
 size_t body_records(Body *body, unsigned id_bits, uint32_t *words) {
@@ -164,22 +186,20 @@ size_t body_records(Body *body, unsigned id_bits, uint32_t *words) {
     tks_guesses guesses = {0};
     const uint8_t *at = body->at;
     size_t count = 0, whole = 0;
-    for (uint32_t slot = 0; *at <= TKS_CODE_LITERAL; whole = count) {
-        uint32_t first = *at, head;
-        if ((first & 0xC0) == TKS_CODE_KNOWN) {
-            head = (guesses.tags[first % TKS_SLOTS] << delta_bits) + (word_at(at + 1) & 0xFFFF);
-            guesses.follower[slot] = head;
-            at += 3;
+    for (uint32_t slot = 0; *at != TKS_CODE_END; whole = count) {
+        uint32_t head;
+        if (*at > TKS_CODE_END) {
+            head = guesses.follower[slot] + *at++ - 0x100;
         } else {
-            head = read_code(&at, &guesses.follower[slot]);
+            head = read_head(&at, guesses.usual, delta_bits);
+            if (head >> TKS_SIZE_SHIFT == 0)
+                guesses.follower[slot] = head + TKS_NEAR_OFFSET;
         }
         slot = TKS_SLOT(head >> delta_bits);
-        if (first == TKS_CODE_LITERAL)
-            guesses.tags[slot] = head >> delta_bits;
         words[count++] = head;
         uint32_t size = head >> TKS_SIZE_SHIFT, index = 0;
-        for (; index < size && *at <= TKS_CODE_LITERAL; index++) {
-            words[count++] = read_code(&at, &guesses.values[TKS_VALUE_SLOT(slot, index)]);
+        for (; index < size && *at != TKS_CODE_END; index++) {
+            words[count++] = read_value(&at, &guesses.values[slot / 2][index % 2]);
             if (index == 0 && size == TKS_SIZE_LONG)
                 size = 1 + TKS_EXTENT_WORDS(words[count - 1]);
         }

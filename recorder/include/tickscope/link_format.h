@@ -50,26 +50,30 @@ enum {
     TKS_TARGET_FIELDS
 };
 
-/* A word is sent as its difference from a guess. A code's first byte gives its form. */
-#define TKS_CODE_NEAR 0x00U    /* 0ddddddd: the guess + d - 64 */
-#define TKS_CODE_KNOWN 0x80U   /* 10ssssss, 16 bits: a head with the tag of slot s, and this delta */
-#define TKS_CODE_MIDDLE 0xC0U  /* 110ddddd, 8 more bits above those: the guess + d - 2^12 */
-#define TKS_CODE_FAR 0xE0U     /* 1110dddd, 16 more bits above those: the guess + d - 2^19 */
-#define TKS_CODE_LITERAL 0xF0U /* then the word */
-#define TKS_CODE_END 0xFFU
+/* A word is sent as its difference from a guess. A code's first byte gives its form; `s` is a head's
+ * slot, or the low bits of a payload word's difference. */
+#define TKS_CODE_TWO 0x00U     /* d0ssssss, then 8 more bits of d */
+#define TKS_CODE_THREE 0x40U   /* 01ssssss, then 16 bits of d */
+#define TKS_CODE_LITERAL 0xC0U /* then the word */
+#define TKS_CODE_END 0xC1U
+#define TKS_NEAR_CODES 62 /* the bytes after that one, each a whole code */
 #define TKS_LONGEST_CODE 5
 
-#define TKS_SLOTS 64
-#define TKS_VALUE_SLOTS 32
-/* A tag is a head without its delta. The factor keeps the commonest ones apart. */
-#define TKS_SLOT(tag) ((uint32_t)((tag)*0x68F01722U) >> 26)
-#define TKS_VALUE_SLOT(slot, index) (((slot) + 11 * (index)) % TKS_VALUE_SLOTS)
+/* A guess is kept with an offset, so that one subtraction and one comparison test it. */
+#define TKS_NEAR_OFFSET 32U  /* added to a follower or a value */
+#define TKS_TWO_OFFSET 256U  /* taken from a usual head */
+#define TKS_TWO_RANGE 512U
+#define TKS_THREE_RANGE 65536U
 
-/* What both ends guess from. It is zero at the start of each frame. */
+/* A tag is a head without its delta. The factor keeps the commonest ones apart. */
+#define TKS_SLOTS 64
+#define TKS_SLOT(tag) ((uint32_t)((tag)*0x68F01722U) >> 26)
+
+/* What both ends guess from, by slot. It is zero at the start of each frame. */
 typedef struct {
-    uint32_t follower[TKS_SLOTS];     /* the head that last came after one of this slot */
-    uint32_t values[TKS_VALUE_SLOTS]; /* the last word at this place in a payload */
-    uint32_t tags[TKS_SLOTS];         /* the tag last sent as a literal */
+    uint32_t follower[TKS_SLOTS];      /* the head that is expected after one of this slot */
+    uint32_t usual[TKS_SLOTS];         /* a head of this slot, with a typical delta */
+    uint32_t values[TKS_SLOTS / 2][2]; /* the last payload's even and odd words */
 } tks_guesses;
 
 /* One step of the check over a frame's words: linear like a CRC, with no table or multiplier. */
