@@ -9,6 +9,7 @@
 #include "handover.h"
 
 #define TKS_FLUSHES_PER_SECOND 10
+#define TKS_LOOKS_PER_SECOND 32
 /* The lists take this many bytes a second or this share of the link, whichever is more. */
 #define TKS_LIST_BYTES_PER_SECOND 256
 #define TKS_LIST_SHARE 48
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
     uint32_t starts;
     uint32_t now, same_readings, skew;
+    uint32_t milestone, rested_at, rest;
     tks_outlet outlets[TKS_CORES];
     unsigned turn;
     tks_lists lists;
@@ -56,10 +58,6 @@ static struct {
     uint32_t at, size;
     tks_frame frame;
 } tks_outgoing;
-
-TKS_INLINE_ bool tks_is_stopped(void) {
-    return !tks_recording(&tks_cores[0]);
-}
 
 /* A stuck clock is what most needs to reach the host, so time is made to pass regardless. */
 TKS_INLINE_ void tks_read_link_time(void) {
@@ -77,9 +75,10 @@ TKS_INLINE_ void tks_read_link_time(void) {
 void tks_drain_describe(void) {
     tks_link.lists.site = tks_link.lists.name_core = tks_link.lists.name_offset = 0;
     tks_link.owed = TKS_OWES_NAMES | TKS_OWES_SITES;
+    tks_link.rest = 0;
 }
 
-TKS_INLINE_ void tks_open_link(void) {
+TKS_PRIVATE_ __attribute__((noinline)) void tks_open_link(void) {
     for (unsigned i = 0; i < sizeof tks_link; i++)
         ((volatile uint8_t *)&tks_link)[i] = 0;
     tks_link.starts = tks_current.starts;
@@ -109,10 +108,10 @@ TKS_INLINE_ bool tks_list_is_due(void) {
            tks_link.now - tks_link.listed_at > (bytes < 256 ? bytes : 256) * ticks_per_byte;
 }
 
-/* Follows the records already sent. Busy traffic goes a block at a time, and never comes here. */
+/* Follows the whole records already sent; one that a full frame cut goes again. Busy traffic goes a block at a time, and never comes here. */
 TKS_PRIVATE_ void tks_move_anchor(tks_anchor *anchor, const uint32_t *end) {
     const uint32_t *at = anchor->at;
-    for (; at < end; at += tks_record_words(at)) {
+    for (; at < end && tks_record_words(at) <= (size_t)(end - at); at += tks_record_words(at)) {
         uint32_t id = *at >> TKS_DELTA_BITS & ((1U << TKS_ID_BITS) - 1);
         anchor->time += *at & ((1U << TKS_DELTA_BITS) - 1);
         if (id >= TKS_ID_READY)
@@ -161,7 +160,11 @@ TKS_INLINE_ uint8_t *tks_records_frame(tks_frame *frame, unsigned core, const tk
     out = tks_frame_number(out, (uint32_t)anchor->time);
     out = tks_frame_number(out, (uint32_t)(anchor->time >> 32));
     out = tks_frame_number(out, anchor->task + 2);
-    out = tks_frame_records(frame, out, &outlet->unsent, view->end);
+    const uint32_t *before = outlet->unsent;
+    outlet->unsent = anchor->at;
+    out = tks_frame_words(frame, out, &outlet->unsent, view->end);
+    if (outlet->unsent <= before) /* no record is that long, so memory is corrupt */
+        anchor->at = outlet->unsent = view->end;
     for (unsigned other = 0; other < TKS_CORES; other++)
         tks_link.outlets[other].is_behind = TKS_CORES > 1;
     if (!view->finished && outlet->unsent >= view->end) {
@@ -214,10 +217,7 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
     return has_news && may_flush ? tks_status_frame(frame, core, lost, stopped) : NULL;
 }
 
-TKS_INLINE_ uint8_t *tks_next_body(tks_frame *frame) {
-    bool stopped = tks_is_stopped();
-    if (!stopped)
-        tks_read_link_time();
+TKS_INLINE_ uint8_t *tks_next_body(tks_frame *frame, bool stopped) {
     /* Records come between two list frames, however slow the link. */
     if (tks_link.owed || (tks_link.bytes_since_list && tks_list_is_due()))
         return tks_list_frame(frame);
@@ -236,13 +236,17 @@ TKS_INLINE_ uint8_t *tks_next_body(tks_frame *frame) {
     return tks_link.owed || (!stopped && tks_list_is_due()) ? tks_list_frame(frame) : NULL;
 }
 
-TKS_PRIVATE_ bool tks_next_frame(void) {
-    if (!tks_stream_of(0))
-        return false;
-    if (tks_link.starts != tks_current.starts)
-        tks_open_link();
+/* Goes up whenever a core moves to a new block, or recording stops. */
+TKS_INLINE_ uint32_t tks_milestone(bool stopped) {
+    uint32_t sum = (uint32_t)stopped << 31;
+    for (unsigned core = 0; core < TKS_CORES; core++)
+        sum += *(volatile uint32_t *)&tks_stream_of(core)->sequence;
+    return sum;
+}
+
+TKS_PRIVATE_ __attribute__((noinline)) bool tks_build_frame(bool stopped) {
     tks_frame *frame = &tks_outgoing.frame;
-    uint8_t *end = tks_next_body(frame);
+    uint8_t *end = tks_next_body(frame, stopped);
     tks_publish();
     if (!end || tks_link.starts != tks_current.starts)
         return false;
@@ -253,16 +257,36 @@ TKS_PRIVATE_ bool tks_next_frame(void) {
     return true;
 }
 
+/* Most calls come from an idle loop and find nothing, so after one such the drain rests a while. */
+TKS_INLINE_ bool tks_next_frame(void) {
+    if (!tks_stream_of(0))
+        return false;
+    if (tks_link.starts != tks_current.starts)
+        tks_open_link();
+    bool stopped = !tks_recording(&tks_cores[0]);
+    if (!stopped)
+        tks_read_link_time();
+    uint32_t milestone = tks_milestone(stopped);
+    if (milestone == tks_link.milestone && tks_link.now - tks_link.rested_at < tks_link.rest)
+        return false;
+    bool is_built = tks_build_frame(stopped);
+    tks_link.milestone = milestone;
+    tks_link.rested_at = tks_link.now;
+    tks_link.rest = is_built ? 0 : tks_current.config.clock_hz / TKS_LOOKS_PER_SECOND;
+    return is_built;
+}
+
+/* Volatile, or a compiler may call memcpy. */
 TKS_INLINE_ void tks_copy_out(uint8_t *to, const uint8_t *from, size_t size) {
-    /* Volatile, or a compiler may call memcpy. */
-    volatile tks_any_word *words = (tks_any_word *)to;
-    const tks_any_word *source = (const tks_any_word *)from;
-    for (; size >= 16; size -= 16, words += 4, source += 4) {
-        words[0].value = source[0].value, words[1].value = source[1].value;
-        words[2].value = source[2].value, words[3].value = source[3].value;
-    }
-    for (size_t i = 0; i < size; i++)
-        ((volatile uint8_t *)words)[i] = ((const uint8_t *)source)[i];
+    const uint8_t *end = from + size;
+    for (; end - from >= 32; from += 32, to += 32)
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++)
+            ((volatile tks_any_word *)to)[i].value = ((const tks_any_word *)from)[i].value;
+    for (; end - from >= 4; from += 4, to += 4)
+        ((volatile tks_any_word *)to)->value = ((const tks_any_word *)from)->value;
+    while (from < end)
+        *(volatile uint8_t *)to++ = *from++;
 }
 
 /* A call yields part of one frame, or whole frames. So with room for a frame, what the program

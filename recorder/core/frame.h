@@ -6,10 +6,10 @@
 
 #include <tickscope/link_format.h>
 
-/* Enough for a typical block of 1024 bytes, and for the longest site. */
-#define TKS_FRAME_BYTES 640
+/* Enough for a typical block, and for the longest site. */
+#define TKS_FRAME_BYTES (TKS_BLOCK_BYTES < 1024 ? 640 : 800)
 
-typedef union {
+typedef union __attribute__((aligned(8))) {
     tks_frame_header header;
     uint32_t words[TKS_FRAME_BYTES / 4];
     uint8_t bytes[TKS_FRAME_BYTES];
@@ -24,6 +24,8 @@ typedef struct __attribute__((packed, may_alias)) {
     uint32_t value;
 } tks_any_word;
 
+typedef uint64_t tks_word_pair __attribute__((may_alias));
+
 TKS_INLINE_ uint8_t *tks_frame_body(tks_frame *frame) {
     return frame->bytes + sizeof frame->header;
 }
@@ -35,8 +37,8 @@ TKS_INLINE_ uint8_t *tks_frame_limit(tks_frame *frame) {
 
 /* These return the place after what they wrote. */
 TKS_UNTRACED_ uint8_t *tks_frame_number(uint8_t *out, uint32_t value);
-/* Packs whole records from `*from` while they fit, and moves that on. */
-TKS_UNTRACED_ uint8_t *tks_frame_records(tks_frame *frame, uint8_t *out, const uint32_t **from,
+/* Packs words from `*from` while they fit, and moves that on. */
+TKS_UNTRACED_ uint8_t *tks_frame_words(tks_frame *frame, uint8_t *out, const uint32_t **from,
                                          const uint32_t *end);
 
 /* Where the two lists that describe the target go on. Zeroed, they start again. */
@@ -51,14 +53,5 @@ TKS_UNTRACED_ uint8_t *tks_frame_sites(tks_frame *frame, tks_lists *lists);
 
 /* Completes a frame whose body ends at `end`, and returns its size in bytes. */
 TKS_UNTRACED_ uint32_t tks_frame_seal(tks_frame *frame, uint8_t *end);
-
-/* The words of the record at `head`, that one included. */
-TKS_INLINE_ uint32_t tks_record_words(const uint32_t *head) {
-    uint32_t size = *head >> TKS_SIZE_SHIFT;
-    /* Bounded, so that a buffer restarted under the reader cannot lead it far astray. */
-    return size < TKS_SIZE_LONG ? 1 + size : 2 + (TKS_EXTENT_WORDS(head[1]) & 7);
-}
-_Static_assert(TKS_PIECE_WORDS <= 7, "tks_record_words must allow for the longest piece");
-#define TKS_LONGEST_RECORD 9
 
 #endif

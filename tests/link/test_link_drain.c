@@ -247,14 +247,14 @@ TEST(a_flipped_bit_costs_one_frame_and_is_flagged) {
 }
 
 TEST(console_lines_between_drains_cost_nothing) {
-    const size_t sizes[] = {16, 64, 640};
+    const size_t sizes[] = {16, 64, 800};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         g_auto(Traffic) traffic = start(4096, TKS_STREAM);
         const char line[] = "boot: radio up, 3 dBm\r\n";
         for (size_t round = 0, printed_at = 0; round < 3000; round++) {
             record_round(&traffic);
             while (drain_once(&traffic, sizes[i])) {
-                if (traffic.bytes->len - printed_at < 700)
+                if (traffic.bytes->len - printed_at < 900)
                     continue;
                 printed_at = g_byte_array_append(traffic.bytes, (const uint8_t *)line, strlen(line))->len;
             }
@@ -316,7 +316,7 @@ TEST(the_check_catches_any_three_flipped_bits) {
 
 /* Bodies that pass the check but hold anything at all. */
 TEST(frames_of_nonsense_do_no_harm) {
-    g_auto(Traffic) traffic = whole_stream(200, 640);
+    g_auto(Traffic) traffic = whole_stream(200, 800);
     for (size_t round = 0; round < 400; round++) {
         g_autofree uint32_t *words = g_memdup2(traffic.bytes->data, traffic.bytes->len);
         for (uint32_t *frame = words; frame < words + traffic.bytes->len / 4;) {

@@ -62,7 +62,7 @@ static inline __attribute__((always_inline)) void run_tick(bool is_traced, uint3
         work(40, 4);
         RECORD(tks_task_switch(task));
         work(200, 100);
-        RECORD(tks_task_block(task, TKS_BLOCK_DELAY));
+        RECORD(tks_block_self(TKS_BLOCK_DELAY));
     }
     work(40, 4);
     RECORD(tks_idle());

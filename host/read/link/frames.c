@@ -140,74 +140,45 @@ const char *body_text(Body *body) {
     return zero ? text : "";
 }
 
-static inline bool is_two(uint32_t first) {
-    return (first & TKS_CODE_THREE) == 0;
-}
-
-static inline uint32_t read_value(const uint8_t **at, uint32_t *guess) {
-    uint32_t bits = word_at(*at), first = bits & 0xFF, low = bits % TKS_SLOTS, word;
-    if (first > TKS_CODE_END) {
-        word = *guess + first - 0x100;
-        *at += 1;
-    } else if (is_two(first)) {
-        word = *guess + low + TKS_SLOTS * ((bits >> 7) % TKS_TWO_RANGE - TKS_TWO_RANGE / 2);
+/* Reads a code of more than one byte. */
+static inline uint32_t read_miss(const uint8_t **at, uint32_t *usual, unsigned delta_bits) {
+    uint32_t bits = word_at(*at), slot = bits % TKS_SLOTS, word;
+    if ((bits & TKS_CODE_THREE) == 0) {
         *at += 2;
-    } else if (first < TKS_CODE_LITERAL) {
-        word = *guess + low + TKS_SLOTS * ((bits >> 8) % TKS_THREE_RANGE - TKS_THREE_RANGE / 2);
+        return usual[slot] + (bits >> 7) % TKS_TWO_RANGE;
+    }
+    if ((bits & 0xFF) < TKS_CODE_LITERAL) {
+        word = usual[slot] + (bits >> 8) % TKS_THREE_RANGE - TKS_THREE_RANGE / 2;
         *at += 3;
     } else {
         word = word_at(*at + 1);
         *at += TKS_LONGEST_CODE;
     }
-    *guess = word + TKS_NEAR_OFFSET;
+    usual[TKS_SLOT(word >> delta_bits)] = word - TKS_TWO_OFFSET;
     return word;
-}
-
-/* Reads a head that is more than one byte. */
-static inline uint32_t read_head(const uint8_t **at, uint32_t *usual, unsigned delta_bits) {
-    uint32_t bits = word_at(*at), slot = bits % TKS_SLOTS, head;
-    if (is_two(bits)) {
-        *at += 2;
-        return usual[slot] + (bits >> 7) % TKS_TWO_RANGE;
-    }
-    if ((bits & 0xFF) < TKS_CODE_LITERAL) {
-        head = usual[slot] + (bits >> 8) % TKS_THREE_RANGE - TKS_THREE_RANGE / 2;
-        *at += 3;
-    } else {
-        head = word_at(*at + 1);
-        *at += TKS_LONGEST_CODE;
-    }
-    usual[TKS_SLOT(head >> delta_bits)] = head - TKS_TWO_OFFSET;
-    return head;
 }
 
 size_t body_records(Body *body, unsigned id_bits, uint32_t *words) {
     const unsigned delta_bits = TKS_SIZE_SHIFT - id_bits;
     tks_guesses guesses = {0};
     const uint8_t *at = body->at;
-    size_t count = 0, whole = 0;
-    for (uint32_t slot = 0; *at != TKS_CODE_END; whole = count) {
-        uint32_t head;
+    size_t count = 0;
+    uint32_t all = 0;
+    for (uint32_t slot = 0, word; *at != TKS_CODE_END; words[count++] = word) {
         if (*at > TKS_CODE_END) {
-            head = guesses.follower[slot] + *at++ - 0x100;
+            word = guesses.follower[slot] + *at++ - 0x100;
         } else {
-            head = read_head(&at, guesses.usual, delta_bits);
-            if (head >> TKS_SIZE_SHIFT == 0)
-                guesses.follower[slot] = head + TKS_NEAR_OFFSET;
+            word = read_miss(&at, guesses.usual, delta_bits);
+            guesses.follower[slot] = word + TKS_NEAR_OFFSET;
         }
-        slot = TKS_SLOT(head >> delta_bits);
-        words[count++] = head;
-        uint32_t size = head >> TKS_SIZE_SHIFT, index = 0;
-        for (; index < size && *at != TKS_CODE_END; index++) {
-            words[count++] = read_value(&at, &guesses.values[slot / 2][index % 2]);
-            if (index == 0 && size == TKS_SIZE_LONG)
-                size = 1 + TKS_EXTENT_WORDS(words[count - 1]);
-        }
-        if (index < size || at > body->end) {
-            body->is_short = true;
-            break;
-        }
+        slot = TKS_SLOT(word >> delta_bits);
+        all |= word;
     }
+    body->is_short |= at > body->end;
     body->at = body->end;
-    return whole;
+    words[count] = 0;
+    size_t whole = all >> TKS_SIZE_SHIFT ? 0 : count;
+    while (whole < count && tks_record_words(words + whole) <= count - whole)
+        whole += tks_record_words(words + whole);
+    return body->is_short ? 0 : whole;
 }

@@ -46,7 +46,7 @@ uint32_t body_number(Body *body);
 const char *body_text(Body *body);
 
 /* Unpacks the codes that fill the rest of a body into at most LONGEST_FRAME words, and returns
- * how many. It stops after the last whole record. */
+ * how many. A last record that is cut is left out: the next frame repeats it. */
 size_t body_records(Body *body, unsigned id_bits, uint32_t *words);
 
 #endif

@@ -135,12 +135,10 @@ static bool lacks_a_site(const Recording *recording, const uint32_t *words, size
     if (recording->known_sites >= recording->fields[TKS_TARGET_SITES])
         return false;
     unsigned id_bits = recording->fields[TKS_TARGET_ID_BITS];
-    for (size_t at = 0; at < count;) {
+    for (size_t at = 0; at < count; at += tks_record_words(words + at)) {
         uint32_t id = words[at] >> (TKS_SIZE_SHIFT - id_bits) & ((1U << id_bits) - 1);
         if (id >= TKS_ID_SITE && !decoder_knows_site(recording->decoder, id))
             return true;
-        uint32_t size = words[at] >> TKS_SIZE_SHIFT;
-        at += size < TKS_SIZE_LONG ? 1 + size : 2 + TKS_EXTENT_WORDS(words[at + 1]);
     }
     return false;
 }

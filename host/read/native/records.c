@@ -135,20 +135,29 @@ static Id notification_of(Decoder *decoder, Identity *task) {
     return task->notification;
 }
 
-static void decode_block(Stream *stream, Payload *payload, Batch *batch) {
-    Identity *task = decoder_task(stream->decoder, payload_handle(payload));
-    uint32_t cause = payload_word(payload);
-    Event *event = stream_add(stream, EVENT_BLOCK, task->id, batch);
+/* The task is null when it is not known. */
+static void add_block(Stream *stream, Identity *task, uint32_t cause, Batch *batch) {
+    Event *event = stream_add(stream, EVENT_BLOCK, task ? task->id : 0, batch);
     if (cause == TKS_BLOCK_DELAY) {
         event->detail = WAIT_SLEEP;
     } else if (cause == TKS_BLOCK_SUSPENDED) {
         event->detail = WAIT_SUSPENDED;
     } else if (cause == TKS_BLOCK_NOTIFICATION) {
         event->detail = WAIT_OBJECT;
-        event->other = notification_of(stream->decoder, task);
+        event->other = task ? notification_of(stream->decoder, task) : 0;
     } else {
         event->value = cause;
     }
+}
+
+static void decode_block(Stream *stream, Payload *payload, Batch *batch) {
+    Identity *task = decoder_task(stream->decoder, payload_handle(payload));
+    add_block(stream, task, payload_word(payload), batch);
+}
+
+static void add_own_block(Stream *stream, uint32_t cause, Batch *batch) {
+    bool is_known = stream->task != TKS_NO_TASK && stream->task != TKS_IDLE;
+    add_block(stream, is_known ? decoder_task(stream->decoder, stream->task) : NULL, cause, batch);
 }
 
 static Identity *as_mutex(Decoder *decoder, Identity *object) {
@@ -370,8 +379,10 @@ static void decode_interrupt(Stream *stream, uint32_t id, Batch *batch) {
 
 void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch) {
     size_t count_before = batch->count;
-    if (id < TKS_ID_SWITCH)
+    if (id < TKS_KIND_BLOCK_SELF)
         decode_kind(stream, (tks_kind)id, payload, batch);
+    else if (id < TKS_ID_SWITCH)
+        add_own_block(stream, id - TKS_KIND_BLOCK_SELF, batch);
     else if (id < TKS_ID_READY)
         add_switch(stream, id - TKS_ID_SWITCH, batch);
     else if (id < TKS_ID_ISR_ENTER)

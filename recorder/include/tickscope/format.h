@@ -79,6 +79,7 @@ typedef enum {
     TKS_KIND_TIMER_BEGIN = 28, /* handle timer; TKS_KIND_END closes it */
     TKS_KIND_TIMER_FIRE = 29,  /* handle timer */
     TKS_KIND_NOTIFY = 30,      /* handle task */
+    TKS_KIND_BLOCK_SELF = 124, /* up to 127: plus a tks_block_cause, about the running task */
 
     /* Objects and memory. */
     TKS_KIND_GIVE = 31,   /* handle object, u32 level afterwards */

@@ -6,6 +6,7 @@
 #define TICKSCOPE_LINK_FORMAT_H
 
 #include "format.h"
+#include "options.h"
 
 /* Neither byte can begin a character in UTF-8, so console text never looks like a frame. */
 #define TKS_FRAME_SYNC_0 0xF5U
@@ -50,36 +51,41 @@ enum {
     TKS_TARGET_FIELDS
 };
 
-/* A word is sent as its difference from a guess. A code's first byte gives its form; `s` is a head's
- * slot, or the low bits of a payload word's difference. */
-#define TKS_CODE_TWO 0x00U     /* d0ssssss, then 8 more bits of d */
-#define TKS_CODE_THREE 0x40U   /* 01ssssss, then 16 bits of d */
+/* Each word of a record is sent as its difference from a guess. A code's first byte gives its form.
+ */
+#define TKS_CODE_TWO 0x00U     /* d0ssssss, then 8 more bits of d: from the usual word of slot s */
+#define TKS_CODE_THREE 0x40U   /* 01ssssss, then 16 bits of d: likewise */
 #define TKS_CODE_LITERAL 0xC0U /* then the word */
 #define TKS_CODE_END 0xC1U
-#define TKS_NEAR_CODES 62 /* the bytes after that one, each a whole code */
+#define TKS_NEAR_CODES 62 /* the bytes after that one: each a difference from the follower */
 #define TKS_LONGEST_CODE 5
 
 /* A guess is kept with an offset, so that one subtraction and one comparison test it. */
-#define TKS_NEAR_OFFSET 32U  /* added to a follower or a value */
-#define TKS_TWO_OFFSET 256U  /* taken from a usual head */
+#define TKS_NEAR_OFFSET 32U /* added to a follower */
+#define TKS_TWO_OFFSET 256U /* taken from a usual word */
 #define TKS_TWO_RANGE 512U
 #define TKS_THREE_RANGE 65536U
 
-/* A tag is a head without its delta. The factor keeps the commonest ones apart. */
+/* A word's slot follows from its tag: what would be left of a head without its delta. The factor
+ * keeps the commonest tags apart. */
 #define TKS_SLOTS 64
-#define TKS_SLOT(tag) ((uint32_t)((tag)*0x68F01722U) >> 26)
+#define TKS_SLOT(tag) ((uint32_t)((tag)*0x3C0ACB4DU) >> 26)
 
 /* What both ends guess from, by slot. It is zero at the start of each frame. */
 typedef struct {
-    uint32_t follower[TKS_SLOTS];      /* the head that is expected after one of this slot */
-    uint32_t usual[TKS_SLOTS];         /* a head of this slot, with a typical delta */
-    uint32_t values[TKS_SLOTS / 2][2]; /* the last payload's even and odd words */
+    uint32_t follower[TKS_SLOTS]; /* the word that is expected after one of this slot */
+    uint32_t usual[TKS_SLOTS];
 } tks_guesses;
+
+/* The words of the record at `head`, that one included. */
+TKS_INLINE_ uint32_t tks_record_words(const uint32_t *head) {
+    uint32_t size = *head >> TKS_SIZE_SHIFT;
+    return size < TKS_SIZE_LONG ? 1 + size : 2 + TKS_EXTENT_WORDS(head[1]);
+}
 
 /* One step of the check over a frame's words: linear like a CRC, with no table or multiplier. */
 #define TKS_CHECK_SEED 0x544B5331U
-static inline __attribute__((always_inline, unused, no_instrument_function)) uint32_t
-tks_check_word(uint32_t check, uint32_t word) {
+TKS_INLINE_ uint32_t tks_check_word(uint32_t check, uint32_t word) {
     check ^= word;
     check ^= check << 13;
     check ^= check >> 17;

@@ -58,6 +58,11 @@ TKS_INLINE_ void tks_task_block(tks_handle task, tks_block_cause cause) {
     TKS_PUT_(TKS_KIND_BLOCK, task, (uint32_t)cause);
 }
 
+/* The same for the task of this core's last tks_task_switch, in a third of the room. */
+TKS_INLINE_ void tks_block_self(tks_block_cause cause) {
+    tks_port_put0(TKS_KIND_BLOCK_SELF + (uint32_t)cause % 4);
+}
+
 /* The running context signals the task, and so is the one that wakes it. */
 TKS_INLINE_ void tks_task_notify(tks_handle task) {
     TKS_PUT_(TKS_KIND_NOTIFY, task);

@@ -80,9 +80,12 @@ TKS_INLINE_ void tks_freertos_switch_(uint32_t task) {
 
 /* A task can be woken before it has left. Its return must then be recorded like any switch. */
 TKS_INLINE_ void tks_freertos_block_(uint32_t task, tks_block_cause cause) {
-    tks_task_block(task, cause);
-    if (task == tks_this_core()->task)
+    if (task == tks_this_core()->task) {
+        tks_block_self(cause);
         tks_port_running(TKS_NO_TASK);
+    } else {
+        tks_task_block(task, cause);
+    }
 }
 
 TKS_INLINE_ void tks_freertos_wait_(const void *object, uint32_t holder) {
