@@ -44,7 +44,7 @@ static void put_text(Output *output, const char *text) {
     output_char(output, '"');
 }
 
-static void put_row(void *data, RowTable table, const Row *row) {
+static void put_row(void *data, RowTable table, const Cell *row) {
     Csv *csv = data;
     Output *output = csv->output;
     if (csv->is_mixed) {
@@ -53,7 +53,7 @@ static void put_row(void *data, RowTable table, const Row *row) {
     }
     for (int i = 0; i < csv->schema.column_count; i++) {
         Field field = csv->schema.columns[i].field;
-        const Cell *cell = &row->cells[field];
+        const Cell *cell = &row[field];
         CellContent content = csv->fields[table] & 1U << field ? cell->content : HOLDS_NOTHING;
         if (content == HOLDS_TEXT)
             put_text(output, cell->text);

@@ -1,31 +1,42 @@
+/* SQLite's cost goes with the columns that it stores. So each table of the schema is a view of two:
+ * _NAME has the times, and points at a row of _NAME_keys for the columns that repeat. */
 #include "write/database.h"
 
 #include "base/error.h"
+#include "write/inserter.h"
 
 enum {
-    ROWS_PER_INSERT = 64,
-    SCHEMA_VERSION = 1
+    SCHEMA_VERSION = 1,
+    KEY_LIMIT = 6, /* columns */
+    CACHE_BITS = 15
 };
+
+#define BIT(field) (1U << (field))
+#define NAMING_FIELDS                                                           \
+    (BIT(FIELD_LANE) | BIT(FIELD_CONTEXT) | BIT(FIELD_NAME) | BIT(FIELD_KIND) | \
+     BIT(FIELD_DETAIL) | BIT(FIELD_INCOMPLETE))
+#define KEY_FIELDS (NAMING_FIELDS | BIT(FIELD_DEPTH) | BIT(FIELD_DEADLINE) | BIT(FIELD_MISSED))
 
 static const char views[] =
     "CREATE VIEW instants AS SELECT time_ns, name, context, lane, args"
     " FROM events WHERE kind = 'instant';"
     "CREATE VIEW counters AS SELECT time_ns, name, value, context, lane"
     " FROM events WHERE kind IN ('counter', 'gauge');"
-    "CREATE VIEW logs AS SELECT time_ns, detail AS level, name AS text, context, lane"
-    " FROM events WHERE kind = 'log';";
+    "CREATE VIEW logs AS SELECT time_ns, detail AS level, value AS text, name AS format, context,"
+    " lane FROM events WHERE kind = 'log';";
 
-/* Rows are bound straight into a statement that inserts many at once. */
 typedef struct {
-    Statement *insert;
-    int bound;
-    int64_t rows;
+    int64_t values[KEY_LIMIT]; /* a number, or the address of lasting text */
+    int64_t id;
+} CachedKey;
+
+typedef struct {
+    Field own[FIELDS], shared[FIELDS];
+    int own_count, shared_count;
+    Inserter *rows, *keys;
+    int64_t key_count;
+    CachedKey *cache; /* a key that has dropped out of it is just stored again */
 } Loader;
-
-typedef struct {
-    Loader loaders[ROW_TABLES];
-    GError *error;
-} Loading;
 
 bool database_fail(Database *database, GError **error) {
     return error_set(error, "SQLite: %s", sqlite3_errmsg(database));
@@ -36,107 +47,127 @@ static bool execute(Database *database, const char *sql, GError **error) {
            database_fail(database, error);
 }
 
-static const char *type_of(Field field) {
-    bool is_text = field == FIELD_LANE || field == FIELD_CONTEXT || field == FIELD_NAME ||
-                   field == FIELD_KIND || field == FIELD_DETAIL || field == FIELD_INCOMPLETE ||
-                   field == FIELD_ARGS;
-    return is_text ? " TEXT" : field == FIELD_VALUE ? "" : " INTEGER";
+static const char *column_name(const RowSchema *table, Field field) {
+    for (int i = 0; i < table->column_count; i++)
+        if (table->columns[i].field == field)
+            return table->columns[i].name;
+    return NULL;
+}
+
+/* The end is stored as a length, which takes fewer bytes. */
+static void append_table(GString *sql, const RowSchema *table) {
+    g_autoptr(GString) rows = g_string_new("key_id INTEGER");
+    g_autoptr(GString) keys = g_string_new(NULL);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    for (int i = 0; i < table->column_count; i++) {
+        const RowColumn *column = &table->columns[i];
+        const char *type = BIT(column->field) & (NAMING_FIELDS | BIT(FIELD_ARGS)) ? " TEXT"
+                           : column->field == FIELD_VALUE                         ? ""
+                                                                                  : " INTEGER";
+        g_string_append(shown, i ? ", " : "");
+        if (column->field == FIELD_END) {
+            g_string_append(rows, ", length_ns INTEGER");
+            g_string_append_printf(shown, "%s + length_ns AS ", column_name(table, FIELD_START));
+        } else if (column->field == FIELD_DURATION) {
+            g_string_append(shown, column_name(table, FIELD_INCOMPLETE)
+                                       ? "CASE WHEN incomplete IS NULL THEN length_ns END AS "
+                                       : "length_ns AS ");
+        } else {
+            g_string_append_printf(BIT(column->field) & KEY_FIELDS ? keys : rows, ", %s%s",
+                                   column->name, type);
+        }
+        g_string_append(shown, column->name);
+    }
+    const char *name = table->name;
+    g_string_append_printf(
+        sql,
+        "CREATE TABLE _%s (%s);"
+        "CREATE TABLE _%s_keys (id INTEGER PRIMARY KEY%s);"
+        "CREATE VIEW %s AS SELECT %s FROM _%s CROSS JOIN _%s_keys ON id = key_id;",
+        name, rows->str, name, keys->str, name, shown->str, name, name);
 }
 
 Database *database_create(const char *path, GError **error) {
     g_autoptr(Database) database = NULL;
-    if (sqlite3_open_v2(path, &database,
-                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK) {
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(path, &database, flags, NULL) != SQLITE_OK) {
         database_fail(database, error);
         return NULL;
     }
     /* The file is put in place only when it is whole, so it needs no journal. */
     g_autoptr(GString) sql = g_string_new(NULL);
     g_string_printf(sql,
-                    "PRAGMA page_size = 32768; PRAGMA cache_size = -16000;"
+                    "PRAGMA page_size = 16384; PRAGMA cache_size = -16000;"
                     "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                     "BEGIN; PRAGMA user_version = %d;",
                     SCHEMA_VERSION);
-    for (const RowSchema *table = row_schemas; table < row_schemas + ROW_TABLES; table++) {
-        g_string_append_printf(sql, "CREATE TABLE %s", table->name);
-        for (int i = 0; i < table->column_count; i++)
-            g_string_append_printf(sql, "%s%s%s", i ? ", " : " (", table->columns[i].name,
-                                   type_of(table->columns[i].field));
-        g_string_append(sql, ");");
-    }
+    for (int table = 0; table < ROW_TABLES; table++)
+        append_table(sql, &row_schemas[table]);
     g_string_append(g_string_append(sql, views), "COMMIT");
     return execute(database, sql->str, error) ? g_steal_pointer(&database) : NULL;
 }
 
-static bool prepare_insert(Database *database, const RowSchema *table, Loader *loader,
-                           GError **error) {
-    g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT INTO %s VALUES (?", table->name);
-    for (int i = 1; i < ROWS_PER_INSERT * table->column_count; i++)
-        g_string_append(sql, i % table->column_count ? ",?" : "),(?");
-    g_string_append_c(sql, ')');
-    return sqlite3_prepare_v2(database, sql->str, -1, &loader->insert, NULL) == SQLITE_OK ||
-           database_fail(database, error);
-}
-
-static void insert(Loading *loading, Loader *loader) {
-    if (!loading->error && sqlite3_step(loader->insert) != SQLITE_DONE)
-        database_fail(sqlite3_db_handle(loader->insert), &loading->error);
-    sqlite3_reset(loader->insert);
-    loader->bound = 0;
-}
-
-static void add_row(void *data, RowTable table, const Row *row) {
-    Loader *loader = &((Loading *)data)->loaders[table];
-    const RowSchema *schema = &row_schemas[table];
-    for (int i = 0; i < schema->column_count; i++) {
-        Field field = schema->columns[i].field;
-        const Cell *cell = &row->cells[field];
-        bool is_passing = field == FIELD_ARGS || (field == FIELD_NAME && row->has_passing_name);
-        int place = ++loader->bound;
-        if (cell->content == HOLDS_INTEGER)
-            sqlite3_bind_int64(loader->insert, place, cell->value);
-        else if (cell->content == HOLDS_REAL)
-            sqlite3_bind_double(loader->insert, place, cell->real);
-        else if (cell->content == HOLDS_TEXT)
-            sqlite3_bind_text(loader->insert, place, cell->text, -1,
-                              is_passing ? SQLITE_TRANSIENT : SQLITE_STATIC);
-        else
-            sqlite3_bind_null(loader->insert, place);
+static Loader loader_of(Inserting *inserting, const RowSchema *table) {
+    Loader loader = {.cache = g_new0(CachedKey, 1 << CACHE_BITS)};
+    for (int i = 0; i < table->column_count; i++) {
+        Field field = table->columns[i].field;
+        if (BIT(field) & KEY_FIELDS)
+            loader.shared[loader.shared_count++] = field;
+        else if (field != FIELD_DURATION)
+            loader.own[loader.own_count++] = field;
     }
-    if (++loader->rows % ROWS_PER_INSERT == 0)
-        insert(data, loader);
+    g_assert(loader.shared_count <= KEY_LIMIT);
+    g_autofree char *rows = g_strdup_printf("_%s", table->name);
+    g_autofree char *keys = g_strdup_printf("_%s_keys", table->name);
+    loader.rows = inserter_new(inserting, rows, 1 + loader.own_count);
+    loader.keys = inserter_new(inserting, keys, 1 + loader.shared_count);
+    return loader;
 }
 
-/* Runs the statement though only some of its rows are new, and takes the others out again. */
-static void insert_the_rest(Loading *loading, RowTable table) {
-    Loader *loader = &loading->loaders[table];
-    if (!loader->bound)
-        return;
-    insert(loading, loader);
-    g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE rowid > %" G_GINT64_FORMAT,
-                                           row_schemas[table].name, loader->rows);
-    if (!loading->error)
-        execute(sqlite3_db_handle(loader->insert), sql, &loading->error);
+static int64_t key_of(Loader *loader, const Cell *row) {
+    CachedKey key = {0};
+    uint64_t hash = 0;
+    for (int i = 0; i < loader->shared_count; i++) {
+        const Cell *cell = &row[loader->shared[i]];
+        key.values[i] = cell->content == HOLDS_TEXT ? (intptr_t)cell->text : cell->value;
+        hash = (hash + (uint64_t)key.values[i]) * UINT64_C(0x9E3779B97F4A7C15);
+    }
+    CachedKey *cached = &loader->cache[hash >> (64 - CACHE_BITS)];
+    if (cached->id && memcmp(cached->values, key.values, sizeof key.values) == 0)
+        return cached->id;
+    key.id = ++loader->key_count;
+    *cached = key;
+    Cell cells[1 + KEY_LIMIT] = {cell_int(key.id)};
+    for (int i = 0; i < loader->shared_count; i++)
+        cells[1 + i] = row[loader->shared[i]];
+    inserter_add(loader->keys, cells);
+    return key.id;
+}
+
+static void add_row(void *loaders, RowTable table, const Cell *row) {
+    Loader *loader = (Loader *)loaders + table;
+    Cell cells[1 + FIELDS];
+    cells[0] = cell_int(key_of(loader, row));
+    for (int i = 0; i < loader->own_count; i++) {
+        cells[1 + i] = row[loader->own[i]];
+        if (loader->own[i] == FIELD_END)
+            cells[1 + i].value -= row[FIELD_START].value;
+    }
+    inserter_add(loader->rows, cells);
 }
 
 bool database_fill(Database *database, Export *export, unsigned tables, GError **error) {
-    Loading loading = {0};
-    execute(database, "BEGIN", &loading.error);
-    for (int table = 0; table < ROW_TABLES && !loading.error; table++)
-        if (tables & 1U << table)
-            prepare_insert(database, &row_schemas[table], &loading.loaders[table], &loading.error);
-    if (!loading.error)
-        rows_produce(export, tables, add_row, &loading);
-    for (int table = 0; table < ROW_TABLES; table++) {
-        insert_the_rest(&loading, table);
-        sqlite3_finalize(loading.loaders[table].insert);
-    }
-    if (!loading.error)
-        return execute(database, "COMMIT", error);
-    g_propagate_error(error, loading.error);
-    return false;
+    if (!execute(database, "BEGIN", error))
+        return false;
+    Inserting *inserting = inserting_start(database);
+    Loader loaders[ROW_TABLES] = {0};
+    for (int table = 0; table < ROW_TABLES; table++)
+        if (tables & BIT(table))
+            loaders[table] = loader_of(inserting, &row_schemas[table]);
+    rows_produce(export, tables, add_row, loaders);
+    for (int table = 0; table < ROW_TABLES; table++)
+        g_free(loaders[table].cache);
+    return inserting_finish(inserting, error) && execute(database, "COMMIT", error);
 }
 
 static bool write_sqlite(Export *export, GError **error) {

@@ -135,6 +135,8 @@ static void put_particulars(Perfetto *perfetto, const Mark *mark) {
         proto_fixed(wire, mark->detail == FLOW_END ? TRACK_EVENT_ENDING_FLOWS : TRACK_EVENT_FLOWS,
                     (uint64_t)mark->value);
     } else if (mark->kind == MARK_LOG) {
+        proto_text(wire, TRACK_EVENT_NAME, mark->text);
+        proto_text(wire, TRACK_EVENT_CATEGORIES, "tickscope.log");
         size_t log = proto_open(wire, TRACK_EVENT_LOG);
         proto_int(wire, LOG_BODY_IID, perfetto->logs);
         proto_int(wire, LOG_PRIORITY, LOG_PRIORITY_INFO + MIN(mark->detail, LOG_LEVEL_ERROR));
@@ -144,7 +146,7 @@ static void put_particulars(Perfetto *perfetto, const Mark *mark) {
 
 static void put_event(Perfetto *perfetto, unsigned type, const Mark *mark) {
     Wire *wire = &perfetto->wire;
-    const MarkName *name = type == TYPE_COUNTER ? NULL : mark->name;
+    const MarkName *name = type == TYPE_COUNTER || mark->kind == MARK_LOG ? NULL : mark->name;
     if (name)
         intern_name(perfetto, name);
     size_t packet = open_packet(perfetto);

@@ -16,8 +16,10 @@ struct Query {
 static int authorise(void *data, int action, const char *subject, G_GNUC_UNUSED const char *detail,
                      G_GNUC_UNUSED const char *database, G_GNUC_UNUSED const char *view) {
     Query *query = data;
-    for (int table = 0; action == SQLITE_READ && table < ROW_TABLES; table++)
-        if (g_ascii_strcasecmp(subject, row_schemas[table].name) == 0)
+    bool reads_stored_rows = action == SQLITE_READ && *subject == '_';
+    for (int table = 0; reads_stored_rows && table < ROW_TABLES; table++)
+        if (g_ascii_strncasecmp(subject + 1, row_schemas[table].name,
+                                strlen(row_schemas[table].name)) == 0)
             query->tables |= 1U << table;
     /* Statements that write are refused as a whole. These claim not to, yet do more than read. */
     bool is_allowed = action != SQLITE_ATTACH && action != SQLITE_DETACH &&

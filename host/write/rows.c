@@ -16,7 +16,7 @@ typedef struct {
     const Catalog *catalog;
     RowListener *listener;
     void *data;
-    Row row;
+    Cell row[FIELDS];
     GHashTable *begin_args; /* SpanKey -> GSList of arguments, innermost first */
     GByteArray *args;
     GString *json, *text;
@@ -95,7 +95,7 @@ static Cell cell_of_name(const Rows *rows, List list, Id id) {
 /* An incomplete interval has no duration, so that no sum or maximum takes it in by mistake. */
 static Cell *interval_row(Rows *rows, Id lane, Id context, int64_t begin, int64_t end,
                           const char *incomplete) {
-    Cell *cells = rows->row.cells;
+    Cell *cells = rows->row;
     cells[FIELD_LANE] = cell_of_name(rows, LIST_LANES, lane);
     cells[FIELD_CONTEXT] = cell_of_name(rows, LIST_CONTEXTS, context);
     cells[FIELD_START] = cell_int(begin);
@@ -106,8 +106,7 @@ static Cell *interval_row(Rows *rows, Id lane, Id context, int64_t begin, int64_
 }
 
 static void tell(Rows *rows, RowTable table) {
-    rows->listener(rows->data, table, &rows->row);
-    rows->row.has_passing_name = false;
+    rows->listener(rows->data, table, rows->row);
 }
 
 static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span *span) {
@@ -207,10 +206,10 @@ static void on_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *
 
 static void take_field(void *data, const Arg *field, bool is_argument) {
     Rows *rows = data;
-    if (is_argument || field->type == ARG_TEXT || rows->row.cells[FIELD_VALUE].content)
+    if (is_argument || field->type == ARG_TEXT || rows->row[FIELD_VALUE].content)
         args_add(rows->args, field);
     else
-        rows->row.cells[FIELD_VALUE] =
+        rows->row[FIELD_VALUE] =
             field->type == ARG_REAL ? cell_real(field->real) : cell_int(field->value);
 }
 
@@ -222,15 +221,14 @@ static void on_point(void *data, const Machine *machine, const Event *event) {
     Cell *cells = interval_row(rows, event->lane, view.actor, event->time, event->time, NULL);
     cells[FIELD_KIND] = cell_text(event_shapes[event->kind].name);
     cells[FIELD_NAME] = cell_of_name(rows, view.list, view.subject);
+    cells[FIELD_VALUE] = (Cell){0};
     if (event->kind == EVENT_LOG) {
         log_append_text(g_string_truncate(rows->text, 0), rows->catalog->labels[event->id].name,
                         event->args);
-        cells[FIELD_NAME] = cell_text(rows->text->str);
-        rows->row.has_passing_name = true;
+        cells[FIELD_VALUE] = cell_text(rows->text->str);
     }
     const char *detail = event_detail_name(event);
     cells[FIELD_DETAIL] = cell_text(*detail ? detail : NULL);
-    cells[FIELD_VALUE] = (Cell){0};
     args_reset(rows->args);
     event_visit_fields(rows->catalog, event, take_field, rows);
     cells[FIELD_ARGS] = cell_of_args(rows, rows->args->data);
@@ -238,7 +236,7 @@ static void on_point(void *data, const Machine *machine, const Event *event) {
 }
 
 static void tell_contexts(Rows *rows) {
-    Cell *cells = rows->row.cells;
+    Cell *cells = rows->row;
     for (Id id = 1; id < rows->catalog->counts[LIST_CONTEXTS]; id++) {
         const Context *context = &rows->catalog->contexts[id];
         cells[FIELD_NAME] = cell_text(context->name);
@@ -252,8 +250,8 @@ static void tell_contexts(Rows *rows) {
 }
 
 static void tell_fact(Rows *rows, const char *name, Cell value) {
-    rows->row.cells[FIELD_NAME] = cell_text(name);
-    rows->row.cells[FIELD_VALUE] = value;
+    rows->row[FIELD_NAME] = cell_text(name);
+    rows->row[FIELD_VALUE] = value;
     tell(rows, ROWS_FACTS);
 }
 

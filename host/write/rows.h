@@ -56,14 +56,9 @@ typedef struct {
 
 extern const RowSchema row_schemas[ROW_TABLES];
 
-typedef struct {
-    Cell cells[FIELDS]; /* only the table's own are set */
-    /* Text lasts as long as the trace, but for FIELD_ARGS and, if this is set, FIELD_NAME. */
-    bool has_passing_name;
-} Row;
-
-/* An interval is told when it ends. */
-typedef void RowListener(void *data, RowTable table, const Row *row);
+/* The row has a cell for each Field, and only the table's own are set. Text lasts as long as the
+ * trace, but for that of FIELD_ARGS and FIELD_VALUE. An interval is told when it ends. */
+typedef void RowListener(void *data, RowTable table, const Cell *row);
 
 /* The tables are bits, 1 << RowTable. Reads the whole trace. */
 void rows_produce(Export *export, unsigned tables, RowListener *listener, void *data);
