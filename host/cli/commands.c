@@ -4,6 +4,7 @@
 const Command *const commands[] = {
     /* clang-format off */
     &report_command,
+    &explain_command,
     &dump_command,
     &export_command,
     &sql_command,

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 
 extern const Command report_command;
+extern const Command explain_command;
 extern const Command dump_command;
 extern const Command export_command;
 extern const Command sql_command;

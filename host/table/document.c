@@ -106,7 +106,12 @@ void table_sort(Table *table, const char *key) {
 
 void cell_append_text(GString *text, CellType type, const Cell *cell) {
     char digits[TEXT_NUMBER_SIZE];
-    if (cell->content == HOLDS_NOTHING || cell->content == HOLDS_TEXT)
+    if (type == CELL_CHANGE && cell->content == HOLDS_REAL)
+        g_string_append_printf(text, "%+.1f%%", cell->real * 100);
+    else if (type == CELL_CHANGE && cell->content == HOLDS_INTEGER)
+        g_string_append_printf(text, "%s%s", cell->value > 0 ? "+" : "",
+                               units_time(cell->value).text);
+    else if (cell->content == HOLDS_NOTHING || cell->content == HOLDS_TEXT)
         g_string_append(text, cell->content == HOLDS_TEXT ? cell->text : "-");
     else if (cell->content == HOLDS_REAL && (type == CELL_SHARE || type == CELL_BAR))
         g_string_append(text, units_share(cell->real).text);

@@ -19,8 +19,9 @@ typedef enum {
     CELL_BYTES,
     CELL_BOOL,
     CELL_REAL,
-    CELL_SHARE, /* a real from 0 to 1: 12.5% */
-    CELL_BAR,   /* likewise, with a small bar */
+    CELL_SHARE,  /* a real from 0 to 1: 12.5% */
+    CELL_BAR,    /* likewise, with a small bar */
+    CELL_CHANGE, /* with its sign: nanoseconds as +1.25 ms, or a real as +12.5% */
 } CellType;
 
 /* A list of columns ends with {0} and must outlive the document. */

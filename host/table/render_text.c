@@ -156,6 +156,15 @@ static void put_record(Page *page, const Table *record) {
     end_line(page);
 }
 
+/* A number stays on one line with its unit. */
+static size_t unit_width(char **words) {
+    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
+    if (!words[1] || !**words || !g_ascii_isdigit(words[0][strlen(*words) - 1]))
+        return 0;
+    g_autofree char *unit = g_strndup(words[1], strcspn(words[1], ".,:;)"));
+    return g_strv_contains(units, unit) ? 1 + text_width(words[1]) : 0;
+}
+
 static void put_paragraph(Page *page, const Table *paragraph) {
     bool is_diagram = paragraph->tone == TONE_DIAGRAM;
     g_auto(GStrv) pieces = g_strsplit(paragraph->text, is_diagram ? "\n" : " ", -1);
@@ -164,7 +173,7 @@ static void put_paragraph(Page *page, const Table *paragraph) {
             end_line(page);
         const char *shown = printable(page, *piece);
         if (!is_diagram)
-            make_room(page, text_width(shown), 1, 0);
+            make_room(page, text_width(shown) + unit_width(piece), 1, 0);
         put(page, tone_colours[paragraph->tone], shown);
     }
     end_line(page);

@@ -8,7 +8,7 @@ struct TraceReading {
     TraceOrigin origin;
     Source *source;
     Catalog *repeat_catalog; /* takes the names of a second reading, which are not needed */
-    int64_t skip_before;
+    int64_t skip_before, read_until;
     uint64_t batches;
     bool is_at_end;
 };
@@ -52,6 +52,7 @@ static size_t read_batch(Trace *trace, Event **events) {
     if ((reading->repeat_catalog ? reading->repeat_catalog : trace->catalog)->is_full)
         count = 0;
     reading->is_at_end = count == 0;
+    reading->read_until = count ? (*events)[count - 1].time : INT64_MAX;
     if (trace->on_progress && (!count || ++reading->batches % BATCHES_PER_PROGRESS == 0))
         trace->on_progress(count ? MIN(reading->source->progress, 0.99) : 1);
     return count;
@@ -77,10 +78,11 @@ bool trace_seek(Trace *trace, int64_t time, GError **error) {
     reading->skip_before = time;
     if (reading->source && reading->source->seek) {
         reading->source->seek(reading->source, time);
-    } else {
+    } else if (!reading->repeat_catalog || time <= reading->read_until) {
         for (Event *unused = NULL; !reading->repeat_catalog && !reading->is_at_end;)
             read_batch(trace, &unused);
         close_source(reading);
+        reading->read_until = TRACE_START;
         reading->repeat_catalog = catalog_new();
         reading->source =
             reading->origin.open(reading->origin.data, reading->repeat_catalog, error);

@@ -1,10 +1,11 @@
 #include "analyse/check/budgets.h"
 
 #include "base/error.h"
-#include "base/input.h"
 #include "base/spelling.h"
 #include "base/units.h"
+#include "read/text_input.h"
 
+#include <glib/gstdio.h>
 #include <ini.h>
 #include <math.h>
 #include <stddef.h>
@@ -188,29 +189,20 @@ static int take_setting(void *data, G_GNUC_UNUSED const char *section, const cha
 }
 
 static char *read_text(const char *path, GError **error) {
-    g_autoptr(Input) input = input_open(path, error);
-    if (!input)
-        return NULL;
-    if (input->size > FILE_LIMIT) {
-        error_set(error, "%s is too large for a budgets file", path);
-        return NULL;
-    }
-    g_autofree char *text = g_malloc0(input->size + 1);
-    if (input_read(input, 0, text, input->size) == strlen(text))
-        return g_steal_pointer(&text);
-    error_set(error, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
+    GStatBuf status;
+    if (g_stat(path, &status) != 0 || status.st_size <= FILE_LIMIT)
+        return text_of_file(path, error);
+    error_set(error, "%s is too large for a budgets file", path);
     return NULL;
 }
 
 Budgets *budgets_read(const char *path, GError **error) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     g_autofree char *text = read_text(path, error);
     if (!text)
         return NULL;
     g_autoptr(Budgets) budgets = g_new(Budgets, 1);
     *budgets = (Budgets){g_strdup(path), g_ptr_array_new_with_free_func(free_budget)};
     Parser parser = {.budgets = budgets, .rest = text};
-    parser.rest += g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     int bad_line = ini_parse_stream(next_line, &parser, take_setting, &parser);
     if (bad_line && (!parser.error || bad_line < parser.line)) {
         g_clear_error(&parser.error);

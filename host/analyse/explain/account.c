@@ -1,0 +1,99 @@
+/* Replays the events around an instance, and stops the clock wherever something may change. */
+#include "analyse/explain/attribute.h"
+
+#include "analyse/event_view.h"
+#include "base/per_id.h"
+
+enum {
+    NOTE_LIMIT = 200, /* and as many again for warnings and errors */
+    LOOK_AFTER_DIVISOR = 4
+};
+
+#define NOTED_KINDS                                                          \
+    (KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FAIL) | KIND_BIT(EVENT_PRIORITY) | \
+     KIND_BIT(EVENT_CLOCK_RATE))
+
+static void take_note(Account *account, const Machine *machine, const Event *event) {
+    const Instance *instance = &account->instance;
+    bool is_log = event->kind == EVENT_LOG;
+    LogLevel level = is_log ? MIN(event->detail, LOG_LEVEL_ERROR) : LOG_LEVEL_INFO;
+    if (event->flags & EVENT_RESTATED || event->time < account_first_time(instance) ||
+        account->notes->len >= (level ? 2U : 1U) * NOTE_LIMIT)
+        return;
+    GString *text = g_string_new(NULL);
+    if (!is_log)
+        g_string_printf(text, "%s %s ", event_shapes[event->kind].name,
+                        catalog_name(machine->catalog, event_shapes[event->kind].id, event->id));
+    event_append_details(text, machine->catalog, event);
+    Note note = {event->time, machine_actor(machine, event), is_log ? event->id : 0, level,
+                 g_string_free(text, FALSE)};
+    g_array_append_val(account->notes, note);
+}
+
+static void take_event(void *data, const Machine *machine, const Event *event) {
+    Attribution *at = data;
+    Account *account = at->ledger.account;
+    const Instance *instance = &account->instance;
+    const Catalog *catalog = machine->catalog;
+    if (event->kind == EVENT_SWITCH) {
+        if (event->id && event->value) {
+            *per_id(at->processors, uint32_t, event->id) = (uint32_t)event->value;
+            id_map_set(&at->occupants, (uint32_t)event->value, event->id);
+        }
+    } else if (event->kind != EVENT_SAMPLE) {
+        take_note(account, machine, event);
+    } else if (machine_actor(machine, event) == instance->context &&
+               event->time >= instance->release && event->time <= instance->end) {
+        ++*per_id(account->samples, int64_t,
+                  catalog->labels[catalog->calls[event->id].label].group);
+    }
+}
+
+/* The begin and the end of the job before are edges too, though no event need fall on them. */
+static void advance(Attribution *at, int64_t time) {
+    Ledger *ledger = &at->ledger;
+    const Instance *instance = &ledger->account->instance;
+    while (ledger->begin < MIN(time, instance->end)) {
+        ledger->end = MIN(time, instance->end);
+        if (instance->free_at > ledger->begin)
+            ledger->end = MIN(ledger->end, instance->free_at);
+        if (instance->begin > ledger->begin)
+            ledger->end = MIN(ledger->end, instance->begin);
+        attribute_stretch(at);
+        ledger->begin = ledger->end;
+    }
+}
+
+static void replay(Attribution *at, Machine *machine, const Event *events, size_t count) {
+    const Event *unfed = events;
+    machine_feed(machine, events, 0);
+    for (const Event *event = events; event < events + count; event++) {
+        if (event->time > at->ledger.begin) {
+            machine_feed(machine, unfed, (size_t)(event - unfed));
+            advance(at, event->time);
+            unfed = event;
+        }
+    }
+    machine_feed(machine, unfed, (size_t)(events + count - unfed));
+}
+
+Account *account_take(Trace *trace, const Machine *from, const Instance *instance) {
+    g_autoptr(Machine) machine = machine_copy(from);
+    int64_t until = instance->end + instance_response(instance) / LOOK_AFTER_DIVISOR;
+    g_autoptr(Foresight) foresight = foresight_new(machine, trace, until);
+    g_autoptr(GArray) processors = per_id_new(uint32_t);
+    Attribution at = {machine, foresight, ledger_open(instance), processors, {0}};
+    machine_observe(
+        machine, (Observer){.data = &at,
+                            .kinds = NOTED_KINDS | KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SWITCH),
+                            .on_event = take_event});
+    const Event *events = NULL;
+    for (size_t count; (count = foresight_next(foresight, &events));)
+        replay(&at, machine, events, count);
+    machine_feed(machine, NULL, 0);
+    advance(&at, instance->end);
+    const LaneState *lane = &machine->lanes[instance->lane];
+    at.ledger.account->is_unscheduled = lane->is_seen && !lane->is_scheduled;
+    id_map_clear(&at.occupants);
+    return ledger_close(&at.ledger);
+}

@@ -1,0 +1,19 @@
+/* Decides, for a stretch in which nothing changes, what an instance was doing or waiting for. */
+#ifndef ANALYSE_EXPLAIN_ATTRIBUTE_H
+#define ANALYSE_EXPLAIN_ATTRIBUTE_H
+
+#include "analyse/explain/foresight.h"
+#include "analyse/explain/ledger.h"
+
+typedef struct {
+    const Machine *machine;
+    const Foresight *foresight;
+    Ledger ledger;
+    GArray *processors; /* uint32_t for each thread: where it last ran, plus 1 */
+    IdMap occupants;    /* processor + 1 -> the thread that last took it */
+} Attribution;
+
+/* Enters the ledger's stretch, by the machine's present state. */
+void attribute_stretch(Attribution *attribution);
+
+#endif

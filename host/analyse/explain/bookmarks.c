@@ -1,0 +1,56 @@
+#include "analyse/explain/bookmarks.h"
+
+enum {
+    MOST_BOOKMARKS = 256,
+    BYTES_FOR_BOOKMARKS = 24 << 20,
+    FIRST_SPACING = 1 << 14 /* events */
+};
+
+static size_t rough_size(const Machine *machine) {
+    return machine->context_count * sizeof(ContextState) +
+           machine->object_count * sizeof(ObjectState) +
+           machine->lane_count * (sizeof(LaneState) + ISR_DEPTH_LIMIT * sizeof(OpenInterrupt)) +
+           machine->catalog->counts[LIST_LABELS] * sizeof(Id) + sizeof(Observer) * 256;
+}
+
+/* Returns false if it had to drop every other copy to make room. */
+static bool add_bookmark(GPtrArray *bookmarks, const Machine *machine) {
+    g_ptr_array_add(bookmarks, machine_copy(machine));
+    if (bookmarks->len <= CLAMP(BYTES_FOR_BOOKMARKS / rough_size(machine), 2, MOST_BOOKMARKS))
+        return true;
+    for (guint i = 1; i < bookmarks->len; i++)
+        g_ptr_array_remove_index(bookmarks, i);
+    return false;
+}
+
+GPtrArray *bookmarks_run(Machine *machine, Trace *trace) {
+    GPtrArray *bookmarks = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
+    g_ptr_array_add(bookmarks, machine_copy(machine));
+    size_t spacing = FIRST_SPACING;
+    size_t since_last = 0;
+    const Event *events = NULL;
+    for (size_t count; (count = trace_next(trace, &events)); since_last += count) {
+        size_t fed = 0;
+        if (since_last >= spacing) { /* a seek cannot land among events of one time */
+            while (fed < count && events[fed].time == machine->now)
+                fed++;
+            machine_feed(machine, events, fed);
+        }
+        if (since_last >= spacing && fed < count) {
+            spacing *= add_bookmark(bookmarks, machine) ? 1 : 2;
+            since_last = 0;
+        }
+        machine_feed(machine, events + fed, count - fed);
+    }
+    machine_finish(machine);
+    return bookmarks;
+}
+
+const Machine *bookmarks_resume(const GPtrArray *bookmarks, Trace *trace, int64_t time,
+                                GError **error) {
+    guint index = bookmarks->len - 1;
+    while (index && ((const Machine *)bookmarks->pdata[index])->now >= time)
+        index--;
+    const Machine *bookmark = bookmarks->pdata[index];
+    return trace_seek(trace, index ? bookmark->now + 1 : TRACE_START, error) ? bookmark : NULL;
+}

@@ -1,0 +1,332 @@
+/* Why: the parts that grew the most, each as a sentence, and named where the pattern has a name. */
+#include "analyse/explain/story.h"
+
+enum {
+    MINOR_DIVISOR = 5,     /* a cause has at least this share of the first one's excess */
+    STORM_ENTRIES = 8,     /* at least */
+    STORM_RATE_FACTOR = 3, /* over the rate in a typical instance */
+    STARVED_FACTOR = 10    /* of a typical response, where there is no deadline */
+};
+
+static const Part *parent_of(const Story *story, const Part *part) {
+    return part->key.parent ? account_part(story->account, part->key.parent) : NULL;
+}
+
+static const Part *root_of(const Story *story, const Part *part) {
+    while (part->key.parent)
+        part = parent_of(story, part);
+    return part;
+}
+
+static const char *phrase_usually(const Story *story, const Part *part) {
+    if (!story->account->has_typical)
+        return "";
+    if (!part->typical_ns)
+        return " (typically not at all)";
+    return phrase(story, " (typically %s)", phrase_time(story, part->typical_ns));
+}
+
+static const char *phrase_in_span(const Story *story, Id label) {
+    return label ? phrase(story, " in %s", phrase_span(story, label)) : "";
+}
+
+/* Where a task or interrupt that got in the way spent the time. */
+static const char *phrase_rival_at_work(const Story *story, const Part *part) {
+    const Part *work = story_largest_child(story, part);
+    if (!work || !work->key.by || work->ns * 2 < part->ns)
+        return "";
+    return phrase(story, ", %sin %s", work->ns * 10 < part->ns * 9 ? "mostly " : "",
+                  phrase_span(story, work->site));
+}
+
+static const char *phrase_rival(const Story *story, const Part *part) {
+    if (!part->key.by)
+        return "a thread outside the trace";
+    return phrase_context(story, part->key.by, part->other_priority);
+}
+
+/* "mutex bus, held by logger (priority 1)" */
+static const char *phrase_awaited(const Story *story, const Part *part) {
+    const char *object = phrase_object(story, part->key.by);
+    const char *holder = phrase_context(story, part->key.holder, part->other_priority);
+    bool is_handler = story->catalog->contexts[part->key.holder].kind == CONTEXT_ISR;
+    if (!part->key.holder)
+        return part->key.by ? object : "something that the trace does not name";
+    if (!part->key.by)
+        return phrase(story, "a wake-up from %s%s", is_handler ? "interrupt " : "", holder);
+    if (story_is_lock(story, part))
+        return phrase(story, "%s, held by %s", object, holder);
+    return phrase(story, "%s, to be signalled by %s%s", object, is_handler ? "interrupt " : "",
+                  holder);
+}
+
+/* From the instance's own wait down to this one. */
+static const char *phrase_chain(const Story *story, const Part *blocking) {
+    const Part *waiter = parent_of(story, blocking);
+    if (!waiter)
+        return phrase_awaited(story, blocking);
+    return phrase(story, "%s, which was waiting for %s", phrase_chain(story, waiter),
+                  phrase_awaited(story, blocking));
+}
+
+/* What the last holder in a chain was doing. */
+static const char *phrase_holdup(const Story *story, const Part *part) {
+    const char *time = phrase_time(story, part->ns);
+    switch (part->key.kind) {
+    case PART_OWN:
+        return phrase(story, "which ran for %s%s", time, phrase_in_span(story, part->site));
+    case PART_INTERRUPT:
+        return phrase(story, "which lost %s to interrupt %s", time, phrase_rival(story, part));
+    case PART_PREEMPTION:
+        return phrase(story, "which could not run for %s because %s had the processor%s", time,
+                      phrase_rival(story, part), phrase_rival_at_work(story, part));
+    case PART_SLEEP:
+        return phrase(story, "which slept for %s%s", time, phrase_in_span(story, part->site));
+    case PART_SCHEDULER:
+        return phrase(story, "which waited %s for the scheduler", time);
+    default:
+        return part->key.nuance == NUANCE_GONE
+                   ? "which had exited"
+                   : phrase(story, "of which the trace tells nothing for %s", time);
+    }
+}
+
+typedef bool PartTest(const Story *story, const Part *part);
+
+static const Part *largest_beneath(const Story *story, const Part *root, PartTest *test) {
+    const Part *largest = NULL;
+    for (guint i = 0; i < story->order->len; i++) {
+        const Part *part = story_part(story, i);
+        if (part->ns > (largest ? largest->ns : 0) && root_of(story, part) == root &&
+            test(story, part))
+            largest = part;
+    }
+    return largest;
+}
+
+static bool is_deadlock(G_GNUC_UNUSED const Story *story, const Part *part) {
+    return part->key.nuance == NUANCE_DEADLOCK;
+}
+
+/* A task that is less urgent than the instance keeps the one that it waits for from running. */
+static bool is_inversion(const Story *story, const Part *part) {
+    return part->key.kind == PART_PREEMPTION && part->key.parent &&
+           story_is_less_urgent(story, part->other_priority, root_of(story, part)->priority);
+}
+
+static int64_t inverted_ns(const Story *story, const Part *root) {
+    int64_t ns = 0;
+    for (guint i = 0; i < story->order->len; i++) {
+        const Part *part = story_part(story, i);
+        ns += root_of(story, part) == root && is_inversion(story, part) ? part->ns : 0;
+    }
+    return ns;
+}
+
+static const char *advise_on_inversion(const Story *story, const Part *inversion) {
+    const Part *wait = parent_of(story, inversion);
+    const char *holder = story->catalog->contexts[wait->key.holder].name;
+    const char *object = phrase_object(story, wait->key.by);
+    if (story->catalog->objects[wait->key.by].kind == OBJECT_MUTEX)
+        return phrase(story,
+                      "%s did not inherit the waiter's priority. Give %s priority inheritance "
+                      "or a ceiling.",
+                      holder, object);
+    return phrase(story,
+                  "Only a mutex lends its waiter's priority. If %s is a lock, make it a "
+                  "mutex; if not, raise the priority of %s.",
+                  *object ? object : "this", holder);
+}
+
+static Cause tell_blocking(const Story *story, const Part *part) {
+    const char *time = phrase_time(story, part->ns);
+    const char *where = phrase_in_span(story, part->site);
+    const char *task = phrase_context(story, part->context, part->priority);
+    const Part *deadlock = largest_beneath(story, part, is_deadlock);
+    const Part *inversion = largest_beneath(story, part, is_inversion);
+    if (deadlock)
+        return (Cause){"deadlock",
+                       phrase(story, "Deadlock: %s waited %s%s for %s.", task, time, where,
+                              phrase_chain(story, deadlock)),
+                       "Take these locks in the same order everywhere."};
+    if (inversion && inverted_ns(story, part) * MINOR_DIVISOR >= part->ns)
+        return (Cause){"priority_inversion",
+                       phrase(story, "Priority inversion: %s waited %s for %s, %s.", task, time,
+                              phrase_chain(story, parent_of(story, inversion)),
+                              phrase_holdup(story, inversion)),
+                       advise_on_inversion(story, inversion)};
+    if (part->key.nuance == NUANCE_PENDING || part->key.nuance == NUANCE_SUSPENDED)
+        return (Cause){"blocking",
+                       phrase(story, "For %s%s it was %s.", time, phrase_usually(story, part),
+                              phrase_part(story, part)),
+                       NULL};
+    const Part *wait = part;
+    const Part *next = story_largest_child(story, wait);
+    for (; next && next->key.kind == PART_BLOCKING; next = story_largest_child(story, wait))
+        wait = next;
+    if (!part->key.by && !part->key.holder)
+        return (Cause){
+            "blocking",
+            phrase(story, "It was blocked for %s%s%s.", time, phrase_usually(story, part), where),
+            NULL};
+    return (Cause){"blocking",
+                   phrase(story, "It %s %s%s%s for %s%s%s.",
+                          part->key.nuance == NUANCE_SPIN ? "spun" : "waited", time,
+                          phrase_usually(story, part), where, phrase_chain(story, wait),
+                          next ? ", " : "", next ? phrase_holdup(story, next) : ""),
+                   NULL};
+}
+
+static bool is_storm(const Story *story, const Part *part) {
+    double rate = (double)part->count / (double)instance_response(story->instance);
+    if (part->count < STORM_ENTRIES || !story->account->has_typical)
+        return part->count >= STORM_ENTRIES && part->ns * 2 > instance_response(story->instance);
+    return rate * (double)instance_response(&story->account->typical) >=
+               STORM_RATE_FACTOR * (double)part->typical_count ||
+           (part->ns * 2 > instance_response(story->instance) &&
+            part->count >= STORM_RATE_FACTOR * part->typical_count);
+}
+
+static Cause tell_interrupt(const Story *story, const Part *part) {
+    const char *name = phrase_rival(story, part);
+    const char *time = phrase_time(story, part->ns);
+    if (is_storm(story, part))
+        return (Cause){
+            "interrupt_storm",
+            phrase(story, "Interrupt storm: %s fired %s times%s and took %s.", name,
+                   units_count(part->count).text,
+                   story->account->has_typical
+                       ? phrase(story, " (typically %s)", units_count(part->typical_count).text)
+                       : "",
+                   time),
+            NULL};
+    return (Cause){
+        "interrupt",
+        phrase(story, "Interrupt %s took %s%s%s%s.", name, time, phrase_usually(story, part),
+               part->count > 1 ? phrase(story, " over %s entries", units_count(part->count).text)
+                               : "",
+               phrase_rival_at_work(story, part)),
+        NULL};
+}
+
+/* Preemption is most of the response, and by itself outlasts a period. */
+static bool is_starved(const Story *story) {
+    const Contract *contract = &story->instance->contract;
+    int64_t ns = 0;
+    for (guint i = 0; i < story->order->len; i++) {
+        const Part *part = story_part(story, i);
+        ns += !part->key.parent && part->key.kind == PART_PREEMPTION ? part->ns : 0;
+    }
+    if (ns < instance_response(story->instance) / 4 * 3)
+        return false;
+    if (contract->deadline)
+        return ns >= MAX(contract->period, contract->deadline);
+    return story->account->has_typical &&
+           ns / STARVED_FACTOR >= instance_response(&story->account->typical);
+}
+
+static Cause tell_preemption(const Story *story, const Part *part, bool is_first) {
+    const char *rival = phrase_rival(story, part);
+    const char *name = part_by_name(story->catalog, part);
+    const char *time = phrase_time(story, part->ns);
+    const char *advice = NULL;
+    if (story_is_less_urgent(story, part->other_priority, part->priority))
+        advice = phrase(story,
+                        "%s is the less urgent, so it could not be preempted: look for a critical "
+                        "section, a locked scheduler or cooperative scheduling.",
+                        name);
+    else if (part->priority != PRIORITY_UNKNOWN && part->priority == part->other_priority)
+        advice = phrase(story, "It has the same priority as %s, so the two take turns.", name);
+    if (is_first && is_starved(story))
+        return (Cause){"starvation",
+                       phrase(story,
+                              "Starvation: %s was ready, but %s kept the processor for %s%s.",
+                              phrase_context(story, part->context, part->priority), rival, time,
+                              phrase_rival_at_work(story, part)),
+                       advice};
+    return (Cause){"preemption",
+                   phrase(story, "It lost %s%s to preemption by %s%s.", time,
+                          phrase_usually(story, part), rival, phrase_rival_at_work(story, part)),
+                   advice};
+}
+
+static Cause tell_own(const Story *story, const Part *part) {
+    const char *time =
+        phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
+    const char *task = story->catalog->contexts[part->context].name;
+    const char *where = phrase_in_span(story, part->site);
+    if (part->key.nuance == NUANCE_EARLIER_JOB)
+        return (Cause){"backlog",
+                       phrase(story, "It could not start while %s finished the job before, for %s.",
+                              task, time),
+                       NULL};
+    if (part->key.nuance == NUANCE_BEFORE_BEGIN)
+        return (Cause){"late_start",
+                       phrase(story, "It started late: %s first ran for %s%s.", task, time, where),
+                       NULL};
+    const char *calls = "";
+    if (part->key.by && part->count > 1 && part->count > part->typical_count * 3 / 2)
+        calls = phrase(story, ", over %s calls%s", units_count(part->count).text,
+                       part->typical_count ? phrase(story, " where %s is typical",
+                                                    units_count(part->typical_count).text)
+                                           : "");
+    return (Cause){"own_work", phrase(story, "Its own work%s took %s%s.", where, time, calls),
+                   story->account->is_unscheduled
+                       ? "This trace does not tell when the thread was off the processor, so any "
+                         "such time counts as own work."
+                       : NULL};
+}
+
+static Cause tell(const Story *story, const Part *part, bool is_first) {
+    const char *time = phrase_time(story, part->ns);
+    const char *usually = phrase_usually(story, part);
+    switch (part->key.kind) {
+    case PART_OWN:
+        return tell_own(story, part);
+    case PART_INTERRUPT:
+        return tell_interrupt(story, part);
+    case PART_PREEMPTION:
+        return tell_preemption(story, part, is_first);
+    case PART_BLOCKING:
+        return tell_blocking(story, part);
+    case PART_SLEEP:
+        return (Cause){"sleep",
+                       phrase(story, "It slept for %s%s%s%s.", time, usually,
+                              phrase_in_span(story, part->site),
+                              part->first_at < story->instance->begin ? " after it was due" : ""),
+                       NULL};
+    case PART_SCHEDULER:
+        return (Cause){"scheduler",
+                       phrase(story, "It was ready for %s%s %s.", time, usually,
+                              part->key.nuance == NUANCE_IDLE ? "while its core stayed idle"
+                                                              : "while the scheduler ran"),
+                       NULL};
+    default:
+        return (Cause){"unknown",
+                       phrase(story, "For %s %s.", time,
+                              part->key.nuance == NUANCE_GONE ? "its task no longer existed"
+                              : part->key.nuance == NUANCE_UNTOLD
+                                  ? "the trace does not say what its task was doing"
+                                  : "events are missing, so the cause may lie there"),
+                       NULL};
+    }
+}
+
+size_t story_causes(const Story *story, Cause causes[CAUSE_LIMIT]) {
+    size_t count = 0;
+    int64_t left = instance_response(story->instance) - instance_response(&story->account->typical);
+    int64_t whole = left;
+    int64_t least = 0;
+    for (guint i = 0; i < story->order->len && count < CAUSE_LIMIT; i++) {
+        const Part *part = story_part(story, i);
+        if (part->key.parent || !part->ns)
+            continue;
+        if (count && (part_excess(part) <= least || left * MINOR_DIVISOR <= whole || whole <= 0))
+            break;
+        least = count ? least : part_excess(part) / MINOR_DIVISOR;
+        left -= part_excess(part);
+        causes[count] = tell(story, part, !count);
+        count++;
+    }
+    return count;
+}

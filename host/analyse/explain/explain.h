@@ -1,0 +1,48 @@
+/* Why one instance of a job, frame, span or interrupt took as long as it did. */
+#ifndef ANALYSE_EXPLAIN_EXPLAIN_H
+#define ANALYSE_EXPLAIN_EXPLAIN_H
+
+#include "analyse/explain/account.h"
+#include "table/document.h"
+
+typedef enum {
+    TOPIC_ANY,
+    TOPIC_JOB,
+    TOPIC_FRAME,
+    TOPIC_SPAN,
+    TOPIC_INTERRUPT,
+    TOPIC_WAIT, /* a task's wait for a core, where the trace has nothing better */
+    TOPIC_KINDS
+} TopicKind;
+
+extern const char *const topic_kind_names[TOPIC_KINDS];
+
+/* What an account is of. */
+typedef struct {
+    TopicKind kind;
+    const char *name;
+    Id label;              /* optional: for the source line */
+    int64_t count, misses; /* optional: among all the instances in the trace */
+} Topic;
+
+/* The words, tables and timeline for an account, which account_take() makes. */
+Document *explain_account(const Catalog *catalog, const Topic *topic, const Account *account);
+
+/* Zeroed, it asks for the worst miss, or else the worst instance. */
+typedef struct {
+    TopicKind kind;
+    const char *name;
+    bool has_number, has_time;
+    int64_t number, time; /* the instance with that number, or the one under way at that time */
+    const Budgets *budgets;
+} Question;
+
+typedef struct {
+    Topic topic;
+    Account *account; /* compared with a typical instance, if there is one */
+} Answer;
+
+/* Reads the whole trace, and goes back for the instance. The caller frees the account. */
+bool explain_trace(Trace *trace, const Question *question, Answer *answer, GError **error);
+
+#endif

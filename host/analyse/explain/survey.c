@@ -1,0 +1,219 @@
+#include "analyse/explain/survey.h"
+
+#include "base/per_id.h"
+
+enum {
+    SAMPLE_SIZE = 63,
+    SAMPLED_LIMIT = 200000 /* instances, over all candidates */
+};
+
+struct Survey {
+    const Question *question;
+    const Catalog *catalog;
+    JobTracker *tracker;
+    GArray *candidates[TOPIC_KINDS]; /* by series, label group or context; frames are with jobs */
+    GRand *random;
+    size_t sampled;
+    bool has_better_topic; /* than spans, interrupts and waits */
+};
+
+static bool is_asked_for(const Question *question, const Instance *instance) {
+    if (question->has_number)
+        return instance->number <= question->number &&
+               question->number - instance->number < instance->count;
+    return question->has_time && instance->release <= question->time &&
+           question->time < instance->end + !instance_response(instance);
+}
+
+/* A skipped instance has no story of its own: the one that overran has it. */
+static bool is_worse(const Instance *instance, const Instance *worst) {
+    if (instance_is_miss(instance) != instance_is_miss(worst))
+        return instance_is_miss(instance);
+    if ((instance->fate == FATE_SKIPPED) != (worst->fate == FATE_SKIPPED))
+        return worst->fate == FATE_SKIPPED;
+    return instance_response(instance) > instance_response(worst);
+}
+
+static void keep(Instance **kept, const Instance *instance) {
+    *kept = *kept ? *kept : g_new(Instance, 1);
+    **kept = *instance;
+}
+
+/* At random steps, so that the sample cannot fall in with a cycle of the system. */
+static void add_to_sample(Survey *survey, Candidate *candidate, const Instance *instance) {
+    if (!candidate->sample)
+        candidate->sample = per_id_new(Instance);
+    GArray *sample = candidate->sample;
+    guint slot = sample->len;
+    if (slot == SAMPLE_SIZE || (slot && survey->sampled >= SAMPLED_LIMIT))
+        slot = (guint)g_rand_int_range(survey->random, 0, (gint32)slot);
+    else
+        survey->sampled++;
+    *per_id(sample, Instance, slot) = *instance;
+    double mean_step = (double)candidate->done / SAMPLE_SIZE;
+    candidate->next_sampled =
+        candidate->done + 1 +
+        (int64_t)(mean_step < 1 ? 0 : g_rand_double(survey->random) * 2 * (mean_step - 1));
+}
+
+static void consider(Survey *survey, Candidate *candidate, const Instance *instance) {
+    candidate->misses += instance_is_miss(instance) ? MIN(instance->count, INT32_MAX) : 0;
+    if (is_asked_for(survey->question, instance) &&
+        (!candidate->asked_for || is_worse(instance, candidate->asked_for)))
+        keep(&candidate->asked_for, instance);
+    if (!candidate->worst || is_worse(instance, candidate->worst))
+        keep(&candidate->worst, instance);
+    if (instance->fate != FATE_DONE)
+        return;
+    if (candidate->done >= candidate->next_sampled)
+        add_to_sample(survey, candidate, instance);
+    candidate->longest_done = MAX(candidate->longest_done, instance_response(instance));
+    candidate->done++;
+}
+
+static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
+                          const Instance *instance) {
+    Survey *survey = data;
+    const Job *job = &survey->catalog->jobs[instance->job];
+    Candidate *candidate = per_id(survey->candidates[TOPIC_JOB], Candidate, instance->series);
+    candidate->kind = job->is_frame ? TOPIC_FRAME : TOPIC_JOB;
+    candidate->label = job->label;
+    consider(survey, candidate, instance);
+    survey->has_better_topic |=
+        survey->question->kind == TOPIC_ANY && instance->job && instance->fate == FATE_DONE;
+}
+
+typedef struct {
+    TopicKind kind;
+    Id index, context, lane;
+    int64_t begin, end;
+} Interval;
+
+static void consider_interval(Survey *survey, Candidate *candidate, const Interval *interval) {
+    candidate->kind = interval->kind;
+    Instance instance = {.context = interval->context,
+                         .lane = interval->lane,
+                         .number = candidate->done,
+                         .count = 1,
+                         .release = interval->begin,
+                         .begin = interval->kind == TOPIC_WAIT ? interval->end : interval->begin,
+                         .end = interval->end};
+    consider(survey, candidate, &instance);
+}
+
+static inline Candidate *take_interval(Survey *survey, Interval interval) {
+    Candidate *candidate = per_id(survey->candidates[interval.kind], Candidate, interval.index);
+    if (G_LIKELY(candidate->done < candidate->next_sampled &&
+                 interval.end - interval.begin <= candidate->longest_done &&
+                 !survey->question->has_number && !survey->question->has_time))
+        candidate->done++;
+    else
+        consider_interval(survey, candidate, &interval);
+    return candidate;
+}
+
+static void take_span(void *data, const Machine *machine, const Span *span) {
+    Survey *survey = data;
+    if (survey->has_better_topic || span->outcome != OUTCOME_COMPLETE)
+        return;
+    Id group = machine->catalog->labels[span->label].group;
+    take_interval(survey,
+                  (Interval){TOPIC_SPAN, group, span->context, span->lane, span->begin, span->end})
+        ->label = span->label;
+}
+
+static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
+                           const Interrupt *interrupt) {
+    Survey *survey = data;
+    if (!survey->has_better_topic && interrupt->outcome == OUTCOME_COMPLETE)
+        take_interval(survey, (Interval){TOPIC_INTERRUPT, interrupt->context, interrupt->context,
+                                         interrupt->lane, interrupt->begin, interrupt->end});
+}
+
+static void take_state(void *data, const Machine *machine, Id context, const Status *before,
+                       const Status *after) {
+    Survey *survey = data;
+    if (!survey->has_better_topic && before->state == STATE_READY && before->is_timed &&
+        after->state == STATE_RUNNING && after->is_timed &&
+        machine->catalog->contexts[context].kind != CONTEXT_IDLE)
+        take_interval(survey,
+                      (Interval){TOPIC_WAIT, context, context, machine->contexts[context].lane,
+                                 before->since, after->since});
+}
+
+static void clear_candidate(void *data) {
+    Candidate *candidate = data;
+    if (candidate->sample)
+        g_array_unref(candidate->sample);
+    g_free(candidate->worst);
+    g_free(candidate->asked_for);
+}
+
+Survey *survey_start(Machine *machine, const Question *question) {
+    Survey *survey = g_new(Survey, 1);
+    *survey = (Survey){question, machine->catalog, .random = g_rand_new_with_seed(1)};
+    for (int kind = 0; kind < TOPIC_KINDS; kind++) {
+        survey->candidates[kind] = per_id_new(Candidate);
+        g_array_set_clear_func(survey->candidates[kind], clear_candidate);
+    }
+    TopicKind kind = question->kind;
+    survey->tracker = job_tracker_start(machine, question->budgets, take_instance, survey);
+    job_tracker_follow(survey->tracker, kind == TOPIC_JOB ? question->name : NULL);
+    machine_observe(
+        machine,
+        (Observer){.data = survey,
+                   .on_span = !kind || kind == TOPIC_SPAN ? take_span : NULL,
+                   .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,
+                   .on_state = !kind || kind == TOPIC_WAIT ? take_state : NULL});
+    return survey;
+}
+
+GPtrArray *survey_finish(Survey *survey, const Machine *machine) {
+    GPtrArray *found = g_ptr_array_new();
+    job_tracker_finish(survey->tracker, machine);
+    for (int kind = 0; kind < TOPIC_KINDS; kind++) {
+        for (guint i = 0; i < survey->candidates[kind]->len; i++) {
+            Candidate *candidate = per_id(survey->candidates[kind], Candidate, i);
+            if (candidate->worst &&
+                (kind == TOPIC_JOB ? job_tracker_counts(survey->tracker, candidate->worst)
+                                   : !survey->has_better_topic))
+                g_ptr_array_add(found, candidate);
+        }
+    }
+    return found;
+}
+
+void survey_free(Survey *survey) {
+    if (!survey)
+        return;
+    job_tracker_free(survey->tracker);
+    for (int kind = 0; kind < TOPIC_KINDS; kind++)
+        g_array_unref(survey->candidates[kind]);
+    g_rand_free(survey->random);
+    g_free(survey);
+}
+
+const char *candidate_name(const Catalog *catalog, const Candidate *candidate) {
+    return candidate->label ? catalog->labels[candidate->label].name
+                            : instance_name(catalog, candidate->worst);
+}
+
+static int quicker_first(const void *left, const void *right) {
+    int64_t a = instance_response(left);
+    int64_t b = instance_response(right);
+    return (a > b) - (a < b);
+}
+
+const Instance *candidate_typical(const Candidate *candidate, const Instance *other_than) {
+    const Instance *others[SAMPLE_SIZE];
+    guint count = 0;
+    if (!candidate->sample)
+        return NULL;
+    g_array_sort(candidate->sample, quicker_first);
+    for (guint i = 0; i < candidate->sample->len; i++) {
+        const Instance *instance = &g_array_index(candidate->sample, Instance, i);
+        if (instance->number != other_than->number || instance->release != other_than->release)
+            others[count++] = instance;
+    }
+    return count ? others[(count - 1) / 2] : NULL;
+}
