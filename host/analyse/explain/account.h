@@ -21,6 +21,7 @@ typedef enum {
     NUANCE_NONE,
     NUANCE_BEFORE_BEGIN, /* own: its context ran, but had not reached the begin mark */
     NUANCE_EARLIER_JOB,  /* own: its context was still busy with the job before */
+    NUANCE_HELD, /* blocking: the holder was seen to take the mutex */
     NUANCE_SPIN,         /* blocking: on the processor */
     NUANCE_SUSPENDED,    /* blocking */
     NUANCE_PENDING,      /* blocking: an interrupt that had not been taken yet */

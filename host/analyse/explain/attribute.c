@@ -146,6 +146,9 @@ static bool is_in_handler(const Machine *machine, Id context) {
 static bool is_being_released(const Link *link, NextState next) {
     const Instance *instance = instance_of(link);
     int64_t time = link->at->ledger.begin;
+    /* A gap may hide the end of the job before, whose sleep this could be. */
+    if (instance->fate == FATE_CROSSED && link->at->machine->contexts[link->context].status.cause == WAIT_SLEEP)
+        return false;
     return !link->waiter && time >= instance->free_at && time < instance->begin &&
            next.state == STATE_READY && is_in_handler(link->at->machine, next.waker);
 }
@@ -158,7 +161,7 @@ static void follow_wait(const Link *link, const Status *status, NextState next) 
     PartKey key = {.kind = PART_BLOCKING, .by = status->object, .holder = inner.context};
     key.nuance = status->state == STATE_SPINNING   ? NUANCE_SPIN
                  : status->cause == WAIT_SUSPENDED ? NUANCE_SUSPENDED
-                                                   : NUANCE_NONE;
+                                                   : holder ? NUANCE_HELD : NUANCE_NONE;
     bool goes_on = inner.context && machine->catalog->contexts[inner.context].kind != CONTEXT_ISR;
     bool is_firm = inner.is_firm;
     int length = 0;
@@ -190,7 +193,7 @@ static void follow_task(const Link *link) {
     const Machine *machine = link->at->machine;
     const ContextState *context = &machine->contexts[link->context];
     const Status *status = &context->status;
-    NextState next = foresight_of(link->at->foresight, link->context);
+    NextState next = foresight_of(link->at->foresight, link->context, 0);
     bool is_on_core = !machine->catalog->lanes[lane_of(link)].context;
     bool is_hidden = is_on_core && machine->open_gaps;
     if (next.gap_edges != machine->gap_edges && is_on_core)
@@ -204,6 +207,9 @@ static void follow_task(const Link *link) {
         contend(link, context->lane);
     else if (status->state == STATE_GONE)
         enter_plain(link, PART_UNKNOWN, NUANCE_GONE, SHADE_UNKNOWN);
+    else if (!is_hidden && is_ready && next.state == STATE_BLOCKED && !next.is_timed)
+        /* It seemed preempted, but its block went unrecorded. */
+        follow_wait(link, status, foresight_of(link->at->foresight, link->context, 1));
     else if (!is_hidden && is_ready)
         follow_ready(link, status, next);
     else if (!is_hidden && is_being_released(link, next))

@@ -2,7 +2,7 @@
 #include "analyse/explain/story.h"
 
 enum {
-    MINOR_DIVISOR = 5,     /* a cause has at least this share of the first one's excess */
+    MINOR_DIVISOR = 5,     /* a cause has at least this share of the first one's weight */
     STORM_ENTRIES = 8,     /* at least */
     STORM_RATE_FACTOR = 3, /* over the rate in a typical instance */
     STARVED_FACTOR = 10    /* of a typical response, where there is no deadline */
@@ -19,7 +19,7 @@ static const Part *root_of(const Story *story, const Part *part) {
 }
 
 static const char *phrase_usually(const Story *story, const Part *part) {
-    if (!story->account->has_typical)
+    if (!story->is_unusual)
         return "";
     if (!part->typical_ns)
         return " (typically not at all)";
@@ -179,7 +179,7 @@ static Cause tell_blocking(const Story *story, const Part *part) {
 
 static bool is_storm(const Story *story, const Part *part) {
     double rate = (double)part->count / (double)instance_response(story->instance);
-    if (part->count < STORM_ENTRIES || !story->account->has_typical)
+    if (part->count < STORM_ENTRIES || !story->is_unusual)
         return part->count >= STORM_ENTRIES && part->ns * 2 > instance_response(story->instance);
     return rate * (double)instance_response(&story->account->typical) >=
                STORM_RATE_FACTOR * (double)part->typical_count ||
@@ -306,7 +306,7 @@ static Cause tell(const Story *story, const Part *part, bool is_first) {
                        phrase(story, "For %s %s.", time,
                               part->key.nuance == NUANCE_GONE ? "its task no longer existed"
                               : part->key.nuance == NUANCE_UNTOLD
-                                  ? "the trace does not say what its task was doing"
+                                  ? "the trace does not say what held it up"
                                   : "events are missing, so the cause may lie there"),
                        NULL};
     }
@@ -314,17 +314,17 @@ static Cause tell(const Story *story, const Part *part, bool is_first) {
 
 size_t story_causes(const Story *story, Cause causes[CAUSE_LIMIT]) {
     size_t count = 0;
-    int64_t left = instance_response(story->instance) - instance_response(&story->account->typical);
+    int64_t left = story_weight(story, &story->total);
     int64_t whole = left;
     int64_t least = 0;
     for (guint i = 0; i < story->order->len && count < CAUSE_LIMIT; i++) {
         const Part *part = story_part(story, i);
         if (part->key.parent || !part->ns)
             continue;
-        if (count && (part_excess(part) <= least || left * MINOR_DIVISOR <= whole || whole <= 0))
+        if (count && (story_weight(story, part) <= least || left * MINOR_DIVISOR <= whole))
             break;
-        least = count ? least : part_excess(part) / MINOR_DIVISOR;
-        left -= part_excess(part);
+        least = count ? least : story_weight(story, part) / MINOR_DIVISOR;
+        left -= story_weight(story, part);
         causes[count] = tell(story, part, !count);
         count++;
     }

@@ -104,9 +104,9 @@ size_t foresight_next(Foresight *foresight, const Event **events) {
     return foresight->given->count;
 }
 
-NextState foresight_of(const Foresight *foresight, Id context) {
+NextState foresight_of(const Foresight *foresight, Id context, guint skipped) {
     const Future *future = per_id(foresight->futures, Future, context);
-    if (!future->changes || future->passed >= future->changes->len)
+    if (!future->changes || future->passed + skipped >= future->changes->len)
         return (NextState){0};
-    return g_array_index(future->changes, NextState, future->passed);
+    return g_array_index(future->changes, NextState, future->passed + skipped);
 }

@@ -21,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Foresight, foresight_free)
 
 /* As trace_next(). The caller feeds all of these events to its machine. */
 size_t foresight_next(Foresight *foresight, const Event **events);
-NextState foresight_of(const Foresight *foresight, Id context);
+/* The context's next state, or with `skipped` above 0 a later one. */
+NextState foresight_of(const Foresight *foresight, Id context, guint skipped);
 
 #endif

@@ -5,12 +5,13 @@
 
 #include <string.h>
 
-static int by_parent_and_excess(const void *left, const void *right, void *account) {
+static int by_parent_and_weight(const void *left, const void *right, void *story) {
+ const Account *account = ((const Story *)story)->account;
     const Part *a = account_part(account, *(const uint32_t *)left);
     const Part *b = account_part(account, *(const uint32_t *)right);
     if (a->key.parent != b->key.parent)
         return a->key.parent < b->key.parent ? -1 : 1;
-    return (part_excess(a) < part_excess(b)) - (part_excess(a) > part_excess(b));
+    return (story_weight(story, a) < story_weight(story, b)) - (story_weight(story, a) > story_weight(story, b));
 }
 
 static void add_subtree(Story *story, const GArray *sorted, const guint *firsts, uint32_t parent) {
@@ -24,18 +25,18 @@ static void add_subtree(Story *story, const GArray *sorted, const guint *firsts,
 }
 
 Story story_open(const Catalog *catalog, const Topic *topic, const Account *account) {
-    Story story = {catalog,
-                   topic,
-                   account,
-                   &account->instance,
-                   g_string_chunk_new(1024),
-                   per_id_new(uint32_t)};
+    Part total = {.ns = instance_response(&account->instance),
+                  .typical_ns = instance_response(&account->typical)};
+    Story story = {.catalog = catalog, .topic = topic, .account = account, .instance = &account->instance,
+       .phrases = g_string_chunk_new(1024), .order = per_id_new(uint32_t),
+       .is_unusual = account->has_typical && total.ns - total.typical_ns > total.ns / UNUSUAL_DIVISOR,
+       .total = total};
     guint count = account->parts->len;
     g_autoptr(GArray) sorted = per_id_new(uint32_t);
     for (uint32_t index = 0; index < count; index++)
         g_array_append_val(sorted, index);
     g_qsort_with_data(&g_array_index(sorted, uint32_t, 1), (gint)count - 1, sizeof(uint32_t),
-                      by_parent_and_excess, (void *)account);
+                      by_parent_and_weight, &story);
     g_autofree guint *firsts = g_new0(guint, count);
     for (guint i = count; --i;)
         firsts[account_part(account, g_array_index(sorted, uint32_t, i))->key.parent] = i;
@@ -156,7 +157,7 @@ static const char *phrase_hindrance(const Story *story, const Part *part) {
         return part->key.nuance == NUANCE_IDLE ? "ready on an idle core" : "in the scheduler";
     default:
         return part->key.nuance == NUANCE_GONE     ? "had exited"
-               : part->key.nuance == NUANCE_UNTOLD ? "unknown: not yet seen in the trace"
+               : part->key.nuance == NUANCE_UNTOLD ? "unknown: the trace does not say"
                                                    : "unknown: events are missing";
     }
 }

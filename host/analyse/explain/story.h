@@ -5,18 +5,23 @@
 #include "analyse/explain/explain.h"
 #include "base/units.h"
 
+/* An instance is unusual if it is slower than a typical one by this share. */
+#define UNUSUAL_DIVISOR 20
+
 typedef struct {
     const Catalog *catalog;
     const Topic *topic;
     const Account *account;
     const Instance *instance;
     GStringChunk *phrases;
-    GArray *order; /* uint32_t: the parts as a tree, each before its children, by excess */
+    GArray *order; /* uint32_t: the parts as a tree, each before its children, by weight */
+    bool is_unusual; /* clearly slower than a typical instance */
+    Part total;
 } Story;
 
-/* Over the typical instance; without one, all of its time. */
-static inline int64_t part_excess(const Part *part) {
-    return part->ns - part->typical_ns;
+/* What ranks a part: its growth, or where the instance is not unusual, its size. */
+static inline int64_t story_weight(const Story *story, const Part *part) {
+    return story->is_unusual ? part->ns - part->typical_ns : part->ns;
 }
 
 static inline const Part *story_part(const Story *story, guint position) {

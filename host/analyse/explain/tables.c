@@ -111,10 +111,9 @@ static void add_parts(const Story *story, Document *document) {
 static void add_line(const Story *story, Table *table, const char *what, const Part *part,
                      Id site) {
     bool has_typical = story->account->has_typical;
-    int64_t excess = part_excess(part);
-    int64_t whole =
-        instance_response(story->instance) - instance_response(&story->account->typical);
-    Tone tone = has_typical && whole > 0 && excess * 2 >= whole ? TONE_BAD : TONE_PLAIN;
+    int64_t excess = part->ns - part->typical_ns;
+    bool is_cause = story->is_unusual && part != &story->total && excess >= story_weight(story, &story->total) / 2;
+    Tone tone = is_cause ? TONE_BAD : TONE_PLAIN;
     bool has_count = part->count > 1 && part->key.kind != PART_UNKNOWN;
     TABLE_ROW(table, cell_toned(tone, cell_text(what)), cell_int(part->ns),
               cell_if(has_typical, cell_int(part->typical_ns)),
@@ -166,9 +165,7 @@ static void add_account(const Story *story, Document *document) {
     }
     if (small_parts > 1)
         add_line(story, table, phrase(story, "%d smaller parts", small_parts), &rest, 0);
-    Part total = {.ns = instance_response(story->instance),
-                  .typical_ns = instance_response(&story->account->typical)};
-    add_line(story, table, "total", &total, story->topic->label);
+    add_line(story, table, "total", &story->total, story->topic->label);
 }
 
 static void add_samples(const Story *story, Document *document) {

@@ -33,6 +33,9 @@ static const char *phrase_outcome(const Story *story) {
 static const char *phrase_against_typical(const Story *story) {
     if (!story->account->has_typical)
         return "";
+    if (!story->is_unusual && story->instance->fate == FATE_DONE &&
+        story->total.ns >= story->total.typical_ns - story->total.typical_ns / UNUSUAL_DIVISOR)
+        return ", about as long as a typical one";
     return phrase(story, "%s a typical one takes %s",
                   story->instance->fate <= FATE_CROSSED ? ", where" : ";",
                   phrase_time(story, instance_response(&story->account->typical)));

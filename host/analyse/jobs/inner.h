@@ -48,7 +48,7 @@ struct JobTracker {
     GArray *jobs;    /* MarkedJob */
     GArray *workers; /* Worker, for each context */
     uint32_t series_count;
-    bool has_marks, is_finished;
+    bool has_marks, has_silent_blocks, is_finished;
 };
 
 /* tracker.c. Between the two calls, the instance's usage holds the context's totals. */

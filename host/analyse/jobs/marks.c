@@ -151,7 +151,8 @@ static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id c
     }
     OpenInstance *open = open_instance(at, event->value, release);
     open->instance.is_implied = is_implied;
-    open->instance.fate = job->has_release_marks ? FATE_NO_RELEASE : FATE_DONE;
+    bool may_be_lost = event->value && at->machine->gap_edges && job->last_end == NEVER;
+    open->instance.fate = job->has_release_marks || may_be_lost ? FATE_NO_RELEASE : FATE_DONE;
     return open;
 }
 

@@ -119,8 +119,20 @@ static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t 
     worker->is_in_cycle = true;
 }
 
-static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *worker,
-                         const Status *after) {
+/* Some kernels do not record every block. That shows when a task that seemed preempted is woken,
+ * and then its cycle ended when it left the processor. */
+static void allow_for_silent_block(JobTracker *tracker, Instance *cycle, const Status *before,
+                                   const Status *after) {
+    tracker->has_silent_blocks |= after->state == STATE_BLOCKED && !after->is_timed;
+    if (after->is_timed || !tracker->has_silent_blocks)
+        return;
+    cycle->usage.ready_ns -= cycle->end - before->since;
+    cycle->usage.preemptions = MAX(cycle->usage.preemptions - 1, 0);
+    cycle->end = before->since;
+}
+
+static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *worker, const Status *before,
+ const Status *after) {
     Instance *cycle = worker->cycle;
     cycle->lane = machine->contexts[cycle->context].lane;
     if (after->state == STATE_RUNNING && cycle->begin == NOT_BEGUN)
@@ -133,6 +145,8 @@ static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *wo
     else if (cycle->begin == NOT_BEGUN)
         return;
     instance_end(tracker, machine, cycle);
+    if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
+        allow_for_silent_block(tracker, cycle, before, after);
     if (has_cycles(tracker, cycle->context))
         tracker->listener(tracker->data, machine, cycle);
 }
@@ -153,7 +167,7 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
             open_cycle(tracker, worker, context, after->since);
     }
     if (worker->is_in_cycle)
-        follow_cycle(tracker, machine, worker, after);
+        follow_cycle(tracker, machine, worker, before, after);
 }
 
 JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,

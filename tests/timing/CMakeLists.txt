@@ -1,0 +1,1 @@
+tickscope_test(accounts LIBRARIES sim)
