@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-#include <string.h>
+#include <math.h>
 
 enum {
     SMALL_FILE_LIMIT = 16 << 20
@@ -41,4 +41,23 @@ char *text_of_file(const char *path, GError **error) {
         return NULL;
     size_t size = g_bytes_get_size(text);
     return g_strndup(size ? g_bytes_get_data(text, NULL) : "", size);
+}
+
+Text text_take_word(Text *text) {
+    Text word = text_trim(*text);
+    size_t size = 0;
+    while (size < word.size && (uint8_t)word.text[size] > ' ')
+        size++;
+    *text = text_trim(text_after(word, size));
+    return (Text){word.text, size};
+}
+
+bool text_to_real(Text text, double *real) {
+    char copy[G_ASCII_DTOSTR_BUF_SIZE + 1] = {0};
+    if (!text.size || text.size >= sizeof copy)
+        return false;
+    memcpy(copy, text.text, text.size);
+    char *end = NULL;
+    *real = g_ascii_strtod(g_strdelimit(copy, ",", '.'), &end);
+    return end == copy + text.size && isfinite(*real);
 }

@@ -4,6 +4,57 @@
 
 #include "base/input.h"
 
+#include <stdbool.h>
+#include <string.h>
+
+/* Part of an input, with no terminator. */
+typedef struct {
+    const char *text;
+    size_t size;
+} Text;
+
+static inline Text text_from(const char *string) {
+    return (Text){string, strlen(string)};
+}
+
+/* In any letter case. */
+static inline bool text_starts(Text text, const char *word) {
+    return text.size >= strlen(word) && g_ascii_strncasecmp(text.text, word, strlen(word)) == 0;
+}
+
+static inline bool text_is(Text text, const char *word) {
+    return text.size == strlen(word) && text_starts(text, word);
+}
+
+static inline Text text_after(Text text, size_t count) {
+    count = MIN(count, text.size);
+    return (Text){text.text + count, text.size - count};
+}
+
+static inline Text text_trim(Text text) {
+    while (text.size && (uint8_t)text.text[0] <= ' ')
+        text = text_after(text, 1);
+    while (text.size && (uint8_t)text.text[text.size - 1] <= ' ')
+        text.size--;
+    return text;
+}
+
+/* Takes the digits at the start, if there are 1 to 19 of them. */
+static inline bool text_take_digits(Text *text, uint64_t *value) {
+    size_t count = 0;
+    uint64_t sum = 0;
+    for (; count < text->size && (uint8_t)(text->text[count] - '0') < 10; count++)
+        sum = sum * 10 + (uint8_t)(text->text[count] - '0');
+    *value = sum;
+    *text = text_after(*text, count);
+    return count && count < 20;
+}
+
+/* Takes the first word, and the blanks after it. */
+Text text_take_word(Text *text);
+/* A decimal number that is the whole text, with a point or a comma. */
+bool text_to_real(Text text, double *real);
+
 /* The bytes as UTF-8 with no mark and no terminator. They may refer to the bytes given. */
 GBytes *text_of_bytes(const uint8_t *bytes, size_t size, GError **error);
 /* Likewise for an input, which must outlive the result. */

@@ -44,7 +44,7 @@ void name_label(System *system, Space space, uint32_t number, Text name) {
 }
 
 static void name_interrupt(System *system, uint32_t number, const char *name) {
-    name_label(system, SPACE_INTERRUPT, number, (Text){name, strlen(name)});
+    name_label(system, SPACE_INTERRUPT, number, text_from(name));
     for (guint i = 0; i < system->cores->len && *name; i++) {
         Id context = id_map_get(&g_array_index(system->cores, Core, i).interrupts, number);
         if (context)

@@ -4,6 +4,7 @@
 
 #include "read/native/tick_clock.h"
 #include "read/systemview/protocol.h"
+#include "read/text_input.h"
 #include "trace/catalog.h"
 
 /* Not in the stream: the framer's own notice that a gap begins. */
@@ -12,11 +13,6 @@
 typedef struct {
     const uint8_t *at, *end;
 } Fields;
-
-typedef struct {
-    const char *text;
-    size_t size;
-} Text;
 
 typedef struct {
     uint32_t id;
