@@ -60,7 +60,7 @@ endmacro()
 
 # tickscope_firmware(NAME SOURCES file... [BOARD name] [DEFINES d...] [OPTIONS flag...]
 #                    [INCLUDES folder...] [LINK_OPTIONS flag...] [CLANG] [OWN_CLOCK] [NO_RECORDER]
-#                    [EXCLUDE_FROM_ALL])
+#                    [DEPENDS generated...] [EXCLUDE_FROM_ALL])
 #
 # Builds ${TICKSCOPE_FIRMWARE_DIR}/NAME.elf, as the target firmware-NAME, from the sources (C, C++
 # or assembly), the drop-in and examples/boards. BOARD defaults to mps2-an385 and OPTIONS follow
@@ -68,7 +68,7 @@ endmacro()
 # the target is empty, and tests that need the image skip.
 function(tickscope_firmware name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "CLANG;OWN_CLOCK;NO_RECORDER;EXCLUDE_FROM_ALL" "BOARD"
-                          "SOURCES;DEFINES;OPTIONS;INCLUDES;LINK_OPTIONS")
+                          "SOURCES;DEFINES;OPTIONS;INCLUDES;LINK_OPTIONS;DEPENDS")
     if(NOT arg_BOARD)
         set(arg_BOARD mps2-an385)
     endif()
@@ -125,7 +125,7 @@ function(tickscope_firmware name)
             COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${compiler} ${flags} ${language} -D${board_macro}
                     ${arg_DEFINES} ${arg_INCLUDES} "-I${TICKSCOPE_DIST}" "-I${boards}"
                     -MD -MF "${object}.d" -c "${source}" -o "${object}"
-            DEPENDS "${source}" tickscope-dist
+            DEPENDS "${source}" tickscope-dist "${TICKSCOPE_DIST}/tickscope.h" ${arg_DEPENDS}
             DEPFILE "${object}.d"
             COMMENT "Compiling ${base} for ${name}"
             VERBATIM)
