@@ -4,6 +4,7 @@
 #include "support/bench.h"
 #include "support/qemu.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define MPS2 "mps2-an385"
@@ -78,7 +79,8 @@ static void measure_port(Port port) {
         if (port.has_targets)
             figure(events[i].title, printed(output, events[i].name, "bytes"), "bytes", events[i].bytes);
     }
-    figure("a category's switch adds", printed(output, "category", "instructions") - printed(output, "span", "instructions"), "instructions", wanted * 3);
+    double added = printed(output, "category", "instructions") - printed(output, "span", "instructions");
+    figure("a category's switch adds", round(added * 10) / 10, "instructions", wanted * 3);
     Stretches masked = masked_stretches(port.board, paths);
     figure("masked, span edge", masked.most_common, "instructions", wanted * 14);
     figure("masked, longest on any path", masked.longest, "instructions", wanted * 60);

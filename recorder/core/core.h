@@ -6,8 +6,14 @@
 
 #define TKS_PRIVATE_ static TKS_UNTRACED_
 
+#ifdef __OPTIMIZE_SIZE__
+#define TKS_SPEED_OR_SIZE_ TKS_PRIVATE_ __attribute__((noinline, unused))
+#else
+#define TKS_SPEED_OR_SIZE_ TKS_INLINE_
+#endif
+
 /* The most payload words stored in one masked stretch. */
-#define TKS_PIECE_WORDS (TKS_CLOCK_IN_BLOCK_ ? 6 : 3)
+#define TKS_PIECE_WORDS (TKS_CLOCK_IN_BLOCK_ ? 6 : 4)
 
 typedef struct {
     tks_config config; /* of the last tks_start */
@@ -60,12 +66,12 @@ TKS_INLINE_ int32_t tks_empty_block(const tks_image *image) {
     return (int32_t)sizeof(tks_block) - 4 - (int32_t)image->block_bytes;
 }
 
-/* Stores a record of up to TKS_PIECE_WORDS + 1 words after its head, from any context. False if it
- * was dropped, and counted, or if nothing is being recorded. */
-TKS_UNTRACED_ bool tks_store(uint32_t size_and_id, const uint32_t *words, uint32_t count);
+/* Stores a head and `count` words, at most TKS_PIECE_WORDS + 1, from any context. False if the
+ * record was dropped, and counted, or if nothing is being recorded. */
+TKS_UNTRACED_ bool tks_store(uint32_t size_and_id, uint32_t first, const uint32_t *rest, uint32_t count);
 
 /* With the lock held: moves the stream's time up to the clock's reading `ticks`. */
-TKS_INLINE_ void tks_advance(tks_stream *stream, uint32_t ticks) {
+TKS_SPEED_OR_SIZE_ void tks_advance(tks_stream *stream, uint32_t ticks) {
     stream->time += ticks - stream->ticks;
     stream->ticks = ticks;
 }
@@ -74,12 +80,19 @@ TKS_INLINE_ bool tks_is_open(const tks_core *core) {
     return core->path[TKS_CPU_FAST_PATH] != TKS_SHUT_(TKS_CPU_FAST_PATH);
 }
 
-/* With the lock held: sends the next record to the slow path, which can account for any silence. */
-TKS_INLINE_ void tks_shut_fast_path(tks_core *core, tks_stream *stream) {
-    tks_advance(stream, stream->block->ticks);
-    stream->shut_at = stream->time;
-    core->path[TKS_CPU_FAST_PATH] = TKS_SHUT_(TKS_CPU_FAST_PATH);
+/* With the lock held: brings the stream's time up to date and shuts the fast path, so that the next
+ * record accounts for the silence. */
+TKS_INLINE_ void tks_catch_up(tks_core *core, tks_stream *stream) {
+    if (tks_is_open(core)) {
+        tks_advance(stream, stream->block->ticks);
+        stream->shut_at = stream->time;
+        core->path[TKS_CPU_FAST_PATH] = TKS_SHUT_(TKS_CPU_FAST_PATH);
+    }
+    tks_advance(stream, tks_now());
 }
+
+/* A `shut_at` that no time can follow: the present block takes no more records. */
+#define TKS_BLOCK_IS_OVER ((uint64_t)1 << 63)
 
 /* Lets a fault handler, or another core, stop the recorder at any moment. */
 TKS_INLINE_ tks_stream *tks_recording(const tks_core *core) {

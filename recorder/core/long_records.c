@@ -4,12 +4,6 @@
 
 #include <tickscope/payload.h>
 
-typedef struct {
-    uint32_t before; /* payload words stored so far */
-    uint32_t ticket;
-    uint32_t words[1 + TKS_PIECE_WORDS]; /* the extent, then this piece */
-} tks_long_record;
-
 /* Differs from that of every other record in progress, on any core. */
 TKS_PRIVATE_ uint32_t tks_new_ticket(void) {
     static uint32_t issued[TKS_CORES];
@@ -20,32 +14,30 @@ TKS_PRIVATE_ uint32_t tks_new_ticket(void) {
     return ticket;
 }
 
-/* Returns whether to go on with another piece. */
-TKS_PRIVATE_ bool tks_store_piece(tks_long_record *record, uint32_t id, uint32_t count, bool last) {
-    if (record->before == 0)
-        record->ticket = last ? 0 : tks_new_ticket();
-    record->words[0] = TKS_EXTENT(count, record->before, record->ticket);
-    record->before += count;
+/* `progress` is an extent with no count of words, and starts as 0. Returns whether to go on. */
+TKS_INLINE_ bool tks_store_piece(uint32_t *progress, uint32_t id, const uint32_t *words, uint32_t count, bool last) {
+    if (*progress == 0 && !last)
+        *progress = TKS_EXTENT(0U, 0U, tks_new_ticket());
+    uint32_t extent = *progress + count;
+    *progress += TKS_EXTENT(0U, count, 0U);
     uint32_t size_and_id = TKS_SIZE_LONG << TKS_ID_BITS | (last ? id : TKS_KIND_PIECE);
-    return tks_store(size_and_id, record->words, count + 1) && !last;
+    return tks_store(size_and_id, extent, words, count + 1) && !last;
 }
 
 void tks_port_put_words(uint32_t id, const uint32_t *words, uint32_t count) {
-    tks_long_record record;
-    record.before = 0;
-    uint32_t taken;
-    do {
-        for (taken = 0; taken < TKS_PIECE_WORDS && count > 0; count--)
-            record.words[++taken] = *words++;
-    } while (tks_store_piece(&record, id, taken, count == 0));
+    uint32_t progress = 0;
+    for (; count > TKS_PIECE_WORDS; count -= TKS_PIECE_WORDS, words += TKS_PIECE_WORDS)
+        if (!tks_store_piece(&progress, id, words, TKS_PIECE_WORDS, false))
+            return;
+    tks_store_piece(&progress, id, words, count, true);
 }
 
 void tks_port_put_text(uint32_t id, uint32_t types, const uint32_t *packed) {
     tks_payload payload = {types, packed, 0};
-    tks_long_record record;
-    record.before = 0;
-    uint32_t taken;
+    uint32_t progress = 0;
+    uint32_t piece[TKS_PIECE_WORDS];
+    uint32_t count;
     do
-        taken = tks_payload_read(&payload, record.words + 1, TKS_PIECE_WORDS);
-    while (tks_store_piece(&record, id, taken, payload.types == 0));
+        count = tks_payload_read(&payload, piece, TKS_PIECE_WORDS);
+    while (tks_store_piece(&progress, id, piece, count, payload.types == 0));
 }

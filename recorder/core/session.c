@@ -57,7 +57,7 @@ TKS_INLINE_ void tks_lay_blocks(tks_stream *stream) {
         end += bytes;
     } while (end <= stream->image.size);
     block->next = (int32_t)(first_end + bytes - end);
-    block->lost = 0xFFFFFFFF; /* unlike the true count, so that no record is added to it */
+    stream->shut_at = TKS_BLOCK_IS_OVER;
     stream->block = block;
     stream->limit = stream->image.blocks = blocks;
 }
@@ -87,7 +87,8 @@ TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_
     tks_publish();
     image->magic[0] = TKS_IMAGE_MAGIC;
     TKS_CACHE_CLEAN(image, share);
-    tks_advance(stream, tks_now());
+    if (TKS_CORES > 1) /* cores that share a clock must agree on how often it has wrapped */
+        tks_advance(stream, tks_now());
     tks_publish();
     tks_cores[core].stream = stream;
 }

@@ -22,18 +22,11 @@ __extension__ tks_core tks_cores[TKS_CORES] = {[0 ... TKS_CORES - 1] = TKS_IDLE_
 tks_core tks_cores[1] = {TKS_IDLE_CORE_};
 #endif
 
-TKS_INLINE_ uint32_t tks_lost(const tks_image *image) {
-    return image->lost + image->unsafe_lost;
-}
-
-/* A block with a loss after its last record takes no more, so that the loss keeps its place. */
 TKS_INLINE_ bool tks_note_silence(tks_stream *stream, uint32_t count) {
     tks_block *block = stream->block;
     int32_t last = block->last + 8;
-    if (last + 4 * (int32_t)(count + 1) >= 0 || block->lost != tks_lost(&stream->image))
-        return false;
     uint64_t silence = stream->time - stream->shut_at;
-    if (silence >> (32 + TKS_DELTA_BITS))
+    if (last + 4 * (int32_t)(count + 1) >= 0 || silence >> (32 + TKS_DELTA_BITS))
         return false;
     uint32_t *end = (uint32_t *)(void *)((char *)block + last);
     end[-1] = 1U << TKS_SIZE_SHIFT | TKS_KIND_GAP << TKS_DELTA_BITS |
@@ -58,7 +51,7 @@ TKS_INLINE_ bool tks_open_next_block(tks_stream *stream, uint32_t task) {
     block->sequence = sequence;
     block->time_low = (uint32_t)stream->time;
     block->time_high = (uint32_t)(stream->time >> 32);
-    block->lost = tks_lost(image);
+    block->lost = image->lost + image->unsafe_lost;
     block->task = task;
     block->hz = stream->hz;
     TKS_CACHE_CLEAN(block, sizeof *block);
@@ -69,8 +62,8 @@ TKS_INLINE_ bool tks_open_next_block(tks_stream *stream, uint32_t task) {
 }
 
 TKS_INLINE_ bool tks_reopen(tks_core *core, tks_stream *stream, uint32_t count) {
-    tks_advance(stream, tks_now());
     if (!tks_note_silence(stream, count) && !tks_open_next_block(stream, core->task)) {
+        stream->shut_at = TKS_BLOCK_IS_OVER; /* so that the loss keeps its place */
         stream->image.lost++;
         TKS_CACHE_CLEAN(&stream->image.lost, 4);
         return false;
@@ -85,7 +78,10 @@ TKS_INLINE_ bool tks_reopen(tks_core *core, tks_stream *stream, uint32_t count) 
 
 /* Without the lock, only an atomic addition keeps the count exact. A core that has none has no
  * contest for it either, unless it runs several unprivileged tasks. */
-TKS_INLINE_ void tks_count_unsafe(tks_image *image) {
+TKS_INLINE_ void tks_count_unsafe(tks_stream *stream) {
+    if (!stream)
+        return;
+    tks_image *image = &stream->image;
 #if __GCC_ATOMIC_INT_LOCK_FREE == 2
     __atomic_fetch_add(&image->unsafe_lost, 1, __ATOMIC_RELAXED);
 #else
@@ -94,40 +90,51 @@ TKS_INLINE_ void tks_count_unsafe(tks_image *image) {
     TKS_CACHE_CLEAN(&image->unsafe_lost, 4);
 }
 
-__attribute__((noinline)) bool tks_store(uint32_t size_and_id, const uint32_t *words,
-                                         uint32_t count) {
-    for (;;) {
-        uint32_t key = tks_cpu_lock();
-        tks_core *core = tks_this_core();
-        tks_stream *stream = core->stream;
-        bool stored = false;
-        bool again = false;
-        if (!stream) {
-            /* not recording */
-        } else if (!tks_cpu_lock_holds(key)) {
-            tks_count_unsafe(&stream->image);
-        } else if (!tks_is_open(core)) {
-            again = tks_reopen(core, stream, count);
-        } else if (tks_append(stream->block, size_and_id, words, count)) {
-            stored = true;
-        } else {
-            tks_shut_fast_path(core, stream);
-            again = true;
-        }
-        tks_cpu_unlock(key);
-        if (!again)
-            return stored;
-    }
+/* Afterwards the recorder may have been stopped, or the task moved to another core. */
+TKS_INLINE_ tks_core *tks_let_interrupts_in(uint32_t key) {
+    tks_cpu_unlock(key);
+    (void)tks_cpu_lock();
+    return tks_this_core();
 }
 
-__attribute__((noinline)) void tks_retry_(uint32_t size_and_id, uint32_t a, uint32_t b,
-                                          uintptr_t ticket) {
-    const uint32_t words[2] = {a, b};
+/* With the lock held. False if the record is to be dropped. As a function of its own it leaves
+ * tks_store enough registers, which shortens every masked stretch. */
+#ifndef __OPTIMIZE_SIZE__
+__attribute__((noinline))
+#endif
+TKS_PRIVATE_ bool tks_make_room(uint32_t key, uint32_t count) {
+    tks_core *core = TKS_CLOCK_IN_BLOCK_ ? tks_this_core() : tks_let_interrupts_in(key);
+    tks_stream *stream = core->stream;
+    if (stream)
+        tks_catch_up(core, stream);
+    core = tks_let_interrupts_in(key);
+    stream = core->stream;
+    return stream && (tks_is_open(core) || tks_reopen(core, stream, count));
+}
+
+__attribute__((noinline)) bool tks_store(uint32_t size_and_id, uint32_t first, const uint32_t *rest, uint32_t count) {
+    bool stored = false;
+    for (bool again = true; again;) {
+        uint32_t key = tks_cpu_lock();
+        tks_core *core = tks_this_core();
+        again = false;
+        if (!tks_cpu_lock_holds(key))
+            tks_count_unsafe(core->stream);
+        else if (tks_append(core->path[TKS_CPU_FAST_PATH], size_and_id, first, rest, count))
+            stored = true;
+        else
+            again = tks_make_room(key, count);
+        tks_cpu_unlock(key);
+    }
+    return stored;
+}
+
+__attribute__((noinline)) void tks_retry_(uint32_t size_and_id, uint32_t a, uint32_t b, uintptr_t ticket) {
     if (!TKS_CPU_KEY_IS_PATH)
         tks_cpu_unlock((uint32_t)ticket);
     else if (ticket != (uintptr_t)TKS_SHUT_(!TKS_CPU_FAST_PATH))
         tks_cpu_unlock(0);
-    tks_store(size_and_id, words, size_and_id >> TKS_ID_BITS);
+    tks_store(size_and_id, a, &b, size_and_id >> TKS_ID_BITS);
 }
 
 void tks_end_(void) {

@@ -4,29 +4,24 @@
 
 static uint64_t tks_fell_asleep[TKS_CORES];
 
-/* Takes the lock and brings the stream's time up to date, with the fast path shut. Null, with the
- * lock still to be released, if that is not possible. */
-TKS_PRIVATE_ tks_stream *tks_lock_time(uint32_t *key) {
-    *key = tks_cpu_lock();
+/* With the lock held. Null if not recording, or if the lock does not hold here. */
+TKS_PRIVATE_ tks_stream *tks_stream_caught_up(uint32_t key) {
     tks_core *core = tks_this_core();
-    tks_stream *stream = core->stream;
-    if (!stream || !tks_cpu_lock_holds(*key))
-        return NULL;
-    if (tks_is_open(core))
-        tks_shut_fast_path(core, stream);
-    tks_advance(stream, tks_now());
+    tks_stream *stream = tks_cpu_lock_holds(key) ? core->stream : NULL;
+    if (stream)
+        tks_catch_up(core, stream);
     return stream;
 }
 
 void tks_keep_time(void) {
     uint32_t key = tks_cpu_lock();
-    tks_core *core = tks_this_core();
+    const tks_core *core = tks_this_core();
     bool recent = tks_cpu_lock_holds(key) && tks_is_open(core) &&
                   (tks_now() - core->path[TKS_CPU_FAST_PATH]->ticks) >> TKS_DELTA_BITS == 0;
     tks_cpu_unlock(key);
     if (recent)
         return;
-    tks_lock_time(&key);
+    tks_stream_caught_up(tks_cpu_lock());
     tks_cpu_unlock(key);
 }
 
@@ -67,8 +62,8 @@ TKS_INLINE_ uint64_t tks_missed_ticks(uint64_t asleep, uint64_t counted) {
 
 void tks_wake(uint64_t asleep_ticks) {
     if (asleep_ticks) {
-        uint32_t key;
-        tks_stream *stream = tks_lock_time(&key);
+        uint32_t key = tks_cpu_lock();
+        tks_stream *stream = tks_stream_caught_up(key);
         if (stream)
             stream->time +=
                 tks_missed_ticks(asleep_ticks, stream->time - tks_fell_asleep[tks_core_number()]);

@@ -27,3 +27,13 @@ function(tickscope_mock_test name)
 endfunction()
 
 tickscope_mock_test(firmware_records)
+tickscope_mock_test(firmware_loss)
+tickscope_mock_test(firmware_names)
+tickscope_mock_test(firmware_image)
+tickscope_mock_test(firmware_cores DEFINES TKS_CORES=4 TKS_CACHE_CLEAN=mock_clean_cache)
+foreach(bits 16 24 32)
+    tickscope_mock_test(firmware_time_${bits}_up SOURCE test_firmware_time.c DEFINES TKS_CLOCK_BITS=${bits})
+    tickscope_mock_test(firmware_time_${bits}_down SOURCE test_firmware_time.c
+        DEFINES TKS_CLOCK_BITS=${bits} TKS_CLOCK_DOWN=1 TKS_ID_BITS=15)
+endforeach()
+tickscope_mock_test(firmware_time_sleeping SOURCE test_firmware_time.c DEFINES TKS_CLOCK_SLEEPS=1)

@@ -14,10 +14,16 @@ typedef struct {
 
 /* Word number `index` of a text, whose earlier words held no end. Null is the empty text. */
 TKS_INLINE_ uint32_t tks_text_word(const char *text, uint32_t index) {
-    uint32_t word = 0;
-    for (uint32_t at = 4 * index; text && at < 4 * index + 4 && at < TKS_MAX_TEXT && text[at]; at++)
-        word |= (uint32_t)(unsigned char)text[at] << at % 4 * 8;
-    return word;
+    if (!text)
+        return 0;
+    const unsigned char *bytes = (const unsigned char *)text + 4 * (uintptr_t)index;
+    uint32_t word = bytes[0];
+    if (word == 0 || bytes[1] == 0)
+        return word;
+    word |= (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
+    if (bytes[2] == 0 || index == TKS_MAX_TEXT / 4)
+        return word;
+    return word | (uint32_t)bytes[3] << 24;
 }
 
 TKS_INLINE_ int tks_text_word_is_last(uint32_t word) {

@@ -85,10 +85,9 @@ TKS_INLINE_ void tks_publish(void) {
 #define TKS_CLOCK_IN_BLOCK_ 0
 #endif
 
-/* Stores a record unless it does not fit or its delta does not. `last` is negative while there is
+/* Stores a head and `count` words, unless they or the delta do not fit. `last` is negative while there is
  * room, which makes its top bits the bound on the delta; once there is none they are 0. */
-TKS_INLINE_ bool tks_append(tks_block *block, uint32_t size_and_id, const uint32_t *words,
-                            uint32_t count) {
+TKS_INLINE_ bool tks_append(tks_block *block, uint32_t size_and_id, uint32_t first, const uint32_t *rest, uint32_t count) {
     uint32_t now = tks_now();
     uint32_t delta = now - block->ticks;
     uint32_t last = (uint32_t)block->last + 4 * (count + 1);
@@ -96,8 +95,10 @@ TKS_INLINE_ bool tks_append(tks_block *block, uint32_t size_and_id, const uint32
         return false;
     uint32_t *record = (uint32_t *)(void *)((char *)block + (int32_t)last) - count;
     record[0] = delta + (size_and_id << TKS_DELTA_BITS);
-    for (uint32_t i = 0; i < count; i++)
-        record[i + 1] = words[i];
+    if (count > 0)
+        record[1] = first;
+    for (uint32_t i = 2; i <= count; i++)
+        record[i] = *rest++;
     TKS_CACHE_CLEAN(record, 4 * (count + 1));
     tks_publish();
     block->last = (int32_t)last;
@@ -119,9 +120,8 @@ TKS_INLINE_ void tks_put_here_(uint32_t id, uint32_t count, uint32_t a, uint32_t
     bool stored = tks_cpu_append(block, id, count, a, b);
 #else
     /* The careful path must not touch the clock before it has made its checks. */
-    const uint32_t words[2] = {a, b};
     bool stored =
-        path == TKS_CPU_FAST_PATH && tks_append(block, (count << TKS_ID_BITS) + id, words, count);
+        path == TKS_CPU_FAST_PATH && tks_append(block, (count << TKS_ID_BITS) + id, a, &b, count);
 #endif
     if (__builtin_expect(stored, 1))
         tks_cpu_unlock(TKS_CPU_KEY_IS_PATH ? 0 : key);
