@@ -75,11 +75,14 @@ static void measure_port(Port port) {
     g_autofree char *output = qemu_run(port.board, cost);
     bench_heading(port.title);
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
-        figure(events[i].title, printed(output, events[i].name, "instructions"), "instructions", wanted * events[i].instructions);
+        figure(events[i].title, printed(output, events[i].name, "instructions"), "instructions",
+               wanted * events[i].instructions);
         if (port.has_targets)
-            figure(events[i].title, printed(output, events[i].name, "bytes"), "bytes", events[i].bytes);
+            figure(events[i].title, printed(output, events[i].name, "bytes"), "bytes",
+                   events[i].bytes);
     }
-    double added = printed(output, "category", "instructions") - printed(output, "span", "instructions");
+    double added =
+        printed(output, "category", "instructions") - printed(output, "span", "instructions");
     figure("a category's switch adds", round(added * 10) / 10, "instructions", wanted * 3);
     Stretches masked = masked_stretches(port.board, paths);
     figure("masked, span edge", masked.most_common, "instructions", wanted * 14);
@@ -113,7 +116,8 @@ int main(void) {
     measure_port((Port){"Cortex-M3, a memory-mapped clock", "m3", MPS2, true});
     measure_inline();
     measure_barectf();
-    measure_port((Port){"Cortex-M3, the cycle counter and the check for unprivileged code", "m3-cycles", MPS2, false});
+    measure_port((Port){"Cortex-M3, the cycle counter and the check for unprivileged code",
+                        "m3-cycles", MPS2, false});
     measure_port((Port){"Cortex-M0, a memory-mapped clock", "m0", MPS2, false});
     measure_port((Port){"Cortex-M0, SysTick", "m0-systick", MPS2, false});
     if (g_file_test(BUILD_DIR "/firmware/cost-rv32.elf", G_FILE_TEST_EXISTS))

@@ -8,15 +8,19 @@
 
 #define LONGEST_COUNTED 1000
 
-typedef enum { OTHER, MASKS, UNMASKS } Effect;
+typedef enum {
+    OTHER,
+    MASKS,
+    UNMASKS
+} Effect;
 
 static Effect effect_of(const char *instruction) {
     static const struct {
         const char *pattern;
         Effect effect;
     } patterns[] = {
-        {"*cpsid*", MASKS},          {"*cpsie*", UNMASKS},          {"*msr*PRIMASK*", UNMASKS},
-        {"*30047?73*", MASKS},       {"*30047?f3*", MASKS},         {"* 300?2073*", UNMASKS},
+        {"*cpsid*", MASKS},       {"*cpsie*", UNMASKS},  {"*msr*PRIMASK*", UNMASKS},
+        {"*30047?73*", MASKS},    {"*30047?f3*", MASKS}, {"* 300?2073*", UNMASKS},
         {"* 300?a073*", UNMASKS}, /* RISC-V, by encoding: csrrci and csrs on mstatus */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
@@ -28,14 +32,16 @@ static Effect effect_of(const char *instruction) {
 /* From addresses to effects. */
 static GHashTable *disassemble(const char *board, const char *image) {
     bool is_riscv = g_str_has_prefix(board, "riscv");
-    g_auto(Run) run = RUN(is_riscv ? "riscv64-unknown-elf-objdump" : "arm-none-eabi-objdump", "-d", firmware_path(image));
+    g_auto(Run) run = RUN(is_riscv ? "riscv64-unknown-elf-objdump" : "arm-none-eabi-objdump", "-d",
+                          firmware_path(image));
     GHashTable *effects = g_hash_table_new(NULL, NULL);
     g_auto(GStrv) lines = g_strsplit(g_strdelimit(run.out, "\t", ' '), "\n", -1);
     for (char **line = lines; *line; line++) {
         char *rest;
         unsigned long address = strtoul(*line, &rest, 16);
         if (*rest == ':')
-            g_hash_table_insert(effects, GSIZE_TO_POINTER(address), GINT_TO_POINTER(effect_of(rest)));
+            g_hash_table_insert(effects, GSIZE_TO_POINTER(address),
+                                GINT_TO_POINTER(effect_of(rest)));
     }
     return effects;
 }
@@ -43,7 +49,8 @@ static GHashTable *disassemble(const char *board, const char *image) {
 static FILE *log_of_run(const char *board, const char *image) {
     const char *path = scratch_path("steps.log");
     g_autoptr(GStrvBuilder) command = qemu_command(board, image);
-    g_strv_builder_add_many(command, "-serial", "null", "-singlestep", "-d", "exec,nochain", "-D", path, NULL);
+    g_strv_builder_add_many(command, "-serial", "null", "-singlestep", "-d", "exec,nochain", "-D",
+                            path, NULL);
     g_auto(GStrv) words = g_strv_builder_end(command);
     g_auto(Run) run = run_program((const char *const *)words);
     FILE *log = run.status == 0 ? fopen(path, "r") : NULL;

@@ -3,7 +3,8 @@
 #define BENCH_MASKED_H
 
 typedef struct {
-    unsigned most_common, longest; /* instructions after the one that masks, to the one that unmasks */
+    unsigned most_common,
+        longest; /* instructions after the one that masks, to the one that unmasks */
 } Stretches;
 
 Stretches masked_stretches(const char *board, const char *image);

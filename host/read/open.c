@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "read/native/image.h"
 #include "read/part.h"
 
 #include <string.h>
@@ -12,7 +13,9 @@ typedef struct {
     const ReadOptions *options;
 } Files;
 
-static const ReadFormat *find_format(const Input *input, const char *name, GError **error) {
+static const ReadFormat *find_format(const Input *input, const ReadOptions *options,
+                                     GError **error) {
+    const char *name = options->format;
     if (!input->size) {
         error_set(error, "%s", input->damage ? input->damage : "byte 0: the file is empty");
         return NULL;
@@ -26,6 +29,8 @@ static const ReadFormat *find_format(const Input *input, const char *name, GErro
             return *format;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*format)->name);
     }
+    if (!name && options->elf) /* a dump of all RAM can hold the buffer far beyond its head */
+        return &ram_image_format;
     if (name)
         error_set(error, "unknown format '%s'; --from takes %s", name, names->str);
     else
@@ -45,7 +50,7 @@ static bool add_file(Files *files, const char *path, GError **error) {
     if (!input)
         return false;
     g_ptr_array_add(files->inputs, input);
-    const ReadFormat *format = find_format(input, files->options->format, error);
+    const ReadFormat *format = find_format(input, files->options, error);
     if (!format) {
         g_prefix_error(error, "%s: ", input->name);
         return false;

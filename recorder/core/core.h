@@ -68,7 +68,8 @@ TKS_INLINE_ int32_t tks_empty_block(const tks_image *image) {
 
 /* Stores a head and `count` words, at most TKS_PIECE_WORDS + 1, from any context. False if the
  * record was dropped, and counted, or if nothing is being recorded. */
-TKS_UNTRACED_ bool tks_store(uint32_t size_and_id, uint32_t first, const uint32_t *rest, uint32_t count);
+TKS_UNTRACED_ bool tks_store(uint32_t size_and_id, uint32_t first, const uint32_t *rest,
+                             uint32_t count);
 
 /* With the lock held: moves the stream's time up to the clock's reading `ticks`. */
 TKS_SPEED_OR_SIZE_ void tks_advance(tks_stream *stream, uint32_t ticks) {

@@ -15,7 +15,8 @@ TKS_PRIVATE_ uint32_t tks_new_ticket(void) {
 }
 
 /* `progress` is an extent with no count of words, and starts as 0. Returns whether to go on. */
-TKS_INLINE_ bool tks_store_piece(uint32_t *progress, uint32_t id, const uint32_t *words, uint32_t count, bool last) {
+TKS_INLINE_ bool tks_store_piece(uint32_t *progress, uint32_t id, const uint32_t *words,
+                                 uint32_t count, bool last) {
     if (*progress == 0 && !last)
         *progress = TKS_EXTENT(0U, 0U, tks_new_ticket());
     uint32_t extent = *progress + count;

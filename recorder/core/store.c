@@ -102,7 +102,8 @@ TKS_INLINE_ tks_core *tks_let_interrupts_in(uint32_t key) {
 #ifndef __OPTIMIZE_SIZE__
 __attribute__((noinline))
 #endif
-TKS_PRIVATE_ bool tks_make_room(uint32_t key, uint32_t count) {
+TKS_PRIVATE_ bool
+tks_make_room(uint32_t key, uint32_t count) {
     tks_core *core = TKS_CLOCK_IN_BLOCK_ ? tks_this_core() : tks_let_interrupts_in(key);
     tks_stream *stream = core->stream;
     if (stream)
@@ -112,7 +113,8 @@ TKS_PRIVATE_ bool tks_make_room(uint32_t key, uint32_t count) {
     return stream && (tks_is_open(core) || tks_reopen(core, stream, count));
 }
 
-__attribute__((noinline)) bool tks_store(uint32_t size_and_id, uint32_t first, const uint32_t *rest, uint32_t count) {
+__attribute__((noinline)) bool tks_store(uint32_t size_and_id, uint32_t first, const uint32_t *rest,
+                                         uint32_t count) {
     bool stored = false;
     for (bool again = true; again;) {
         uint32_t key = tks_cpu_lock();
@@ -129,7 +131,8 @@ __attribute__((noinline)) bool tks_store(uint32_t size_and_id, uint32_t first, c
     return stored;
 }
 
-__attribute__((noinline)) void tks_retry_(uint32_t size_and_id, uint32_t a, uint32_t b, uintptr_t ticket) {
+__attribute__((noinline)) void tks_retry_(uint32_t size_and_id, uint32_t a, uint32_t b,
+                                          uintptr_t ticket) {
     if (!TKS_CPU_KEY_IS_PATH)
         tks_cpu_unlock((uint32_t)ticket);
     else if (ticket != (uintptr_t)TKS_SHUT_(!TKS_CPU_FAST_PATH))

@@ -69,5 +69,6 @@ void tks_wake(uint64_t asleep_ticks) {
                 tks_missed_ticks(asleep_ticks, stream->time - tks_fell_asleep[tks_core_number()]);
         tks_cpu_unlock(key);
     }
-    TKS_PUT_(TKS_KIND_WAKE, (uint32_t)(asleep_ticks == 0 && (TKS_CLOCK_SLEEPS || TKS_CLOCK_BITS < 32)));
+    TKS_PUT_(TKS_KIND_WAKE,
+             (uint32_t)(asleep_ticks == 0 && (TKS_CLOCK_SLEEPS || TKS_CLOCK_BITS < 32)));
 }

@@ -1,7 +1,6 @@
 /* Four cores with a clock each, behind a write-back cache. */
 #include "firmware/mock/mock.h"
 
-
 #define HZ 100000000
 
 /* What a debug probe sees: only the lines that have been cleaned. */
@@ -54,10 +53,12 @@ TEST(clocks_that_drift_for_an_hour_are_aligned) {
     exchange_messages_for_an_hour();
     g_autoptr(Decoded) decoded = mock_decode();
     assert_int_equal(decoded->lost, 0);
-    int64_t error = MAX(stated_error(decoded, 1), MAX(stated_error(decoded, 2), stated_error(decoded, 3)));
+    int64_t error =
+        MAX(stated_error(decoded, 1), MAX(stated_error(decoded, 2), stated_error(decoded, 3)));
     assert_in_range(error, 400, 2000);
     size_t sent = 0, received = 0, together = 0;
-    for (const Event *event = decoded->recorded.events; event < decoded->recorded.events + decoded->recorded.count; event++) {
+    for (const Event *event = decoded->recorded.events;
+         event < decoded->recorded.events + decoded->recorded.count; event++) {
         sent += g_str_equal(decoded_name(decoded, event), "sync send");
         received += g_str_equal(decoded_name(decoded, event), "sync receive");
         assert_in_range(sent - received, 0, 1);

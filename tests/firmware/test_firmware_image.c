@@ -39,7 +39,8 @@ TEST(cold_ram_is_refused) {
     for (size_t i = 0; i < G_N_ELEMENTS(ram); i++)
         ram[i] = g_rand_int(random);
     memcpy(ram, mock_buffer, 8);
-    g_auto(Run) run = RUN_TOOL("report", scratch_file("cold.bin", ram, sizeof ram), "--from", "ram");
+    g_auto(Run) run =
+        RUN_TOOL("report", scratch_file("cold.bin", ram, sizeof ram), "--from", "ram");
     assert_int_equal(run.status, 2);
     assert_contains(run.err, "no recorder's buffer");
 }
@@ -47,7 +48,8 @@ TEST(cold_ram_is_refused) {
 TEST(a_cut_copy_gives_its_whole_blocks_and_says_where_it_ends) {
     size_t most = 0;
     for (size_t size = 1; size < mock_size; size++) {
-        g_autoptr(Decoded) decoded = decode_file(scratch_file("cut.bin", mock_buffer, (gssize)size), NULL, NULL);
+        g_autoptr(Decoded) decoded =
+            decode_file(scratch_file("cut.bin", mock_buffer, (gssize)size), NULL, NULL);
         assert_int_equal(decoded != NULL, size >= sizeof(tks_image));
         if (!decoded)
             continue;
@@ -64,8 +66,10 @@ TEST(corruption_never_crashes_or_disorders_time) {
     for (int round = 0; round < 1500; round++) {
         g_autofree uint8_t *copy = g_memdup2(mock_buffer, mock_size);
         for (int flips = g_rand_int_range(random, 1, 20); flips--;)
-            copy[g_rand_int_range(random, 8, (int)mock_size)] ^= 1 << g_rand_int_range(random, 0, 8);
-        g_autoptr(Decoded) decoded = decode_file(scratch_file("bad.bin", copy, (gssize)mock_size), mock_elf(), NULL);
+            copy[g_rand_int_range(random, 8, (int)mock_size)] ^= 1
+                                                                 << g_rand_int_range(random, 0, 8);
+        g_autoptr(Decoded) decoded =
+            decode_file(scratch_file("bad.bin", copy, (gssize)mock_size), mock_elf(), NULL);
         opened += decoded != NULL;
         damaged += decoded && decoded->catalog->is_damaged;
     }
@@ -89,7 +93,8 @@ TEST(kinds_from_a_later_version_are_skipped) {
     TKS_INSTANT("after");
     g_autoptr(Decoded) decoded = mock_decode();
     g_autofree char *listing = decoded_listing(decoded);
-    assert_true(g_str_has_suffix(listing, "meta unknown kind kind=127\nmeta future\ninstant after\n"));
+    assert_true(
+        g_str_has_suffix(listing, "meta unknown kind kind=127\nmeta future\ninstant after\n"));
     assert_false(decoded->catalog->is_damaged);
 }
 

@@ -33,7 +33,8 @@ static void assert_spans_are_right(Json *report) {
 }
 
 static Json *report_of_buffer(void) {
-    return TOOL_JSON("report", scratch_file("loss.bin", mock_buffer, (gssize)mock_size), "--elf", mock_elf());
+    return TOOL_JSON("report", scratch_file("loss.bin", mock_buffer, (gssize)mock_size), "--elf",
+                     mock_elf());
 }
 
 TEST(one_shot_keeps_the_first_and_counts_the_rest) {
@@ -77,7 +78,9 @@ TEST(a_ring_that_begins_inside_interrupts_restates_them) {
     }
     g_autoptr(Decoded) decoded = mock_decode();
     g_autofree char *listing = decoded_listing(decoded);
-    assert_true(g_str_has_prefix(listing, "lost not kept\nrestated switch task 4\nrestated isr_enter interrupt 20\nrestated isr_enter interrupt 21\ninstant"));
+    assert_true(g_str_has_prefix(listing,
+                                 "lost not kept\nrestated switch task 4\nrestated isr_enter "
+                                 "interrupt 20\nrestated isr_enter interrupt 21\ninstant"));
 }
 
 /* Reads the oldest block as a drain does. False if there is none that is finished. */
@@ -88,7 +91,9 @@ static bool read_block(tks_reader *reader, Stream *stream, uint32_t *lost, Batch
     if (view.trailer->lost != *lost)
         stream_lose(stream, view.trailer->lost - *lost, LOSS_DROPPED, all);
     *lost = view.trailer->lost;
-    stream_begin_block(stream, &(BlockStart){(uint64_t)view.trailer->time_high << 32 | view.trailer->time_low, view.trailer->hz, view.trailer->task, 0});
+    stream_begin_block(
+        stream, &(BlockStart){(uint64_t)view.trailer->time_high << 32 | view.trailer->time_low,
+                              view.trailer->hz, view.trailer->task, 0});
     stream_feed(stream, view.first, (size_t)(view.end - view.first));
     Batch batch = {0};
     stream_run(stream, INT64_MAX, &batch);
@@ -163,7 +168,9 @@ static uint8_t snapshots[4000][SMALL_BUFFER];
 static size_t snapshot_count;
 
 static void take_snapshot(G_GNUC_UNUSED int signal) {
-    if (snapshot_count < G_N_ELEMENTS(snapshots) && (snapshot_count == 0 || memcmp(snapshots[snapshot_count - 1], mock_buffer, SMALL_BUFFER) != 0))
+    if (snapshot_count < G_N_ELEMENTS(snapshots) &&
+        (snapshot_count == 0 ||
+         memcmp(snapshots[snapshot_count - 1], mock_buffer, SMALL_BUFFER) != 0))
         memcpy(snapshots[snapshot_count++], mock_buffer, SMALL_BUFFER);
 }
 
@@ -191,12 +198,14 @@ TEST(the_buffer_is_valid_after_every_store) {
         g_autoptr(Decoded) decoded = decode_bytes(snapshots[i], SMALL_BUFFER, mock_elf());
         assert_int_equal(decoded->catalog->problem_count, 0);
         const Event *previous = NULL;
-        for (const Event *event = decoded->recorded.events; event < decoded->recorded.events + decoded->recorded.count; event++) {
+        for (const Event *event = decoded->recorded.events;
+             event < decoded->recorded.events + decoded->recorded.count; event++) {
             if (event->kind != EVENT_COUNTER)
                 continue;
             if (previous) {
                 assert_int_equal(event->value, previous->value + 1);
-                assert_int_equal(event->time - previous->time, event->value % 10 ? 100000 : 1000100000);
+                assert_int_equal(event->time - previous->time,
+                                 event->value % 10 ? 100000 : 1000100000);
             }
             previous = event;
         }

@@ -55,7 +55,8 @@ static void assert_generations_keep_their_names(tks_mode mode, bool exits) {
         g_autoptr(Decoded) decoded = mock_decode();
         const char *running = NULL;
         size_t checked = 0;
-        for (const Event *event = decoded->recorded.events; event < decoded->recorded.events + decoded->recorded.count; event++) {
+        for (const Event *event = decoded->recorded.events;
+             event < decoded->recorded.events + decoded->recorded.count; event++) {
             if (event->kind == EVENT_SWITCH)
                 running = decoded_name(decoded, event);
             if (event->kind == EVENT_COUNTER && running) {
@@ -117,7 +118,10 @@ TEST(a_name_of_255_bytes_and_a_rename) {
     tks_task_switch(0);
     g_autoptr(Decoded) decoded = mock_decode();
     assert_int_equal(decoded_count(decoded, EVENT_SWITCH, name->str), 1);
-    assert_int_equal(decoded->catalog->contexts[decoded->recorded.events[decoded->recorded.count - 1].id].priority, 9);
+    assert_int_equal(
+        decoded->catalog->contexts[decoded->recorded.events[decoded->recorded.count - 1].id]
+            .priority,
+        9);
     exit_tasks(1);
 }
 

@@ -46,7 +46,8 @@ static void assert_marks_are_exact(void) {
     for (guint i = 1; i < marks->len; i++) {
         Uint128 ticks = g_array_index(marks, uint64_t, i) - g_array_index(marks, uint64_t, 0);
         uint64_t ns = (uint64_t)(ticks * 1000000000 / HZ);
-        assert_in_range(g_array_index(times, int64_t, i) - g_array_index(times, int64_t, 0), ns, ns + 1);
+        assert_in_range(g_array_index(times, int64_t, i) - g_array_index(times, int64_t, 0), ns,
+                        ns + 1);
     }
     assert_int_equal(decoded->all.count, decoded->recorded.count + 1);
 }
@@ -114,7 +115,8 @@ TEST(the_rate_changes_and_changes_back) {
     g_autoptr(Decoded) decoded = mock_decode();
     int64_t previous = 0;
     size_t count = 0;
-    for (const Event *event = decoded->recorded.events; event < decoded->recorded.events + decoded->recorded.count; event++) {
+    for (const Event *event = decoded->recorded.events;
+         event < decoded->recorded.events + decoded->recorded.count; event++) {
         if (event->kind == EVENT_INSTANT && count++ > 0)
             assert_in_range(event->time - previous, 99999, 100001);
         previous = event->kind == EVENT_INSTANT ? event->time : previous;

@@ -10,8 +10,10 @@ PAIR(instant, TKS_INSTANT("tooth"), TKS_INSTANT("gap"))
 PAIR(interrupt, TKS_ISR_ENTER(), TKS_ISR_EXIT())
 PAIR(task_switch, tks_task_switch(value), tks_task_switch(value))
 PAIR(counter, TKS_COUNTER("rpm", value), TKS_COUNTER("load", value))
-PAIR(log_two, TKS_LOG("adc %u = %d", (unsigned)value, 7), TKS_LOG("dac %u = %d", (unsigned)value, 9))
-PAIR(log_four, TKS_LOG("%d %d %d %d", (int)value, 1, 2, 3), TKS_LOG("%d %d %d %d", (int)value, 4, 5, 6))
+PAIR(log_two, TKS_LOG("adc %u = %d", (unsigned)value, 7),
+     TKS_LOG("dac %u = %d", (unsigned)value, 9))
+PAIR(log_four, TKS_LOG("%d %d %d %d", (int)value, 1, 2, 3),
+     TKS_LOG("%d %d %d %d", (int)value, 4, 5, 6))
 PAIR(log_text, TKS_LOG("state %s", "running"), TKS_LOG("state %s", "waiting"))
 #define TKS_CATEGORY motor
 PAIR(categorised, TKS_BEGIN("filter"), TKS_END())
@@ -28,7 +30,8 @@ static void measure(const char *name, void (*pair)(uint32_t)) {
 }
 
 int main(void) {
-    if (!tks_start(&(tks_config){.buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = TKS_RING}))
+    if (!tks_start(&(tks_config){
+            .buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = TKS_RING}))
         return 1;
     measure("span", span);
     measure("instant", instant);

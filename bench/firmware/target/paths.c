@@ -25,7 +25,8 @@ static void record_everything(uint32_t round) {
 
 int main(void) {
     for (tks_mode mode = TKS_RING; mode <= TKS_STREAM; mode++) {
-        if (!tks_start(&(tks_config){.buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = mode}))
+        if (!tks_start(&(tks_config){
+                .buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = mode}))
             return 1;
         for (uint32_t round = 0; round < (mode == TKS_RING ? 22 : 2); round++)
             record_everything(round);

@@ -30,12 +30,12 @@ static void close_packet(void *data) {
     barectf_packet_set_buf(&context, packets[++packet % 8], PACKET_BYTES);
 }
 
-#define TRACE(event, id)                                                              \
-    do {                                                                              \
-        uint32_t primask;                                                             \
-        __asm__ volatile("mrs %0, primask\n cpsid i" : "=r"(primask)::"memory");      \
-        barectf_default_trace_##event(&context, (uint8_t)(id));                       \
-        __asm__ volatile("msr primask, %0" ::"r"(primask) : "memory");                \
+#define TRACE(event, id)                                                         \
+    do {                                                                         \
+        uint32_t primask;                                                        \
+        __asm__ volatile("mrs %0, primask\n cpsid i" : "=r"(primask)::"memory"); \
+        barectf_default_trace_##event(&context, (uint8_t)(id));                  \
+        __asm__ volatile("msr primask, %0" ::"r"(primask) : "memory");           \
     } while (0)
 
 PAIR(span, TRACE(begin, 1), TRACE(end, 1))
@@ -43,7 +43,12 @@ PAIR(interrupt, TRACE(enter, 15), TRACE(exit, 15))
 PAIR(task_switch, TRACE(switch, value), TRACE(switch, value))
 
 int main(void) {
-    barectf_init(&context, packets[0], PACKET_BYTES, (struct barectf_platform_callbacks){.ticks_clock_get_value = read_clock, .is_backend_full = is_full, .open_packet = open_packet, .close_packet = close_packet}, NULL);
+    barectf_init(&context, packets[0], PACKET_BYTES,
+                 (struct barectf_platform_callbacks){.ticks_clock_get_value = read_clock,
+                                                     .is_backend_full = is_full,
+                                                     .open_packet = open_packet,
+                                                     .close_packet = close_packet},
+                 NULL);
     open_packet(NULL);
     print_instructions("span", span);
     print_instructions("interrupt", interrupt);

@@ -6,7 +6,8 @@ static uint32_t buffer[2048];
 static volatile uint32_t next_task;
 
 int main(void) {
-    tks_start(&(tks_config){.buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = TKS_RING});
+    tks_start(&(tks_config){
+        .buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = TKS_RING});
     TKS_BEGIN("filter");
     TKS_END();
     TKS_ISR_ENTER();

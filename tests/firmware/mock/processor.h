@@ -4,6 +4,7 @@
 #define MOCK_PROCESSOR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -20,6 +21,8 @@ extern MockProcessor mock;
 
 uint32_t mock_read_clock(void);
 void tks_cpu_unlock(uint32_t key);
+/* For a test that names it as TKS_CACHE_CLEAN to define. */
+void mock_clean_cache(const volatile void *address, size_t bytes);
 
 #define TKS_CLOCK_READ() mock_read_clock()
 #define TKS_CORE_ID() mock.core

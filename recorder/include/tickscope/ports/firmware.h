@@ -85,9 +85,10 @@ TKS_INLINE_ void tks_publish(void) {
 #define TKS_CLOCK_IN_BLOCK_ 0
 #endif
 
-/* Stores a head and `count` words, unless they or the delta do not fit. `last` is negative while there is
- * room, which makes its top bits the bound on the delta; once there is none they are 0. */
-TKS_INLINE_ bool tks_append(tks_block *block, uint32_t size_and_id, uint32_t first, const uint32_t *rest, uint32_t count) {
+/* Stores a head and `count` words, unless they or the delta do not fit. `last` is negative while
+ * there is room, which makes its top bits the bound on the delta; once there is none they are 0. */
+TKS_INLINE_ bool tks_append(tks_block *block, uint32_t size_and_id, uint32_t first,
+                            const uint32_t *rest, uint32_t count) {
     uint32_t now = tks_now();
     uint32_t delta = now - block->ticks;
     uint32_t last = (uint32_t)block->last + 4 * (count + 1);
