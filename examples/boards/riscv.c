@@ -7,7 +7,8 @@
 #define MACHINE_TIMER_CAUSE 0x80000007U
 
 /* Instructions for control registers, spelt so that -march need not list Zicsr. */
-#define CSR_SET(number, bits) __asm__ volatile(".insn i 0x73, 2, x0, %0, " #number ::"r"(bits) : "memory")
+#define CSR_SET(number, bits) \
+    __asm__ volatile(".insn i 0x73, 2, x0, %0, " #number ::"r"(bits) : "memory")
 #define CSR_WRITE(number, value) __asm__ volatile(".insn i 0x73, 1, x0, %0, " #number ::"r"(value))
 #define CSR_READ(number, value) __asm__ volatile(".insn i 0x73, 2, %0, x0, " #number : "=r"(value))
 
@@ -42,8 +43,10 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
 
 __attribute__((used)) void board_start_hart(uint32_t hart) {
     CSR_WRITE(0x305, trap);
-    if (hart == 0)
+    if (hart == 0) {
+        CSR_SET(0x300, 1U << 3); /* mstatus.MIE */
         board_run_main();
+    }
     CSR_SET(0x304, 1U << 3); /* a software interrupt ends the wait, without being taken */
     while (!SOFTWARE_INTERRUPT(hart))
         __asm__ volatile("wfi");
@@ -65,5 +68,4 @@ void board_start_tick(uint32_t period) {
     tick_period = period;
     TIME_COMPARE = (uint64_t)TIME + period;
     CSR_SET(0x304, 1U << 7); /* mie.MTIE */
-    CSR_SET(0x300, 1U << 3); /* mstatus.MIE */
 }

@@ -103,12 +103,13 @@ TKS_PRIVATE_ uint8_t *tks_list_frame(tks_frame *frame) {
 
 TKS_INLINE_ bool tks_list_is_due(void) {
     uint32_t bytes = tks_link.listed_bytes;
-    uint32_t ticks_per_byte = tks_current.config.clock_hz / TKS_LIST_BYTES_PER_SECOND;
+    uint32_t ticks_per_byte = tks_divide(tks_current.config.clock_hz, TKS_LIST_BYTES_PER_SECOND);
     return tks_link.bytes_since_list >= bytes * TKS_LIST_SHARE ||
            tks_link.now - tks_link.listed_at > (bytes < 256 ? bytes : 256) * ticks_per_byte;
 }
 
-/* Follows the whole records already sent; one that a full frame cut goes again. Busy traffic goes a block at a time, and never comes here. */
+/* Follows the whole records already sent; one that a full frame cut goes again. Busy traffic goes a
+ * block at a time, and never comes here. */
 TKS_PRIVATE_ void tks_move_anchor(tks_anchor *anchor, const uint32_t *end) {
     const uint32_t *at = anchor->at;
     for (; at < end && tks_record_words(at) <= (size_t)(end - at); at += tks_record_words(at)) {
@@ -141,7 +142,8 @@ TKS_INLINE_ uint8_t *tks_core_frame(tks_frame *frame, tks_frame_kind kind, unsig
     return tks_frame_number(tks_frame_number(tks_frame_body(frame), outlet->frames), lost);
 }
 
-TKS_INLINE_ uint8_t *tks_records_frame(tks_frame *frame, unsigned core, const tks_block_view *view) {
+TKS_INLINE_ uint8_t *tks_records_frame(tks_frame *frame, unsigned core,
+                                       const tks_block_view *view) {
     tks_outlet *outlet = &tks_link.outlets[core];
     tks_anchor *anchor = &outlet->anchor;
     const tks_block *block = view->trailer;
@@ -196,9 +198,9 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
     const volatile tks_image *image = &tks_stream_of(core)->image;
     /* Read first: these losses then lie after every record that has been sent. */
     uint32_t lost = image->lost + image->unsafe_lost;
-    bool may_flush =
-        stopped || outlet->frames == 0 ||
-        tks_link.now - outlet->flushed_at >= tks_current.config.clock_hz / TKS_FLUSHES_PER_SECOND;
+    bool may_flush = stopped || outlet->frames == 0 ||
+                     tks_link.now - outlet->flushed_at >=
+                         tks_divide(tks_current.config.clock_hz, TKS_FLUSHES_PER_SECOND);
     tks_block_view view;
     while (tks_peek_block(&outlet->reader, core, &view)) {
         uint8_t *end = NULL;
@@ -212,8 +214,9 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
         if (!view.finished)
             break;
     }
-    bool has_news = stopped ? !outlet->has_ended
-                            : image->mode != TKS_RING && (lost != outlet->lost || outlet->is_behind);
+    bool has_news = stopped
+                        ? !outlet->has_ended
+                        : image->mode != TKS_RING && (lost != outlet->lost || outlet->is_behind);
     return has_news && may_flush ? tks_status_frame(frame, core, lost, stopped) : NULL;
 }
 
@@ -272,7 +275,7 @@ TKS_INLINE_ bool tks_next_frame(void) {
     bool is_built = tks_build_frame(stopped);
     tks_link.milestone = milestone;
     tks_link.rested_at = tks_link.now;
-    tks_link.rest = is_built ? 0 : tks_current.config.clock_hz / TKS_LOOKS_PER_SECOND;
+    tks_link.rest = is_built ? 0 : tks_divide(tks_current.config.clock_hz, TKS_LOOKS_PER_SECOND);
     return is_built;
 }
 

@@ -53,7 +53,7 @@ uint8_t *tks_frame_words(tks_frame *frame, uint8_t *out, const uint32_t **from,
                          const uint32_t *end) {
     static tks_guesses guesses __attribute__((aligned(8)));
     /* Volatile, or a compiler may call memset. */
-    volatile tks_word_pair *pairs = (volatile tks_word_pair *)&guesses;
+    volatile tks_word_pair *pairs = (volatile void *)&guesses;
     for (unsigned i = 0; i < sizeof guesses / sizeof *pairs; i += 8) {
 #pragma GCC unroll 8
         for (unsigned j = 0; j < 8; j++)

@@ -1,5 +1,5 @@
-/* Taking up a buffer that has survived a reset, so that the drain can send it. After a cold start it
- * holds noise, and after a fault perhaps anything, so nothing in it is followed unchecked. */
+/* Taking up a buffer that has survived a reset, so that the drain can send it. After a cold start
+ * it holds noise, and after a fault perhaps anything, so nothing in it is followed unchecked. */
 #include "core.h"
 
 TKS_INLINE_ bool tks_is_header(const tks_image *image, unsigned core, size_t room) {
@@ -9,7 +9,7 @@ TKS_INLINE_ bool tks_is_header(const tks_image *image, unsigned core, size_t roo
            image->size <= room && image->names_at == sizeof(tks_stream) &&
            image->blocks_at >= image->names_at && image->block_bytes > sizeof(tks_block) &&
            (image->size | image->blocks_at | image->block_bytes) % 4 == 0 &&
-           image->blocks_at + (uint64_t)image->blocks * image->block_bytes <= image->size &&
+           image->blocks_at + tks_multiply(image->blocks, image->block_bytes) <= image->size &&
            tks_is_this_build(image->build);
 }
 

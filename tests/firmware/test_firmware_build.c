@@ -8,6 +8,7 @@
 #define GCC_M0 "arm-none-eabi-gcc -mthumb -mcpu=cortex-m0plus"
 #define GCC_RV32 "riscv64-unknown-elf-gcc -march=rv32imc -mabi=ilp32 -ffreestanding"
 #define CLANG_M3 "clang --target=arm-none-eabi -mcpu=cortex-m3 -ffreestanding"
+#define CLANG_RV32 "clang --target=riscv32-unknown-elf -march=rv32imc -ffreestanding"
 #define STRICT " -Wall -Wextra -Wshadow -Wundef -Wconversion -Wcast-align -pedantic -Werror"
 
 /* Runs a compiler in the scratch folder. */
@@ -109,10 +110,12 @@ static bool links_with_sites(const char *compiler, unsigned count) {
 
 TEST(one_site_too_many_fails_the_link) {
     static const char *const compilers[] = {GCC_M3, GCC_RV32, CLANG_M3 " -fuse-ld=lld",
+                                            CLANG_RV32 " -fuse-ld=lld -mno-relax",
                                             GCC_M3 " -DTKS_NAMES_IN_FLASH=0"};
     for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
         assert_true(links_with_sites(compilers[i], 2048));
-        assert_false(links_with_sites(compilers[i], 2049));
+        if (links_with_sites(compilers[i], 2049))
+            fail_msg("%s let it through", compilers[i]);
     }
     assert_true(links_with_sites(GCC_M3 " -DTKS_ID_BITS=13", 2049));
 }

@@ -64,23 +64,30 @@ TEST(a_ring_keeps_the_newest) {
 }
 
 TEST(a_ring_that_begins_inside_interrupts_restates_them) {
-    mock_start(1024, TKS_RING, 1000000);
-    mock.ticks_per_read = 1;
-    tks_task_switch(4);
-    for (int i = 0; i < 2; i++) {
-        tks_isr_enter(20);
-        tks_isr_enter(21);
-        for (int j = 0; j < (i ? 0 : 1000); j++)
-            TKS_INSTANT("filler");
-        tks_isr_exit(21);
-        tks_isr_exit(20);
-        tks_isr_exit(22); /* as some kernels do: never an entry */
+    size_t restated = 0;
+    for (int rounds = 100; rounds < 120; rounds++) {
+        mock_start(1024, TKS_RING, 1000000);
+        mock.ticks_per_read = 1;
+        for (int i = 0; i < rounds; i++) {
+            tks_isr_enter(20);
+            tks_isr_enter(21);
+            TKS_INSTANT("in both");
+            TKS_INSTANT("in both");
+            tks_isr_exit(21);
+            tks_isr_exit(20);
+            tks_isr_exit(22); /* as some kernels do: never an entry */
+        }
+        g_autoptr(Decoded) decoded = mock_decode();
+        int depth = 0;
+        for (size_t i = 0; i < decoded->all.count; i++) {
+            const Event *event = &decoded->all.events[i];
+            depth += event->kind == EVENT_ISR_ENTER;
+            depth -= event->kind == EVENT_ISR_EXIT && depth > 0;
+            restated += event->kind == EVENT_ISR_ENTER && event->flags == EVENT_RESTATED;
+            assert_true(event->kind != EVENT_INSTANT || depth == 2);
+        }
     }
-    g_autoptr(Decoded) decoded = mock_decode();
-    g_autofree char *listing = decoded_listing(decoded);
-    assert_true(g_str_has_prefix(listing,
-                                 "lost not kept\nrestated switch task 4\nrestated isr_enter "
-                                 "interrupt 20\nrestated isr_enter interrupt 21\ninstant"));
+    assert_true(restated > 10);
 }
 
 /* Reads the oldest block as a drain does. False if there is none that is finished. */

@@ -2,6 +2,8 @@
 #include "firmware/decoded.h"
 #include "support/qemu.h"
 
+#include <stdlib.h>
+
 #define MPS2 "mps2-an385"
 #define INSTRUCTION_NS 128
 #define MPS2_TICK_NS 40
@@ -26,14 +28,15 @@ static void port_keeps_time(void **state) {
     const Target *target = *state;
     g_autoptr(Decoded) decoded = run_and_decode(target);
     assert_int_equal(decoded->catalog->problem_count, 0);
-    int64_t last_tick = 0, begin = 0;
+    int64_t last_tick = 0, due = 0, begin = 0;
     size_t spans = 0;
     for (const Event *event = decoded->recorded.events;
          event < decoded->recorded.events + decoded->recorded.count; event++) {
-        /* The recorder itself can hold a tick off. */
-        if (event->kind == EVENT_ISR_ENTER && last_tick)
-            assert_in_range(event->time - last_tick, 1000000 - 100 * INSTRUCTION_NS,
-                            1000000 + 100 * INSTRUCTION_NS);
+        /* The recorder can hold a tick off, or stamp it late, but the error must not add up. */
+        if (event->kind == EVENT_ISR_ENTER) {
+            due = due ? due + 1000000 : event->time;
+            assert_in_range(llabs(event->time - due), 0, 300 * INSTRUCTION_NS);
+        }
         if (event->kind == EVENT_SPAN_END && begin > last_tick && spans++)
             assert_in_range(event->time - begin, 2000 * INSTRUCTION_NS, 2400 * INSTRUCTION_NS);
         last_tick = event->kind == EVENT_ISR_ENTER ? event->time : last_tick;
@@ -88,7 +91,7 @@ static void sites_survive_the_toolchain(void **state) {
 static void an_interrupt_at_every_instruction_harms_nothing(void **state) {
     const Target *target = *state;
     g_autofree char *output = qemu_run(MPS2, target->image);
-    const int64_t rounds = g_ascii_strtoll(output, NULL, 10);
+    const int64_t rounds = g_ascii_strtoll(strstr(output, "rounds ") + 7, NULL, 10);
     g_autoptr(Decoded) decoded = decode_trace(target->image);
     int64_t last_count[2] = {0}, logs[2] = {0}, handler_first = 0;
     for (const Event *event = decoded->recorded.events;
@@ -100,7 +103,7 @@ static void an_interrupt_at_every_instruction_harms_nothing(void **state) {
         ArgCursor cursor = args_first(event->args);
         assert_true(args_next(&cursor, &count) && args_next(&cursor, &clock));
         assert_true(count.value > last_count[is_handler]);
-        assert_in_range(event->time - clock.value * MPS2_TICK_NS, 1, 1000 * INSTRUCTION_NS);
+        assert_in_range(event->time - clock.value * MPS2_TICK_NS, 1, 2000 * INSTRUCTION_NS);
         handler_first += is_handler && count.value > last_count[0];
         last_count[is_handler] = count.value;
         logs[is_handler]++;

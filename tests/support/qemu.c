@@ -22,7 +22,7 @@ GStrvBuilder *qemu_command(const char *board, const char *name) {
     if (!found)
         skip_program(program);
     GStrvBuilder *command = g_strv_builder_new();
-    g_strv_builder_add_many(command, "env", "-C", scratch_path("."), "timeout", "300", program,
+    g_strv_builder_add_many(command, "env", "-C", scratch_path("."), "timeout", "120", program,
                             "-display", "none", "-monitor", "none", "-nic", "none", "-semihosting",
                             "-icount", "shift=7,sleep=off", "-kernel", firmware_path(name), NULL);
     if (is_riscv)

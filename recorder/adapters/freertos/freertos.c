@@ -182,8 +182,8 @@ void tks_freertos_slept_(uint32_t kernel_ticks) {
 /* The kernel knows the sleep only to a tick. A clock that agrees with it that closely has run. */
 void tks_freertos_wake_(uint32_t kernel_tick_hz) {
     const uint64_t nothing_missed = 1;
-    uint32_t period = tks_current.config.clock_hz / kernel_tick_hz;
-    uint64_t asleep = (uint64_t)tks_freertos.slept_ticks * period;
+    uint32_t period = tks_divide(tks_current.config.clock_hz, kernel_tick_hz);
+    uint64_t asleep = tks_multiply(tks_freertos.slept_ticks, period);
     uint64_t counted = tks_freertos_now() - tks_freertos.fell_asleep;
     tks_wake(counted + period < asleep ? asleep : nothing_missed);
 }

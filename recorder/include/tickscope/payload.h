@@ -38,8 +38,8 @@ TKS_INLINE_ uint32_t tks_payload_read(tks_payload *payload, uint32_t *out, uint3
         uint32_t packed_words = type >= TKS_ARG_I64 ? 2 : 1;
         int last;
         if (type == TKS_ARG_TEXT) {
-            const char *text;
-            __builtin_memcpy((void *)&text, payload->packed, sizeof text);
+            uint64_t high = TKS_POINTER_WORDS_ == 2 ? payload->packed[1] : 0;
+            const char *text = (const char *)(uintptr_t)(high << 32 | payload->packed[0]);
             packed_words = TKS_POINTER_WORDS_;
             out[count] = tks_text_word(text, payload->done++);
             last = tks_text_word_is_last(out[count]);

@@ -60,7 +60,7 @@ TKS_INLINE_ void tks_task_block(tks_handle task, tks_block_cause cause) {
 
 /* The same for the task of this core's last tks_task_switch, in a third of the room. */
 TKS_INLINE_ void tks_block_self(tks_block_cause cause) {
-    tks_port_put0(TKS_KIND_BLOCK_SELF + (uint32_t)cause % 4);
+    tks_port_put0(TKS_KIND_BLOCK_SELF + ((uint32_t)cause & 3U));
 }
 
 /* The running context signals the task, and so is the one that wakes it. */

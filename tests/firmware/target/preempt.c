@@ -20,15 +20,14 @@ static void record_in_handler(void) {
 
 #ifdef USE_NMI
 void NMI_Handler(void) {
-    WATCHDOG_CONTROL = 0;
     WATCHDOG_LOAD = UINT32_MAX;
     WATCHDOG_CLEAR = 1;
     record_in_handler();
 }
 
 static void interrupt_after(uint32_t ticks) {
-    WATCHDOG_LOAD = ticks;
     WATCHDOG_CONTROL = 1;
+    WATCHDOG_LOAD = ticks;
 }
 #else
 void Timer0_Handler(void) {
@@ -70,10 +69,11 @@ int main(void) {
                 TKS_LOG("thread %lu %lu %s", count, (unsigned long)CLOCK, "a text in two pieces");
             else
                 TKS_LOG("thread %lu %lu", count, (unsigned long)CLOCK);
-            while (interrupts != count) {
+            while (interrupts < count) {
             }
         }
     }
+    board_print("rounds ");
     board_print_number(count);
     return finish();
 }

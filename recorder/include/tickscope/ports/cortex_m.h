@@ -72,9 +72,10 @@ TKS_INLINE_ void tks_cpu_fence(void) {
 
 #ifdef TKS_CPU_CYCLE_ADDRESS
 TKS_INLINE_ void tks_cpu_start_cycles(void) {
-    *(volatile uint32_t *)0xE000EDFCU |= 1U << 24;   /* DEMCR.TRCENA */
-    *(volatile uint32_t *)0xE0001FB0U = 0xC5ACCE55U; /* DWT_LAR: the Cortex-M7 starts locked */
-    *(volatile uint32_t *)0xE0001000U |= 1U;         /* DWT_CTRL.CYCCNTENA */
+    volatile uint32_t *demcr = (uint32_t *)0xE000EDFCU, *dwt = (uint32_t *)0xE0001000U;
+    *demcr = *demcr | 1U << 24;   /* TRCENA */
+    dwt[0xFB0 / 4] = 0xC5ACCE55U; /* the lock, which a Cortex-M7 starts with */
+    *dwt = *dwt | 1U;             /* CYCCNTENA */
 }
 
 /* tks_append for up to two words, where compilers spend two or three instructions more. */
@@ -96,10 +97,10 @@ TKS_INLINE_ void tks_cpu_start_cycles(void) {
 #define TKS_APPEND_SPARE_2 "lr",
 #define TKS_ADD_ID_(delta) \
     "add " delta ", " delta ", %[id], lsl #30 - " TKS_STRING_(TKS_ID_BITS) "\n"
-#define TKS_STORE_TWO_(count)                                                                  \
-    TKS_ADD_ID_("r5")                                                                          \
-    "add r5, r5, #" #count " << 30\n add lr, %[block], r4\n strd r5, %[a], [lr, #-4 * " #count \
-    "]\n"
+#define TKS_STORE_TWO_(count)                                                                      \
+    TKS_ADD_ID_("r5")                                                                              \
+    "add r5, r5, #" #count " << 30\n add lr, %[block], r4\n strd r5, %[a], [lr, #-4 * " #count "]" \
+                                                                                               "\n"
 
 TKS_INLINE_ bool tks_cpu_append(void *block, uint32_t id, uint32_t count, uint32_t a, uint32_t b) {
     if (count == 2)

@@ -14,9 +14,9 @@
 #define TKS_ASM_SITE_ID_ "5b + 2048"
 
 /* `offset` is that of this word in an entry of `size` bytes. */
-#define TKS_ASM_LIMIT_(section, size, offset) \
-    TKS_CPU_ASM_LIMIT("__start_" section,     \
-                      "((1 << " TKS_STRING_(TKS_ID_BITS) ") - 2049) * " #size " + " #offset)
+#define TKS_ASM_LIMIT_(section, size, offset)        \
+    ".weak __start_" section "\n" TKS_CPU_ASM_LIMIT( \
+        "__start_" section, "((1 << " TKS_STRING_(TKS_ID_BITS) ") - 2049) * " #size " + " #offset)
 
 #define TKS_ASM_NEW_ID_ ".pushsection .tks_ids, \"?\", %%progbits\n5: .byte 0\n .popsection\n"
 #define TKS_ASM_ENTRY_START_ \
@@ -37,7 +37,11 @@
 #else
 
 /* All that stays in flash is a check word for the build's hash, which samples the name. */
+#if defined(__OPTIMIZE__) || defined(__clang__)
 #define TKS_SAMPLE_1_(name, at) (1U + (unsigned char)(name)[(at) * sizeof(name) / 32])
+#else /* GCC at -O0 cannot read a literal at compile time */
+#define TKS_SAMPLE_1_(name, at) sizeof(name)
+#endif
 #define TKS_SAMPLE_2_(name, at) (TKS_SAMPLE_1_(name, at) * 31U + TKS_SAMPLE_1_(name, (at) + 1))
 #define TKS_SAMPLE_4_(name, at) (TKS_SAMPLE_2_(name, at) * 1021U + TKS_SAMPLE_2_(name, (at) + 2))
 #define TKS_SAMPLE_8_(name, at) (TKS_SAMPLE_4_(name, at) * 65599U + TKS_SAMPLE_4_(name, (at) + 4))
