@@ -3,6 +3,8 @@
 /* In the order of the help text. */
 const Command *const commands[] = {
     /* clang-format off */
+    &demo_command,
+    &record_command,
     &report_command,
     &explain_command,
     &dump_command,

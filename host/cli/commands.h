@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 
+extern const Command demo_command;
+extern const Command record_command;
 extern const Command report_command;
 extern const Command explain_command;
 extern const Command dump_command;

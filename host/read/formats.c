@@ -1,3 +1,4 @@
+#include "read/arena/flight.h"
 #include "read/btf/btf.h"
 #include "read/chrome/chrome.h"
 #include "read/format.h"
@@ -9,6 +10,6 @@
 
 /* Formats with a firm signature come first. */
 const ReadFormat *const read_formats[] = {
-    &tks_format,    &ram_image_format, &stream_format, &systemview_format,
-    &chrome_format, &btf_format,       &rusefi_format, NULL,
+    &tks_format,    &flight_format, &ram_image_format, &stream_format, &systemview_format,
+    &chrome_format, &btf_format,    &rusefi_format,    NULL,
 };

@@ -92,6 +92,21 @@ void stream_set_rate(Stream *stream, uint32_t hz) {
         stream_set_clock(stream, stream->ticks, tick_clock_ns(&stream->clock, stream->ticks), hz);
 }
 
+/* For a clock that was set from a later reading. */
+static void carry_clock_back(Stream *stream) {
+    const TickClock *clock = &stream->clock;
+    if (!clock->hz || stream->ticks >= clock->base_ticks)
+        return;
+    Uint128 back = (Uint128)(clock->base_ticks - stream->ticks) * 1000000000 / clock->hz;
+    stream_set_clock(stream, stream->ticks, clock->base_ns - (int64_t)MIN(back, TIME_LIMIT),
+                     clock->hz);
+}
+
+void stream_steer_clock(Stream *stream, uint64_t ticks, int64_t ns, uint64_t hz) {
+    stream_set_clock(stream, ticks, ns, hz);
+    carry_clock_back(stream);
+}
+
 void stream_begin_block(Stream *stream, const BlockStart *start) {
     /* A block that starts before the last one ended is damaged, and the next may be sound. */
     stream->is_lost = start->ticks < stream->ticks;
@@ -103,13 +118,7 @@ void stream_begin_block(Stream *stream, const BlockStart *start) {
     uint64_t before = stream->ticks;
     stream->ticks = start->ticks;
     stream_set_rate(stream, start->hz);
-    if (stream->clock.hz && stream->ticks < stream->clock.base_ticks) {
-        /* The clock was set from a later reading: carry it back. */
-        Uint128 back =
-            (Uint128)(stream->clock.base_ticks - stream->ticks) * 1000000000 / stream->clock.hz;
-        stream_set_clock(stream, stream->ticks,
-                         stream->clock.base_ns - (int64_t)MIN(back, TIME_LIMIT), stream->clock.hz);
-    }
+    carry_clock_back(stream);
     stream->is_lost = !stream->clock.hz || !tick_clock_reaches(&stream->clock, stream->ticks);
     if (stream->is_lost)
         stream->ticks = before;
@@ -360,7 +369,15 @@ static void watch_clock(Stream *stream, uint64_t ticks_before, size_t words, Bat
         flag_stuck_clock(stream, batch);
 }
 
-void stream_run(Stream *stream, int64_t until, Batch *batch) {
+static bool next_uses_no_handle(const Stream *stream) {
+    Record record;
+    if (!parse_record(stream, stream->at, &record))
+        return false;
+    const Site *site = decoder_site(stream->decoder, record.id);
+    return (site ? site->kind & ~(uint32_t)TKS_NAMED_AT_RUN_TIME : record.id) <= TKS_KIND_FLOW_END;
+}
+
+static void run(Stream *stream, int64_t until, bool goes_ahead, Batch *batch) {
     if (stream_is_empty(stream))
         return;
     if (stream->is_lost) {
@@ -375,7 +392,7 @@ void stream_run(Stream *stream, int64_t until, Batch *batch) {
     const uint64_t ticks_before = stream->ticks;
     while (!stream_is_empty(stream) && batch->count < BATCH_EVENTS) {
         int64_t time = stream_next_time(stream);
-        if (time > until)
+        if (time > until && !(goes_ahead && next_uses_no_handle(stream)))
             break;
         step(stream, time, batch);
         /* A clock that has been set back must first catch up with the events already given. */
@@ -383,9 +400,17 @@ void stream_run(Stream *stream, int64_t until, Batch *batch) {
             stream->must_cut_spans || tick_clock_ns(&stream->clock, stream->ticks) < stream->time)
             continue;
         if (stream->decoder->id_bits == DECODER_WIDE)
-            run_quick(stream, true, until, batch);
+            run_quick(stream, true, goes_ahead ? TIME_LIMIT : until, batch);
         else
             run_quick(stream, false, until, batch);
     }
     watch_clock(stream, ticks_before, (size_t)(stream->at - first), batch);
+}
+
+void stream_run(Stream *stream, int64_t until, Batch *batch) {
+    run(stream, until, false, batch);
+}
+
+void stream_run_ahead(Stream *stream, int64_t until, Batch *batch) {
+    run(stream, until, true, batch);
 }

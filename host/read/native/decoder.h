@@ -66,6 +66,9 @@ int64_t stream_next_time(const Stream *stream);
  * tasks or objects are shared should be run in step. */
 void stream_run(Stream *stream, int64_t until, Batch *batch);
 
+/* The same, but it goes on past `until` while records use no handle, and so need not be in step. */
+void stream_run_ahead(Stream *stream, int64_t until, Batch *batch);
+
 /* Marks a gap after the events so far. `count` is 0 when not known. */
 void stream_lose(Stream *stream, uint64_t count, LossCause cause, Batch *batch);
 
@@ -75,6 +78,9 @@ void stream_finish(Stream *stream, Batch *batch);
 /* From now on, `ticks` is the time `ns`, and the clock runs at `hz`. Without this, time is counted
  * from tick 0 at the first block's rate. */
 void stream_set_clock(Stream *stream, uint64_t ticks, int64_t ns, uint64_t hz);
+
+/* The same between two records of a block. */
+void stream_steer_clock(Stream *stream, uint64_t ticks, int64_t ns, uint64_t hz);
 
 /* Before the first block: times become `offset_ns` + (1 + `drift`) * time. See clock_fit.h. */
 void stream_align(Stream *stream, int64_t offset_ns, double drift);

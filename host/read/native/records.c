@@ -262,6 +262,21 @@ static void decode_category(Stream *stream, Payload *payload, Batch *batch) {
             ((Stream *)decoder->streams->pdata[i])->must_cut_spans = true;
 }
 
+static void decode_thread_wait(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
+    Catalog *catalog = stream->decoder->catalog;
+    if (kind == TKS_KIND_RESUME) {
+        stream_add(stream, EVENT_SWITCH, catalog->lanes[stream->lane].context, batch);
+    } else if (kind == TKS_KIND_DELAY) {
+        stream_add(stream, EVENT_BLOCK, 0, batch)->detail = WAIT_SLEEP;
+    } else {
+        Id object = decoder_object(stream->decoder, payload_handle(payload))->id;
+        catalog->objects[object].kind = kind == TKS_KIND_AWAIT ? OBJECT_CONDITION : OBJECT_MUTEX;
+        Event *event = stream_add(stream, EVENT_BLOCK, 0, batch);
+        event->other = object;
+        event->detail = WAIT_OBJECT;
+    }
+}
+
 static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     Event *event;
@@ -363,8 +378,11 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
     case TKS_KIND_CATEGORY:
         decode_category(stream, payload, batch);
         break;
-    default: /* from a later version */
-        add_meta_number(stream, "unknown kind", "kind", kind, batch);
+    default:
+        if (kind >= TKS_KIND_AWAIT && kind <= TKS_KIND_CONTEND)
+            decode_thread_wait(stream, kind, payload, batch);
+        else /* from a later version */
+            add_meta_number(stream, "unknown kind", "kind", kind, batch);
     }
 }
 

@@ -23,20 +23,20 @@ typedef struct {
 
 /* Starts a new recording, in place of any earlier one. False if the buffer or rate is unusable.
  * Not from an interrupt that may have interrupted a call to the recorder. */
-TKS_API_(bool tks_start(const tks_config *config), (void)config; return true)
+TKS_FIRMWARE_API_(bool tks_start(const tks_config *config), (void)config; return true)
 
 /* With several cores, each but the one that called tks_start calls this to start its own clock. */
-TKS_API_(void tks_start_core(void), )
+TKS_FIRMWARE_API_(void tks_start_core(void), )
 
 /* Freezes the buffer. Later events are ignored. Safe in a fault handler. */
-TKS_API_(void tks_stop(void), )
+TKS_FIRMWARE_API_(void tks_stop(void), )
 
 /* Starts again, empty, with the buffer and settings of the last tks_start. */
-TKS_API_(void tks_rearm(void), )
+TKS_FIRMWARE_API_(void tks_rearm(void), )
 
 /* Copies up to `size` next bytes of the stream to `out`, and returns how many; 0 when there are
  * none. One caller at a time. */
-TKS_API_(size_t tks_drain(void *out, size_t size), (void)out; (void)size; return 0)
+TKS_FIRMWARE_API_(size_t tks_drain(void *out, size_t size), (void)out; (void)size; return 0)
 
 /* Switches a category (see category.h) on or off. False if the program has none of that name. */
 TKS_API_(bool tks_set_category(const char *name, bool on), (void)name; (void)on; return true)

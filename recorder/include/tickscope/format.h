@@ -104,7 +104,13 @@ typedef enum {
     TKS_KIND_CLOCK_RATE = 42,   /* u32 hertz */
     TKS_KIND_SYNC_SEND = 43,    /* u32 number of the message */
     TKS_KIND_SYNC_RECEIVE = 44, /* u32 number of the message */
-    TKS_KIND_CATEGORY = 45      /* u32 on, text name */
+    TKS_KIND_CATEGORY = 45,     /* u32 on, text name */
+
+    /* A thread's own waits. */
+    TKS_KIND_AWAIT = 80,  /* handle condition variable */
+    TKS_KIND_DELAY = 81,  /* it goes to sleep */
+    TKS_KIND_RESUME = 82, /* its wait or sleep is over */
+    TKS_KIND_CONTEND = 83 /* handle mutex, which another holds */
 } tks_kind;
 
 /* Added to a site's kind: its first argument is text, and is the name. */

@@ -76,14 +76,24 @@
 #define TKS_QUOTE_(...) #__VA_ARGS__
 #define TKS_STRING_(...) TKS_QUOTE_(__VA_ARGS__)
 
-/* Declares a function of the recorder or, when disabled, defines it as `disabled_body`. */
-#if TKS_ENABLED
-#define TKS_API_(declaration, disabled_body) TKS_EXTERN_ TKS_UNTRACED_ declaration;
-#else
-#define TKS_API_(declaration, disabled_body) \
-    TKS_INLINE_ declaration {                \
-        disabled_body;                       \
+#define TKS_DECLARE_(declaration, empty_body) TKS_EXTERN_ TKS_UNTRACED_ declaration;
+#define TKS_DEFINE_EMPTY_(declaration, empty_body) \
+    TKS_INLINE_ declaration {                      \
+        empty_body;                                \
     }
+
+/* Declares a function of the recorder or, when disabled, defines it as `empty_body`. */
+#if TKS_ENABLED
+#define TKS_API_ TKS_DECLARE_
+#else
+#define TKS_API_ TKS_DEFINE_EMPTY_
+#endif
+
+/* The same for one that does nothing on Linux, so that one source builds for both. */
+#if defined(__linux__) && !defined(TKS_PROCESSOR_HEADER)
+#define TKS_FIRMWARE_API_ TKS_DEFINE_EMPTY_
+#else
+#define TKS_FIRMWARE_API_ TKS_API_
 #endif
 
 #endif

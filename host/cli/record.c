@@ -1,0 +1,67 @@
+#include "link/record/record.h"
+#include "base/units.h"
+#include "cli/commands.h"
+
+static char *path, *buffer_size;
+static gboolean waits, has_locks, has_switches = true, uses_monotonic_clock;
+
+static const GOptionEntry entries[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the trace here (run.tks)", "FILE"},
+    {"locks", 0, 0, G_OPTION_ARG_NONE, &has_locks, "Time pthread mutexes, conditions and sleeps",
+     NULL},
+    {"no-switches", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &has_switches,
+     "Leave out context switches", NULL},
+    {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size, "The most shared memory to use (256M)",
+     "SIZE"},
+    {"wait", 0, 0, G_OPTION_ARG_NONE, &waits, "When it is full, make the program wait", NULL},
+    {"monotonic", 0, 0, G_OPTION_ARG_NONE, &uses_monotonic_clock,
+     "Stamp with CLOCK_MONOTONIC, and not the cycle counter", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static void say_result(const RecordOptions *options, CollectorCounts counts) {
+    if (counts.lost)
+        cli_say("wrote %s, but %s events were dropped; a larger --buffer or --wait keeps more",
+                options->path, units_count(counts.lost).text);
+    else if (!counts.events)
+        cli_say("wrote %s, but the program recorded no events; is it linked with libtickscope?",
+                options->path);
+    else
+        cli_say("wrote %s", options->path);
+}
+
+static int run(char **words) {
+    RecordOptions options = {.words = words + (strcmp(words[0], "--") == 0 && words[1]),
+                             .path = path ? path : "run.tks",
+                             .buffer = {RECORD_BUFFER_SIZE, waits, uses_monotonic_clock},
+                             .has_switches = has_switches,
+                             .has_locks = has_locks,
+                             .say = cli_say};
+    g_autoptr(GError) error = NULL;
+    if (strcmp(options.path, "-") == 0) {
+        cli_say("standard output is the program's; give -o a file");
+        return STATUS_ERROR;
+    }
+    if (buffer_size && !units_parse_bytes(buffer_size, &options.buffer.size, &error)) {
+        g_prefix_error(&error, "--buffer: ");
+        return cli_fail(error);
+    }
+    RecordResult result = {0};
+    if (!record_program(&options, &result, &error)) {
+        int status = cli_fail(error);
+        return result.status > 0 ? result.status : status;
+    }
+    say_result(&options, result.counts);
+    return result.status;
+}
+
+const Command record_command = {
+    .name = "record",
+    .arguments = "-- PROGRAM [ARGUMENT...]",
+    .summary = "Run a Linux program and record it, with its threads and children",
+    .example = "tickscope record -o run.tks -- ./program",
+    .options = entries,
+    .runs_a_program = true,
+    .least_arguments = 1,
+    .run = run,
+};

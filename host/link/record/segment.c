@@ -1,0 +1,43 @@
+#include "link/record/segment.h"
+
+#include "base/error.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <sys/shm.h>
+
+bool segment_create(Segment *segment, int64_t size, tks_arena_mode mode, bool counts_cycles,
+                    GError **error) {
+    if (size < (int64_t)TKS_ARENA_SMALLEST || size > (int64_t)TKS_ARENA_LARGEST)
+        return error_set(error, "the buffer must be from %s to %s",
+                         units_bytes(TKS_ARENA_SMALLEST).text, units_bytes(TKS_ARENA_LARGEST).text);
+    int id = shmget(IPC_PRIVATE, (size_t)size, 0600 | SHM_NORESERVE);
+    tks_arena *arena = id < 0 ? NULL : shmat(id, NULL, 0);
+    if (id >= 0)
+        shmctl(id, IPC_RMID, NULL); /* Linux lets others attach until the last has left */
+    if (!arena || (intptr_t)arena == -1)
+        return error_from_errno(error, "make a shared buffer of", units_bytes(size).text);
+    segment->plan = tks_arena_plan(arena, (uint64_t)size);
+    tks_plan_warm(&segment->plan);
+    tks_lifeline_hold(&arena->collector);
+    tks_arena_format(arena, (uint64_t)size, mode, counts_cycles);
+    g_snprintf(segment->address, sizeof segment->address, "%d:%" PRIu64, id, arena->start.ns);
+    return true;
+}
+
+void segment_close(Segment *segment) {
+    tks_arena *arena = tks_plan_header(&segment->plan);
+    TKS_STORE(arena->mode, TKS_ARENA_CLOSED);
+    pthread_mutex_unlock(&arena->collector.mutex);
+    shmdt(arena);
+}
+
+void segment_free_block(const Segment *segment, uint32_t number) {
+    if (!number)
+        return;
+    tks_arena *arena = tks_plan_header(&segment->plan);
+    uint64_t top = TKS_LOAD(arena->free_blocks);
+    do
+        TKS_STORE(tks_plan_block(&segment->plan, number)->next, (uint32_t)top);
+    while (!TKS_SWAP_IF(arena->free_blocks, &top, ((top >> 32) + 1) << 32 | number));
+}

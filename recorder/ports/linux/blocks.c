@@ -1,0 +1,93 @@
+/* Takes blocks from the arena, and hands full ones on. */
+#include "session.h"
+
+#include <sys/prctl.h>
+
+static uint32_t pop_free_block(const tks_session *session) {
+    tks_arena *arena = session->arena;
+    for (uint64_t top = TKS_LOAD(arena->free_blocks); (uint32_t)top;) {
+        uint32_t next = TKS_LOAD(tks_plan_block(&session->plan, (uint32_t)top)->next);
+        if (TKS_SWAP_IF(arena->free_blocks, &top, ((top >> 32) + 1) << 32 | next))
+            return (uint32_t)top;
+    }
+    if (TKS_LOAD(arena->blocks_taken) >= session->plan.blocks)
+        return 0;
+    uint64_t fresh = TKS_ADD(arena->blocks_taken, 1);
+    return fresh < session->plan.blocks ? (uint32_t)fresh + 1 : 0;
+}
+
+/* Goes round the blocks, past those that threads still have open. */
+static uint32_t take_oldest_block(const tks_session *session) {
+    for (uint32_t tries = 0; tries < session->plan.blocks; tries++) {
+        uint32_t number = TKS_ADD(session->arena->blocks_taken, 1) % session->plan.blocks + 1;
+        tks_arena_block *block = tks_plan_block(&session->plan, number);
+        uint32_t state = TKS_LOAD(block->state);
+        if ((state == TKS_BLOCK_UNUSED || state == TKS_BLOCK_SEALED) &&
+            TKS_SWAP_IF(block->state, &state, TKS_BLOCK_TAKEN))
+            return number;
+    }
+    return 0;
+}
+
+void tks_seal_block(const tks_session *session, const tks_writer *writer) {
+    if (!writer->block)
+        return;
+    tks_arena_block *block = tks_plan_block(&session->plan, writer->block);
+    if (TKS_LOAD(block->state) != TKS_BLOCK_OPEN ||
+        tks_plan_slot(&session->plan, block->slot)->writers + block->writer != writer)
+        return; /* its thread was killed just after sealing it */
+    block->used = tks_open_bytes(&session->plan, writer, block);
+    TKS_STORE(block->state, TKS_BLOCK_SEALED);
+}
+
+static void open_block(const tks_session *session, tks_slot *slot, tks_writer *writer,
+                       uint32_t number) {
+    tks_arena_block *block = tks_plan_block(&session->plan, number);
+    TKS_STORE(block->next, 0);
+    block->slot = (uint32_t)(slot - tks_plan_slot(&session->plan, 0));
+    block->writer = (uint32_t)(writer - slot->writers);
+    block->sequence = writer->sequence++;
+    block->lost = writer->lost;
+    block->thread = slot->thread;
+    if (session->is_flight) {
+        prctl(PR_GET_NAME, block->thread.name);
+        block->time = tks_clock_pair_now(session->counts_cycles, 3);
+    } else {
+        block->time.ticks = tks_ticks(session->counts_cycles);
+    }
+    if (block->time.ticks < writer->ticks)
+        block->time.ticks = writer->ticks;
+
+    uint32_t previous = writer->block;
+    tks_seal_block(session, writer);
+    uint64_t offset = (uint64_t)((uint8_t *)block - (uint8_t *)writer);
+    writer->block = number;
+    writer->ticks = block->time.ticks;
+    writer->end = offset + session->plan.block_bytes;
+    TKS_STORE(writer->at, offset + sizeof *block);
+    TKS_STORE(block->state, TKS_BLOCK_OPEN);
+    if (!previous)
+        TKS_STORE(writer->first, number);
+    else if (!session->is_flight)
+        TKS_STORE(tks_plan_block(&session->plan, previous)->next, number);
+}
+
+static bool try_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer) {
+    const tks_arena *arena = session->arena;
+    if (!session->is_flight && !(uint32_t)TKS_LOAD(arena->free_blocks) &&
+        TKS_LOAD(arena->blocks_taken) >= session->plan.blocks)
+        return false; /* so that dropping an event makes no system call */
+    tks_shelter shelter = tks_shelter_enter();
+    uint32_t number = session->is_flight ? take_oldest_block(session) : pop_free_block(session);
+    if (number)
+        open_block(session, slot, writer, number);
+    tks_shelter_leave(&shelter);
+    return number != 0;
+}
+
+bool tks_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer) {
+    while (!try_next_block(session, slot, writer))
+        if (!tks_wait_for_collector(session))
+            return false;
+    return true;
+}

@@ -1,0 +1,54 @@
+/* What the files of the Linux port share.
+ *
+ * A process may hold several copies of this code, each with its own variables. So these only ever
+ * point to the one mapping of the arena, and to the thread's one slot in it. */
+#ifndef TICKSCOPE_LINUX_SESSION_H
+#define TICKSCOPE_LINUX_SESSION_H
+
+#include <signal.h>
+#include <tickscope.h>
+#include <tickscope/arena.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Other models may allocate on first use, which a signal handler must not. */
+#define TKS_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+typedef struct {
+    tks_arena *arena; /* null when nobody records */
+    tks_plan plan;
+    uint8_t *muted; /* by the number of a category's site; the process's own */
+    uint32_t image;
+    bool counts_cycles, is_flight;
+} tks_session;
+
+/* session.c. The first call looks for a reader. */
+const tks_session *tks_session_get(void);
+
+/* Keeps signal handlers out of a slow path, and errno as it was. */
+typedef struct {
+    sigset_t mask;
+    int error;
+} tks_shelter;
+tks_shelter tks_shelter_enter(void);
+void tks_shelter_leave(const tks_shelter *shelter);
+
+void tks_nap(void);
+/* Sleeps a little and returns true, if the program is to wait for a collector that is there. */
+bool tks_wait_for_collector(const tks_session *session);
+
+/* flight.c. Null, after saying why, if the file cannot be used. */
+tks_arena *tks_flight_map(const char *setting);
+
+/* threads.c */
+extern TKS_THREAD_LOCAL tks_writer *tks_quick_writer; /* null unless the fast path may be used */
+tks_slot *tks_this_slot(const tks_session *session); /* null, with one event counted, if none */
+void tks_forget_slot(void);
+
+/* blocks.c */
+bool tks_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer);
+void tks_seal_block(const tks_session *session, const tks_writer *writer);
+
+#pragma GCC visibility pop
+
+#endif

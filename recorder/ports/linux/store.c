@@ -1,0 +1,143 @@
+/* Writes records. A thread owns its writers, so only its own signal handlers can get in the way. */
+#include "session.h"
+
+#include <tickscope/payload.h>
+
+#define HEAD_BYTES 8
+#define GAP_BYTES (HEAD_BYTES + 4)
+#define MOST_TEXT_WORDS (TKS_MAX_ARGS * (TKS_MAX_TEXT + 1) / 4)
+
+/* The kernel puts more than this between a handler's stack and that of the code it interrupts. */
+#define SIGNAL_FRAME_BYTES 512
+
+#define KEEP_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+TKS_INLINE_ uint64_t stack_address(void) {
+    return (uintptr_t)__builtin_dwarf_cfa();
+}
+
+TKS_INLINE_ uint32_t record_bytes(uint32_t count) {
+    return HEAD_BYTES + 4 * count + (count >= TKS_SIZE_LONG ? 4 : 0);
+}
+
+/* `at` goes last: it shows the record to the reader. */
+TKS_INLINE_ void append(tks_writer *writer, uint64_t at, uint64_t now, uint32_t delta, uint32_t id,
+                        const uint32_t *words, uint32_t count) {
+    uint8_t *record = (uint8_t *)writer + at;
+    uint32_t tag = (count < TKS_SIZE_LONG ? count : TKS_SIZE_LONG) << TKS_SIZE_SHIFT | id;
+    memcpy(record, &delta, 4);
+    memcpy(record + 4, &tag, 4);
+    if (count >= TKS_SIZE_LONG)
+        memcpy(record + HEAD_BYTES, &count, 4);
+    if (count)
+        memcpy(record + record_bytes(count) - 4 * count, words, 4 * count);
+    writer->ticks = now;
+    TKS_STORE(writer->at, at + record_bytes(count));
+}
+
+/* Whether the call that has the writer was left by a long jump out of a signal handler. */
+static bool is_abandoned(const tks_writer *writer, uint64_t stack) {
+    stack_t alternate;
+    return stack + SIGNAL_FRAME_BYTES > writer->busy && sigaltstack(NULL, &alternate) == 0 &&
+           !(alternate.ss_flags & SS_ONSTACK);
+}
+
+static tks_writer *take_writer(tks_slot *slot, uint64_t stack) {
+    for (tks_writer *writer = slot->writers; writer < slot->writers + TKS_WRITERS; writer++) {
+        if (writer->busy && !is_abandoned(writer, stack))
+            continue;
+        if (writer->busy)
+            writer->end = 0; /* its ticks may be ahead of its last record */
+        writer->busy = stack;
+        return writer;
+    }
+    return NULL;
+}
+
+static void append_any(const tks_session *session, tks_slot *slot, tks_writer *writer, uint32_t id,
+                       const uint32_t *words, uint32_t count) {
+    if (writer->at + GAP_BYTES + record_bytes(count) > writer->end &&
+        !tks_next_block(session, slot, writer)) {
+        writer->end = 0;
+        TKS_STORE(writer->lost, writer->lost + 1);
+        return;
+    }
+    uint64_t now = tks_ticks(session->counts_cycles);
+    now = now < writer->ticks ? writer->ticks : now; /* cores may differ by a few cycles */
+    uint64_t delta = now - writer->ticks;
+    if (delta >> 32)
+        append(writer, writer->at, now, (uint32_t)delta, TKS_KIND_GAP,
+               &(uint32_t){(uint32_t)(delta >> 32)}, 1);
+    append(writer, writer->at, now, (uint32_t)(now - writer->ticks), id, words, count);
+}
+
+static __attribute__((noinline)) void put_slowly(uint32_t id, const uint32_t *words,
+                                                 uint32_t count) {
+    const tks_session *session = tks_session_get();
+    tks_slot *slot = session->arena ? tks_this_slot(session) : NULL;
+    if (!slot)
+        return;
+    tks_writer *writer = take_writer(slot, stack_address());
+    if (!writer) {
+        TKS_ADD(session->arena->homeless_events, 1);
+        return;
+    }
+    KEEP_ORDER();
+    append_any(session, slot, writer, id, words, count);
+    KEEP_ORDER();
+    writer->busy = 0;
+}
+
+TKS_INLINE_ bool put_quickly(uint32_t id, const uint32_t *words, uint32_t count) {
+    tks_writer *writer = tks_quick_writer;
+    if (__builtin_expect(!writer || writer->busy, 0))
+        return false;
+    writer->busy = stack_address();
+    KEEP_ORDER();
+    uint64_t now = tks_ticks(true);
+    uint64_t delta = now - writer->ticks;
+    uint64_t at = writer->at;
+    if (__builtin_expect(delta >> 32 || at + record_bytes(count) > writer->end, 0)) {
+        writer->busy = 0;
+        return false;
+    }
+    append(writer, at, now, (uint32_t)delta, id, words, count);
+    KEEP_ORDER();
+    writer->busy = 0;
+    return true;
+}
+
+void tks_put0_(uint32_t id) {
+    if (!put_quickly(id, NULL, 0))
+        put_slowly(id, NULL, 0);
+}
+
+void tks_put1_(uint32_t id, uint32_t a) {
+    if (!put_quickly(id, &a, 1))
+        put_slowly(id, &a, 1);
+}
+
+void tks_put2_(uint32_t id, uint32_t a, uint32_t b) {
+    const uint32_t words[] = {a, b};
+    if (!put_quickly(id, words, 2))
+        put_slowly(id, words, 2);
+}
+
+void tks_put_words_(uint32_t id, const uint32_t *words, uint32_t count) {
+    if (!put_quickly(id, words, count))
+        put_slowly(id, words, count);
+}
+
+void tks_put_text_(uint32_t id, uint32_t types, const uint32_t *packed) {
+    uint32_t words[MOST_TEXT_WORDS];
+    tks_payload payload = {types, packed, 0};
+    tks_put_words_(id, words, tks_payload_read(&payload, words, MOST_TEXT_WORDS));
+}
+
+void tks_port_identify(tks_kind kind, tks_type type, uintptr_t handle, int32_t detail,
+                       const char *name) {
+    if (kind == TKS_KIND_DELETE)
+        TKS_PUT_((uint32_t)kind, (uint32_t)type, (uint64_t)handle);
+    else
+        TKS_PUT_((uint32_t)kind, (uint32_t)type, (uint64_t)handle, detail, name);
+}
