@@ -28,7 +28,7 @@ typedef struct Follower {
 struct Collector {
     Segment segment;
     Timeline timeline;
-    Threads *threads;
+    Roster *roster;
     TksWriter *writer;
     Follower **followers; /* by slot */
     uint32_t slots_used;
@@ -39,9 +39,9 @@ struct Collector {
     CollectorCounts counts;
 };
 
-Collector *collector_new(CollectorOptions options, Threads *threads, TksWriter *writer,
+Collector *collector_new(CollectorOptions options, Roster *roster, TksWriter *writer,
                          GError **error) {
-    Collector collector = {.threads = threads, .writer = writer};
+    Collector collector = {.roster = roster, .writer = writer};
     if (!segment_create(&collector.segment, options.size,
                         options.waits ? TKS_ARENA_WAIT : TKS_ARENA_DROP,
                         !options.uses_monotonic_clock && tks_cycles_are_trusted(), error))
@@ -105,8 +105,8 @@ static bool enter_block(Collector *collector, Feed *feed, uint32_t number) {
     feed->is_broken = !block || block->thread.serial != feed->follower->serial ||
                       block->sequence != feed->chain.sequence;
     if (feed->is_broken) {
-        catalog_damage(collector->threads->catalog, "the program wrote over the buffer of '%s'",
-                       threads_context(collector->threads, feed->follower->lane)->name);
+        catalog_damage(collector->roster->catalog, "the program wrote over the buffer of '%s'",
+                       roster_context(collector->roster, feed->follower->lane)->name);
         stream_lose(feed->chain.stream, 0, LOSS_DAMAGED, &collector->batch);
     } else {
         segment_free_block(&collector->segment, feed->block);
@@ -144,21 +144,21 @@ static int64_t refill(Collector *collector, Feed *feed) {
 }
 
 static Follower *adopt(Collector *collector, const tks_slot *slot) {
-    Threads *threads = collector->threads;
+    Roster *roster = collector->roster;
     tks_thread thread = slot->thread;
-    Id lane = threads_find(threads, thread.pid, thread.tid);
+    Id lane = roster_find(roster, thread.pid, thread.tid);
     /* Threads in different containers can have the same numbers. */
     if (!lane || id_map_get(&collector->living_lanes, lane)) {
-        lane = threads_add(threads, thread.pid, thread.tid);
-        threads_context(threads, lane)->name = ARENA_TEXT(threads->catalog, thread.name);
+        lane = roster_add(roster, thread.pid, thread.tid);
+        roster_context(roster, lane)->name = ARENA_TEXT(roster->catalog, thread.name);
     }
-    threads_context(threads, lane)->process_name = ARENA_TEXT(threads->catalog, thread.program);
-    if (!threads->is_watched)
-        threads_refresh_name(threads, lane);
+    roster_context(roster, lane)->process_name = ARENA_TEXT(roster->catalog, thread.program);
+    if (!roster->is_watched)
+        roster_refresh_name(roster, lane);
     Follower *follower = g_new(Follower, 1);
     *follower = (Follower){.serial = thread.serial,
                            .lane = lane,
-                           .process = processes_find(collector->processes, threads->catalog, &thread)};
+                           .process = processes_find(collector->processes, roster->catalog, &thread)};
     for (int i = 0; i < TKS_WRITERS; i++)
         follower->feeds[i] = (Feed){.follower = follower, .writer = &slot->writers[i]};
     follower->process->threads++;
@@ -188,8 +188,8 @@ static void retire(Collector *collector, uint32_t index) {
     }
     follower->process->threads--;
     collector->counts.threads--;
-    if (!collector->threads->is_watched)
-        threads_forget(collector->threads, follower->lane);
+    if (!collector->roster->is_watched)
+        roster_forget(collector->roster, follower->lane);
     if (follower->is_dead)
         TKS_STORE(tks_plan_slot(&collector->segment.plan, index)->state, TKS_SLOT_FREE);
 }
@@ -262,8 +262,8 @@ void collector_tidy(Collector *collector) {
         for (int j = 0; follower && j < TKS_WRITERS; j++)
             if (follower->feeds[j].out)
                 set_clock(collector, follower->feeds[j].chain.stream);
-        if (follower && !collector->threads->is_watched)
-            threads_refresh_name(collector->threads, follower->lane);
+        if (follower && !collector->roster->is_watched)
+            roster_refresh_name(collector->roster, follower->lane);
     }
     g_hash_table_foreach_remove(collector->processes, has_ended, NULL);
 }
@@ -272,7 +272,7 @@ void collector_finish(Collector *collector) {
     for (uint32_t i = 0; i < collector->slots_used; i++)
         if (collector->followers[i])
             retire(collector, i);
-    arena_add_notes(tks_plan_header(&collector->segment.plan), collector->threads->catalog,
+    arena_add_notes(tks_plan_header(&collector->segment.plan), collector->roster->catalog,
                     timeline_now(&collector->timeline).time, &collector->batch);
     write_losses(collector, tks_stream_new(collector->writer));
 }

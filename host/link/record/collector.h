@@ -2,7 +2,7 @@
 #ifndef LINK_RECORD_COLLECTOR_H
 #define LINK_RECORD_COLLECTOR_H
 
-#include "link/record/threads.h"
+#include "link/record/roster.h"
 #include "link/record/timeline.h"
 #include "write/tks.h"
 
@@ -19,8 +19,8 @@ typedef struct {
     uint32_t threads; /* that have recorded, and are still alive */
 } CollectorCounts;
 
-/* The threads and the writer stay the caller's. */
-Collector *collector_new(CollectorOptions options, Threads *threads, TksWriter *writer,
+/* The roster and the writer stay the caller's. */
+Collector *collector_new(CollectorOptions options, Roster *roster, TksWriter *writer,
                          GError **error);
 void collector_free(Collector *collector);
 

@@ -20,7 +20,7 @@ typedef struct {
     const RecordOptions *options;
     Output *output;
     TksWriter *writer;
-    Threads threads;
+    Roster roster;
     Collector *collector;
     Child child;
     Perf *perf;
@@ -34,8 +34,8 @@ static void recording_clear(Recording *recording) {
     collector_free(recording->collector);
     tks_writer_free(recording->writer);
     output_free(recording->output);
-    id_map_clear(&recording->threads.lanes);
-    catalog_free(recording->threads.catalog);
+    id_map_clear(&recording->roster.lanes);
+    catalog_free(recording->roster.catalog);
     batch_clear(&recording->batch);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
@@ -69,7 +69,7 @@ static char **make_environment(const Recording *recording, GError **error) {
 
 static void watch_scheduler(Recording *recording) {
     g_autoptr(GError) error = NULL;
-    recording->threads.is_watched =
+    recording->roster.is_watched =
         perf_add(recording->perf, recording->child.pid, switches_event, &error);
     if (error)
         recording->options->say("recording no context switches (%s); they need "
@@ -79,14 +79,14 @@ static void watch_scheduler(Recording *recording) {
 
 static bool start(Recording *recording, GError **error) {
     const RecordOptions *options = recording->options;
-    Catalog *catalog = recording->threads.catalog = catalog_new();
+    Catalog *catalog = recording->roster.catalog = catalog_new();
     add_facts(catalog, options->words[0]);
     recording->output = output_open(options->path, error);
     if (!recording->output)
         return false;
     recording->writer = tks_writer_new(recording->output, catalog);
     recording->collector =
-        collector_new(options->buffer, &recording->threads, recording->writer, error);
+        collector_new(options->buffer, &recording->roster, recording->writer, error);
     g_auto(GStrv) environment = recording->collector ? make_environment(recording, error) : NULL;
     if (!environment || !child_prepare(&recording->child, options->words, environment, error))
         return false;
@@ -107,7 +107,7 @@ static int64_t collect(Recording *recording) {
     for (guint i = 0; i < records->len; i++) {
         const PerfRecord *record = &g_array_index(records, PerfRecord, i);
         int64_t time = now.time - (int64_t)(now.monotonic_ns - record->monotonic_ns);
-        switches_decode(&recording->threads, record, time, &recording->batch);
+        switches_decode(&recording->roster, record, time, &recording->batch);
         recording->switches_lost += record->type == PERF_RECORD_LOST ? record->body[1] : 0;
     }
     tks_writer_write(recording->writer, recording->batch.events, recording->batch.count);
