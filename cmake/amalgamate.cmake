@@ -1,8 +1,8 @@
 # Generates the firmware drop-in from the recorder's sources:
 #   cmake -DRECORDER=recorder -DOUT=build/dist -P cmake/amalgamate.cmake
 #
-# tickscope.h is the umbrella header with everything it includes. tickscope.c is core/*.c and
-# adapters/*/*.c, with their private headers; an adapter's source guards itself with #if. Headers
+# tickscope.h is the umbrella header with everything it includes. tickscope.c is core/*.c,
+# timing/*.c and adapters/*/*.c, with their private headers; an adapter's source guards itself with #if. Headers
 # in adapters/*/include are copied beside the two.
 cmake_minimum_required(VERSION 3.20)
 
@@ -52,7 +52,7 @@ expand("${RECORDER}/include/tickscope.h")
 file(WRITE "${OUT}/tickscope.h" "${notice}${text}")
 
 set(source "${notice}#include \"tickscope.h\"\n\n#ifdef TKS_FIRMWARE_\n")
-file(GLOB core "${RECORDER}/core/*.c")
+file(GLOB core "${RECORDER}/core/*.c" "${RECORDER}/timing/*.c")
 foreach(file IN LISTS core)
     expand("${file}")
     string(APPEND source "\n${text}")

@@ -1,13 +1,16 @@
-/* A motor controller on the stand-in kernel, traced by the FreeRTOS adapter.
+/* A motor controller on the stand-in kernel, traced by the FreeRTOS adapter into 8 KB of RAM.
  *
  * An ADC interrupt queues samples, and an encoder interrupt nests inside it. A 1 kHz control loop
- * filters the samples. It shares a bus with a logger, and preempts a telemetry task. */
+ * filters the samples, and shares a bus with a logger. The fault is that the bus's mutex does not
+ * pass priority on: once in a long while the telemetry task wakes just as the logger holds it. */
 #include "board.h"
 #include "kernel.h"
 
 #include <tickscope.h>
 
-#define RUN_TICKS 1000
+#ifndef RUN_SECONDS
+#define RUN_SECONDS 30
+#endif
 #define INSTRUCTIONS_PER_US 31.25 /* under QEMU's -icount shift=5 */
 #define TICKS_OF_US(us) ((us) * (BOARD_CLOCK_HZ / 1000000))
 #define WORK_US(us) board_spin((uint32_t)((us)*INSTRUCTIONS_PER_US / 2))
@@ -17,7 +20,9 @@ enum {
     ENCODER_TIMER
 };
 
-static uint32_t trace_buffer[128 * 1024];
+TKS_JOB(control, .period = TKS_MS(1), .deadline = TKS_US(800), .budget = TKS_US(300));
+
+static uint32_t trace_buffer[2048];
 static Queue *samples, *records, *bus;
 static Task *telemetry_task;
 static volatile uint32_t position;
@@ -66,7 +71,7 @@ static void control(void) {
     uint32_t current = 2000;
     for (uint32_t wake = kernel_ticks();;) {
         task_delay_until(&wake, 1);
-        TKS_SCOPE("control step");
+        TKS_JOB_BEGIN(control);
         current = filter(current);
         WORK_US(90);
         drive_motor();
@@ -74,6 +79,7 @@ static void control(void) {
             TKS_COUNTER("current", current);
             queue_send(records, current, 0);
         }
+        TKS_JOB_END(control);
     }
 }
 
@@ -91,7 +97,7 @@ static void logger(void) {
         TKS_SCOPE("write record");
         board_spin(1 + noise(&seed, 12000));
         semaphore_take(bus, KERNEL_FOREVER);
-        WORK_US(150);
+        WORK_US(100);
         semaphore_give(bus);
     }
 }
@@ -108,6 +114,7 @@ static void finish(void) {
 }
 
 int main(void) {
+    tks_keep_worst(2);
     tks_start(&(tks_config){.buffer = trace_buffer,
                             .size = sizeof trace_buffer,
                             .clock_hz = BOARD_CLOCK_HZ,
@@ -117,12 +124,12 @@ int main(void) {
 
     samples = queue_create("samples", 8);
     records = queue_create("records", 4);
-    bus = mutex_create("bus", true);
-    task_create("control", 5, 512, control);
+    bus = mutex_create("bus", false);
+    task_create("control", 5, 768, control);
     telemetry_task = task_create("telemetry", 3, 1024, telemetry);
     task_create("logger", 1, 512, logger);
-    timer_create("request telemetry", 25, request_telemetry);
-    timer_create("finish", RUN_TICKS, finish);
+    timer_create("request telemetry", 503, request_telemetry);
+    timer_create("finish", RUN_SECONDS * KERNEL_TICK_HZ, finish);
 
     board_start_timer(ADC_TIMER, TICKS_OF_US(310), KERNEL_INTERRUPT_PRIORITY);
     board_start_timer(ENCODER_TIMER, TICKS_OF_US(730), 0);

@@ -11,6 +11,7 @@ extern const Analysis data_age_analysis;
 extern const Analysis load_analysis;
 extern const Analysis interrupt_analysis;
 extern const Analysis latency_analysis;
+extern const Analysis whole_run_analysis;
 extern const Analysis span_analysis;
 extern const Analysis instant_analysis;
 extern const Analysis counter_analysis;

@@ -6,6 +6,7 @@
 static const Analysis *const analyses[] = {
     /* clang-format off */
     &summary_analysis,
+    &whole_run_analysis,
     &job_analysis,
     &load_analysis,
     &interrupt_analysis,

@@ -44,6 +44,7 @@ const EventShape event_shapes[EVENT_KINDS] = {
     [EVENT_JOB_RELEASE] = {"job_release", .id = LIST_JOBS},
     [EVENT_JOB_BEGIN] = {"job_begin", .id = LIST_JOBS, .other = LIST_CONTEXTS, .other_name = "by"},
     [EVENT_JOB_END] = {"job_end", .id = LIST_JOBS},
+    [EVENT_JOB_PAUSE] = {"job_pause", .id = LIST_JOBS},
     [EVENT_JOB_SUMMARY] = {"job_summary", .id = LIST_JOBS},
     [EVENT_SAMPLE] = {"sample", .id = LIST_CALLS},
     [EVENT_SLEEP] = {.name = "sleep"},

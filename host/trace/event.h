@@ -41,13 +41,15 @@ typedef enum {
     EVENT_JOB_RELEASE, /* id: job; value: instance number + 1, or 0 to pair marks in order */
     EVENT_JOB_BEGIN,   /* as EVENT_JOB_RELEASE; other: context that does it, or 0 for the actor */
     EVENT_JOB_END,     /* as EVENT_JOB_RELEASE */
-    EVENT_JOB_SUMMARY, /* id: job; args: the target's own statistics for its whole run */
+    EVENT_JOB_SUMMARY, /* id: job; args: the target's count, misses, min_ns and max_ns of the
+                          run so far, and for each bucket of responses up_to_ns and bucket */
     EVENT_SAMPLE,      /* id: innermost call site */
     EVENT_SLEEP,       /* the processor stops */
     EVENT_WAKE,        /* it runs again */
     EVENT_CLOCK_RATE,  /* value: Hz. Times are already corrected */
     EVENT_LOST,        /* value: events lost, 0 if not known; detail: LossCause. Its time is the
                           START of the gap, which lasts until the lane's next event */
+    EVENT_JOB_PAUSE,   /* id: job. No instance is due until its next mark */
     EVENT_KINDS
 } EventKind;
 

@@ -15,14 +15,27 @@
 /* The most payload words stored in one masked stretch. */
 #define TKS_PIECE_WORDS (TKS_CLOCK_IN_BLOCK_ ? 6 : 4)
 
+typedef enum {
+    TKS_STOPPING,
+    TKS_RATE_CHANGES, /* to this many hertz */
+    TKS_CLOCK_SKIPPED /* this many ticks, in sleep */
+} tks_notice;
+
 typedef struct {
     tks_config config; /* of the last tks_start */
     uint32_t starts;   /* how often recording has been started or re-armed */
-    void (*restore_names)(
-        void); /* set with the first name, so that naming is linked only if used */
+    /* Each is set when its feature is first used, so that one that is not is never linked. */
+    void (*restore_names)(void);
+    void (*pass_kept_blocks)(void);
+    void (*tell_jobs)(tks_notice notice, uint32_t value);
 } tks_session;
 
 extern tks_session tks_current;
+
+TKS_INLINE_ void tks_notify(tks_notice notice, uint32_t value) {
+    if (tks_current.tell_jobs)
+        tks_current.tell_jobs(notice, value);
+}
 
 /* One core's share of the buffer begins with this. Only that core writes it, but for `limit`. */
 typedef struct __attribute__((packed, aligned(4))) tks_stream {
@@ -82,6 +95,15 @@ TKS_INLINE_ tks_stream *tks_stream_of(unsigned core) {
 
 TKS_INLINE_ tks_block *tks_next_block(const tks_block *block) {
     return (tks_block *)((uintptr_t)block + (uintptr_t)(intptr_t)block->next);
+}
+
+/* The next by address, which is the next to fill unless that one is kept. */
+TKS_INLINE_ tks_block *tks_block_after(const tks_stream *stream, const tks_block *block) {
+    const tks_image *image = &stream->image;
+    uintptr_t end = (uintptr_t)(block + 1) + image->block_bytes;
+    if (end > (uintptr_t)stream + image->size)
+        end = (uintptr_t)stream + image->blocks_at + image->block_bytes;
+    return (tks_block *)end - 1;
 }
 
 /* The value of `last` in a block with no records. */

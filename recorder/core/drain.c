@@ -32,6 +32,7 @@ typedef struct {
     tks_reader reader;
     const uint32_t *unsent; /* in the reader's block; null at its start */
     tks_anchor anchor;      /* at or before that */
+    uint32_t next_block;    /* the number after that of the last block sent from */
     uint32_t frames;        /* of records, sent so far */
     uint32_t lost;          /* as last reported */
     uint32_t flushed_at;
@@ -156,8 +157,10 @@ TKS_INLINE_ uint8_t *tks_records_frame(tks_frame *frame, unsigned core,
         anchor->hz = block->hz;
     }
     uint8_t *out = tks_core_frame(frame, TKS_FRAME_RECORDS, core, block->lost);
-    if (outlet->frames++ == 0 && block->sequence != 0)
+    if (block->sequence - outlet->next_block + 1 > 1)
         frame->header.flags |= TKS_FRAME_OVERWRITTEN;
+    outlet->next_block = block->sequence + 1;
+    outlet->frames++;
     out = tks_frame_number(out, anchor->hz);
     out = tks_frame_number(out, (uint32_t)anchor->time);
     out = tks_frame_number(out, (uint32_t)(anchor->time >> 32));

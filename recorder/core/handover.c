@@ -5,13 +5,29 @@ TKS_INLINE_ const tks_block *tks_first_block(const tks_image *image) {
     return (const tks_block *)(const void *)(blocks + image->block_bytes) - 1;
 }
 
-/* In a ring that has gone round, the oldest block follows the newest. */
+/* In a ring, kept windows leave blocks out of order and holes in their numbers. Goes to the oldest
+ * block that is at most `age` blocks old. */
+TKS_PRIVATE_ void tks_find_oldest(tks_reader *reader, const tks_stream *stream, uint32_t age) {
+    const tks_block *block = stream->block;
+    uint32_t greatest = 0;
+    for (uint32_t left = stream->image.blocks; left-- && greatest < age;) {
+        block = tks_block_after(stream, block);
+        uint32_t its_age = stream->sequence - block->sequence;
+        if (block->last != tks_empty_block(&stream->image) && its_age <= age &&
+            its_age > greatest) {
+            greatest = its_age;
+            reader->block = block;
+        }
+    }
+    reader->sequence = stream->sequence - greatest;
+}
+
 TKS_INLINE_ void tks_rewind(tks_reader *reader, const tks_stream *stream, const tks_image *image) {
-    const tks_block *after = tks_next_block(stream->block);
-    bool gone_round = image->mode == TKS_RING && after->last != tks_empty_block(image);
     reader->starts = tks_current.starts;
-    reader->block = gone_round ? after : tks_first_block(image);
-    reader->sequence = gone_round ? after->sequence : 0;
+    reader->block = tks_first_block(image);
+    reader->sequence = 0;
+    if (image->mode == TKS_RING)
+        tks_find_oldest(reader, stream, UINT32_MAX);
 }
 
 bool tks_peek_block(tks_reader *reader, unsigned core, tks_block_view *view) {
@@ -44,4 +60,7 @@ void tks_release_block(tks_reader *reader, unsigned core) {
     tks_publish();
     if (tks_current.config.mode == TKS_STREAM)
         tks_stream_of(core)->limit++;
+    if (tks_current.config.mode == TKS_RING && reader->block->sequence != reader->sequence)
+        tks_find_oldest(reader, tks_stream_of(core),
+                        tks_stream_of(core)->sequence - reader->sequence);
 }

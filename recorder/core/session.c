@@ -93,10 +93,11 @@ TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_
     tks_cores[core].stream = stream;
 }
 
-/* An eighth of the share, within bounds. Larger blocks spread the cost of changing them. */
+/* An eighth of the share, within bounds. Larger blocks spread the cost of changing them,
+ * but windows are kept in whole blocks, so with those it is a thirty-second. */
 TKS_INLINE_ uint32_t tks_choose_block_bytes(uint32_t share) {
     uint32_t bytes = TKS_SMALLEST_BLOCK;
-    while (bytes <= share / 16 && bytes < TKS_BLOCK_BYTES)
+    while (bytes <= share >> (tks_current.pass_kept_blocks ? 6 : 4) && bytes < TKS_BLOCK_BYTES)
         bytes *= 2;
     return bytes;
 }
@@ -123,6 +124,7 @@ bool tks_start(const tks_config *config) {
 }
 
 void tks_stop(void) {
+    tks_notify(TKS_STOPPING, 0);
     for (tks_core *core = tks_cores; core < tks_cores + TKS_CORES; core++) {
         core->stream = NULL;
         tks_publish();

@@ -117,6 +117,8 @@ __attribute__((noinline)) bool tks_store(uint32_t size_and_id, uint32_t first, c
                                          uint32_t count) {
     bool stored = false;
     for (bool again = true; again;) {
+        if (tks_current.pass_kept_blocks)
+            tks_current.pass_kept_blocks();
         uint32_t key = tks_cpu_lock();
         tks_core *core = tks_this_core();
         again = false;

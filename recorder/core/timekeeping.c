@@ -28,6 +28,7 @@ void tks_keep_time(void) {
 void tks_clock_rate(uint32_t hz) {
     if (hz == 0)
         return;
+    tks_notify(TKS_RATE_CHANGES, hz);
     uint32_t key = tks_cpu_lock();
     if (tks_this_core()->stream)
         tks_this_core()->stream->hz = hz;
@@ -64,10 +65,13 @@ void tks_wake(uint64_t asleep_ticks) {
     if (asleep_ticks) {
         uint32_t key = tks_cpu_lock();
         tks_stream *stream = tks_stream_caught_up(key);
-        if (stream)
-            stream->time +=
-                tks_missed_ticks(asleep_ticks, stream->time - tks_fell_asleep[tks_core_number()]);
+        uint64_t missed = 0;
+        if (stream) {
+            missed = tks_missed_ticks(asleep_ticks, stream->time - tks_fell_asleep[tks_core_number()]);
+            stream->time += missed;
+        }
         tks_cpu_unlock(key);
+        tks_notify(TKS_CLOCK_SKIPPED, (uint32_t)missed);
     }
     TKS_PUT_(TKS_KIND_WAKE,
              (uint32_t)(asleep_ticks == 0 && (TKS_CLOCK_SLEEPS || TKS_CLOCK_BITS < 32)));

@@ -8,6 +8,7 @@
 #include "tickscope/control.h"
 #include "tickscope/events.h"
 #include "tickscope/link.h"
+#include "tickscope/jobs.h"
 #include "tickscope/objects.h"
 #include "tickscope/scheduling.h"
 #include "tickscope/timekeeping.h"

@@ -284,7 +284,9 @@ void marks_take_event(void *data, const Machine *machine, const Event *event) {
         return;
     tracker->has_marks = true;
     Marking at = marking_of(tracker, machine, event->id);
-    if (event->kind == EVENT_JOB_RELEASE)
+    if (event->kind == EVENT_JOB_PAUSE)
+        at.job->grid.is_set = false;
+    else if (event->kind == EVENT_JOB_RELEASE)
         take_release(&at, event);
     else if (event->kind == EVENT_JOB_BEGIN)
         take_begin(&at, event);

@@ -182,7 +182,7 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
     machine_observe(machine,
                     (Observer){.data = tracker,
                                .kinds = KIND_BIT(EVENT_JOB_RELEASE) | KIND_BIT(EVENT_JOB_BEGIN) |
-                                        KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_LOST),
+                                        KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_JOB_PAUSE) | KIND_BIT(EVENT_LOST),
                                .on_event = marks_take_event,
                                .on_state = take_state,
                                .on_interrupt = take_interrupt,

@@ -146,7 +146,7 @@ static bool lacks_a_site(const Recording *recording, const uint32_t *words, size
 /* Reports what came between a core's last frame and this one: on the link, then in the target. */
 static void report_losses(Recording *recording, Core *core, const Frame *frame, uint32_t count,
                           uint32_t lost, Batch *batch) {
-    if (!core->is_joined && (count != 0 || frame->header.flags & TKS_FRAME_OVERWRITTEN)) {
+    if ((!core->is_joined && count != 0) || (frame->header.flags & TKS_FRAME_OVERWRITTEN && count == core->next_count)) {
         stream_lose(core->stream, 0, LOSS_NOT_KEPT, batch);
         core->lost = lost;
     } else if (count != core->next_count) {

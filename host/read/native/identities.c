@@ -154,6 +154,10 @@ static Description read_description(Decoder *decoder, Payload *payload, uint64_t
 
 static void offer(Decoder *decoder, uint64_t handle, Description what) {
     Space space = space_of(what.type);
+    if (what.type == TKS_TYPE_JOB) {
+        decoder_state_contract(decoder, what.text);
+        return;
+    }
     if (space == SPACE_ISR) {
         name_interrupt(decoder, handle, what);
         return;
@@ -185,6 +189,7 @@ void decoder_offer_name(Decoder *decoder, const uint32_t *words, size_t count) {
 }
 
 void decoder_learn_names(Decoder *decoder, const Decoder *scout) {
+    decoder_learn_contracts(decoder, scout);
     for (Space space = 0; space < SPACES; space++) {
         GHashTableIter iterator;
         void *value;
@@ -245,8 +250,8 @@ void decode_identity(Stream *stream, tks_kind kind, Payload *payload, Batch *bat
     if (payload->is_short)
         return;
     Identity *identity = identity_at(decoder, space, handle);
-    if (space == SPACE_ISR)
-        name_interrupt(decoder, handle, what);
+    if (space == SPACE_ISR || what.type == TKS_TYPE_JOB)
+        offer(decoder, handle, what);
     else if (kind == TKS_KIND_CREATE)
         create(decoder, space, identity, what);
     else

@@ -92,6 +92,14 @@ static void decode_site(Stream *stream, const Site *site, Payload *payload, Batc
         add_with_key(stream, EVENT_FLOW, kind - TKS_KIND_FLOW_BEGIN, label,
                      site_arg(site, first, payload), batch);
         break;
+    case TKS_KIND_JOB_RELEASE:
+    case TKS_KIND_JOB_BEGIN:
+    case TKS_KIND_JOB_END:
+        stream_add(stream, EVENT_JOB_RELEASE + kind - TKS_KIND_JOB_RELEASE, catalog_job(decoder->catalog, label), batch)->value = payload_word(payload);
+        break;
+    case TKS_KIND_JOB_PAUSE:
+        stream_add(stream, EVENT_JOB_PAUSE, catalog_job(decoder->catalog, label), batch);
+        break;
     case TKS_KIND_FRAME:
         add_frame(stream, label, batch);
         break;
@@ -374,6 +382,9 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
     case TKS_KIND_SYNC_SEND:
     case TKS_KIND_SYNC_RECEIVE:
         decode_sync(stream, kind == TKS_KIND_SYNC_SEND, payload, batch);
+        break;
+    case TKS_KIND_JOB_SUMMARY:
+        decode_job_summary(stream, payload, batch);
         break;
     case TKS_KIND_CATEGORY:
         decode_category(stream, payload, batch);

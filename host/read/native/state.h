@@ -137,6 +137,11 @@ void stream_set_rate(Stream *stream, uint32_t hz);
 /* records.c: adds the events of any record but a gap or a piece. */
 void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch);
 
+/* jobs.c */
+void decoder_state_contract(Decoder *decoder, const char *text);
+void decoder_learn_contracts(Decoder *decoder, const Decoder *scout);
+void decode_job_summary(Stream *stream, Payload *payload, Batch *batch);
+
 /* sites.c */
 const Site *decoder_site(const Decoder *decoder, uint32_t id);
 /* Reads the values of arguments `first` and on. The result lasts as long as the batch's events. */

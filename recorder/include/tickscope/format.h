@@ -106,12 +106,24 @@ typedef enum {
     TKS_KIND_SYNC_RECEIVE = 44, /* u32 number of the message */
     TKS_KIND_CATEGORY = 45,     /* u32 on, text name */
 
+    /* Jobs. The first four are kinds of site, whose name is the job's. */
+    TKS_KIND_JOB_RELEASE = 46, /* u32 the instance's number + 1, or 0 */
+    TKS_KIND_JOB_BEGIN = 47,
+    TKS_KIND_JOB_END = 48,
+    TKS_KIND_JOB_PAUSE = 49,
+    /* u32 one of its sites, u32 hertz, u32 log2 of the buckets' width, u64 misses, u64 least and
+     * u64 greatest response in ticks, then a u64 for each bucket that is not empty. */
+    TKS_KIND_JOB_SUMMARY = 50,
+
     /* A thread's own waits. */
     TKS_KIND_AWAIT = 80,  /* handle condition variable */
     TKS_KIND_DELAY = 81,  /* it goes to sleep */
     TKS_KIND_RESUME = 82, /* its wait or sleep is over */
     TKS_KIND_CONTEND = 83 /* handle mutex, which another holds */
 } tks_kind;
+
+/* A bucket's number lies above its count. */
+#define TKS_SUMMARY_BUCKET_SHIFT 56
 
 /* Added to a site's kind: its first argument is text, and is the name. */
 #define TKS_NAMED_AT_RUN_TIME 0x80
@@ -147,7 +159,8 @@ typedef enum {
     TKS_TYPE_MUTEX,
     TKS_TYPE_EVENT_GROUP,
     TKS_TYPE_STREAM_BUFFER,
-    TKS_TYPE_TIMER
+    TKS_TYPE_TIMER,
+    TKS_TYPE_JOB /* its text is period, deadline and budget, in hexadecimal ns, then its name */
 } tks_type;
 
 /* A generation differs from that of every recent user of the handle. 0: not counted. */

@@ -1,0 +1,72 @@
+/* What the files about jobs share. */
+#ifndef TICKSCOPE_TIMING_JOB_H
+#define TICKSCOPE_TIMING_JOB_H
+
+#include "backend.h"
+
+#define TKS_NS_PER_SECOND 1000000000U
+#define TKS_HALF_TURN ((tks_job_time)-1 / 2)
+
+enum {
+    TKS_JOB_NEW,
+    TKS_JOB_PREPARING,
+    TKS_JOB_UNTIMED, /* its contract is too long for the clock, so it only records */
+    TKS_JOB_READY
+};
+
+/* A field that another context may change, or be waiting to see changed. */
+#define TKS_LOAD(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
+#define TKS_STORE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
+
+TKS_INLINE_ bool tks_is_before(tks_job_time a, tks_job_time b) {
+    return a - b > TKS_HALF_TURN;
+}
+
+/* The later of two instance numbers. */
+TKS_INLINE_ tks_job_count tks_later(tks_job_count a, tks_job_count b) {
+    return tks_is_before(a, b) ? b : a;
+}
+
+/* Implied releases lie on a grid. One word places it, so a poll never sees half of a change. */
+TKS_INLINE_ tks_job_time tks_implied_release(const tks_job_state *state, tks_job_count instance) {
+    return TKS_LOAD(state->origin) + instance * state->period;
+}
+
+/* Of an instance that has been released and has not begun. */
+TKS_INLINE_ tks_job_time tks_marked_release(const tks_job_state *state, tks_job_count instance) {
+    return TKS_LOAD(state->released) - instance > TKS_JOB_BACKLOG
+               ? TKS_LOAD(state->oldest_release)
+               : TKS_LOAD(state->releases[instance % TKS_JOB_BACKLOG]);
+}
+
+TKS_INLINE_ tks_job_time tks_release_time(const tks_job_state *state, tks_job_count instance) {
+    return TKS_LOAD(state->has_releases) ? tks_marked_release(state, instance)
+                                         : tks_implied_release(state, instance);
+}
+
+TKS_INLINE_ tks_job_count tks_instances_seen(const tks_job_state *state) {
+    return TKS_LOAD(state->has_releases) ? TKS_LOAD(state->released) : TKS_LOAD(state->begun);
+}
+
+/* job_list.c */
+extern tks_job *tks_first_job;
+extern uint32_t tks_job_hz;
+/* False if the job cannot be timed yet, or at all. */
+TKS_UNTRACED_ bool tks_prepare_job(tks_job *job, uint32_t site);
+TKS_UNTRACED_ void tks_set_job_scale(tks_job_state *state, tks_job_time scale);
+
+/* job_stats.c */
+TKS_UNTRACED_ void tks_record_job_summary(const tks_job *job);
+
+/* job_misses.c */
+/* Settles the instances from `first` up to `end`, and returns how many had not been settled. */
+TKS_UNTRACED_ tks_job_count tks_judge(tks_job_state *state, tks_job_count first, tks_job_count end);
+/* Counts those of them that are news as misses, and tells the callback. */
+TKS_UNTRACED_ void tks_count_misses(tks_job *job, tks_miss_kind kind, tks_job_count first,
+                                    tks_job_count end, uint64_t elapsed);
+
+/* worst.c: keeps a window if the instance is among the worst. False if no instance of the job that
+ * takes so long will be, in this recording. */
+TKS_UNTRACED_ bool tks_offer_instance(tks_job *job, tks_job_count instance, uint64_t elapsed);
+
+#endif

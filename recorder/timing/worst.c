@@ -1,0 +1,85 @@
+/* Decides which moments deserve a window. Each window has a score, which only rises. */
+#include "arithmetic.h"
+#include "job.h"
+
+/* A score is the response over the job's scale, with this many binary places. */
+#define TKS_SCORE_BITS 12
+#define TKS_TRIGGER_SCORE ((tks_job_count)-1)
+
+static struct {
+    tks_job_count scores[TKS_MOST_WINDOWS];
+    tks_job_count epoch; /* the recording that they are about */
+    unsigned count;
+} tks_worst;
+
+void tks_keep_worst(unsigned count) {
+    count = count < TKS_MOST_WINDOWS ? count : TKS_MOST_WINDOWS;
+    tks_port_set_windows(count);
+    TKS_STORE(tks_worst.epoch, 0);
+    TKS_STORE(tks_worst.count, count);
+    for (tks_job *job = TKS_LOAD(tks_first_job); job; job = job->state.next)
+        job->state.calm_span = 0;
+}
+
+static TKS_UNTRACED_ bool tks_has_windows(void) {
+    tks_job_count epoch = tks_port_window_epoch();
+    tks_job_count known = TKS_LOAD(tks_worst.epoch);
+    if (epoch && epoch != known && tks_swap(&tks_worst.epoch, known, epoch))
+        for (unsigned i = 0; i < TKS_MOST_WINDOWS; i++)
+            TKS_STORE(tks_worst.scores[i], 0);
+    return epoch != 0;
+}
+
+/* Takes the window with the least score, if that is below this one. */
+static TKS_UNTRACED_ bool tks_take_window(tks_job_count score, uint32_t *window) {
+    for (;;) {
+        tks_job_count least = score;
+        for (unsigned i = 0; i < TKS_LOAD(tks_worst.count); i++) {
+            tks_job_count rival = TKS_LOAD(tks_worst.scores[i]);
+            *window = rival < least ? i : *window;
+            least = rival < least ? rival : least;
+        }
+        if (least == score)
+            return false;
+        if (tks_swap(&tks_worst.scores[*window], least, score))
+            return true;
+    }
+}
+
+TKS_INLINE_ tks_job_count tks_score(uint64_t elapsed, tks_job_time scale) {
+    uint64_t shifted = elapsed >> (63 - TKS_SCORE_BITS) ? UINT64_MAX : elapsed << TKS_SCORE_BITS;
+    uint64_t score = tks_divide(&shifted, scale) + 1;
+    return score < TKS_TRIGGER_SCORE ? (tks_job_count)score : TKS_TRIGGER_SCORE - 1;
+}
+
+bool tks_offer_instance(tks_job *job, tks_job_count instance, uint64_t elapsed) {
+    tks_job_state *state = &job->state;
+    if (!TKS_LOAD(tks_worst.count))
+        return false;
+    if (!tks_has_windows())
+        return TKS_WINDOWS_MAY_COME;
+    tks_job_count score = tks_score(elapsed, state->scale);
+    tks_job_count held =
+        TKS_LOAD(state->window_instance) == instance ? TKS_LOAD(state->window_score) : 0;
+    uint32_t window = TKS_LOAD(state->window);
+    /* An overdue instance is offered at each poll, and keeps the one window. */
+    bool is_extension =
+        held && tks_swap(&tks_worst.scores[window], held, score > held ? score : held);
+    if (!is_extension && !tks_take_window(score, &window))
+        return false;
+    TKS_STORE(state->window, window);
+    TKS_STORE(state->window_instance, instance);
+    TKS_STORE(state->window_score, is_extension && held > score ? held : score);
+    if (tks_is_before(instance, TKS_LOAD(state->ended)) || !is_extension)
+        tks_record_job_summary(job);
+    tks_port_keep(window, UINT32_MAX, 0, is_extension);
+    return true;
+}
+
+void tks_trigger_(uint32_t bytes_before, uint32_t bytes_after) {
+    uint32_t window = 0;
+    if (!TKS_LOAD(tks_worst.count))
+        tks_keep_worst(1);
+    if (tks_has_windows() && tks_take_window(TKS_TRIGGER_SCORE, &window))
+        tks_port_keep(window, bytes_before, bytes_after, false);
+}
