@@ -64,29 +64,6 @@ TKS_INLINE_ const char *tks_site_text(uint32_t address) {
     return (const char *)(uintptr_t)address;
 }
 
-/* A Cortex-M0 has no instruction for either, and the recorder calls no library. */
-TKS_INLINE_ uint32_t tks_divide(uint32_t dividend, uint32_t divisor) {
-#if defined(__arm__) && !defined(__ARM_FEATURE_IDIV)
-    uint32_t quotient = 0;
-    for (int bit = 31; bit >= 0; bit--) {
-        if (dividend >> bit >= divisor) {
-            dividend -= divisor << bit;
-            quotient |= 1U << bit;
-        }
-    }
-    return quotient;
-#else
-    return dividend / divisor;
-#endif
-}
-
-TKS_INLINE_ uint64_t tks_multiply(uint32_t a, uint32_t b) {
-    uint64_t product = 0;
-    for (uint64_t addend = b; a; a >>= 1, addend += addend)
-        product += a & 1 ? addend : 0;
-    return product;
-}
-
 /* A core's share of the buffer, whether or not it is recording. Null before tks_start. */
 TKS_INLINE_ tks_stream *tks_stream_of(unsigned core) {
     tks_stream *first = tks_current.config.buffer;

@@ -10,4 +10,14 @@ TKS_UNTRACED_ uint64_t tks_divide(uint64_t *value, uint64_t divisor);
 /* value * times / per, rounded down. */
 TKS_UNTRACED_ uint64_t tks_scale(uint64_t value, uint32_t times, uint32_t per);
 
+/* A single instruction wherever there is one. */
+TKS_INLINE_ uint32_t tks_divide_32(uint32_t dividend, uint32_t divisor) {
+#if defined(__arm__) && !defined(__ARM_FEATURE_IDIV)
+    uint64_t value = dividend;
+    return (uint32_t)tks_divide(&value, divisor);
+#else
+    return dividend / divisor;
+#endif
+}
+
 #endif

@@ -1,5 +1,6 @@
 /* What the hooks of tickscope_freertos.h must remember. It knows no type of the kernel. */
 #include "core.h"
+#include "../../timing/arithmetic.h"
 
 /* Tasks with a short handle and a stack mark, at 12 bytes each. Further ones are still traced. */
 #ifndef TKS_FREERTOS_TASKS
@@ -182,7 +183,7 @@ void tks_freertos_slept_(uint32_t kernel_ticks) {
 /* The kernel knows the sleep only to a tick. A clock that agrees with it that closely has run. */
 void tks_freertos_wake_(uint32_t kernel_tick_hz) {
     const uint64_t nothing_missed = 1;
-    uint32_t period = tks_divide(tks_current.config.clock_hz, kernel_tick_hz);
+    uint32_t period = tks_divide_32(tks_current.config.clock_hz, kernel_tick_hz);
     uint64_t asleep = tks_multiply(tks_freertos.slept_ticks, period);
     uint64_t counted = tks_freertos_now() - tks_freertos.fell_asleep;
     tks_wake(counted + period < asleep ? asleep : nothing_missed);
