@@ -23,6 +23,7 @@ typedef struct {
     bool reads_traces;   /* it takes the options of cli_read_options */
     bool takes_a_window; /* and those that make cli_open_trace() give a part of it */
     bool takes_budgets;  /* it takes --budgets, which is read into cli_budgets */
+    bool takes_a_link;   /* and those of cli_link_options */
     bool prints_figures; /* it takes --json and --all */
     bool runs_a_program; /* its options end at the first argument */
     int least_arguments;

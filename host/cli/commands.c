@@ -5,6 +5,7 @@ const Command *const commands[] = {
     /* clang-format off */
     &demo_command,
     &record_command,
+    &capture_command,
     &report_command,
     &explain_command,
     &dump_command,

@@ -6,6 +6,7 @@
 
 extern const Command demo_command;
 extern const Command record_command;
+extern const Command capture_command;
 extern const Command report_command;
 extern const Command explain_command;
 extern const Command dump_command;

@@ -1,5 +1,6 @@
 /* Picks the command, parses its options and prints help. */
 #include "cli/commands.h"
+#include "cli/link_options.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -33,6 +34,7 @@ static int run_command(const Command *command, char **words) {
                                     command->takes_budgets ? cli_budgets_entries : NULL,
                                     command->prints_figures ? cli_print_entries : NULL,
                                     command->takes_a_window ? cli_window_entries : NULL,
+                                    command->takes_a_link ? cli_link_entries : NULL,
                                     command->reads_traces ? cli_read_entries : NULL,
                                     help_entries};
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);

@@ -95,6 +95,8 @@ TKS_PRIVATE_ uint8_t *tks_list_frame(tks_frame *frame) {
         tks_link.owed &= sites ? 0 : TKS_OWES_SITES;
     if (!tks_link.is_opened)
         frame->header.flags |= TKS_FRAME_OPENING;
+    if (tks_link.has_closed && !tks_link.owed)
+        frame->header.flags |= TKS_FRAME_CLOSING;
     tks_link.is_opened = true;
     tks_link.sites_are_next = !sites;
     tks_link.listed_at = tks_link.now;

@@ -26,19 +26,16 @@ typedef struct {
     unsigned lists_since_records;
     GQueue held;
     Recording *recording; /* null while frames are held */
-    bool has_events;
-    int64_t shift; /* added to its times */
     Progress progress[MOST_CORES];
 } Current;
 
 struct LinkReader {
     const ReadOptions *options;
-    bool is_live, has_events;
+    bool is_live;
     FrameScanner scanner;
     Target target;
     Current current;
     Frame *next_opening; /* of the recording after the current one */
-    int64_t latest;
     LinkFigures figures;
 };
 
@@ -49,7 +46,6 @@ LinkReader *link_reader_new(Catalog *catalog, const ReadOptions *options, bool i
     reader->scanner = frame_scanner_new();
     reader->target.catalog = catalog;
     reader->target.forced_hz = (uint32_t)CLAMP(options->clock_hz, 0, UINT32_MAX);
-    reader->latest = -TIME_LIMIT;
     return reader;
 }
 
@@ -73,7 +69,11 @@ void link_reader_feed(LinkReader *reader, const uint8_t *bytes, size_t size) {
 }
 
 void link_reader_end(LinkReader *reader) {
-    reader->scanner.has_ended = true;
+    FrameScanner *scanner = &reader->scanner;
+    scanner->has_ended = true;
+    Catalog *catalog = reader->target.catalog;
+    catalog_set_fact(catalog, "link",
+                     catalog_printf(catalog, "%" PRIu64 " bytes", scanner->position + scanner->bytes->len));
 }
 
 LinkFigures link_reader_figures(const LinkReader *reader) {
@@ -148,8 +148,7 @@ static void accept(LinkReader *reader, Frame *frame) {
     current->tag = frame->header.recording;
     if (is_list(frame))
         note_list(reader, frame);
-    else
-        reader->figures.is_stopped = frame->header.flags & TKS_FRAME_STOPPED;
+    reader->figures.has_stopped = is_list(frame) && frame->header.flags & TKS_FRAME_CLOSING;
     if (current->recording)
         recording_add(current->recording, frame);
     else
@@ -170,7 +169,7 @@ static bool use_elf(LinkReader *reader, GError **error) {
     if (!reader->options->elf ||
         recording_use_elf(reader->current.recording, reader->options->elf, &problem))
         return true;
-    if (!reader->has_events) {
+    if (!reader->target.history.has_events) {
         g_propagate_error(error, problem);
         return false;
     }
@@ -208,13 +207,7 @@ static void drop_held(LinkReader *reader) {
 /* Closes a recording that has yielded its last event, and starts on the next. */
 static void turn_over(LinkReader *reader, Batch *batch) {
     drop_held(reader);
-    for (size_t core = 0; reader->current.has_events && core < MOST_CORES; core++) {
-        if (!reader->target.lanes[core])
-            continue;
-        Event *event = batch_add(batch, EVENT_LOST, reader->latest, reader->target.lanes[core], 0);
-        event->detail = LOSS_RESET;
-        event->flags = EVENT_DERIVED;
-    }
+    history_restart(&reader->target.history, batch);
     current_clear(&reader->current);
     continues(&reader->current, reader->next_opening);
     accept(reader, g_steal_pointer(&reader->next_opening));
@@ -235,16 +228,6 @@ static bool take_frame(LinkReader *reader) {
         reader->current.has_ended = true;
     }
     return true;
-}
-
-static void place_in_time(LinkReader *reader, Batch *batch) {
-    Current *current = &reader->current;
-    if (!current->has_events && reader->has_events)
-        current->shift = reader->latest + 1 - batch->events[0].time;
-    current->has_events = reader->has_events = true;
-    for (size_t i = 0; current->shift && i < batch->count; i++)
-        batch->events[i].time = MIN(batch->events[i].time + current->shift, TIME_LIMIT);
-    cores_order(batch, &reader->latest);
 }
 
 bool link_reader_next(LinkReader *reader, Batch *batch, GError **error) {
@@ -272,8 +255,7 @@ bool link_reader_next(LinkReader *reader, Batch *batch, GError **error) {
         if (batch->count && !current->recording)
             return true;
     }
-    if (batch->count)
-        place_in_time(reader, batch);
+    history_place(&reader->target.history, batch);
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t missing_frames; /* of records */
     uint64_t recordings;
     bool is_waiting; /* it has records, but not yet the target's names */
-    bool is_stopped; /* the target has said so */
+    bool has_stopped; /* and the target has sent all that it had */
 } LinkFigures;
 
 /* The options must outlast it. A live reader aligns cores from its first second or so, and one

@@ -50,12 +50,9 @@ Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS
     memcpy(recording->fields, fields, sizeof recording->fields);
     recording->decoder = decoder_new(target->catalog, fields[TKS_TARGET_ID_BITS]);
     recording->categories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (!target->lanes[i])
-            target->lanes[i] = catalog_add_lane(target->catalog,
-                                                catalog_printf(target->catalog, "core %zu", i), 0);
-        recording->cores[i].stream = decoder_add_stream(recording->decoder, target->lanes[i]);
-    }
+    for (unsigned i = 0; i < count; i++)
+        recording->cores[i].stream = decoder_add_stream(
+            recording->decoder, history_lane(&target->history, target->catalog, i));
     return recording;
 }
 

@@ -11,7 +11,7 @@ typedef struct Recording Recording;
 typedef struct {
     Catalog *catalog;
     uint32_t forced_hz;
-    Id lanes[MOST_CORES]; /* 0 until first needed */
+    History history;
     uint64_t missing_frames;
 } Target;
 
@@ -33,7 +33,7 @@ void recording_add(Recording *recording, Frame *frame);
 /* No more frames will come, so nothing need wait for one. */
 void recording_end(Recording *recording);
 
-/* Adds events, in order but for cores_order, until the batch is full or a frame must be awaited. */
+/* Adds events, in order but for history_place, until the batch is full or a frame must be awaited. */
 void recording_run(Recording *recording, Batch *batch);
 
 #endif

@@ -18,13 +18,38 @@ void cores_align(Stream *const *streams, Stream *const *scouts, size_t count, un
     }
 }
 
-void cores_order(Batch *batch, int64_t *latest) {
+Id history_lane(History *history, Catalog *catalog, unsigned core) {
+    if (!history->lanes[core])
+        history->lanes[core] =
+            catalog_add_lane(catalog, catalog_printf(catalog, "core %u", core), 0);
+    return history->lanes[core];
+}
+
+void history_place(History *history, Batch *batch) {
+    Event *events = batch->events;
+    if (batch->count == 0)
+        return;
     /* A gap is dated from its start, which another core's events may have passed. */
     for (size_t i = batch->count; i-- > 1;)
-        if (batch->events[i - 1].kind == EVENT_LOST)
-            batch->events[i - 1].time = MIN(batch->events[i - 1].time, batch->events[i].time);
-    int64_t time = *latest;
-    for (size_t i = 0; i < batch->count; i++)
-        time = batch->events[i].time = MAX(batch->events[i].time, time);
-    *latest = time;
+        if (events[i - 1].kind == EVENT_LOST)
+            events[i - 1].time = MIN(events[i - 1].time, events[i].time);
+    if (history->has_events && !history->is_continuing)
+        history->shift = history->latest + 1 - events[0].time;
+    const int64_t shift = history->shift;
+    int64_t time = history->has_events ? history->latest : -TIME_LIMIT;
+    for (Event *event = events; event < events + batch->count; event++)
+        time = event->time = CLAMP(event->time + shift, time, TIME_LIMIT);
+    history->latest = time;
+    history->has_events = history->is_continuing = true;
+}
+
+void history_restart(History *history, Batch *batch) {
+    for (size_t core = 0; history->is_continuing && core < MOST_CORES; core++) {
+        if (!history->lanes[core])
+            continue;
+        Event *event = batch_add(batch, EVENT_LOST, history->latest, history->lanes[core], 0);
+        event->detail = LOSS_RESET;
+        event->flags = EVENT_DERIVED;
+    }
+    history->is_continuing = false;
 }

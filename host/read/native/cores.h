@@ -11,7 +11,20 @@
 void cores_align(Stream *const *streams, Stream *const *scouts, size_t count, unsigned first_core,
                  Catalog *catalog);
 
-/* Puts a batch from interleaved streams in time order, after `*latest`, and moves that on. */
-void cores_order(Batch *batch, int64_t *latest);
+/* A target's lanes and time, which go on from one of its recordings to the next. Zeroed is new. */
+typedef struct {
+    Id lanes[MOST_CORES];
+    bool has_events;
+    bool is_continuing; /* the present recording has had events */
+    int64_t latest, shift;
+} History;
+
+Id history_lane(History *history, Catalog *catalog, unsigned core);
+
+/* Puts a batch from the recording's interleaved streams in time order, after all before it. */
+void history_place(History *history, Batch *batch);
+
+/* Ends the recording, marking a gap on every lane. The batch needs no placing. */
+void history_restart(History *history, Batch *batch);
 
 #endif

@@ -101,14 +101,42 @@ static void add_sites(Decoder *decoder, const GArray *sections, Section sites,
     }
 }
 
-bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **error) {
-    g_autoptr(Input) input = input_open(path, error);
-    if (!input)
-        return false;
+static Elf *open_elf(const Input *input, GError **error) {
     elf_version(EV_CURRENT);
     g_autoptr(Elf) elf = elf_begin(input->descriptor, ELF_C_READ, NULL);
-    if (!elf || elf_kind(elf) != ELF_K_ELF)
-        return error_set(error, "%s is not an ELF file", path);
+    if (elf && elf_kind(elf) == ELF_K_ELF)
+        return g_steal_pointer(&elf);
+    error_set(error, "%s is not an ELF file", input->name);
+    return NULL;
+}
+
+/* Link-time optimisation may add a dot and more to a name. */
+bool elf_find_symbol(const char *path, const char *name, ElfSymbol *symbol, GError **error) {
+    g_autoptr(Input) input = input_open(path, error);
+    g_autoptr(Elf) elf = input ? open_elf(input, error) : NULL;
+    if (!elf)
+        return false;
+    symbol->pointer_size = gelf_fsize(elf, ELF_T_ADDR, 1, EV_CURRENT);
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at));) {
+        GElf_Shdr header;
+        GElf_Sym entry;
+        if (!gelf_getshdr(at, &header) || header.sh_type != SHT_SYMTAB)
+            continue;
+        for (int index = 0; gelf_getsym(elf_getdata(at, NULL), index, &entry); index++) {
+            const char *text = elf_strptr(elf, header.sh_link, entry.st_name);
+            symbol->address = entry.st_value;
+            if (text && g_str_has_prefix(text, name) && strcspn(text, ".") == strlen(name))
+                return true;
+        }
+    }
+    return error_set(error, "%s has no symbol %s: it is stripped, or does not use that", path, name);
+}
+
+bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **error) {
+    g_autoptr(Input) input = input_open(path, error);
+    g_autoptr(Elf) elf = input ? open_elf(input, error) : NULL;
+    if (!elf)
+        return false;
     g_autoptr(GArray) sections = read_sections(elf);
     Section checks = section_named(sections, "tks_checks");
     if (build != (checks.size ? hash_checks(&checks) : hash_sites(sections)))

@@ -8,4 +8,11 @@
  * the recording carries (tks_image.build). */
 bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **error);
 
+typedef struct {
+    uint64_t address;
+    size_t pointer_size;
+} ElfSymbol;
+
+bool elf_find_symbol(const char *path, const char *name, ElfSymbol *symbol, GError **error);
+
 #endif

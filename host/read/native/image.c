@@ -16,6 +16,8 @@ typedef struct {
     uint32_t lost;   /* the target's count, as far as it has been reported */
     uint32_t *words; /* the present block's, aligned */
     Stream *stream;
+    tks_block present;  /* the trailer of the last block begun */
+    uint32_t fed_words; /* of that block; 0 before the first */
 } Core;
 
 typedef struct {
@@ -24,7 +26,8 @@ typedef struct {
     Core cores[MOST_CORES];
     size_t count;
     uint32_t forced_hz;
-    int64_t latest;
+    History own_history, *history;
+    bool is_following; /* later copies may add to this one */
     Batch batch;
 } ImageSource;
 
@@ -34,21 +37,15 @@ static void report_drops(Core *core, uint32_t lost, Batch *batch) {
     core->lost = lost;
 }
 
-/* Reports what is missing after the block just decoded, and feeds the next. */
-static void next_block(ImageSource *image, Core *core) {
+static bool is_same_block(const tks_block *a, const tks_block *b) {
+    return a->sequence == b->sequence && a->time_low == b->time_low && a->time_high == b->time_high;
+}
+
+static void begin_block(ImageSource *image, Core *core, const FilledBlock *block) {
     Batch *batch = &image->batch;
-    if (core->next == core->blocks->len) {
-        report_drops(core, core->share.header.lost + core->share.header.unsafe_lost, batch);
-        if (core->share.size < core->share.header.size)
-            stream_lose(core->stream, 0, LOSS_DAMAGED, batch);
-        stream_finish(core->stream, batch);
-        core->next++;
-        return;
-    }
-    const FilledBlock *block = &g_array_index(core->blocks, FilledBlock, core->next++);
     const tks_block *trailer = &block->trailer;
-    bool is_first = core->next == 1;
-    bool follows = trailer->sequence == (is_first ? 0 : block[-1].trailer.sequence + 1);
+    bool is_first = core->fed_words == 0;
+    bool follows = trailer->sequence == (is_first ? 0 : core->present.sequence + 1);
     stream_begin_block(
         core->stream, &(BlockStart){.ticks = (uint64_t)trailer->time_high << 32 | trailer->time_low,
                                     .hz = image->forced_hz ? image->forced_hz : trailer->hz,
@@ -59,8 +56,30 @@ static void next_block(ImageSource *image, Core *core) {
     if (is_first && !follows)
         core->lost = trailer->lost;
     report_drops(core, trailer->lost, batch);
+    core->present = *trailer;
+    core->fed_words = 0;
+}
+
+/* Reports what is missing after the block just decoded, and feeds the next. */
+static void next_block(ImageSource *image, Core *core) {
+    Batch *batch = &image->batch;
+    if (core->next == core->blocks->len) {
+        report_drops(core, core->share.header.lost + core->share.header.unsafe_lost, batch);
+        if (core->share.size < core->share.header.size)
+            stream_lose(core->stream, 0, LOSS_DAMAGED, batch);
+        if (!image->is_following)
+            stream_finish(core->stream, batch);
+        core->next++;
+        return;
+    }
+    const FilledBlock *block = &g_array_index(core->blocks, FilledBlock, core->next++);
+    if (!core->fed_words || !is_same_block(&block->trailer, &core->present))
+        begin_block(image, core, block);
+    if (block->words <= core->fed_words)
+        return;
     memcpy(core->words, core->share.bytes + block->offset, 4 * (size_t)block->words);
-    stream_feed(core->stream, core->words, block->words);
+    stream_feed(core->stream, core->words + core->fed_words, block->words - core->fed_words);
+    core->fed_words = block->words;
 }
 
 /* Runs the core that is furthest behind until another is. False at the end. */
@@ -68,7 +87,7 @@ static bool run_earliest_core(ImageSource *image) {
     Core *earliest = NULL;
     int64_t first = INT64_MAX, second = INT64_MAX;
     for (Core *core = image->cores; core < image->cores + image->count; core++) {
-        if (stream_is_empty(core->stream) && core->next <= core->blocks->len)
+        while (stream_is_empty(core->stream) && core->next <= core->blocks->len)
             next_block(image, core);
         int64_t time = stream_next_time(core->stream);
         second = MIN(second, MAX(first, time));
@@ -88,7 +107,7 @@ static size_t image_next(Source *source, Event **events) {
     batch_empty(batch);
     while (batch->count < BATCH_EVENTS && run_earliest_core(image)) {
     }
-    cores_order(batch, &image->latest);
+    history_place(image->history, batch);
     source->progress = (double)image->cores[0].next / (image->cores[0].blocks->len + 1);
     *events = batch->events;
     return batch->count;
@@ -106,7 +125,7 @@ static void image_close(Source *source) {
 }
 
 static void add_core(ImageSource *image, const Share *share, Catalog *catalog) {
-    Id lane = catalog_add_lane(catalog, catalog_printf(catalog, "core %u", share->header.core), 0);
+    Id lane = history_lane(image->history, catalog, share->header.core);
     image->cores[image->count++] = (Core){.share = *share,
                                           .blocks = share_blocks(share, catalog),
                                           .words = g_malloc(share->header.block_bytes),
@@ -127,12 +146,13 @@ static void add_core(ImageSource *image, const Share *share, Catalog *catalog) {
 
 /* `rest` is the number of bytes from the first share to the end of the file. */
 static ImageSource *image_new(const Share *first, size_t rest, Catalog *catalog,
-                              const ReadOptions *options) {
+                              const ReadOptions *options, History *history) {
     ImageSource *image = g_new0(ImageSource, 1);
     image->source = (Source){.next = image_next, .close = image_close};
     image->decoder = decoder_new(catalog, first->header.id_bits);
     image->forced_hz = (uint32_t)CLAMP(options->clock_hz, 0, UINT32_MAX);
-    image->latest = -TIME_LIMIT;
+    image->history = history ? history : &image->own_history;
+    image->is_following = history != NULL;
     add_core(image, first, catalog);
     for (unsigned number = first->header.core + 1U; number < first->header.cores; number++) {
         size_t offset = image->count * (size_t)first->header.size;
@@ -161,7 +181,7 @@ static void align_cores(ImageSource *image, const ImageSource *scout, Catalog *c
 static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
                         const ReadOptions *options) {
     g_autoptr(Catalog) scratch = catalog_new();
-    ImageSource *scout = image_new(&image->cores[0].share, rest, scratch, options);
+    ImageSource *scout = image_new(&image->cores[0].share, rest, scratch, options, NULL);
     for (size_t i = 0; i < scout->count; i++)
         share_offer_names(&scout->cores[i].share, scout->decoder);
     for (Event *events; image_next(&scout->source, &events);) {
@@ -182,15 +202,11 @@ static void state_facts(const ImageSource *image, Catalog *catalog) {
                                         g_array_index(core->blocks, FilledBlock, 0).trailer.hz));
 }
 
-static Source *image_open(Input *input, Catalog *catalog, const ReadOptions *options,
-                          GError **error) {
-    const uint8_t *bytes = input_map(input, error);
-    if (!bytes)
-        return NULL;
+Source *image_follow(const uint8_t *bytes, size_t size, Catalog *catalog,
+                     const ReadOptions *options, History *history, GError **error) {
     Share first;
-    if (!share_find(bytes, input->size, 0, &first)) {
-        error_set(error, "no recorder's buffer in these %" PRIu64 " bytes; was tks_start called?",
-                  input->size);
+    if (!share_find(bytes, size, 0, &first)) {
+        error_set(error, "no recorder's buffer in these %zu bytes; was tks_start called?", size);
         return NULL;
     }
     if (first.header.version > TKS_FORMAT_VERSION) {
@@ -198,8 +214,8 @@ static Source *image_open(Input *input, Catalog *catalog, const ReadOptions *opt
                   first.position, first.header.version);
         return NULL;
     }
-    size_t rest = input->size - first.position;
-    ImageSource *image = image_new(&first, rest, catalog, options);
+    size_t rest = size - first.position;
+    ImageSource *image = image_new(&first, rest, catalog, options, history);
     if (options->elf && !elf_add_sites(image->decoder, options->elf, first.header.build, error)) {
         image_close(&image->source);
         return NULL;
@@ -207,6 +223,42 @@ static Source *image_open(Input *input, Catalog *catalog, const ReadOptions *opt
     state_facts(image, catalog);
     scout_ahead(image, rest, catalog, options);
     return &image->source;
+}
+
+/* Goes on from the block last begun, or from the oldest after it. False if neither can be there. */
+static bool renew_core(ImageSource *image, Core *core, const Share *share, Catalog *catalog) {
+    if (memcmp(&share->header, &core->share.header, offsetof(tks_image, lost)) != 0)
+        return false;
+    g_array_unref(core->blocks);
+    core->blocks = share_blocks(share, catalog);
+    core->share = *share;
+    share_offer_names(share, image->decoder);
+    core->next = 0;
+    for (; core->fed_words && core->next < core->blocks->len; core->next++) {
+        const FilledBlock *block = &g_array_index(core->blocks, FilledBlock, core->next);
+        if (block->trailer.sequence == core->present.sequence)
+            return is_same_block(&block->trailer, &core->present) && block->words >= core->fed_words;
+        if ((int32_t)(block->trailer.sequence - core->present.sequence) > 0)
+            return ((uint64_t)block->trailer.time_high << 32 | block->trailer.time_low) >=
+                   ((uint64_t)core->present.time_high << 32 | core->present.time_low);
+    }
+    return core->fed_words == 0;
+}
+
+bool image_renew(Source *source, const uint8_t *bytes, size_t size, Catalog *catalog) {
+    ImageSource *image = (ImageSource *)source;
+    Share share = {0};
+    for (Core *core = image->cores; core < image->cores + image->count; core++)
+        if (!share_find(bytes, size, share.position + share.size, &share) ||
+            !renew_core(image, core, &share, catalog))
+            return false;
+    return true;
+}
+
+static Source *image_open(Input *input, Catalog *catalog, const ReadOptions *options,
+                          GError **error) {
+    const uint8_t *bytes = input_map(input, error);
+    return bytes ? image_follow(bytes, input->size, catalog, options, NULL, error) : NULL;
 }
 
 static bool image_recognise(const uint8_t *head, size_t size) {

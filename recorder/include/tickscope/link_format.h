@@ -37,6 +37,7 @@ typedef enum {
 #define TKS_FRAME_FIRST 1U
 #define TKS_FRAME_LAST 2U
 #define TKS_FRAME_OPENING 4U /* the first frame of a recording */
+#define TKS_FRAME_CLOSING 8U /* and the last */
 
 /* The numbers that describe the target, after a count of them. Later versions may add more. */
 enum {
