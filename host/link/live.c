@@ -12,7 +12,7 @@ enum {
     /* A link that has never opened, or a single copy that cannot be had, is given up after this. */
     PATIENCE_US = 10000000,
     /* Events take up to this long to leave the target, and a backlog may take longer at first. */
-    LATENCY_US = 150000,
+    LATENCY_US = 160000,
     SETTLING_US = 1000000
 };
 

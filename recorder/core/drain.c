@@ -4,12 +4,12 @@
  * a while, so slow traffic is seen promptly and busy traffic pays for few frames. The lists of
  * names and sites go in full at the start and after a stop, and a frame at a time in between. */
 #include "drain.h"
-#include "../timing/arithmetic.h"
 
 #include "frame.h"
 #include "handover.h"
 
-#define TKS_FLUSHES_PER_SECOND 10
+/* Rates are powers of two, because a Cortex-M0 cannot divide. */
+#define TKS_FLUSHES_PER_SECOND 8
 #define TKS_LOOKS_PER_SECOND 32
 /* The lists take this many bytes a second or this share of the link, whichever is more. */
 #define TKS_LIST_BYTES_PER_SECOND 256
@@ -107,7 +107,7 @@ TKS_PRIVATE_ uint8_t *tks_list_frame(tks_frame *frame) {
 
 TKS_INLINE_ bool tks_list_is_due(void) {
     uint32_t bytes = tks_link.listed_bytes;
-    uint32_t ticks_per_byte = tks_divide_32(tks_current.config.clock_hz, TKS_LIST_BYTES_PER_SECOND);
+    uint32_t ticks_per_byte = tks_current.config.clock_hz / TKS_LIST_BYTES_PER_SECOND;
     return tks_link.bytes_since_list >= bytes * TKS_LIST_SHARE ||
            tks_link.now - tks_link.listed_at > (bytes < 256 ? bytes : 256) * ticks_per_byte;
 }
@@ -206,7 +206,7 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
     uint32_t lost = image->lost + image->unsafe_lost;
     bool may_flush = stopped || outlet->frames == 0 ||
                      tks_link.now - outlet->flushed_at >=
-                         tks_divide_32(tks_current.config.clock_hz, TKS_FLUSHES_PER_SECOND);
+                         tks_current.config.clock_hz / TKS_FLUSHES_PER_SECOND;
     tks_block_view view;
     while (tks_peek_block(&outlet->reader, core, &view)) {
         uint8_t *end = NULL;
@@ -281,7 +281,7 @@ TKS_INLINE_ bool tks_next_frame(void) {
     bool is_built = tks_build_frame(stopped);
     tks_link.milestone = milestone;
     tks_link.rested_at = tks_link.now;
-    tks_link.rest = is_built ? 0 : tks_divide_32(tks_current.config.clock_hz, TKS_LOOKS_PER_SECOND);
+    tks_link.rest = is_built ? 0 : tks_current.config.clock_hz / TKS_LOOKS_PER_SECOND;
     return is_built;
 }
 

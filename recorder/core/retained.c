@@ -22,26 +22,15 @@ TKS_PRIVATE_ bool tks_is_block(const tks_image *image, const tks_block *block) {
 }
 
 TKS_INLINE_ bool tks_take_up(tks_stream *stream) {
-    const tks_image *image = &stream->image;
+    tks_image *image = &stream->image;
     const tks_block *block = stream->block;
-    for (uint32_t i = 0; i <= image->blocks; i++, block = tks_next_block(block))
-        if (!tks_is_block(image, block))
+    for (uint32_t i = 0; i <= image->blocks; i++, block = tks_block_after(stream, block))
+        if (!tks_is_block(image, block) || !tks_is_block(image, tks_next_block(block)))
             return false;
-    tks_block *after = tks_next_block(stream->block);
-    bool is_empty = after->last == tks_empty_block(image);
-    if (is_empty && stream->sequence >= image->blocks) {
-        /* The reset came while this block was being opened. */
-        after->sequence = stream->sequence++;
-        after->lost = stream->block->lost;
-        stream->block = after;
-        after = tks_next_block(after);
-    } else if (is_empty) {
-        return true;
-    }
     /* What a stream had drained may not have arrived, so all that is there goes again. */
     if (image->mode == TKS_STREAM)
-        stream->image.mode = TKS_RING;
-    return stream->sequence - after->sequence <= image->blocks || image->mode == TKS_ONE_SHOT;
+        image->mode = TKS_RING;
+    return image->mode == TKS_RING || stream->sequence <= image->blocks;
 }
 
 bool tks_recover(void *buffer, size_t size) {

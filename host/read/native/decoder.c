@@ -14,6 +14,7 @@
 static void stream_free(void *data) {
     Stream *stream = data;
     g_free(stream->interrupts);
+    g_free(stream->known);
     g_array_unref(stream->sync_points);
     g_free(stream);
 }
@@ -61,6 +62,8 @@ Stream *decoder_add_stream(Decoder *decoder, Id lane) {
     stream->time = -TIME_LIMIT;
     stream->must_restate = true;
     stream->sync_points = g_array_new(false, false, sizeof(SyncPoint));
+    if (decoder->id_bits != DECODER_WIDE)
+        stream->known = g_new0(KnownEvent, TKS_ID_SITE);
     g_ptr_array_add(decoder->streams, stream);
     return stream;
 }
@@ -158,6 +161,7 @@ void stream_lose(Stream *stream, uint64_t count, LossCause cause, Batch *batch) 
     stream->has_events = true;
     stream->must_restate = true;
     stream->decoder->gaps++;
+    stream->decoder->changes++;
 }
 
 void stream_damage(Stream *stream, const char *what, Batch *batch) {
@@ -291,6 +295,19 @@ static void decode_long_record(Stream *stream, uint32_t id, uint32_t extent, Pay
     g_array_set_size(words, 0);
 }
 
+static bool is_scheduling(uint32_t id) {
+    return id == TKS_KIND_IDLE || (id >= TKS_ID_SWITCH && id < TKS_ID_SITE);
+}
+
+static void decode_and_note(Stream *stream, uint32_t id, Payload *payload, Batch *batch) {
+    size_t before = batch->count;
+    decode_record(stream, id, payload, batch);
+    const Event *event = &batch->events[before];
+    if (batch->count == before + 1 && !event->other && !event->value && !event->flags)
+        stream->known[id] =
+            (KnownEvent){{event->id, event->kind, event->detail}, stream->decoder->changes};
+}
+
 /* Decodes the next record, of any kind, whose time is `time`. */
 static void step(Stream *stream, int64_t time, Batch *batch) {
     Record record;
@@ -318,13 +335,30 @@ static void step(Stream *stream, int64_t time, Batch *batch) {
             restate(stream, batch);
         if (record.is_long)
             decode_long_record(stream, record.id, record.extent, payload, batch);
+        else if (stream->known && next == stream->at + 1 && is_scheduling(record.id))
+            decode_and_note(stream, record.id, payload, batch);
         else
             decode_record(stream, record.id, payload, batch);
     }
     stream->at = next;
 }
 
-/* The tight loop, for span edges and instants with no payload. It stops at any other record. */
+/* Null if the head must be decoded in full. */
+static inline const QuickEvent *known_event(const Stream *stream, uint32_t tag) {
+    bool is_known = tag < TKS_ID_SITE && stream->known[tag].event.kind &&
+                    stream->known[tag].changes == stream->decoder->changes;
+    return is_known ? &stream->known[tag].event : NULL;
+}
+
+static inline bool find_quick(const Stream *stream, uint32_t tag, QuickEvent *found) {
+    bool is_delay = tag == TKS_KIND_BLOCK_SELF + TKS_BLOCK_DELAY && stream->task < TKS_SMALL_TASKS;
+    const QuickEvent *known = known_event(stream, is_delay ? TKS_ID_SWITCH + (uint32_t)stream->task : tag);
+    if (known)
+        *found = is_delay ? (QuickEvent){known->id, EVENT_BLOCK, WAIT_SLEEP} : *known;
+    return known != NULL;
+}
+
+/* The tight loop, for records that are only a head, of kinds met before. It stops at any other. */
 static inline __attribute__((always_inline)) void run_quick(Stream *stream, bool is_wide,
                                                             int64_t until, Batch *batch) {
     const QuickEvent *quick = (const QuickEvent *)(void *)stream->decoder->quick->data;
@@ -341,18 +375,21 @@ static inline __attribute__((always_inline)) void run_quick(Stream *stream, bool
         first + MIN(BATCH_EVENTS - batch->count, (size_t)(stream->end - at) / head_words);
     for (; event < end; event++, at += head_words) {
         uint32_t tag = is_wide ? at[1] : at[0] >> delta_bits;
-        if (tag >= quick_count || !quick[tag].kind)
+        QuickEvent found = tag < quick_count ? quick[tag] : (QuickEvent){0};
+        if (!found.kind && (is_wide || !find_quick(stream, tag, &found)))
             break;
         uint64_t then = ticks + (is_wide ? at[0] : at[0] & ((1U << delta_bits) - 1));
         int64_t time = tick_clock_ns(&clock, then);
         if (time > until)
             break;
         ticks = then;
+        if (!is_wide && found.kind == EVENT_SWITCH)
+            stream->task = tag == TKS_KIND_IDLE ? TKS_IDLE : tag - TKS_ID_SWITCH;
         *event = (Event){.time = time,
-                         .id = quick[tag].id,
+                         .id = found.id,
                          .lane = lane,
-                         .kind = quick[tag].kind,
-                         .detail = quick[tag].detail};
+                         .kind = found.kind,
+                         .detail = found.detail};
     }
     if (event == first)
         return;

@@ -154,6 +154,7 @@ static Description read_description(Decoder *decoder, Payload *payload, uint64_t
 
 static void offer(Decoder *decoder, uint64_t handle, Description what) {
     Space space = space_of(what.type);
+    decoder->changes++;
     if (what.type == TKS_TYPE_JOB) {
         decoder_state_contract(decoder, what.text);
         return;
@@ -239,6 +240,7 @@ static void decode_deletion(Stream *stream, Payload *payload, Batch *batch) {
 }
 
 void decode_identity(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
+    stream->decoder->changes++;
     if (kind == TKS_KIND_DELETE) {
         decode_deletion(stream, payload, batch);
         return;

@@ -21,6 +21,12 @@ typedef struct {
     uint8_t kind, detail;
 } QuickEvent;
 
+/* The event that a head below TKS_ID_SITE last gave on a stream, good until identities change. */
+typedef struct {
+    QuickEvent event;
+    uint64_t changes; /* the decoder's count at the time */
+} KnownEvent;
+
 typedef enum {
     SPACE_TASK,
     SPACE_ISR,
@@ -63,6 +69,7 @@ struct Decoder {
     GByteArray *args;
     Id heap;
     uint32_t gaps;
+    uint64_t changes; /* goes up with each gap, and each word on what a handle means */
     bool told_of_unknown_site;
 };
 
@@ -90,6 +97,7 @@ struct Stream {
     Id *interrupts;                      /* TKS_INTERRUPTS contexts, once there is one */
     uint8_t entered[TKS_INTERRUPTS / 8]; /* a bit for each whose entry has been seen */
     GArray *sync_points;
+    KnownEvent *known; /* TKS_ID_SITE of them; null with wide heads */
 };
 
 /* A record's payload. Reading past its end gives zeros and sets `is_short`. */
