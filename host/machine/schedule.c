@@ -150,7 +150,7 @@ static Id claim_waker(Machine *machine, const Event *event, const Status *waitin
         earliest = MAX(earliest, lane->interrupts[lane->interrupt_depth - 1].begin);
     object->signaller = 0;
     if (event->other)
-        return event->other;
+        return event->other == event->id ? 0 : event->other;
     return signaller && object->signalled_at >= earliest ? signaller : lane->actor;
 }
 

@@ -25,7 +25,7 @@ typedef enum {
     EVENT_ISR_EXIT,    /* id: 0, or ignored unless it is the innermost; detail: IsrReturn */
     EVENT_SWITCH,      /* id: the task or idle context that now runs, or 0 when the present one
                           stops but stays ready; value: on a thread's lane, its processor + 1 */
-    EVENT_READY,       /* id: context; other: who woke it, or 0 for the actor */
+    EVENT_READY,       /* id: context; other: who woke it, 0 for the actor, or itself for nobody */
     EVENT_BLOCK,       /* id: context, or 0 for the lane's task; other: object; detail: WaitCause;
                           value: the source's own cause code. It leaves this lane at once */
     EVENT_CREATE,      /* id: context */

@@ -210,6 +210,8 @@ static size_t reader_next(Source *source, Event **events) {
     Line line;
     while (model->batch.count < BATCH_EVENTS && lines_next(&reader->lines, model->catalog, &line))
         take_line(reader, &line);
+    if (!model->batch.count)
+        model_settle(model);
     source->progress = lines_progress(&reader->lines);
     *events = model->batch.events;
     return model->batch.count;

@@ -16,7 +16,7 @@ typedef enum {
     COLUMN_ACTION,
     COLUMN_NOTE,
     COLUMNS
-} Column;
+} BtfColumn;
 
 typedef struct {
     uint64_t number;

@@ -124,6 +124,7 @@ static void take_stimulus(Model *model, const Record *record) {
         return;
     }
     const Entity *source = record->source;
+    record->target->triggered_by = source->context;
     Event *event = model_add(model, model_core_near(model, record), EVENT_INSTANT,
                              model_label(model, record->target));
     event->detail = source->core || source->as_core ? INSTANT_CONTEXT : INSTANT_GLOBAL;

@@ -56,6 +56,7 @@ struct Entity {
     Core *core;       /* where it runs or last ran */
     uint32_t pending; /* instances activated and not yet terminated */
     Id waits_for;
+    Id triggered_by; /* of a stimulus: the context that last did so, if any */
     bool is_isr, is_idle;
     uint32_t suspended_runnables;
     uint64_t losses_before; /* Model.losses when that was last counted */

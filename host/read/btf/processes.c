@@ -38,7 +38,7 @@ static Event *mark_job(Model *model, const Core *core, const Record *record, Eve
     Event *event = model_add(model, core, kind, record->target->job);
     if (text_take_digits(&text, &instance) && instance < INT64_MAX)
         event->value = (int64_t)instance + 1;
-    if (kind != EVENT_JOB_RELEASE)
+    if (kind == EVENT_JOB_BEGIN)
         event->other = record->target->context;
     return event;
 }
@@ -184,15 +184,17 @@ static void terminate(Model *model, Core *core, const Record *record) {
     }
     block(model, core, process, WAIT_DONE, EVENT_DERIVED);
     if (process->pending)
-        model_derive(model, core, EVENT_READY, process->context);
+        model_derive(model, core, EVENT_READY, process->context)->other = process->context;
 }
 
 static void activate(Model *model, const Record *record) {
     Entity *process = record->target;
     Core *core = model_core_near(model, record);
+    Id waker = record->source->context ? record->source->context : record->source->triggered_by;
     mark_job(model, core, record, EVENT_JOB_RELEASE);
     if (!process->pending++ && !process->is_isr && !process->is_running)
-        model_derive(model, core, EVENT_READY, process->context)->other = record->source->context;
+        model_derive(model, core, EVENT_READY, process->context)->other =
+            waker ? waker : process->context;
 }
 
 static void take_change_on_core(Model *model, const Record *record) {
