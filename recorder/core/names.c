@@ -131,7 +131,8 @@ TKS_INLINE_ void tks_retire_name(tks_kind kind, tks_name *name) {
         tks_name old = tks_name_of(entry);
         if (kind == TKS_KIND_NAME) {
             name->identity = old.identity;
-            name->detail = old.detail;
+            if (name->detail == TKS_NO_DETAIL)
+                name->detail = old.detail;
         } else if (repeat) {
             tks_record_name(TKS_KIND_NAME, &old);
             repeat = false;

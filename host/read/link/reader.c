@@ -45,6 +45,7 @@ LinkReader *link_reader_new(Catalog *catalog, const ReadOptions *options, bool i
     reader->is_live = is_live;
     reader->scanner = frame_scanner_new();
     reader->target.catalog = catalog;
+    reader->target.descriptions = options->names;
     reader->target.forced_hz = (uint32_t)CLAMP(options->clock_hz, 0, UINT32_MAX);
     return reader;
 }
@@ -117,8 +118,10 @@ static void state_facts(Catalog *catalog, const uint32_t *fields, uint64_t posit
     catalog_set_fact(catalog, "buffer",
                      catalog_printf(catalog, "%" PRIu32 " bytes", fields[TKS_TARGET_BUFFER_BYTES]));
     if (fields[TKS_TARGET_NAMES_LOST])
-        catalog_warn(catalog, "byte %" PRIu64 ": the target's table of names is full; raise "
-                     "TKS_NAME_BYTES or the buffer's size", position);
+        catalog_warn(catalog,
+                     "byte %" PRIu64 ": the target's table of names is full; raise "
+                     "TKS_NAME_BYTES or the buffer's size",
+                     position);
 }
 
 static void note_list(LinkReader *reader, const Frame *frame) {

@@ -49,6 +49,7 @@ Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS
     recording->count = count;
     memcpy(recording->fields, fields, sizeof recording->fields);
     recording->decoder = decoder_new(target->catalog, fields[TKS_TARGET_ID_BITS]);
+    decoder_use_descriptions(recording->decoder, target->descriptions);
     recording->categories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < count; i++)
         recording->cores[i].stream = decoder_add_stream(
@@ -98,8 +99,9 @@ static void add_sites(Recording *recording, Body *body) {
         site.category = body_text(body);
         if (body->is_short || decoder_knows_site(recording->decoder, site.id))
             continue;
-        recording->known_sites += site.id ? decoder_add_site(recording->decoder, &site)
-                                          : g_hash_table_add(recording->categories, g_strdup(site.name));
+        recording->known_sites +=
+            site.id ? decoder_add_site(recording->decoder, &site)
+                    : g_hash_table_add(recording->categories, g_strdup(site.name));
         recording->is_awaiting_site = false;
     }
 }
@@ -210,7 +212,8 @@ static void refill(Recording *recording, Core *core, Batch *batch) {
         }
         core->position = frame->position;
         if (frame->header.flags & TKS_FRAME_CAUGHT_UP)
-            core->caught_up_at = frame->header.flags & TKS_FRAME_STOPPED ? UINT64_MAX : frame->position;
+            core->caught_up_at =
+                frame->header.flags & TKS_FRAME_STOPPED ? UINT64_MAX : frame->position;
         g_free(g_queue_pop_head(&core->frames));
         recording->queued--;
     }

@@ -12,6 +12,8 @@ typedef struct {
     Catalog *catalog;
     uint32_t forced_hz;
     History history;
+    char **descriptions;  /* --names */
+    Id lanes[MOST_CORES]; /* 0 until first needed */
     uint64_t missing_frames;
 } Target;
 

@@ -1,6 +1,7 @@
 /* Walks records: heads, time, gaps and pieces. records.c says what each one means. */
 #include "read/native/clock_fit.h"
 #include "read/native/state.h"
+#include "read/systemview/guest.h"
 
 #include <inttypes.h>
 
@@ -36,6 +37,7 @@ Decoder *decoder_new(Catalog *catalog, unsigned id_bits) {
     decoder->streams = g_ptr_array_new_with_free_func(stream_free);
     decoder->pieces = g_hash_table_new_full(NULL, NULL, NULL, free_array);
     decoder->open_frames = g_hash_table_new(NULL, NULL);
+    decoder->notes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     decoder->args = g_byte_array_new();
     return decoder;
 }
@@ -50,6 +52,8 @@ void decoder_free(Decoder *decoder) {
     g_ptr_array_unref(decoder->streams);
     g_hash_table_unref(decoder->pieces);
     g_hash_table_unref(decoder->open_frames);
+    g_hash_table_unref(decoder->notes);
+    sysview_guest_free(decoder->guest);
     g_byte_array_unref(decoder->args);
     g_free(decoder);
 }

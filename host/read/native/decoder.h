@@ -40,6 +40,10 @@ void decoder_offer_name(Decoder *decoder, const uint32_t *payload, size_t words)
 /* After `scout` has read the same records, offers the name that each handle had at their start. */
 void decoder_learn_names(Decoder *decoder, const Decoder *scout);
 
+/* Files that name the kernel calls of firmware which uses SystemView's API. They must outlast it.
+ */
+void decoder_use_descriptions(Decoder *decoder, char **paths);
+
 /* `lane` is from catalog_add_lane. */
 Stream *decoder_add_stream(Decoder *decoder, Id lane);
 void decoder_remove_stream(Decoder *decoder, Stream *stream);

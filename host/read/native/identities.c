@@ -159,6 +159,10 @@ static void offer(Decoder *decoder, uint64_t handle, Description what) {
         decoder_state_contract(decoder, what.text);
         return;
     }
+    if (what.type >= TKS_TYPE_NOTE) {
+        decoder_note(decoder, handle, what);
+        return;
+    }
     if (space == SPACE_ISR) {
         name_interrupt(decoder, handle, what);
         return;
@@ -191,6 +195,10 @@ void decoder_offer_name(Decoder *decoder, const uint32_t *words, size_t count) {
 
 void decoder_learn_names(Decoder *decoder, const Decoder *scout) {
     decoder_learn_contracts(decoder, scout);
+    GHashTableIter notes;
+    g_hash_table_iter_init(&notes, scout->notes);
+    for (void *handle, *note; g_hash_table_iter_next(&notes, &handle, &note);)
+        decoder_note(decoder, GPOINTER_TO_UINT(handle), *(Description *)note);
     for (Space space = 0; space < SPACES; space++) {
         GHashTableIter iterator;
         void *value;
@@ -252,7 +260,7 @@ void decode_identity(Stream *stream, tks_kind kind, Payload *payload, Batch *bat
     if (payload->is_short)
         return;
     Identity *identity = identity_at(decoder, space, handle);
-    if (space == SPACE_ISR || what.type == TKS_TYPE_JOB)
+    if (space == SPACE_ISR || what.type == TKS_TYPE_JOB || what.type >= TKS_TYPE_NOTE)
         offer(decoder, handle, what);
     else if (kind == TKS_KIND_CREATE)
         create(decoder, space, identity, what);

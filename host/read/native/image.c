@@ -150,6 +150,7 @@ static ImageSource *image_new(const Share *first, size_t rest, Catalog *catalog,
     ImageSource *image = g_new0(ImageSource, 1);
     image->source = (Source){.next = image_next, .close = image_close};
     image->decoder = decoder_new(catalog, first->header.id_bits);
+    decoder_use_descriptions(image->decoder, options->names);
     image->forced_hz = (uint32_t)CLAMP(options->clock_hz, 0, UINT32_MAX);
     image->history = history ? history : &image->own_history;
     image->is_following = history != NULL;

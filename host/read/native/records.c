@@ -179,9 +179,12 @@ static void decode_wait(Stream *stream, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     Identity *object = decoder_object(decoder, payload_handle(payload));
     uint64_t holder = payload_handle(payload);
-    if (holder != TKS_NO_TASK && !(object->is_locked && object->locked_gaps == decoder->gaps)) {
+    Id holding = holder == TKS_NO_TASK ? 0 : decoder_task(decoder, holder)->id;
+    bool is_known = object->is_locked && object->locked_gaps == decoder->gaps &&
+                    (!object->restated_holder || object->restated_holder == holding);
+    if (holding && !is_known) {
         Event *event = stream_add(stream, EVENT_GET, as_mutex(decoder, object)->id, batch);
-        event->other = decoder_task(decoder, holder)->id;
+        event->other = object->restated_holder = holding;
         event->flags = EVENT_RESTATED;
         object->is_locked = true;
         object->locked_gaps = decoder->gaps;
@@ -199,6 +202,7 @@ static void decode_object(Stream *stream, tks_kind kind, Payload *payload, Batch
     if (is_mutex)
         as_mutex(decoder, object);
     object->is_locked = takes;
+    object->restated_holder = 0;
     object->locked_gaps = decoder->gaps;
     stream_add(stream, takes ? EVENT_GET : EVENT_PUT, object->id, batch)->value =
         is_mutex ? !takes : payload_word(payload);
@@ -354,6 +358,10 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
     case TKS_KIND_READY_BY_ISR:
     case TKS_KIND_NOTIFY_BY_ISR:
         decode_by_isr(stream, kind, payload, batch);
+        break;
+    case TKS_KIND_SYSVIEW_WORDS:
+    case TKS_KIND_SYSVIEW_BYTES:
+        decode_sysview(stream, kind, payload, batch);
         break;
     case TKS_KIND_WAIT:
         decode_wait(stream, payload, batch);

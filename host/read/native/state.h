@@ -49,6 +49,7 @@ typedef struct {
     uint32_t generation;  /* 0 if not known */
     uint32_t gaps;        /* the decoder's count when it was created or deleted */
     uint32_t locked_gaps; /* and when it was locked */
+    Id restated_holder;   /* where only waits tell who holds it */
     bool is_locked;
     bool is_deleted;
     bool has_offered_name; /* and no record has confirmed it */
@@ -67,6 +68,9 @@ struct Decoder {
     GHashTable *pieces;      /* by ticket, a GArray of the words so far */
     GHashTable *open_frames; /* set of jobs */
     GByteArray *args;
+    GHashTable *notes;          /* Description, by handle */
+    struct SysviewGuest *guest; /* null until SystemView's API is met */
+    char **descriptions;        /* --names */
     Id heap;
     uint32_t gaps;
     uint64_t changes; /* goes up with each gap, and each word on what a handle means */
@@ -149,6 +153,10 @@ void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch);
 void decoder_state_contract(Decoder *decoder, const char *text);
 void decoder_learn_contracts(Decoder *decoder, const Decoder *scout);
 void decode_job_summary(Stream *stream, Payload *payload, Batch *batch);
+
+/* notes.c */
+void decoder_note(Decoder *decoder, uint64_t handle, Description what);
+void decode_sysview(Stream *stream, tks_kind kind, Payload *payload, Batch *batch);
 
 /* sites.c */
 const Site *decoder_site(const Decoder *decoder, uint32_t id);

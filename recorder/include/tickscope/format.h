@@ -98,6 +98,10 @@ typedef enum {
     TKS_KIND_READY_BY_ISR = 66,  /* handle task, u32 interrupt */
     TKS_KIND_NOTIFY_BY_ISR = 67, /* the same */
 
+    /* A call of SystemView's API: u32 TKS_SYSVIEW_HEAD, then the fields of its packet. */
+    TKS_KIND_SYSVIEW_WORDS = 68, /* a word for each number */
+    TKS_KIND_SYSVIEW_BYTES = 69, /* as SystemView encodes them, padded to a whole word */
+
     /* Time, and the recorder itself. */
     TKS_KIND_SLEEP = 40,
     TKS_KIND_WAKE = 41,         /* u32 1 if time may have passed unseen, else 0 */
@@ -160,8 +164,28 @@ typedef enum {
     TKS_TYPE_EVENT_GROUP,
     TKS_TYPE_STREAM_BUFFER,
     TKS_TYPE_TIMER,
-    TKS_TYPE_JOB /* its text is period, deadline and budget, in hexadecimal ns, then its name */
+    TKS_TYPE_JOB, /* its text is period, deadline and budget, in hexadecimal ns, then its name */
+    TKS_TYPE_NOTE = 32 /* plus a tks_note */
 } tks_type;
+
+/* A note names nothing. It is a fact, of a number and a text, that is kept and repeated as names
+ * are. The number is its detail, and a later note with its handle replaces it. */
+typedef enum {
+    TKS_NOTE_LOW_PRIORITY_FIRST, /* a smaller number is the more urgent priority */
+    TKS_NOTE_SYSVIEW_SYSTEM,     /* the system description */
+    TKS_NOTE_SYSVIEW_MODULE,     /* a module's first event, and its description */
+    TKS_NOTE_SYSVIEW_RESOURCE,   /* the id and name of a resource */
+    TKS_NOTE_SYSVIEW_MARKER,     /* of a marker */
+    TKS_NOTE_SYSVIEW_UNSIGNED,   /* of a data channel, by the type of its samples */
+    TKS_NOTE_SYSVIEW_SIGNED,
+    TKS_NOTE_SYSVIEW_FLOAT
+} tks_note;
+#define TKS_NOTE_HANDLE(note, key) (0xF0000000U | (uint32_t)(note) << 24 | (key)*2654435761U >> 8)
+
+#define TKS_SYSVIEW_HEAD(id, in_interrupt, bytes) ((id) | (in_interrupt) << 15 | (bytes) << 16)
+#define TKS_SYSVIEW_ID(head) (0x3FFFU & (head))
+#define TKS_SYSVIEW_IN_INTERRUPT(head) (1U & (head) >> 15)
+#define TKS_SYSVIEW_BYTES(head) ((head) >> 16)
 
 /* A generation differs from that of every recent user of the handle. 0: not counted. */
 #define TKS_IDENTITY(type, generation) ((type) | (generation) << 8)

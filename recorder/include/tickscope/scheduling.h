@@ -8,6 +8,12 @@
 
 #include "record.h"
 
+/* For a kernel in which a smaller number is the more urgent. Call once. */
+TKS_INLINE_ void tks_low_priority_first(void) {
+    tks_port_identify(TKS_KIND_CREATE, (tks_type)(TKS_TYPE_NOTE + TKS_NOTE_LOW_PRIORITY_FIRST),
+                      TKS_NOTE_HANDLE(TKS_NOTE_LOW_PRIORITY_FIRST, 0U), TKS_NO_DETAIL, "");
+}
+
 /* Begins a new identity, even if the handle has been used before. */
 TKS_INLINE_ void tks_task_create(tks_handle task, const char *name, int32_t priority) {
     tks_port_identify(TKS_KIND_CREATE, TKS_TYPE_TASK, task, priority, name);
