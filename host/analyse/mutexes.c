@@ -97,7 +97,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const Contention *mutex = per_id(all, Contention, id);
         int64_t waits = mutex->waits.durations.histogram.count;
         if (mutex->locks || waits || mutex->failures)
-            TABLE_ROW(table, cell_text(catalog->objects[id].name), cell_int(mutex->locks),
+            TABLE_ROW(table, cell_text(catalog->objects[id].name),
+                      cell_if(mutex->locks, cell_int(mutex->locks)),
                       SPELL_CELLS(catalog, &mutex->holds), cell_int(waits),
                       SPELL_CELLS(catalog, &mutex->waits), cell_int(mutex->failures));
     }

@@ -81,9 +81,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
             !(traffic.puts || traffic.gets || traffic.waits || traffic.failures))
             continue;
         hold_level(&traffic, machine);
+        bool is_followed = traffic.puts || traffic.gets; /* some kernels report only waits */
         int64_t capacity = (int64_t)MIN(object->capacity, INT64_MAX);
         TABLE_ROW(table, cell_text(object->name), cell_text(object_kind_names[object->kind]),
-                  cell_int(traffic.puts), cell_int(traffic.gets), cell_int(traffic.waits),
+                  cell_if(is_followed, cell_int(traffic.puts)),
+                  cell_if(is_followed, cell_int(traffic.gets)), cell_int(traffic.waits),
                   cell_int(traffic.failures),
                   cell_if(traffic.known_ns,
                           cell_real(traffic.level_ns / (double)MAX(traffic.known_ns, 1))),

@@ -12,3 +12,17 @@ tickscope_firmware(freertos-smp BOARD mps2-an521 SOURCES target/smp.c
     DEFINES TKS_CORES=2 TKS_CORE_ID=smp_core OPTIONS -include ${CMAKE_CURRENT_SOURCE_DIR}/target/smp.h)
 tickscope_test(freertos DEPENDS firmware-freertos-v11 firmware-freertos-v10
     firmware-freertos-tickless firmware-freertos-many-tasks firmware-freertos-smp)
+
+set(mocks ${CMAKE_CURRENT_SOURCE_DIR}/target)
+tickscope_firmware(threadx SOURCES target/threadx/threadx.c INCLUDES ${mocks}/threadx
+    DEFINES TX_INCLUDE_USER_DEFINE_FILE)
+tickscope_firmware(chibios SOURCES target/chibios.c)
+tickscope_firmware(zephyr OWN_CLOCK SOURCES target/zephyr/zephyr.c
+    INCLUDES ${mocks}/zephyr ${PROJECT_SOURCE_DIR}/zephyr/include
+    DEFINES CONFIG_TICKSCOPE CONFIG_TICKSCOPE_STREAM=1 CONFIG_TICKSCOPE_BUFFER_BYTES=8192
+            CONFIG_TICKSCOPE_CLOCK_ADDRESS=0 CONFIG_TICKSCOPE_CLOCK_HZ=0)
+tickscope_test(other_kernels DEPENDS firmware-threadx firmware-chibios firmware-zephyr)
+
+tickscope_firmware(systemview-api SOURCES target/systemview.c
+    DEFINES TKS_SYSTEMVIEW TKS_SYSTEMVIEW_BYTES=8192)
+tickscope_test(systemview_api DEPENDS firmware-systemview-api)

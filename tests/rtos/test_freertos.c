@@ -7,7 +7,7 @@
 
 static Json *report_of(const char *image) {
     g_free(qemu_run("mps2-an385", image));
-    return TOOL_JSON("report", scratch_path("scenario.bin"));
+    return TOOL_JSON("report", scratch_path("trace.bin"));
 }
 
 static void check_queue(Json *report, const char *name, const char *kind, const int64_t *figures) {
@@ -80,7 +80,7 @@ static void check_sleeps(Json *report) {
 }
 
 TEST(the_real_kernel_gave_the_known_figures) {
-    g_autoptr(Json) report = TOOL_JSON("report", SOURCE_DIR "/tests/rtos/fixtures/freertos.bin");
+    g_autoptr(Json) report = TOOL_JSON("report", SOURCE_DIR "/tests/rtos/fixtures/freertos.tks");
     check_all(report);
     check_sleeps(report);
 }
@@ -106,13 +106,13 @@ TEST(tasks_past_the_table_are_traced_and_the_user_is_told) {
     g_autoptr(Json) report = report_of("freertos-many-tasks");
     check_objects(report);
     check_tasks(report);
-    g_auto(Run) run = RUN_TOOL("report", scratch_path("scenario.bin"));
+    g_auto(Run) run = RUN_TOOL("report", scratch_path("trace.bin"));
     assert_contains(run.out, "raise TKS_FREERTOS_TASKS");
 }
 
 TEST(inheritance_and_stack_marks_show_but_not_empty_yields_or_stray_exits) {
     g_free(qemu_run("mps2-an385", "freertos-v11"));
-    g_auto(Run) dump = RUN_TOOL("dump", scratch_path("scenario.bin"));
+    g_auto(Run) dump = RUN_TOOL("dump", scratch_path("trace.bin"));
     assert_contains(dump.out, "holder  inherited priority=3");
     assert_contains(dump.out, "holder  inherited priority=1");
     assert_false(

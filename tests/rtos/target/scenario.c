@@ -1,5 +1,5 @@
 /* One of everything that the FreeRTOS adapter records, with counts that test_freertos.c knows. */
-#include "board.h"
+#include "drained.h"
 #include "kernel.h"
 
 #include <tickscope_freertos.h>
@@ -126,16 +126,6 @@ static void try_short_lives(void) {
     task_delay(1);
 }
 
-static void finish(void) {
-    static uint8_t bytes[256];
-    tks_freertos_stacks();
-    tks_stop();
-    int file = board_create_file("scenario.bin");
-    for (size_t size; (size = tks_drain(bytes, sizeof bytes));)
-        board_append(file, bytes, size);
-    board_exit(0);
-}
-
 static void direct(void) {
     try_queues();
     try_signals();
@@ -154,13 +144,13 @@ static void direct(void) {
     TKS_BEGIN("long delay");
     task_delay(45 - kernel_ticks());
     TKS_END();
-    finish();
+    tks_freertos_stacks();
+    drained_save();
+    board_exit(0);
 }
 
 int main(void) {
-    static uint32_t buffer[8192];
-    tks_start(&(tks_config){
-        .buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = TKS_STREAM});
+    drained_start();
     for (unsigned number = UNTRACED; number <= TRACED; number++) {
         board_set_priority(number, KERNEL_INTERRUPT_PRIORITY);
         board_enable_interrupt(number);

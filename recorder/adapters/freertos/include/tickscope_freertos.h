@@ -115,9 +115,11 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
 #define TKS_FREERTOS_TASK_INCREMENT_TICK(count) \
     tks_freertos_tick_((uint32_t)(count) + 1, TKS_FREERTOS_TICKS && !uxSchedulerSuspended)
 
-/* One hook serves every wake-up, and the function that it expands in tells which it is. A task made
- * before the scheduler starts is not yet waiting for a processor. */
-#define TKS_FREERTOS_INSIDE_(function) (__builtin_strcmp(__func__, #function) == 0)
+/* One hook serves every wake-up, and the function that it expands in tells which it is: their names
+ * differ in length or in the sixth letter, which costs nothing even at -O0. A task made before the
+ * scheduler starts is not yet waiting for a processor. */
+#define TKS_FREERTOS_INSIDE_(function) \
+    (sizeof __func__ == sizeof #function && __func__[5 % sizeof __func__] == #function[5])
 #define TKS_FREERTOS_MOVED_TASK_TO_READY_STATE(tcb)                                    \
     do {                                                                               \
         if (TKS_FREERTOS_INSIDE_(xTaskIncrementTick))                                  \

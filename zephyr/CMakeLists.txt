@@ -1,0 +1,10 @@
+if(NOT CONFIG_TICKSCOPE)
+    return()
+endif()
+
+set(recorder ${CMAKE_CURRENT_LIST_DIR}/../recorder)
+file(GLOB core ${recorder}/core/*.c)
+zephyr_include_directories(${recorder}/include include)
+zephyr_library_named(tickscope)
+zephyr_library_include_directories(${recorder}/core)
+zephyr_library_sources(${core} ${recorder}/adapters/zephyr/zephyr.c)

@@ -1,0 +1,4 @@
+name: tickscope
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
