@@ -96,6 +96,15 @@ bool units_parse_bytes(const char *text, int64_t *bytes, GError **error) {
     return parse(text, units, "512, 64K or 1.5M", bytes, error);
 }
 
+bool units_parse_share(const char *text, double *share, GError **error) {
+    static const Unit units[] = {{"%", SECOND / 100}, {0}};
+    int64_t billionths = 0;
+    if (!parse(text, units, "70% or 2.5%", &billionths, error))
+        return false;
+    *share = (double)billionths / (double)SECOND;
+    return true;
+}
+
 bool units_parse_rate(const char *text, int64_t *hertz, GError **error) {
     static const Unit units[] = {{"", 1},       {"Hz", 1},       {"k", 1000},
                                  {"kHz", 1000}, {"M", 1000000},  {"MHz", 1000000},

@@ -24,6 +24,9 @@ bool units_parse_bytes(const char *text, int64_t *bytes, GError **error);
 /* "168000000", "168MHz", "32.768k". */
 bool units_parse_rate(const char *text, int64_t *hertz, GError **error);
 
+/* "70%", "2.5 %": as a share, in which 1 is the whole. */
+bool units_parse_share(const char *text, double *share, GError **error);
+
 /* Rounded down, and exact for any count of ticks. Stops at 2^61. */
 static inline int64_t units_ticks_to_ns(uint64_t ticks, uint64_t hertz) {
     __extension__ unsigned __int128 ns = (unsigned __int128)ticks * 1000000000U / hertz;

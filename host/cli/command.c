@@ -18,7 +18,7 @@ enum {
 
 ReadOptions cli_read_options;
 gboolean cli_wants_json;
-static gboolean wants_all;
+static gboolean wants_markdown, wants_all;
 static char *since, *until, **chosen_contexts;
 
 static gboolean take_clock(const char *option, const char *text, void *data, GError **error) {
@@ -68,6 +68,7 @@ const GOptionEntry cli_budgets_entries[] = {
 
 const GOptionEntry cli_print_entries[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &cli_wants_json, "Print JSON", NULL},
+    {"markdown", 0, 0, G_OPTION_ARG_NONE, &wants_markdown, "Print Markdown", NULL},
     {"all", 0, 0, G_OPTION_ARG_NONE, &wants_all, "Print every row, and names in full", NULL},
     {0},
 };
@@ -166,6 +167,8 @@ bool cli_print(const Document *document, GError **error) {
     g_autoptr(Output) output = output_open(NULL, error);
     if (cli_wants_json)
         render_json(document, output);
+    else if (wants_markdown)
+        render_markdown(document, output, cli_text_style(output).row_limit);
     else
         render_text(document, output, cli_text_style(output));
     return output_commit(output, error);

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "analyse/check/budgets.h"
+#include "analyse/check/check.h"
 #include "read/open.h"
 #include "table/render.h"
 
@@ -12,6 +12,10 @@ typedef enum {
     STATUS_ERROR,
     STATUS_INCONCLUSIVE
 } ExitStatus;
+
+static inline ExitStatus cli_status_of(Verdict verdict) {
+    return verdict == VERDICT_FAIL ? STATUS_FAILED : verdict ? STATUS_INCONCLUSIVE : STATUS_OK;
+}
 
 typedef struct {
     const char *name;
@@ -24,7 +28,7 @@ typedef struct {
     bool takes_a_window; /* and those that make cli_open_trace() give a part of it */
     bool takes_budgets;  /* it takes --budgets, which is read into cli_budgets */
     bool takes_a_link;   /* and those of cli_link_options */
-    bool prints_figures; /* it takes --json and --all */
+    bool prints_figures; /* it takes --json, --markdown and --all */
     bool runs_a_program; /* its options end at the first argument */
     int least_arguments;
     /* Null ends the arguments. Returns the exit status. */
@@ -52,7 +56,7 @@ Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **
 /* Call after reading: says what was wrong with the input. False if nothing at all could be read. */
 bool cli_say_problems(const Trace *trace, bool has_events);
 
-/* To standard output, as text or JSON. */
+/* To standard output, as text, JSON or Markdown. */
 bool cli_print(const Document *document, GError **error);
 TextStyle cli_text_style(const Output *output);
 

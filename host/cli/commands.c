@@ -8,6 +8,8 @@ const Command *const commands[] = {
     &capture_command,
     &report_command,
     &explain_command,
+    &check_command,
+    &diff_command,
     &dump_command,
     &export_command,
     &sql_command,

@@ -9,6 +9,8 @@ extern const Command record_command;
 extern const Command capture_command;
 extern const Command report_command;
 extern const Command explain_command;
+extern const Command check_command;
+extern const Command diff_command;
 extern const Command dump_command;
 extern const Command export_command;
 extern const Command sql_command;

@@ -49,7 +49,8 @@ static int run(char **paths) {
     if (!trace)
         return cli_fail(error);
     Answer answer;
-    bool is_answered = explain_trace(trace, &question, &answer, &error);
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    bool is_answered = explain_trace(trace, machine, &question, &answer, &error);
     cli_say_problems(trace, true);
     if (!is_answered)
         return cli_fail(error);

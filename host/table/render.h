@@ -13,6 +13,8 @@ typedef struct {
 } TextStyle;
 
 void render_text(const Document *document, Output *output, TextStyle style);
+/* GitHub's flavour. A row limit of 0 shows all. */
+void render_markdown(const Document *document, Output *output, size_t row_limit);
 void render_json(const Document *document, Output *output);
 
 #endif

@@ -38,7 +38,8 @@ static void block(System *system, Core *core, SimState state, WaitCause cause, I
 static Task *first_waiter(System *system, const Mutex *mutex, const Task *holder) {
     Task *first = NULL;
     for (Task *task = system->tasks; task < system->tasks + system->task_count; task++)
-        if (task->awaited && (task->awaited == mutex || (holder && task->awaited->holder == holder)) &&
+        if (task->awaited &&
+            (task->awaited == mutex || (holder && task->awaited->holder == holder)) &&
             (!first || task->priority > first->priority))
             first = task;
     return first;
@@ -214,6 +215,7 @@ static void dispatch(System *system, Core *core) {
         displace(core);
         core->task = next;
         next->state = SIM_RUNNING;
+        next->runs++;
         next->core = (int)(core - system->cores);
     }
     if (core->task)

@@ -65,14 +65,15 @@ static void change_losses(System *system) {
 static SimTaskView view_task(const System *system, const Task *task) {
     const Mutex *mutex = task->awaited;
     Id queue = task->state == SIM_AWAITING_QUEUE ? system->queue : 0;
-    return (SimTaskView){
-        .state = task->state,
-        .core = task->core,
-        .holder = mutex && mutex->holder ? mutex->holder->index : -1,
-        .context = task->context,
-        .object = mutex ? mutex->object : queue,
-        .span = task->depth ? task->spans[task->depth - 1].label : 0,
-        .is_hidden = task->is_hidden || (system->losing_cores && task->state != SIM_RUNNING)};
+    return (SimTaskView){.state = task->state,
+                         .core = task->core,
+                         .runs = task->runs,
+                         .holder = mutex && mutex->holder ? mutex->holder->index : -1,
+                         .context = task->context,
+                         .object = mutex ? mutex->object : queue,
+                         .span = task->depth ? task->spans[task->depth - 1].label : 0,
+                         .is_hidden = task->is_hidden ||
+                                      (system->losing_cores && task->state != SIM_RUNNING)};
 }
 
 static void note_scene(System *system, int64_t ns) {

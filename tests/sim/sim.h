@@ -36,6 +36,7 @@ typedef enum {
 typedef struct {
     SimState state;
     int core;       /* where it runs or last ran; -1 before it has */
+    int runs;       /* how often it has been given a core */
     int holder;     /* the task that holds the mutex it waits for, or -1 */
     Id context;     /* in the catalog */
     Id object;      /* what it waits for */

@@ -38,7 +38,7 @@ typedef struct Mutex Mutex;
 
 typedef struct {
     Id context, job;
-    int index, home, core, base_priority, priority;
+    int index, home, core, runs, base_priority, priority;
     bool roams, is_hidden;
     SimState state;
     Step steps[STEP_LIMIT];

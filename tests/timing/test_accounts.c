@@ -7,8 +7,7 @@
 
 enum {
     SCHEDULES = 1000,
-    EVENTS = 1500,
-    ACCOUNTS_EACH = 6
+    EVENTS = 1000
 };
 
 /* Paths such as "/blocking mutex0/preemption task2", each with its time. */
@@ -32,15 +31,18 @@ typedef struct {
     bool is_coarse;      /* the top level alone, and own work as one part */
     Sums *sums;
     int64_t doubtful_ns; /* a loss hid the task, or the core that it would run on */
+    uint32_t seed;
 } Reckoning;
 
 /* The first later scene in which the task is in another state; null if there is none by then. */
 static const SimScene *next_state(const Reckoning *at, const SimScene *scene, int task,
                                   bool *is_hidden) {
     const SimScene *end = (const SimScene *)at->truth->scenes->data + at->truth->scenes->len;
-    for (SimState state = scene->tasks[task].state; scene < end; scene++) {
+    for (SimTaskView now = scene->tasks[task]; scene < end; scene++) {
         *is_hidden |= scene->tasks[task].is_hidden;
-        if (scene->tasks[task].state != state)
+        for (int core = 0; core < at->truth->core_count; core++)
+            *is_hidden |= scene->cores[core].is_losing;
+        if (scene->tasks[task].state != now.state || scene->tasks[task].runs != now.runs)
             return scene;
     }
     return NULL;
@@ -52,13 +54,14 @@ static void append_contention(const Reckoning *at, GString *path, const SimScene
     const SimTaskView *view = &scene->tasks[task];
     bool is_earlier = task == at->job->task && scene->begin < at->earlier_end;
     if (scene->cores[core].context == view->context)
-        g_string_append_printf(path, "/own %s",
-                               at->catalog->labels[at->is_coarse || is_earlier ? 0 : view->span].name);
+        g_string_append_printf(
+            path, "/own %s",
+            at->catalog->labels[at->is_coarse || is_earlier ? 0 : view->span].name);
     else if (!scene->cores[core].context || runner->kind == CONTEXT_IDLE)
         g_string_append(path, "/scheduler ");
     else
-        g_string_append_printf(path, "/%s %s", runner->kind == CONTEXT_ISR ? "interrupt" : "preemption",
-                               runner->name);
+        g_string_append_printf(
+            path, "/%s %s", runner->kind == CONTEXT_ISR ? "interrupt" : "preemption", runner->name);
 }
 
 static void reckon(Reckoning *at, GString *path, const SimScene *scene, int task) {
@@ -132,9 +135,9 @@ static void check_account(Reckoning *at, const Account *account) {
         for (void *path = NULL; g_hash_table_iter_next(&paths, &path, NULL);)
             if (sum_of(told, path) < sum_of(real, path) ||
                 sum_of(told, path) > sum_of(real, path) + at->doubtful_ns)
-                fail_msg("task%d instance %ld, %s: told %ld ns, truly %ld ns", at->job->task,
-                         (long)at->job->number, (char *)path, (long)sum_of(told, path),
-                         (long)sum_of(real, path));
+                fail_msg("seed %u, task%d instance %ld, %s: told %ld ns, truly %ld ns", at->seed,
+                         at->job->task, (long)at->job->number, (char *)path,
+                         (long)sum_of(told, path), (long)sum_of(real, path));
     }
 }
 
@@ -153,14 +156,6 @@ static const SimInterval *true_job(const SimTruth *truth, int task, int64_t numb
     return NULL;
 }
 
-static int longest_first(const void *left, const void *right) {
-    const Instance *a = left;
-    const Instance *b = right;
-    if (a->fate != b->fate)
-        return (int)b->fate - (int)a->fate;
-    return (instance_response(a) < instance_response(b)) - (instance_response(a) > instance_response(b));
-}
-
 typedef struct {
     int64_t accounts, kinds[PART_KINDS], chains;
 } Coverage;
@@ -175,8 +170,12 @@ static void note_coverage(Coverage *coverage, const Account *account) {
 }
 
 static void check_schedule(uint32_t seed, Coverage *coverage) {
-    SimOptions options = {.seed = seed, .events = EVENTS, .inherits = seed & 1, .migrates = seed & 2,
-                          .loses = seed % 3 == 0, .load = 40 + (int)(seed % 5) * 10};
+    SimOptions options = {.seed = seed,
+                          .events = EVENTS,
+                          .inherits = seed & 1,
+                          .migrates = seed & 2,
+                          .loses = seed % 3 == 0,
+                          .load = 40 + (int)(seed % 5) * 10};
     g_auto(SimTruth) truth = {0};
     g_autoptr(Trace) trace = sim_trace(options, &truth);
     g_autoptr(Machine) machine = machine_new(trace->catalog);
@@ -185,7 +184,6 @@ static void check_schedule(uint32_t seed, Coverage *coverage) {
     g_autoptr(GPtrArray) bookmarks = bookmarks_run(machine, trace);
     job_tracker_finish(tracker, machine);
     assert_true(options.loses || instances->len == truth.jobs->len);
-    g_array_sort(instances, longest_first);
     for (guint i = 0; i < instances->len; i++) {
         const Instance *instance = &g_array_index(instances, Instance, i);
         const SimInterval *job = true_job(&truth, (int)instance->job - 1, instance->number);
@@ -194,11 +192,10 @@ static void check_schedule(uint32_t seed, Coverage *coverage) {
         assert_int_equal(instance->end, job->end);
         assert_true(instance->fate == FATE_CROSSED ||
                     (instance->begin == job->begin && instance->usage.net_ns == job->cpu_ns));
-        if (i >= ACCOUNTS_EACH / 2 && i % (instances->len * 2 / ACCOUNTS_EACH + 1))
-            continue;
         const Machine *from = bookmarks_resume(bookmarks, trace, instance->release, NULL);
         g_autoptr(Account) account = account_take(trace, from, instance);
-        check_account(&(Reckoning){trace->catalog, &truth, job, earlier ? earlier->end : 0, options.loses, NULL, 0},
+        check_account(&(Reckoning){trace->catalog, &truth, job, earlier ? earlier->end : 0,
+                                   options.loses, .seed = seed},
                       account);
         note_coverage(coverage, account);
     }
@@ -208,7 +205,8 @@ TEST(every_account_equals_the_truth) {
     Coverage coverage = {0};
     for (uint32_t seed = 0; seed < SCHEDULES; seed++)
         check_schedule(seed, &coverage);
-    print_message("%ld accounts, %ld with a chain of mutexes\n", (long)coverage.accounts, (long)coverage.chains);
+    print_message("%ld accounts, %ld with a chain of mutexes\n", (long)coverage.accounts,
+                  (long)coverage.chains);
     assert_true(coverage.chains > SCHEDULES / 10);
     for (PartKind kind = 0; kind < PART_KINDS; kind++)
         assert_true(coverage.kinds[kind] > SCHEDULES / 10);
@@ -220,7 +218,8 @@ TEST(explain_finds_the_worst_miss_of_a_long_trace) {
     g_auto(SimTruth) truth = {0};
     g_autoptr(Trace) trace = sim_trace(options, &truth);
     Answer answer;
-    assert_true(explain_trace(trace, &(Question){0}, &answer, NULL));
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    assert_true(explain_trace(trace, machine, &(Question){0}, &answer, NULL));
     g_autoptr(Account) account = answer.account;
     const SimInterval *worst = NULL;
     int64_t most_late = 0;
@@ -233,10 +232,13 @@ TEST(explain_finds_the_worst_miss_of_a_long_trace) {
     assert_non_null(worst);
     assert_int_equal(account->instance.release, worst->release);
     const SimInterval *earlier = true_job(&truth, worst->task, worst->number - 1);
-    check_account(&(Reckoning){trace->catalog, &truth, worst, earlier ? earlier->end : 0, false, NULL, 0}, account);
+    check_account(&(Reckoning){trace->catalog, &truth, worst, earlier ? earlier->end : 0, false,
+                               .seed = options.seed},
+                  account);
     int64_t typical_ns = 0;
     for (uint32_t i = 1; i < account->parts->len; i++)
-        typical_ns += account_part(account, i)->key.parent ? 0 : account_part(account, i)->typical_ns;
+        typical_ns +=
+            account_part(account, i)->key.parent ? 0 : account_part(account, i)->typical_ns;
     assert_int_equal(typical_ns, instance_response(&account->typical));
 }
 

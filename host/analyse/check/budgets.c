@@ -116,12 +116,6 @@ static bool parse_plain(const char *text, CellType type, Cell *cell, GError **er
     char *rest = NULL;
     double number = g_ascii_strtod(text, &rest);
     bool has_digits = rest != text && fabs(number) < 0x1p61;
-    rest += strspn(rest, " \t");
-    if (type == CELL_SHARE) {
-        *cell = cell_real(number / 100);
-        return (has_digits && !strcmp(rest, "%")) ||
-               error_set(error, "'%s' is not a percentage; write it like 70%% or 2.5%%", text);
-    }
     if (!has_digits || *rest || (type == CELL_COUNT && number != floor(number)))
         return error_set(error, "'%s' is not a %snumber; write it like 1200", text,
                          type == CELL_COUNT ? "whole " : "");
@@ -137,6 +131,10 @@ static bool parse_value(const char *text, CellType type, Cell *cell, GError **er
         return units_parse_time(text, &cell->value, error);
     if (type == CELL_BYTES)
         return units_parse_bytes(text, &cell->value, error);
+    if (type == CELL_SHARE) {
+        *cell = cell_real(0);
+        return units_parse_share(text, &cell->real, error);
+    }
     return parse_plain(text, type, cell, error);
 }
 

@@ -1,5 +1,7 @@
 #include "analyse/check/measures.h"
 
+#include <string.h>
+
 /* clang-format off */
 #define SPREAD(prefix, suggests_max)                                                \
     {"max", CELL_TIME, prefix "max_ns", .is_suggested = (suggests_max)},            \
@@ -75,3 +77,12 @@ const Subject subjects[SUBJECTS] = {
     [SUBJECT_FLOW] = {"flow", NULL, "flows", latency_measures},
     [SUBJECT_SIGNAL] = {"signal", NULL, "data_age", latency_measures},
 };
+
+bool subject_owns_row(const Subject *subject, const Table *table, size_t row) {
+    if (strcmp(table->key, "contexts") != 0)
+        return true;
+    const char *kind = table_cell(table, row, "kind")->text;
+    return subject == &subjects[SUBJECT_INTERRUPT]
+               ? !strcmp(kind, "isr")
+               : strcmp(kind, "isr") != 0 && strcmp(kind, "idle") != 0;
+}

@@ -43,4 +43,11 @@ static inline const char *measure_table(const Subject *subject, const Measure *m
     return measure->table ? measure->table : subject->table;
 }
 
+/* Tasks and interrupts share a table. */
+bool subject_owns_row(const Subject *subject, const Table *table, size_t row);
+
+static inline double cell_number(const Cell *cell) {
+    return cell->content == HOLDS_REAL ? cell->real : (double)cell->value;
+}
+
 #endif

@@ -118,14 +118,16 @@ static Account *go_back_for(Trace *trace, const GPtrArray *bookmarks, const Inst
     return from ? account_take(trace, from, instance) : NULL;
 }
 
-bool explain_trace(Trace *trace, const Question *question, Answer *answer, GError **error) {
-    g_autoptr(Machine) machine = machine_new(trace->catalog);
+bool explain_trace(Trace *trace, Machine *machine, const Question *question, Answer *answer,
+                   GError **error) {
     g_autoptr(Survey) survey = survey_start(machine, question);
     g_autoptr(GPtrArray) bookmarks = bookmarks_run(machine, trace);
     g_autoptr(GPtrArray) candidates = survey_finish(survey, machine);
     const Candidate *candidate = choose(candidates, question, trace->catalog, error);
     if (!candidate)
         return false;
+    if (question->wants_only_a_miss && !candidate->misses)
+        return error_set(error, "no deadline was missed");
     /* In time order, so that a format with no index is read just once more. */
     const Instance *instances[2] = {chosen_of(question, candidate)};
     instances[1] = candidate_typical(candidate, instances[0]);

@@ -34,6 +34,7 @@ typedef struct {
     const char *name;
     bool has_number, has_time;
     int64_t number, time; /* the instance with that number, or the one under way at that time */
+    bool wants_only_a_miss;
     const Budgets *budgets;
 } Question;
 
@@ -42,7 +43,9 @@ typedef struct {
     Account *account; /* compared with a typical instance, if there is one */
 } Answer;
 
-/* Reads the whole trace, and goes back for the instance. The caller frees the account. */
-bool explain_trace(Trace *trace, const Question *question, Answer *answer, GError **error);
+/* Runs a new machine, which others may observe, over the whole trace, and goes back for the
+ * instance. The machine must not be fed again. The caller frees the account. */
+bool explain_trace(Trace *trace, Machine *machine, const Question *question, Answer *answer,
+                   GError **error);
 
 #endif

@@ -20,7 +20,7 @@ static const char *phrase_outcome(const Story *story) {
     case FATE_LOST:
         return phrase(story, "had not %s %s later, where the trace breaks off", state, time);
     case FATE_UNFINISHED:
-        return phrase(story, "never %s in the %s that followed", state, time);
+        return phrase(story, "had still not %s %s later", state, time);
     case FATE_SKIPPED:
         return "was never run, as the one before it was still due";
     case FATE_NO_RELEASE:

@@ -1,0 +1,301 @@
+#include "analyse/check/check.h"
+
+#include "base/error.h"
+#include "base/spelling.h"
+#include "base/units.h"
+
+#include <string.h>
+
+const char *const verdict_names[VERDICTS] = {"pass", "inconclusive", "fail"};
+static const Tone verdict_tones[VERDICTS] = {TONE_GOOD, TONE_WARNING, TONE_BAD};
+
+/* clang-format off */
+static const Column columns[] = {
+    {"result", "result", CELL_TEXT}, {"kind", NULL, CELL_TEXT}, {"name", NULL, CELL_TEXT},
+    {"subject", "what", CELL_TEXT}, {"key", "check", CELL_TEXT},
+    {"limit", NULL, CELL_REAL}, {"measured", NULL, CELL_REAL},
+    {"limit_text", "limit", CELL_COUNT}, {"measured_text", "measured", CELL_COUNT},
+    {"note", "", CELL_TEXT}, {"line", NULL, CELL_NUMBER}, {"severity", NULL, CELL_NUMBER}, {0}};
+/* clang-format on */
+
+typedef struct {
+    const Document *report;
+    const Catalog *catalog;
+    const Budgets *budgets;
+    char *shortfall;
+    Table *table;
+    int64_t counts[VERDICTS];
+} Checker;
+
+typedef struct {
+    const Subject *subject;
+    const char *name;
+    Limit limit;
+    Cell measured;
+    const char *note; /* with nothing measured, why; else in place of the margin */
+    bool is_breached; /* whatever was measured */
+    bool is_whole;    /* the figure covers the whole run, though the trace does not */
+} Check;
+
+static char *text_of(CellType type, const Cell *cell) {
+    GString *text = g_string_new(NULL);
+    cell_append_text(text, type, cell);
+    return g_string_free(text, FALSE);
+}
+
+/* How far the figure is beyond its limit, in the figure's own form. */
+static Cell excess_of(const Check *check) {
+    const Cell *limit = &check->limit.value;
+    int sign = check->limit.measure->sense == LIMIT_FLOOR ? -1 : 1;
+    if (limit->content == HOLDS_INTEGER && check->measured.content == HOLDS_INTEGER)
+        return cell_int(sign * (check->measured.value - limit->value));
+    return cell_real(sign * (cell_number(&check->measured) - cell_number(limit)));
+}
+
+static Verdict judge(const Checker *checker, const Check *check) {
+    Cell excess = excess_of(check);
+    bool is_sure = !checker->shortfall || check->is_whole;
+    if (check->is_breached)
+        return VERDICT_FAIL;
+    if (check->measured.content == HOLDS_NOTHING)
+        return VERDICT_INCONCLUSIVE;
+    if (cell_number(&excess) > 0 && (is_sure || check->limit.measure->sense == LIMIT_PEAK))
+        return VERDICT_FAIL;
+    return is_sure ? VERDICT_PASS : VERDICT_INCONCLUSIVE;
+}
+
+static char *note_on(const Check *check, Verdict verdict) {
+    const Measure *measure = check->limit.measure;
+    double limit = cell_number(&check->limit.value);
+    Cell excess = excess_of(check);
+    if (check->note)
+        return g_strdup(check->note);
+    if (verdict == VERDICT_INCONCLUSIVE)
+        return g_strdup("events are missing");
+    if (verdict == VERDICT_PASS)
+        return limit > 0 && measure->type != CELL_COUNT
+                   ? g_strdup_printf("%.0f%% to spare", ABS(cell_number(&excess)) / limit * 100)
+                   : g_strdup("");
+    g_autofree char *amount = text_of(measure->type, &excess);
+    return g_strdup_printf("%s by %s", measure->sense == LIMIT_FLOOR ? "under" : "over", amount);
+}
+
+static void add_check(Checker *checker, const Check *check) {
+    const Measure *measure = check->limit.measure;
+    Verdict verdict = judge(checker, check);
+    Tone tone = verdict_tones[verdict];
+    bool is_plain = !strcmp(check->name, "*") ||
+                    g_str_has_prefix(check->name, check->subject->name) ||
+                    (check->subject == &subjects[SUBJECT_FRAMES] && !strcmp(check->name, "frame"));
+    g_autofree char *subject = g_strjoin(" ", check->subject->name, check->name, NULL);
+    g_autofree char *limit = text_of(measure->type, &check->limit.value);
+    g_autofree char *measured = text_of(measure->type, &check->measured);
+    g_autofree char *note = note_on(check, verdict);
+    const char *plain =
+        strlen(check->name) > strlen(check->subject->name) ? check->name : check->subject->name;
+    TABLE_ROW(checker->table, cell_toned(tone, cell_text(verdict_names[verdict])),
+              cell_text(check->subject->name), cell_text(check->name),
+              cell_text(is_plain ? plain : subject), cell_text(measure->key), check->limit.value,
+              check->measured, cell_text(limit),
+              cell_toned(verdict ? tone : TONE_PLAIN, cell_text(measured)), cell_text(note),
+              cell_if(check->limit.line, cell_int(check->limit.line)), cell_int(verdict));
+    checker->counts[verdict]++;
+}
+
+/* Whether the name is that of anything, even of something that never ran. */
+static bool is_in_catalog(const Catalog *catalog, const char *name) {
+    for (List list = LIST_LABELS; list <= LIST_OBJECTS; list++)
+        for (Id id = 1; id < catalog->counts[list]; id++)
+            if (!strcmp(catalog_name(catalog, list, id), name))
+                return true;
+    return false;
+}
+
+static bool check_spelling(const Checker *checker, const Budget *budget, GError **error) {
+    const Table *table = document_find(checker->report, budget->subject->table);
+    Spelling spelling = {.typed = budget->name};
+    if (strpbrk(budget->name, "*?") || is_in_catalog(checker->catalog, budget->name))
+        return true;
+    for (size_t row = 0; row < table->row_count; row++)
+        spelling_offer(&spelling, table_cell(table, row, "name")->text);
+    if (!spelling.best || !strcmp(spelling.best, budget->name))
+        return true;
+    return error_set(error, "%s:%d: the trace has no %s called '%s'; did you mean '%s'?",
+                     checker->budgets->path, budget->line, budget->subject->name, budget->name,
+                     spelling.best);
+}
+
+static bool is_job_table(const Table *table) {
+    return !strcmp(table->key, subjects[SUBJECT_JOB].table);
+}
+
+static int64_t figure(const Table *table, size_t row, const char *key) {
+    return table_cell(table, row, key)->value;
+}
+
+static Check check_of_row(const Subject *subject, Limit limit, const Table *table, size_t row) {
+    Check check = {subject, table_cell(table, row, "name")->text, limit,
+                   *table_cell(table, row, limit.measure->column), .note = NULL};
+    if (check.measured.content == HOLDS_NOTHING)
+        check.note = "the trace does not tell";
+    if (!is_job_table(table))
+        return check;
+    bool counts_misses = !strcmp(limit.measure->column, "misses");
+    if (!figure(table, row, "count") && !(counts_misses && check.measured.value))
+        check = (Check){subject, check.name, limit, .note = "no instance ran to its end"};
+    else if (counts_misses && !figure(table, row, "deadline_ns"))
+        check = (Check){subject, check.name, limit, .note = "the job has no deadline"};
+    return check;
+}
+
+static size_t check_rows(Checker *checker, const Budget *budget, Limit limit, const char *key) {
+    const Table *table = document_find(checker->report, key);
+    size_t found = 0;
+    for (size_t row = 0; table && row < table->row_count; row++) {
+        if (!budget_covers(budget, table_cell(table, row, "name")->text) ||
+            !subject_owns_row(budget->subject, table, row))
+            continue;
+        Check check = check_of_row(budget->subject, limit, table, row);
+        add_check(checker, &check);
+        found++;
+    }
+    return found;
+}
+
+static void check_limit(Checker *checker, const Budget *budget, Limit limit) {
+    size_t found =
+        check_rows(checker, budget, limit, measure_table(budget->subject, limit.measure));
+    if (budget->subject == &subjects[SUBJECT_SPAN])
+        found += check_rows(checker, budget, limit, "async_spans");
+    if (!found)
+        add_check(checker,
+                  &(Check){budget->subject, budget->name, limit,
+                           .note = limit.measure->table ? "the trace does not tell"
+                                                        : "it never appears in the trace"});
+}
+
+static const Budget *section_with(const Checker *checker, const char *job, const char *key) {
+    for (guint i = 0; checker->budgets && i < checker->budgets->sections->len; i++) {
+        const Budget *budget = checker->budgets->sections->pdata[i];
+        for (guint at = 0; at < budget->limits->len; at++)
+            if (budget->subject == &subjects[SUBJECT_JOB] && budget_covers(budget, job) &&
+                !strcmp(g_array_index(budget->limits, Limit, at).measure->key, key))
+                return budget;
+    }
+    return NULL;
+}
+
+static void check_deadline(Checker *checker, const Table *jobs, size_t row) {
+    static const Measure measure = {"deadline", CELL_TIME, "response_max_ns", .sense = LIMIT_PEAK};
+    Limit limit = {&measure, *table_cell(jobs, row, "deadline_ns"), 0};
+    Check check = check_of_row(&subjects[SUBJECT_JOB], limit, jobs, row);
+    int64_t misses = figure(jobs, row, "misses");
+    g_autofree char *note =
+        g_strdup_printf("missed %s time%s", units_count(misses).text, misses == 1 ? "" : "s");
+    if (misses) {
+        check.measured = cell_int(MAX(check.measured.value, figure(jobs, row, "longest_miss_ns")));
+        check.is_breached = true;
+        check.note = note;
+    }
+    if (limit.value.value && !section_with(checker, check.name, "misses"))
+        add_check(checker, &check);
+}
+
+static void check_contract(Checker *checker, const Table *jobs, size_t row) {
+    static const Measure budget = {"budget", CELL_TIME, "net_max_ns", .sense = LIMIT_PEAK};
+    static const Measure period = {"period", CELL_TIME, "release_to_release_max_ns",
+                                   .sense = LIMIT_PEAK};
+    const Subject *subject = &subjects[SUBJECT_JOB];
+    check_deadline(checker, jobs, row);
+    Check check =
+        check_of_row(subject, (Limit){&budget, *table_cell(jobs, row, "budget_ns"), 0}, jobs, row);
+    if (check.limit.value.value)
+        add_check(checker, &check);
+    /* A release so late that its period's deadline had passed is one that never came. */
+    check =
+        check_of_row(subject, (Limit){&period, *table_cell(jobs, row, "period_ns"), 0}, jobs, row);
+    check.note = "a release never came";
+    if (check.limit.value.value &&
+        check.measured.value > check.limit.value.value + figure(jobs, row, "deadline_ns"))
+        add_check(checker, &check);
+}
+
+static bool has_contract_row(const Checker *checker, const Budget *budget) {
+    for (size_t row = 0; row < checker->table->row_count; row++)
+        if (budget->subject == &subjects[SUBJECT_JOB] &&
+            !strcmp(table_cell(checker->table, row, "kind")->text, budget->subject->name) &&
+            budget_covers(budget, table_cell(checker->table, row, "name")->text))
+            return true;
+    return false;
+}
+
+/* A section with nothing else to check still asks that its subject appears. */
+static void check_section(Checker *checker, const Budget *budget) {
+    static const Measure appears = {"appears", CELL_COUNT, "count", .sense = LIMIT_FLOOR};
+    for (guint i = 0; i < budget->limits->len; i++)
+        check_limit(checker, budget, g_array_index(budget->limits, Limit, i));
+    if (budget->subject == &subjects[SUBJECT_JOB] && !has_contract_row(checker, budget))
+        check_limit(checker, budget, (Limit){&appears, cell_int(1), budget->line});
+}
+
+char *report_shortfall(const Document *report) {
+    const Table *totals = document_find(report, "");
+    const Table *gaps = document_find(report, "loss");
+    int64_t lost = figure(totals, 0, "lost_events");
+    if (lost)
+        return g_strdup_printf("%s event%s lost", units_count(lost).text,
+                               lost == 1 ? " was" : "s were");
+    if (figure(totals, 0, "damaged"))
+        return g_strdup("part of the trace could not be read");
+    if (figure(totals, 0, "gaps"))
+        return g_strdup("events were lost");
+    return gaps->row_count ? g_strdup("part of the run was not kept") : NULL;
+}
+
+static Verdict conclude(const Checker *checker, Document *document) {
+    static const Column total_columns[] = {{"verdict", NULL, CELL_TEXT},
+                                           {"passed", NULL, CELL_COUNT},
+                                           {"inconclusive", NULL, CELL_COUNT},
+                                           {"failed", NULL, CELL_COUNT},
+                                           {0}};
+    const int64_t *counts = checker->counts;
+    int64_t all = (int64_t)checker->table->row_count;
+    Verdict verdict = counts[VERDICT_FAIL]                   ? VERDICT_FAIL
+                      : counts[VERDICT_INCONCLUSIVE] || !all ? VERDICT_INCONCLUSIVE
+                                                             : VERDICT_PASS;
+    TABLE_ROW(document_record(document, "", NULL, total_columns), cell_text(verdict_names[verdict]),
+              cell_int(counts[VERDICT_PASS]), cell_int(counts[VERDICT_INCONCLUSIVE]),
+              cell_int(counts[VERDICT_FAIL]));
+    static const char *const headings[] = {"PASS", "INCONCLUSIVE", "FAIL"};
+    static const char *const outcomes[] = {"passed", "could not be decided", "failed"};
+    g_autoptr(GString) text = g_string_new(headings[verdict]);
+    if (all)
+        g_string_append_printf(text, ": %s of %s check%s %s.", units_count(counts[verdict]).text,
+                               units_count(all).text, all == 1 ? "" : "s", outcomes[verdict]);
+    else
+        g_string_append(text, ": there is nothing to check. Give --budgets FILE, or make a first "
+                              "one with --write-budgets FILE.");
+    if (checker->shortfall && counts[VERDICT_INCONCLUSIVE])
+        g_string_append_printf(text, " A breach could be hidden, because %s.", checker->shortfall);
+    document_paragraph(document, "summary", verdict_tones[verdict], "%s", text->str);
+    return verdict;
+}
+
+Document *check_report(const Document *report, const Catalog *catalog, const Budgets *budgets,
+                       Verdict *verdict, GError **error) {
+    g_autoptr(Document) document = document_new();
+    g_autofree char *shortfall = report_shortfall(report);
+    Checker checker = {
+        report, catalog, budgets, shortfall, document_table(document, "checks", "", columns), {0}};
+    const Table *jobs = document_find(report, subjects[SUBJECT_JOB].table);
+    for (size_t row = 0; row < jobs->row_count; row++)
+        check_contract(&checker, jobs, row);
+    for (guint i = 0; budgets && i < budgets->sections->len; i++) {
+        if (!check_spelling(&checker, budgets->sections->pdata[i], error))
+            return NULL;
+        check_section(&checker, budgets->sections->pdata[i]);
+    }
+    table_sort(checker.table, "severity");
+    *verdict = conclude(&checker, document);
+    return g_steal_pointer(&document);
+}

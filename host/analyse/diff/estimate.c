@@ -1,0 +1,94 @@
+#include "analyse/diff/estimate.h"
+
+#include "base/per_id.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    SAMPLE_LIMIT = 4000,
+    STRETCHES = 20,
+    TRIM_DIVISOR = 5,  /* this share is left out at each end */
+    TAIL_STRETCH = 20, /* the fewest durations that have a p95 */
+};
+
+/* One at random from each stride, so that the sample cannot fall in with a cycle of the system. */
+void series_keep(Series *series, int64_t ns, GRand *random) {
+    if (!series->values)
+        series->values = per_id_new(double);
+    GArray *values = series->values;
+    *per_id(values, double, values->len) = (double)ns;
+    if (values->len == SAMPLE_LIMIT) {
+        for (guint i = 0; i < SAMPLE_LIMIT / 2; i++)
+            g_array_index(values, double, i) =
+                g_array_index(values, double, 2 * i + g_rand_boolean(random));
+        g_array_set_size(values, SAMPLE_LIMIT / 2);
+        series->stride_bits++;
+    }
+    int64_t stride = INT64_C(1) << series->stride_bits;
+    series->next = values->len * stride + (stride > 1 ? g_rand_int(random) % stride : 0);
+}
+
+int compare_reals(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The trimmed mean, with Yuen's estimate of its variance. It sorts the values. */
+static Estimate trimmed_mean(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_reals);
+    size_t cut = count / TRIM_DIVISOR;
+    double kept = (double)(count - 2 * cut);
+    double sum = 0;
+    for (size_t i = cut; i < count - cut; i++)
+        sum += values[i];
+    double least = values[cut];
+    double most = values[count - cut - 1];
+    double clamped_mean = (sum + (double)cut * (least + most)) / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(CLAMP(values[i], least, most) - clamped_mean, 2);
+    return (Estimate){sum / kept, kept > 1 ? squares / (kept * (kept - 1)) : 0, kept - 1};
+}
+
+static Estimate over_stretches(const Series *series, bool wants_tail) {
+    size_t count = series->values->len;
+    size_t stretches = MIN(count, STRETCHES);
+    g_autofree double *values = g_memdup2(series->values->data, count * sizeof *values);
+    double figures[STRETCHES] = {0};
+    for (size_t i = 0; i < stretches; i++) {
+        double *first = values + count * i / stretches;
+        size_t length = count * (i + 1) / stretches - count * i / stretches;
+        double typical = trimmed_mean(first, length).value;
+        figures[i] = log1p(wants_tail ? first[(length * 95 - 1) / 100] : typical);
+    }
+    return trimmed_mean(figures, stretches);
+}
+
+Estimate series_typical(const Series *series) {
+    return over_stretches(series, false);
+}
+
+bool series_tail(const Series *series, Estimate *estimate) {
+    if (series->values->len < STRETCHES * TAIL_STRETCH)
+        return false;
+    *estimate = over_stretches(series, true);
+    return true;
+}
+
+Estimate estimate_mean(const Estimate *runs, size_t count) {
+    Estimate mean = {.freedom = (double)count - 1};
+    for (size_t i = 0; i < count; i++)
+        mean.value += runs[i].value / (double)count;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        mean.variance += pow(runs[i].value - mean.value, 2) / mean.freedom / (double)count;
+    return mean;
+}
+
+/* Student's t, by Wallace's normal approximation. */
+double chance_of(double errors, double freedom) {
+    double z =
+        (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log1p(errors * errors / freedom));
+    return erfc(z / G_SQRT2);
+}

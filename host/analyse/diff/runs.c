@@ -1,0 +1,190 @@
+/* Reads one run into a comparison. */
+#include "analyse/diff/runs.h"
+
+#include "analyse/jobs/tracker.h"
+#include "analyse/report.h"
+#include "base/per_id.h"
+
+#include <math.h>
+
+typedef struct {
+    Series whole, cpu;
+    bool has_lost_time; /* its time on a processor is not just its duration */
+    Instance last;      /* of a job */
+} Timed;
+
+typedef struct {
+    Comparison *comparison;
+    Side side;
+    GRand *random;
+    GArray *spans, *async_spans, *interrupts, *jobs; /* Timed */
+} Reading;
+
+static void free_figure(void *data) {
+    Figure *figure = data;
+    g_free(figure->name);
+    for (Side side = 0; side < SIDES; side++)
+        g_array_unref(figure->runs[side]);
+    g_free(figure);
+}
+
+Comparison *comparison_new(void) {
+    Comparison *comparison = g_new0(Comparison, 1);
+    comparison->figures = g_ptr_array_new_with_free_func(free_figure);
+    comparison->index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return comparison;
+}
+
+void comparison_free(Comparison *comparison) {
+    if (!comparison)
+        return;
+    g_ptr_array_unref(comparison->figures);
+    g_hash_table_unref(comparison->index);
+    g_free(comparison->shortfall);
+    g_free(comparison);
+}
+
+/* Things of one name, such as an interrupt on each core, are told apart by their order. */
+static void add_figure(const Reading *reading, const char *subject, const char *name,
+                       FigureKind kind, Estimate estimate, int64_t count) {
+    Comparison *comparison = reading->comparison;
+    g_autofree char *key = g_strdup_printf("%s %d %s", subject, kind, name);
+    Figure *first = g_hash_table_lookup(comparison->index, key);
+    Figure *figure = first;
+    if (first && first->last_run == comparison->runs[SIDE_BEFORE] + comparison->runs[SIDE_AFTER]) {
+        g_autofree char *numbered = g_strdup_printf("%s #%d", name, ++first->namesakes + 1);
+        add_figure(reading, subject, numbered, kind, estimate, count);
+        return;
+    }
+    if (!figure) {
+        figure = g_new(Figure, 1);
+        *figure = (Figure){subject, g_strdup(name), kind,
+                           .runs = {per_id_new(Estimate), per_id_new(Estimate)}};
+        g_ptr_array_add(comparison->figures, figure);
+        g_hash_table_insert(comparison->index, g_steal_pointer(&key), figure);
+    }
+    figure->last_run = comparison->runs[SIDE_BEFORE] + comparison->runs[SIDE_AFTER];
+    figure->namesakes = 0;
+    g_array_append_val(figure->runs[reading->side], estimate);
+    figure->counts[reading->side] += count;
+}
+
+static Timed *add_time(Reading *reading, GArray *all, Id id, int64_t ns, int64_t cpu_ns) {
+    Timed *timed = per_id(all, Timed, id);
+    series_add(&timed->whole, ns, reading->random);
+    series_add(&timed->cpu, cpu_ns, reading->random);
+    timed->has_lost_time |= ns != cpu_ns;
+    return timed;
+}
+
+static void take_span(void *data, const Machine *machine, const Span *span) {
+    if (span->outcome == OUTCOME_COMPLETE)
+        add_time(data, ((Reading *)data)->spans, machine->catalog->labels[span->label].group,
+                 span->end - span->begin, span->cpu_ns);
+}
+
+static void take_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
+    if (span->outcome == OUTCOME_COMPLETE)
+        add_time(data, ((Reading *)data)->async_spans, machine->catalog->labels[span->label].group,
+                 span->end - span->begin, span->end - span->begin);
+}
+
+static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
+                           const Interrupt *interrupt) {
+    if (interrupt->outcome == OUTCOME_COMPLETE)
+        add_time(data, ((Reading *)data)->interrupts, interrupt->context, interrupt->cpu_ns,
+                 interrupt->cpu_ns);
+}
+
+static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
+                          const Instance *instance) {
+    if (instance->fate == FATE_DONE)
+        add_time(data, ((Reading *)data)->jobs, instance->series, instance_response(instance),
+                 instance->usage.net_ns)
+            ->last = *instance;
+}
+
+static void add_timed(const Reading *reading, const char *subject, const char *name,
+                      const Timed *timed) {
+    int64_t count = timed->whole.count;
+    Estimate tail;
+    if (!count)
+        return;
+    add_figure(reading, subject, name, FIGURE_TYPICAL, series_typical(&timed->whole), count);
+    if (timed->has_lost_time)
+        add_figure(reading, subject, name, FIGURE_CPU, series_typical(&timed->cpu), count);
+    if (series_tail(&timed->whole, &tail))
+        add_figure(reading, subject, name, FIGURE_TAIL, tail, count);
+}
+
+static void add_list(const Reading *reading, const char *subject, GArray *all,
+                     const Catalog *catalog, List list) {
+    for (Id id = 0; id < all->len; id++)
+        add_timed(reading, subject, catalog_name(catalog, list, id), per_id(all, Timed, id));
+}
+
+static void add_jobs(const Reading *reading, const Catalog *catalog, const JobTracker *tracker) {
+    for (Id id = 0; id < reading->jobs->len; id++) {
+        const Timed *timed = per_id(reading->jobs, Timed, id);
+        if (timed->whole.count && job_tracker_counts(tracker, &timed->last))
+            add_timed(reading, catalog->jobs[timed->last.job].is_frame ? "frames" : "job",
+                      instance_name(catalog, &timed->last), timed);
+    }
+}
+
+static void add_column(const Reading *reading, const char *subject, const Table *table,
+                       const char *column, FigureKind kind) {
+    for (size_t row = 0; row < table->row_count; row++) {
+        double value = (double)table_cell(table, row, column)->value;
+        bool is_misses = kind == FIGURE_MISSES;
+        if (!is_misses || table_cell(table, row, "deadline_ns")->value)
+            add_figure(reading, subject, table_cell(table, row, "name")->text, kind,
+                       (Estimate){.value = is_misses ? value : log1p(value)},
+                       is_misses ? table_cell(table, row, "count")->value : 1);
+    }
+}
+
+static void clear_timed(void *data) {
+    Timed *timed = data;
+    if (timed->whole.values) {
+        g_array_unref(timed->whole.values);
+        g_array_unref(timed->cpu.values);
+    }
+}
+
+static GArray *timed_per_id(void) {
+    GArray *array = per_id_new(Timed);
+    g_array_set_clear_func(array, clear_timed);
+    return array;
+}
+
+bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const Budgets *budgets) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GArray) spans = timed_per_id();
+    g_autoptr(GArray) async_spans = timed_per_id();
+    g_autoptr(GArray) interrupts = timed_per_id();
+    g_autoptr(GArray) jobs = timed_per_id();
+    Reading reading = {comparison, side, random, spans, async_spans, interrupts, jobs};
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    ReportOptions options = {.budgets = budgets};
+    g_autoptr(Report) analyses = report_start(machine, &options);
+    g_autoptr(JobTracker) tracker = job_tracker_start(machine, budgets, take_instance, &reading);
+    machine_observe(machine, (Observer){.data = &reading,
+                                        .on_span = take_span,
+                                        .on_async_span = take_async_span,
+                                        .on_interrupt = take_interrupt});
+    machine_run(machine, trace);
+    job_tracker_finish(tracker, machine);
+    g_autoptr(Document) report = report_tabulate(analyses);
+    comparison->runs[side]++;
+    if (!comparison->shortfall)
+        comparison->shortfall = report_shortfall(report);
+    add_jobs(&reading, trace->catalog, tracker);
+    add_list(&reading, "span", spans, trace->catalog, LIST_LABELS);
+    add_list(&reading, "async span", async_spans, trace->catalog, LIST_LABELS);
+    add_list(&reading, "interrupt", interrupts, trace->catalog, LIST_CONTEXTS);
+    add_column(&reading, "job", document_find(report, "jobs"), "misses", FIGURE_MISSES);
+    add_column(&reading, "stack", document_find(report, "stacks"), "used_bytes", FIGURE_BYTES);
+    add_column(&reading, "heap", document_find(report, "heaps"), "peak_bytes", FIGURE_BYTES);
+    return machine->is_started;
+}

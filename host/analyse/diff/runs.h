@@ -1,0 +1,34 @@
+/* The figures of each run, shared by the files of the comparison alone. */
+#ifndef ANALYSE_DIFF_RUNS_H
+#define ANALYSE_DIFF_RUNS_H
+
+#include "analyse/diff/diff.h"
+#include "analyse/diff/estimate.h"
+
+typedef enum {
+    FIGURE_TYPICAL,
+    FIGURE_CPU,
+    FIGURE_TAIL,
+    FIGURE_MISSES, /* its value is a count, and not a logarithm */
+    FIGURE_BYTES,
+    FIGURE_KINDS
+} FigureKind;
+
+/* One figure of one named thing, over the runs that have it. */
+typedef struct {
+    const char *subject;
+    char *name;
+    FigureKind kind;
+    GArray *runs[SIDES]; /* Estimate */
+    int64_t counts[SIDES];
+    int last_run, namesakes; /* the last run that had it, and how many more there had its name */
+} Figure;
+
+struct Comparison {
+    GPtrArray *figures;
+    GHashTable *index;
+    int runs[SIDES];
+    char *shortfall; /* of the first run that is not whole */
+};
+
+#endif
