@@ -51,7 +51,14 @@ set(seen "${RECORDER}/include/tickscope.h")
 expand("${RECORDER}/include/tickscope.h")
 file(WRITE "${OUT}/tickscope.h" "${notice}${text}")
 
-set(source "${notice}#include \"tickscope.h\"\n\n#ifdef TKS_FIRMWARE_\n")
+set(always_optimised [[
+/* In a debug build too, the recorder must be quick and take little of a task's stack. */
+#if !defined(__OPTIMIZE__) && defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("Os")
+#endif
+
+]])
+set(source "${notice}${always_optimised}#include \"tickscope.h\"\n\n#ifdef TKS_FIRMWARE_\n")
 file(GLOB core "${RECORDER}/core/*.c" "${RECORDER}/timing/*.c")
 foreach(file IN LISTS core)
     expand("${file}")

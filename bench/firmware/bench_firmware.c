@@ -1,6 +1,7 @@
 /* The firmware recorder's instructions, bytes, masking and size, on QEMU. It fails if a target is
  * missed, and so serves as a test too. */
 #include "masked.h"
+#include "printed.h"
 #include "support/bench.h"
 #include "support/qemu.h"
 
@@ -15,16 +16,6 @@ static bool all_met = true;
 static void figure(const char *what, double measured, const char *unit, double target) {
     if (!bench_figure(what, measured, unit, target > 0 ? AT_MOST : NO_TARGET, target) && target > 0)
         all_met = false;
-}
-
-/* The program prints lines of "EVENT UNIT=HUNDREDTHS". */
-static double printed(const char *output, const char *event, const char *unit) {
-    g_autofree char *key = g_strdup_printf("\n%s %s=", event, unit);
-    g_autofree char *lines = g_strconcat("\n", output, NULL);
-    const char *found = strstr(lines, key);
-    if (!found)
-        g_error("no figure for %s in: %s", event, output);
-    return strtod(found + strlen(key), NULL) / 100;
 }
 
 typedef struct {

@@ -69,7 +69,13 @@
 
 /* Recorder code must not be traced by -finstrument-functions. */
 #define TKS_UNTRACED_ __attribute__((no_instrument_function))
+
+/* Without optimisation, every inlined call would keep its own room in the caller's stack frame. */
+#ifdef __OPTIMIZE__
 #define TKS_INLINE_ static inline __attribute__((always_inline, unused)) TKS_UNTRACED_
+#else
+#define TKS_INLINE_ static inline __attribute__((unused)) TKS_UNTRACED_
+#endif
 
 #define TKS_PASTE_(a, b) a##b
 #define TKS_JOIN_(a, b) TKS_PASTE_(a, b)
