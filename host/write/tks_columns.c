@@ -18,12 +18,11 @@ static inline void add_varint(GString *column, uint64_t value) {
 }
 
 static inline CodeSlot *find_slot(CodeSlot *slots, uint32_t mask, Code code) {
-    uint64_t hash = (code.id_and_other ^ (code.lane_and_kind << 13 | code.lane_and_kind >> 51)) *
-                    UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (code.id_and_other * 4099 + code.lane_and_kind) * UINT64_C(0x9E3779B97F4A7C15);
     for (uint32_t at = (uint32_t)(hash >> 45);; at++) {
         CodeSlot *slot = &slots[at & mask];
-        if (G_LIKELY(slot->code.id_and_other == code.id_and_other &&
-                     slot->code.lane_and_kind == code.lane_and_kind) ||
+        if (G_LIKELY(!((slot->code.id_and_other ^ code.id_and_other) |
+                       (slot->code.lane_and_kind ^ code.lane_and_kind))) ||
             !slot->number)
             return slot;
     }
@@ -68,49 +67,63 @@ static G_NO_INLINE void add_args(Columns *columns, const uint8_t *args) {
     g_string_append_len(columns->args, (const char *)args, args_size(args));
 }
 
+/* With no fields set. */
 static inline Code code_of(const Event *event) {
-    uint64_t fields = (event->value ? FIELD_VALUE : 0) | (event->args ? FIELD_ARGS : 0);
     G_STATIC_ASSERT(offsetof(Event, flags) - offsetof(Event, id) == sizeof(Code) - 2);
     Code code;
     memcpy(&code, (const char *)event + offsetof(Event, id), sizeof code);
-    code.lane_and_kind = (code.lane_and_kind & UINT64_MAX >> 8) | fields << 56;
+    code.lane_and_kind &= UINT64_MAX >> 8;
     return code;
+}
+
+static void add_any(Columns *columns, const Event *event) {
+    Code code = code_of(event);
+    uint64_t fields = (event->value ? FIELD_VALUE : 0) | (event->args ? FIELD_ARGS : 0);
+    code.lane_and_kind |= fields << 56;
+    CodeSlot *slot = find_slot(columns->slots, columns->slot_count - 1, code);
+    if (!slot->number)
+        slot = add_code(columns, code);
+    uint64_t delta = event->time > columns->last ? (uint64_t)(event->time - columns->last) : 0;
+    columns->last += (int64_t)delta;
+    if (delta >= LONG_DELTA)
+        add_varint(columns->long_deltas, delta);
+    columns->rows[columns->count++] = (uint32_t)MIN(delta, LONG_DELTA) << 16 | (slot->number - 1);
+    if (event->value) {
+        add_varint(columns->values, zigzag((uint64_t)event->value - slot->value));
+        slot->value = (uint64_t)event->value;
+    }
+    if (event->args)
+        add_args(columns, event->args);
+}
+
+/* The tight loop: it stops at the first event that needs more than a row. */
+static const Event *add_plain(Columns *columns, const Event *event, const Event *end) {
+    CodeSlot *slots = columns->slots;
+    uint32_t mask = columns->slot_count - 1;
+    uint32_t *row = columns->rows + columns->count;
+    int64_t last = columns->last;
+    for (; event < end; event++) {
+        uint64_t delta = (uint64_t)event->time - (uint64_t)last;
+        if (delta >= LONG_DELTA || ((uint64_t)event->value | (uintptr_t)event->args))
+            break;
+        uint32_t number = find_slot(slots, mask, code_of(event))->number;
+        if (!number)
+            break;
+        *row++ = ((uint32_t)delta << 16) + number - 1;
+        last = event->time;
+    }
+    columns->count = (uint32_t)(row - columns->rows);
+    columns->last = last;
+    return event;
 }
 
 /* Stops early once the arguments alone fill `size`. */
 static size_t add_stride(Columns *columns, const Event *events, size_t count, size_t size) {
-    uint32_t *rows = columns->rows + columns->count;
-    int64_t last = columns->last;
-    for (size_t i = 0; i < count; i++) {
-        const Event *event = &events[i];
-        Code code = code_of(event);
-        CodeSlot *slot = find_slot(columns->slots, columns->slot_count - 1, code);
-        if (G_UNLIKELY(!slot->number))
-            slot = add_code(columns, code);
-        uint64_t delta = (uint64_t)event->time - (uint64_t)last;
-        if (G_UNLIKELY(delta >= LONG_DELTA)) {
-            delta = event->time < last ? 0 : LONG_DELTA;
-            if (delta)
-                add_varint(columns->long_deltas, (uint64_t)(event->time - last));
-            last = MAX(last, event->time);
-        } else {
-            last = event->time;
-        }
-        rows[i] = (uint32_t)delta << 16 | (slot->number - 1);
-        if (G_LIKELY(!(code.lane_and_kind >> 56)))
-            continue;
-        if (event->value) {
-            add_varint(columns->values, zigzag((uint64_t)event->value - slot->value));
-            slot->value = (uint64_t)event->value;
-        }
-        if (event->args) {
-            add_args(columns, event->args);
-            count = columns->args->len >= size ? i + 1 : count;
-        }
-    }
-    columns->last = last;
-    columns->count += count;
-    return count;
+    const Event *event = events;
+    while (columns->args->len < size &&
+           (event = add_plain(columns, event, events + count)) < events + count)
+        add_any(columns, event++);
+    return (size_t)(event - events);
 }
 
 static void start(Columns *columns, int64_t time) {

@@ -162,15 +162,6 @@ static inline tks_plan tks_arena_plan(void *base, uint64_t size) {
     return plan;
 }
 
-/* Freed blocks are used again first, so a program that its collector keeps up with stays in the
- * first few, and takes no page faults once they are mapped. */
-static inline void tks_plan_warm(const tks_plan *plan) {
-    const int populate_read = 22; /* MADV_POPULATE_READ, which older headers lack */
-    uint64_t bytes = (uint64_t)plan->blocks * plan->block_bytes;
-    madvise(plan->base + plan->blocks_at / 65536 * 65536, bytes < (8 << 20) ? bytes : 8 << 20,
-            populate_read);
-}
-
 static inline tks_arena *tks_plan_header(const tks_plan *plan) {
     return (tks_arena *)(void *)plan->base;
 }
@@ -186,6 +177,18 @@ static inline tks_slot *tks_plan_slot(const tks_plan *plan, uint32_t index) {
 static inline tks_arena_block *tks_plan_block(const tks_plan *plan, uint32_t number) {
     uint64_t offset = plan->blocks_at + (uint64_t)(number - 1) * plan->block_bytes;
     return (tks_arena_block *)(void *)(plan->base + offset);
+}
+
+/* Freed blocks are used again first, so a program that its collector keeps up with stays in these. */
+#define TKS_WARM_BLOCKS 256U
+
+/* Maps the pages of some blocks at once, which costs far less than a fault for each. */
+static inline void tks_plan_warm(const tks_plan *plan, uint32_t first, uint32_t count) {
+    const int populate_read = 22; /* MADV_POPULATE_READ, which older headers lack */
+    uint8_t *start = (uint8_t *)tks_plan_block(plan, first);
+    size_t skew = (uintptr_t)start % (size_t)getpagesize();
+    count = count < plan->blocks + 1 - first ? count : plan->blocks + 1 - first;
+    madvise(start - skew, skew + (size_t)count * plan->block_bytes, populate_read);
 }
 
 /* The bytes of whole records in a writer's open block; 0 if it is not writing there. */

@@ -13,7 +13,10 @@ static uint32_t pop_free_block(const tks_session *session) {
     if (TKS_LOAD(arena->blocks_taken) >= session->plan.blocks)
         return 0;
     uint64_t fresh = TKS_ADD(arena->blocks_taken, 1);
-    return fresh < session->plan.blocks ? (uint32_t)fresh + 1 : 0;
+    if (fresh >= session->plan.blocks)
+        return 0;
+    tks_plan_warm(&session->plan, (uint32_t)fresh + 1, 1);
+    return (uint32_t)fresh + 1;
 }
 
 /* Goes round the blocks, past those that threads still have open. */

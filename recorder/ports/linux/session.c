@@ -107,7 +107,7 @@ static void keep_mapping(tks_arena *arena) {
         return;
     session.arena = arena;
     madvise(arena, arena->size, MADV_DONTDUMP);
-    tks_plan_warm(&plan);
+    tks_plan_warm(&plan, 1, TKS_WARM_BLOCKS);
     publish_mapping();
 }
 
