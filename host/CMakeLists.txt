@@ -5,6 +5,7 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
     inih
     libdw
     libelf
+    libmicrohttpd
     libzstd
     sqlite3
     yajl
@@ -12,7 +13,12 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.c)
 list(FILTER library_sources EXCLUDE REGEX "/host/cli/")
-add_library(tickscope-host STATIC ${library_sources})
+file(GLOB page_files CONFIGURE_DEPENDS ../viewer/*.js ../viewer/*.css ../viewer/*.html ../viewer/*.svg)
+add_custom_command(OUTPUT assets_table.c
+    COMMAND ${CMAKE_COMMAND} -D OUTPUT=assets_table.c -D "FILES=${page_files}"
+        -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+add_library(tickscope-host STATIC ${library_sources} assets_table.c)
 target_include_directories(tickscope-host PUBLIC . ${PROJECT_SOURCE_DIR}/recorder/include)
 target_compile_definitions(tickscope-host PUBLIC _GNU_SOURCE TICKSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tickscope-host PUBLIC PkgConfig::HOST_LIBRARIES Threads::Threads m)

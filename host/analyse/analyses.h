@@ -23,4 +23,7 @@ extern const Analysis heap_analysis;
 extern const Analysis stack_analysis;
 extern const Analysis log_analysis;
 
+/* By the state of heap_analysis, so far. */
+int64_t heap_bytes_in_use(void *state, Id heap);
+
 #endif

@@ -196,4 +196,9 @@ static void free_heaps(void *data) {
     g_free(all);
 }
 
+int64_t heap_bytes_in_use(void *state, Id heap) {
+    Heaps *all = state;
+    return up_to_date(all, &per_id(all->heaps, Heap, heap)->usage)->bytes;
+}
+
 const Analysis heap_analysis = {start, tabulate, free_heaps};

@@ -1,0 +1,19 @@
+/* The questions that the page may ask. Each has a file here, which says what it takes and gives. */
+#ifndef SERVE_ANSWERS_ANSWERS_H
+#define SERVE_ANSWERS_ANSWERS_H
+
+#include "serve/request.h"
+
+typedef bool Responder(const Request *request, GError **error);
+
+Responder answer_events, answer_explain, answer_flame, answer_layout, answer_locate, answer_pieces,
+    answer_report, answer_series, answer_statistics, answer_status, answer_step;
+
+/* Null when there is no such question. */
+Responder *responder_for(const char *question);
+
+/* Appends the answer, which is JSON for all but "pieces". The parameters map text to text. */
+bool answer(Session *session, const char *question, GHashTable *parameters, GString *text,
+            GError **error);
+
+#endif

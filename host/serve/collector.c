@@ -1,0 +1,221 @@
+#include "serve/collector.h"
+
+enum {
+    ROOM_KEPT = 64,
+    FLOW_KEYS = 16777213, /* the largest prime that a float holds exactly */
+};
+
+static Track *track_at(const Collector *collector, size_t index) {
+    return &g_array_index(collector->tracks, Track, index);
+}
+
+static G_GNUC_NO_INLINE uint32_t add_track(Collector *collector, TrackKey key) {
+    g_array_append_vals(collector->tracks, &(Track){.key = key, .since = INT64_MIN}, 1);
+    id_map_set(&collector->places, key, collector->tracks->len);
+    return collector->tracks->len;
+}
+
+Track *collector_track(Collector *collector, TrackKey key) {
+    uint32_t place = id_map_get(&collector->places, key);
+    return track_at(collector, (G_LIKELY(place) ? place : add_track(collector, key)) - 1);
+}
+
+static inline Piece *next_piece(Pieces *pieces) {
+    if (G_UNLIKELY(pieces->count == pieces->room))
+        pieces_reserve(pieces, 4);
+    return &pieces->items[pieces->count++];
+}
+
+static inline Piece *add(Collector *collector, TrackKey key, int64_t begin, int64_t end, Id id,
+                         unsigned flags) {
+    Piece *piece = next_piece(&collector_track(collector, key)->pieces);
+    float duration = (float)(end - begin);
+    *piece = (Piece){begin, end, .id = id, duration, duration, 1, flags};
+    return piece;
+}
+
+Piece *collector_add(Collector *collector, TrackKey key, int64_t begin, int64_t end, Id id) {
+    return add(collector, key, begin, end, id, 0);
+}
+
+static void end_value(Track *track, int64_t time) {
+    float rough = (float)track->value;
+    if (track->has_value)
+        *next_piece(&track->pieces) =
+            (Piece){track->since, time, .low = rough, .high = rough, .last = track->value};
+    track->has_value = false;
+}
+
+void collector_set_value(Collector *collector, TrackKey key, int64_t time, double value) {
+    Track *track = collector_track(collector, key);
+    end_value(track, time);
+    track->has_value = __builtin_isfinite(value);
+    track->since = time;
+    track->value = value;
+}
+
+static unsigned cut_unless_complete(Outcome outcome) {
+    return outcome == OUTCOME_COMPLETE ? 0 : PIECE_IS_CUT;
+}
+
+static Id actor_of(Id context, Id lane) {
+    return context ? context : STAND_IN + lane;
+}
+
+static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span *span) {
+    add(data, track_key(TRACK_SPAN, actor_of(span->context, span->lane), span->depth), span->begin,
+        span->end, span->label, cut_unless_complete(span->outcome));
+}
+
+static void on_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
+                         const Interrupt *interrupt) {
+    add(data, track_key(TRACK_INTERRUPT, interrupt->context, 0), interrupt->begin, interrupt->end,
+        interrupt->lane, cut_unless_complete(interrupt->outcome));
+}
+
+static void on_slice(void *data, const Machine *machine, const Slice *slice) {
+    ContextKind kind = machine->catalog->contexts[slice->context].kind;
+    const LaneState *lane = &machine->lanes[slice->lane];
+    if (!slice->context || slice->begin == slice->end)
+        return;
+    unsigned style = slice->activity == ACTIVITY_SPINNING ? STYLE_SPINNING : STYLE_RUNNING;
+    if (lane->is_core && kind != CONTEXT_IDLE)
+        add(data, track_key(TRACK_CORE, slice->lane, 0), slice->begin, slice->end, slice->context,
+            style);
+    if (lane->interrupt_depth && style == STYLE_RUNNING)
+        style = STYLE_INTERRUPTED;
+    if (kind != CONTEXT_ISR)
+        add(data, track_key(TRACK_STATE, slice->context, 0), slice->begin, slice->end, slice->lane,
+            style);
+}
+
+static void on_state(void *data, const Machine *machine, Id context, const Status *before,
+                     const Status *after) {
+    bool is_ready = before->state == STATE_READY;
+    if ((!is_ready && before->state != STATE_BLOCKED) ||
+        machine->catalog->contexts[context].kind == CONTEXT_IDLE)
+        return;
+    unsigned ready_style = before->is_woken ? STYLE_WOKEN : STYLE_PREEMPTED;
+    unsigned flags = (is_ready ? ready_style : STYLE_BLOCKED + before->cause) |
+                     (before->is_timed && after->is_timed ? 0 : PIECE_IS_CUT);
+    Piece *piece = add(data, track_key(TRACK_STATE, context, 0), before->since, after->since,
+                       is_ready ? before->waker : before->object, flags);
+    piece->busy = 0;
+    if (!is_ready)
+        piece->longest = 0;
+}
+
+static void on_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *gap) {
+    add(data, track_key(TRACK_GAP, gap->lane, 0), gap->begin, gap->end, gap->cause, 0)->busy =
+        (float)gap->events;
+}
+
+static Piece *add_mark(Collector *collector, const Machine *machine, const Event *event,
+                       unsigned style) {
+    TrackKey key = track_key(TRACK_MARK, actor_of(machine_actor(machine, event), event->lane), 0);
+    Piece *piece = add(collector, key, event->time, event->time, event->id, style);
+    piece->longest = (float)style;
+    return piece;
+}
+
+static void on_event(void *data, const Machine *machine, const Event *event) {
+    const Catalog *catalog = machine->catalog;
+    switch (event->kind) {
+    case EVENT_INSTANT:
+        add_mark(data, machine, event, STYLE_INSTANT);
+        break;
+    case EVENT_LOG:
+        add_mark(data, machine, event, STYLE_LOG + MIN(event->detail, LOG_LEVEL_ERROR));
+        break;
+    case EVENT_FLOW:
+        add_mark(data, machine, event, STYLE_FLOW)->busy =
+            (float)((uint64_t)event->value % FLOW_KEYS);
+        break;
+    case EVENT_COUNTER:
+    case EVENT_GAUGE:
+        collector_set_value(data, track_key(TRACK_COUNTER, catalog->labels[event->id].group, 0),
+                            event->time,
+                            event->kind == EVENT_GAUGE ? event->real : (double)event->value);
+        break;
+    default:
+        if (event->value != LEVEL_UNKNOWN && catalog->objects[event->id].kind != OBJECT_MUTEX)
+            collector_set_value(data, track_key(TRACK_LEVEL, event->id, 0), event->time,
+                                (double)event->value);
+    }
+}
+
+Collector *collector_new(Machine *machine, const GArray *values) {
+    Collector *collector = g_new0(Collector, 1);
+    collector->tracks = g_array_new(false, false, sizeof(Track));
+    for (guint i = 0; values && i < values->len; i++) {
+        const Track *track = &g_array_index(values, Track, i);
+        collector_set_value(collector, track->key, track->since, track->value);
+    }
+    uint64_t kinds = KIND_BIT(EVENT_INSTANT) | KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FLOW) |
+                     KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE) | KIND_BIT(EVENT_PUT) |
+                     KIND_BIT(EVENT_GET);
+    machine_observe(machine, (Observer){.data = collector,
+                                        .kinds = kinds,
+                                        .on_event = on_event,
+                                        .on_slice = on_slice,
+                                        .on_state = on_state,
+                                        .on_span = on_span,
+                                        .on_interrupt = on_interrupt,
+                                        .on_gap = on_gap});
+    return collector;
+}
+
+void collector_free(Collector *collector) {
+    if (!collector)
+        return;
+    for (guint i = 0; i < collector->tracks->len; i++)
+        g_free(track_at(collector, i)->pieces.items);
+    g_array_unref(collector->tracks);
+    id_map_clear(&collector->places);
+    g_free(collector);
+}
+
+GArray *collector_values(const Collector *collector) {
+    GArray *values = g_array_new(false, false, sizeof(Track));
+    for (guint i = 0; i < collector->tracks->len; i++)
+        if (track_at(collector, i)->has_value && !track_is_kept(track_at(collector, i)->key))
+            g_array_append_vals(values, track_at(collector, i), 1);
+    return values;
+}
+
+void collector_finish(Collector *collector, int64_t time) {
+    for (guint i = 0; i < collector->tracks->len; i++)
+        end_value(track_at(collector, i), time);
+}
+
+Block *collector_pack(const Collector *collector, TrackKey from, TrackKey to, Folding folding) {
+    g_autoptr(GArray) used = g_array_new(false, false, sizeof(Track));
+    size_t piece_count = 0;
+    for (guint i = 0; i < collector->tracks->len; i++) {
+        const Track *track = track_at(collector, i);
+        if (track->pieces.count && track->key >= from && track->key < to) {
+            g_array_append_vals(used, track, 1);
+            piece_count += track->pieces.count;
+        }
+    }
+    g_array_sort(used, track_key_compare);
+    Block *block = block_new();
+    pieces_reserve(&block->pieces, piece_count);
+    for (guint i = 0; i < used->len; i++) {
+        const Track *track = &g_array_index(used, Track, i);
+        block_add(block, track->key, track->pieces.items, track->pieces.count, folding);
+    }
+    return block;
+}
+
+void collector_empty(Collector *collector) {
+    for (guint i = 0; i < collector->tracks->len; i++) {
+        Track *track = track_at(collector, i);
+        /* Else every track would keep the room of its busiest moment. */
+        if (track->pieces.room > ROOM_KEPT + track->pieces.count * 8) {
+            g_free(track->pieces.items);
+            track->pieces = (Pieces){0};
+        }
+        track->pieces.count = 0;
+    }
+}

@@ -1,0 +1,253 @@
+#include "serve/index.h"
+
+enum {
+    NODE_STEP_BITS = 8,    /* a summary has up to 2^8 steps */
+    EVENTS_PER_PIECE = 6,  /* but fewer if it would hold more pieces than this allows */
+    CACHED_PIECES = 4 << 20,
+};
+
+#define FIRST_KEPT_KEY track_key(TRACK_HEAP, 0, 0)
+#define LAST_KEY track_key(TRACK_KINDS, 0, 0)
+
+typedef struct {
+    size_t leaf;
+    bool is_kept;
+    Block *block;
+} Cached;
+
+static void clear_node(void *data) {
+    Node *node = data;
+    block_release(node->summary);
+    block_release(node->unspilled);
+    machine_free(node->checkpoint);
+    g_clear_pointer(&node->values, g_array_unref);
+}
+
+static void free_cached(void *data) {
+    block_release(((Cached *)data)->block);
+    g_free(data);
+}
+
+Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_events, GError **error) {
+    g_autoptr(Index) index = g_new0(Index, 1);
+    index->machine = machine_new(catalog);
+    index->collector = collector_new(index->machine, NULL);
+    index->kept = kept_tracks_new(index->machine, index->collector, budgets);
+    index->leaf_events = leaf_events;
+    for (int level = 0; level < INDEX_LEVELS; level++) {
+        index->levels[level] = g_array_new(false, false, sizeof(Node));
+        g_array_set_clear_func(index->levels[level], clear_node);
+    }
+    g_mutex_init(&index->cache_lock);
+    return spill_open(&index->spill, error) ? g_steal_pointer(&index) : NULL;
+}
+
+void index_free(Index *index) {
+    if (!index)
+        return;
+    g_queue_clear_full(&index->cache, free_cached);
+    g_mutex_clear(&index->cache_lock);
+    for (int level = 0; level < INDEX_LEVELS; level++)
+        g_array_unref(index->levels[level]);
+    clear_node(&index->open);
+    spill_close(&index->spill);
+    kept_tracks_free(index->kept);
+    collector_free(index->collector);
+    machine_free(index->machine);
+    g_free(index);
+}
+
+/* A piece that began in an earlier node stays whole: that is where a query finds it. */
+static Folding folding_of(const Node *node) {
+    Folding folding = folding_all(node->shift);
+    folding.whole_before = node->begin;
+    return folding;
+}
+
+static int length_bits(const Node *node) {
+    return (int)g_bit_storage((gulong)(node->end - node->begin));
+}
+
+static void fit_summary(Node *node, size_t piece_limit) {
+    while (node->summary->pieces.count > piece_limit && node->shift + 2 < length_bits(node)) {
+        g_autoptr(Block) finer = node->summary;
+        node->shift++;
+        node->summary = block_join(&finer, 1, folding_of(node));
+    }
+    block_trim(node->summary);
+}
+
+static void add_parents(Index *index) {
+    for (int level = 1; level < INDEX_LEVELS; level++) {
+        size_t count = index->levels[level - 1]->len;
+        if (count % NODE_CHILDREN)
+            return;
+        const Node *children = index_node(index, level - 1, count - NODE_CHILDREN);
+        Node node = {.begin = children[0].begin, .end = children[NODE_CHILDREN - 1].end};
+        node.shift = MAX(length_bits(&node) - NODE_STEP_BITS, 0);
+        Block *summaries[NODE_CHILDREN];
+        for (size_t i = 0; i < NODE_CHILDREN; i++) {
+            summaries[i] = children[i].summary;
+            node.shift = MAX(node.shift, children[i].shift);
+        }
+        node.summary = block_join(summaries, NODE_CHILDREN, folding_of(&node));
+        block_trim(node.summary);
+        g_array_append_val(index->levels[level], node);
+    }
+}
+
+static void close_leaf(Index *index, int64_t end) {
+    Node leaf = index->open;
+    leaf.end = end;
+    leaf.shift = MAX(length_bits(&leaf) - NODE_STEP_BITS, 0);
+    leaf.summary = collector_pack(index->collector, 0, track_key(TRACK_JOB_START, 0, 0), folding_of(&leaf));
+    fit_summary(&leaf, MAX(index->open_events, LEAF_EVENTS) / EVENTS_PER_PIECE);
+    leaf.unspilled =
+        collector_pack(index->collector, FIRST_KEPT_KEY, LAST_KEY, folding_all(SHIFT_EXACT));
+    if (spill_put(&index->spill, leaf.unspilled, &leaf.spilled))
+        g_clear_pointer(&leaf.unspilled, block_release);
+    collector_empty(index->collector);
+    g_array_append_val(index->levels[0], leaf);
+    index->open = (Node){0};
+    index->open_events = 0;
+    add_parents(index);
+}
+
+/* With many names a checkpoint is large, so leaves are longer: about two bytes for each event. */
+static size_t events_wanted(const Index *index) {
+    const Machine *machine = index->machine;
+    size_t bytes = machine->context_count * (sizeof(ContextState) + sizeof(Track)) +
+                   machine->lane_count * sizeof(LaneState) +
+                   machine->object_count * sizeof(ObjectState) +
+                   machine->catalog->counts[LIST_LABELS] * sizeof(Id);
+    return MAX(index->leaf_events, bytes / 2 * index->leaf_events / LEAF_EVENTS);
+}
+
+void index_feed(Index *index, const Event *events, size_t count) {
+    while (count) {
+        size_t wanted = events_wanted(index);
+        /* Only between different times, because that is where a trace can be sought. */
+        if (index->open_events >= wanted && events->time > index->machine->now)
+            close_leaf(index, events->time);
+        if (!index->open.checkpoint)
+            index->open = (Node){.begin = events->time,
+                                 .shift = SHIFT_LIMIT + 1,
+                                 .checkpoint = machine_copy(index->machine),
+                                 .values = collector_values(index->collector)};
+        size_t taken = index->open_events < wanted ? MIN(count, wanted - index->open_events) : 1;
+        while (taken < count && events[taken].time == events[taken - 1].time)
+            taken++;
+        machine_feed(index->machine, events, taken);
+        index->open.end = index->machine->now + 1;
+        index->open_events += taken;
+        events += taken;
+        count -= taken;
+    }
+}
+
+void index_finish(Index *index) {
+    machine_finish(index->machine);
+    kept_tracks_finish(index->kept, index->machine);
+    collector_finish(index->collector, index->machine->now);
+    if (index->open.checkpoint)
+        close_leaf(index, index->open.end);
+    index->is_finished = true;
+}
+
+GArray *index_shown_keys(const Index *index) {
+    GArray *keys = g_array_new(false, false, sizeof(TrackKey));
+    const GArray *tracks = index->collector->tracks;
+    for (guint i = 0; i < tracks->len; i++)
+        if (track_kind(g_array_index(tracks, Track, i).key) < TRACK_JOB)
+            g_array_append_val(keys, g_array_index(tracks, Track, i).key);
+    for (guint series = 0; series < index->kept->jobs->len; series++)
+        if (kept_job(index->kept, series))
+            g_array_append_vals(keys, &kept_job(index->kept, series)->key, 1);
+    return keys;
+}
+
+size_t index_leaf_at(const Index *index, int64_t time) {
+    size_t low = 0;
+    size_t high = index_leaf_count(index) - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (index_node(index, 0, middle)->end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+Machine *index_resume(const Index *index, const Cursor *cursor, size_t leaf) {
+    Machine *machine = machine_copy(index_node(index, 0, leaf)->checkpoint);
+    machine->catalog = cursor->trace->catalog;
+    return machine;
+}
+
+void index_replay(const Index *index, Cursor *cursor, size_t leaf, Machine *machine) {
+    const Node *node = index_node(index, 0, leaf);
+    cursor_feed(cursor, machine, node->begin, node->end);
+    if (index->is_finished && leaf + 1 == index_leaf_count(index))
+        machine_finish(machine);
+}
+
+Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool is_kept) {
+    const Node *node = index_node(index, 0, leaf);
+    Folding exact = folding_all(SHIFT_EXACT);
+    if (node == &index->open)
+        return collector_pack(index->collector, is_kept ? FIRST_KEPT_KEY : 0,
+                              is_kept ? LAST_KEY : FIRST_KEPT_KEY, exact);
+    if (is_kept)
+        return node->unspilled ? g_atomic_rc_box_acquire(node->unspilled)
+                               : spill_get(&index->spill, node->spilled);
+    g_autoptr(Machine) machine = index_resume(index, cursor, leaf);
+    g_autoptr(Collector) collector = collector_new(machine, node->values);
+    index_replay(index, cursor, leaf, machine);
+    if (machine->is_finishing)
+        collector_finish(collector, machine->now);
+    return collector_pack(collector, 0, FIRST_KEPT_KEY, exact);
+}
+
+/* Makes it the most recent. */
+static Block *find_cached(Index *index, size_t leaf, bool is_kept) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&index->cache_lock);
+    for (GList *link = index->cache.head; locker && link; link = link->next) {
+        const Cached *cached = link->data;
+        if (cached->leaf == leaf && cached->is_kept == is_kept) {
+            g_queue_unlink(&index->cache, link);
+            g_queue_push_head_link(&index->cache, link);
+            return g_atomic_rc_box_acquire(cached->block);
+        }
+    }
+    return NULL;
+}
+
+static void add_cached(Index *index, Cached cached) {
+    g_mutex_lock(&index->cache_lock);
+    g_queue_push_head(&index->cache, g_memdup2(&cached, sizeof cached));
+    size_t pieces = 0;
+    guint fitting = 0;
+    for (GList *link = index->cache.head; link && pieces < CACHED_PIECES; link = link->next) {
+        pieces += MAX(((Cached *)link->data)->block->pieces.room, LEAF_EVENTS / 8);
+        fitting++;
+    }
+    while (index->cache.length > fitting)
+        free_cached(g_queue_pop_tail(&index->cache));
+    g_mutex_unlock(&index->cache_lock);
+}
+
+Block *index_detail(Index *index, Cursor *cursor, size_t leaf, bool is_kept) {
+    Block *block = find_cached(index, leaf, is_kept);
+    if (block)
+        return block;
+    block = index_detail_once(index, cursor, leaf, is_kept);
+    if (index_node(index, 0, leaf) != &index->open)
+        add_cached(index, (Cached){leaf, is_kept, g_atomic_rc_box_acquire(block)});
+    return block;
+}
+
+bool index_is_cached(Index *index, size_t leaf) {
+    g_autoptr(Block) block = find_cached(index, leaf, false);
+    return block != NULL;
+}

@@ -1,0 +1,258 @@
+#include "serve/session.h"
+
+#include "analyse/report.h"
+
+enum {
+    POLL_MICROSECONDS = 100 * 1000,
+    /* Threads flush at different moments, so a live view stays this many polls behind. */
+    POLLS_BEHIND = 4,
+    REPORT_MICROSECONDS = 500 * 1000,
+    BATCHES_PER_CLOCK_READ = 256,
+};
+
+static void free_reading(Reading *reading) {
+    if (!reading)
+        return;
+    index_free(reading->index);
+    trace_free(reading->trace);
+    g_free(reading);
+}
+
+static Reading *new_reading(const Store *store, const Budgets *budgets, GError **error) {
+    Reading *reading = g_new0(Reading, 1);
+    if ((reading->trace = store_open(store, error))) {
+        reading->names = *reading->trace->catalog;
+        if ((reading->index = index_new(&reading->names, budgets, LEAF_EVENTS, error)))
+            return reading;
+    }
+    free_reading(reading);
+    return NULL;
+}
+
+static size_t read_more(Reading *reading, const Event **events) {
+    size_t count = trace_next(reading->trace, events);
+    reading->names = *reading->trace->catalog;
+    return count;
+}
+
+static bool goes_on(Session *session) {
+    return !g_atomic_int_get(&session->is_stopping);
+}
+
+static void publish_report(Session *session, Report *report, bool is_final) {
+    Document *document = report_tabulate(report);
+    g_mutex_lock(&session->report_lock);
+    document_free(session->report);
+    session->report = document;
+    session->report_number++;
+    session->is_report_final = is_final;
+    g_mutex_unlock(&session->report_lock);
+}
+
+static bool is_report_due(gint64 *due) {
+    gint64 now = g_get_monotonic_time();
+    if (now < *due)
+        return false;
+    *due = now + REPORT_MICROSECONDS;
+    return true;
+}
+
+static void *report_whole(void *data) {
+    Session *session = data;
+    g_autoptr(Trace) trace = store_open(session->store, NULL);
+    if (!trace)
+        return NULL;
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    g_autoptr(Report) report = report_start(machine, &session->options);
+    bool shows_progress = !session->report;
+    const Event *events = NULL;
+    gint64 due = 0;
+    for (size_t count, batches = 1; goes_on(session) && (count = trace_next(trace, &events));) {
+        machine_feed(machine, events, count);
+        if (shows_progress && ++batches % BATCHES_PER_CLOCK_READ == 0 && is_report_due(&due))
+            publish_report(session, report, false);
+    }
+    machine_finish(machine);
+    publish_report(session, report, true);
+    return NULL;
+}
+
+static _Thread_local double share_read;
+
+static void note_progress(double share) {
+    share_read = share;
+}
+
+static void index_whole(Session *session, Reading *reading) {
+    GThread *reporter = g_thread_new("report", report_whole, session);
+    reading->trace->on_progress = note_progress;
+    const Event *events = NULL;
+    for (size_t count = 1; count && goes_on(session);) {
+        g_rw_lock_writer_lock(&session->lock);
+        count = read_more(reading, &events);
+        index_feed(reading->index, events, count);
+        if (!count)
+            index_finish(reading->index);
+        session->progress = share_read;
+        g_rw_lock_writer_unlock(&session->lock);
+    }
+    g_thread_join(reporter);
+}
+
+static int64_t last_time(Trace *trace, int64_t known) {
+    const Event *events = NULL;
+    trace_seek(trace, known, NULL);
+    for (size_t count; (count = trace_next(trace, &events));)
+        known = events[count - 1].time;
+    return known;
+}
+
+/* Returns the time of the last event now in the file. */
+static int64_t reopen(Session *session, int64_t known) {
+    Trace *longer = store_open(session->store, NULL);
+    if (!longer)
+        return known;
+    known = last_time(longer, known);
+    g_rw_lock_writer_lock(&session->lock);
+    trace_free(session->reading->trace);
+    session->reading->trace = longer;
+    session->reading->names = *longer->catalog;
+    session->opening++;
+    g_rw_lock_writer_unlock(&session->lock);
+    return known;
+}
+
+static void index_through(Session *session, int64_t horizon) {
+    Reading *reading = session->reading;
+    const Machine *machine = reading->index->machine;
+    trace_seek(reading->trace, machine->is_started ? machine->now + 1 : TRACE_START, NULL);
+    const Event *events = NULL;
+    for (size_t count = 1, wanted = 1; count && wanted == count && goes_on(session);) {
+        g_rw_lock_writer_lock(&session->lock);
+        wanted = count = read_more(reading, &events);
+        while (wanted && events[wanted - 1].time > horizon)
+            wanted--;
+        index_feed(reading->index, events, wanted);
+        g_rw_lock_writer_unlock(&session->lock);
+    }
+}
+
+static void follow(Session *session) {
+    g_autoptr(Report) report = report_start(session->reading->index->machine, &session->options);
+    int64_t newest[POLLS_BEHIND];
+    for (size_t i = 0; i < POLLS_BEHIND; i++)
+        newest[i] = TRACE_START;
+    int64_t known = TRACE_START;
+    uint64_t size = 0;
+    gint64 due = 0;
+    for (size_t poll = 0; goes_on(session) && input_is_growing(session->store->input); poll++) {
+        if (size != store_size(session->store)) {
+            size = store_size(session->store);
+            known = reopen(session, known);
+        }
+        index_through(session, newest[poll % POLLS_BEHIND]);
+        newest[poll % POLLS_BEHIND] = known;
+        if (is_report_due(&due))
+            publish_report(session, report, false);
+        g_usleep(POLL_MICROSECONDS);
+    }
+}
+
+static void *work(void *data) {
+    Session *session = data;
+    if (!session->is_live) {
+        index_whole(session, session->reading);
+        return NULL;
+    }
+    follow(session);
+    /* Events that came later than the live view waits for are in the file, so read it afresh. */
+    Reading *final = new_reading(session->store, session->options.budgets, NULL);
+    if (final)
+        index_whole(session, final);
+    g_rw_lock_writer_lock(&session->lock);
+    if (final) {
+        free_reading(session->reading);
+        session->reading = final;
+    }
+    session->is_live = false;
+    session->opening++;
+    g_rw_lock_writer_unlock(&session->lock);
+    return NULL;
+}
+
+static void free_visit(void *data) {
+    trace_free(((Visit *)data)->cursor.trace);
+    g_free(data);
+}
+
+Session *session_start(const Store *store, ReportOptions options, GError **error) {
+    bool is_live = input_is_growing(store->input);
+    Reading *reading = new_reading(store, options.budgets, error);
+    if (!reading)
+        return NULL;
+    Session *session = g_new(Session, 1);
+    *session = (Session){.store = store, .options = options, .reading = reading, .is_live = is_live};
+    g_rw_lock_init(&session->lock);
+    g_mutex_init(&session->report_lock);
+    session->idle_visits = g_async_queue_new_full(free_visit);
+    session->thread = g_thread_new("index", work, session);
+    return session;
+}
+
+void session_wait(Session *session) {
+    g_clear_pointer(&session->thread, g_thread_join);
+}
+
+void session_free(Session *session) {
+    if (!session)
+        return;
+    g_atomic_int_set(&session->is_stopping, true);
+    session_wait(session);
+    g_async_queue_unref(session->idle_visits);
+    free_reading(session->reading);
+    document_free(session->report);
+    g_rw_lock_clear(&session->lock);
+    g_mutex_clear(&session->report_lock);
+    g_free(session);
+}
+
+static bool lacks_names(const Catalog *catalog, const Catalog *wanted) {
+    for (List list = LIST_NONE; list < LISTS; list++)
+        if (catalog->counts[list] < wanted->counts[list])
+            return true;
+    return false;
+}
+
+/* A damaged file gains stand-ins for names as it is read, and checkpoints may refer to them. */
+static void catch_up_on_names(Cursor *cursor, const Catalog *wanted) {
+    if (!lacks_names(cursor->trace->catalog, wanted))
+        return;
+    trace_seek(cursor_lend(cursor), TRACE_START, NULL);
+    for (const Event *events = NULL;
+         lacks_names(cursor->trace->catalog, wanted) && trace_next(cursor->trace, &events);)
+        continue;
+}
+
+Visit *session_visit(Session *session, GError **error) {
+    g_rw_lock_reader_lock(&session->lock);
+    Visit *visit = g_async_queue_try_pop(session->idle_visits);
+    if (!visit)
+        visit = g_new0(Visit, 1);
+    if (!visit->cursor.trace || visit->opening != session->opening) {
+        trace_free(visit->cursor.trace);
+        visit->cursor = (Cursor){.trace = store_open(session->store, error)};
+    }
+    *visit = (Visit){session, session->reading->index, visit->cursor, session->opening};
+    if (!visit->cursor.trace) {
+        visit_end(visit);
+        return NULL;
+    }
+    catch_up_on_names(&visit->cursor, &session->reading->names);
+    return visit;
+}
+
+void visit_end(Visit *visit) {
+    Session *session = visit->session;
+    g_async_queue_push_front(session->idle_visits, visit);
+    g_rw_lock_reader_unlock(&session->lock);
+}

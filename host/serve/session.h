@@ -1,0 +1,57 @@
+/* A trace being viewed. Threads of its own index it and work out its report, and follow it while
+ * it is being recorded. Queries are answered meanwhile, from what has been read so far. */
+#ifndef SERVE_SESSION_H
+#define SERVE_SESSION_H
+
+#include "analyse/analysis.h"
+#include "serve/index.h"
+#include "serve/store.h"
+#include "table/document.h"
+
+/* One pass through the file. */
+typedef struct {
+    Trace *trace;
+    Catalog names; /* a shallow copy that stays put when the trace is opened again */
+    Index *index;
+} Reading;
+
+typedef struct {
+    const Store *store;
+    ReportOptions options;
+    GThread *thread;
+    int is_stopping;
+
+    GRWLock lock; /* guards the next four */
+    Reading *reading;
+    bool is_live;
+    double progress;
+    unsigned opening; /* goes up when the file is opened again, with more in it */
+
+    GMutex report_lock; /* guards the next three */
+    Document *report;
+    unsigned report_number;
+    bool is_report_final;
+
+    GAsyncQueue *idle_visits;
+} Session;
+
+/* The store must outlive the session. */
+Session *session_start(const Store *store, ReportOptions options, GError **error);
+/* Until the whole trace has been read, which for a recording is after it ends. */
+void session_wait(Session *session);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+/* The right to read the session, with a cursor that no other thread uses. */
+typedef struct {
+    Session *session;
+    Index *index;
+    Cursor cursor;
+    unsigned opening;
+} Visit;
+
+Visit *session_visit(Session *session, GError **error);
+void visit_end(Visit *visit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Visit, visit_end)
+
+#endif

@@ -1,0 +1,172 @@
+#include "serve/snapshot.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/units.h"
+#include "serve/answers/answers.h"
+#include "serve/typed_json.h"
+#include "serve/worst.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+enum {
+    WHOLE_PIECES = 100000, /* a small trace is thus there in full */
+    WINDOW_PIECES = 20000, /* around each of the worst instances */
+    WINDOW_LENGTHS = 2,    /* of the instance, on either side of it */
+    PICTURE_STEP_BITS = 12,
+    /* A plot of spans takes a pass through the trace, so a long one gets fewer. */
+    EVENTS_FOR_PLOTS = 100 * 1000 * 1000,
+};
+
+typedef struct {
+    Request request; /* its output is the list of answers */
+    GString *numbers;
+    Output *pictures; /* the list of them */
+    size_t answer_count, picture_count;
+    GArray *keys;
+} Snapshot;
+
+/* The parameters are names and values in turn; null ends them. The caller adds the answer and
+ * the closing bracket. */
+static void open_answer(Snapshot *snapshot, const char *question, const char *const *parameters) {
+    Request *request = &snapshot->request;
+    g_hash_table_remove_all(request->parameters);
+    put_comma(request->output, snapshot->answer_count++);
+    output_printf(request->output, "[\"%s\",{", question);
+    for (size_t i = 0; parameters[i]; i += 2) {
+        g_hash_table_insert(request->parameters, (char *)parameters[i], (char *)parameters[i + 1]);
+        output_printf(request->output, "%s\"%s\":", i ? "," : "", parameters[i]);
+        json_string(request->output, parameters[i + 1]);
+    }
+    output_text(request->output, "},");
+}
+
+static bool keep(Snapshot *snapshot, const char *question, const char *const *parameters,
+                 GError **error) {
+    open_answer(snapshot, question, parameters);
+    bool is_answered = responder_for(question)(&snapshot->request, error);
+    output_char(snapshot->request.output, ']');
+    return is_answered;
+}
+#define KEEP(snapshot, error, question, ...) \
+    keep(snapshot, question, (const char *const[]){__VA_ARGS__, NULL}, error)
+
+static Quantity offset_text(const Snapshot *snapshot, int64_t time) {
+    Quantity offset;
+    g_snprintf(offset.text, sizeof offset.text, "%" PRId64, time - snapshot->request.start);
+    return offset;
+}
+
+static Block *fitting_picture(const Snapshot *snapshot, PictureQuery *query, size_t piece_limit) {
+    const Request *request = &snapshot->request;
+    int length_bits = (int)g_bit_storage((gulong)(query->to - query->from));
+    bool is_small = index_leaf_at(request->index, query->to) -
+                        index_leaf_at(request->index, query->from) <
+                    WHOLE_PIECES * 2 / LEAF_EVENTS;
+    int coarse = MAX(length_bits - PICTURE_STEP_BITS, 0);
+    for (query->shift = is_small ? SHIFT_EXACT : coarse;;
+         query->shift = MAX(query->shift + 1, coarse)) {
+        int reached = 0;
+        Block *picture = picture_take(request->index, request->cursor, *query, &reached);
+        if (picture->pieces.count <= piece_limit || query->shift >= length_bits)
+            return picture;
+        block_release(picture);
+    }
+}
+
+static void keep_picture(Snapshot *snapshot, int64_t from, int64_t to, size_t piece_limit) {
+    Request request = snapshot->request;
+    PictureQuery query = {.from = MAX(from, request.start),
+                          .to = MIN(to, request.end),
+                          .keys = (const void *)snapshot->keys->data,
+                          .key_count = snapshot->keys->len,
+                          .replay_limit = PATIENT_REPLAYS};
+    g_autoptr(Block) picture = fitting_picture(snapshot, &query, piece_limit);
+    put_comma(snapshot->pictures, snapshot->picture_count++);
+    output_printf(snapshot->pictures, "{\"from\":%s,\"to\":%s,\"offset\":%zu}",
+                  offset_text(snapshot, query.from).text, offset_text(snapshot, query.to).text,
+                  snapshot->numbers->len / sizeof(double));
+    g_autoptr(Output) numbers = output_to_string(snapshot->numbers);
+    request.output = numbers;
+    put_picture(&request, picture, query.shift);
+    output_flush(numbers);
+}
+
+static bool keep_instance(Snapshot *snapshot, const Worst *worst, GError **error) {
+    const Request *request = &snapshot->request;
+    const char *kind = worst->misses ? "miss" : worst->family;
+    g_autoptr(Family) family = family_new(request->catalog, kind, worst->name);
+    Item item;
+    if (!family_locate(family, request->index, request->cursor, worst->at, &item))
+        return true;
+    int64_t margin = MIN(item.piece.end - item.piece.begin, TIME_LIMIT / 2) * WINDOW_LENGTHS;
+    keep_picture(snapshot, item.piece.begin - margin, item.piece.end + margin, WINDOW_PIECES);
+    g_autofree char *key = g_strdup_printf("%" PRIu64, item.key);
+    return KEEP(snapshot, error, "locate", "family", kind, "name", worst->name, "at",
+                offset_text(snapshot, worst->at).text) &&
+           KEEP(snapshot, error, "explain", "key", key, "begin",
+                offset_text(snapshot, item.piece.begin).text, "end",
+                offset_text(snapshot, item.piece.end).text);
+}
+
+static bool keep_all(Snapshot *snapshot, const Document *verdict, GError **error) {
+    const Request *request = &snapshot->request;
+    g_autoptr(GArray) list =
+        worst_list(request->session->report, request->index->kept, request->catalog);
+    int64_t passes = MAX(EVENTS_FOR_PLOTS / MAX(request->index->machine->events, 1), 1);
+    for (guint i = 0; i < list->len; i++) {
+        const Worst *worst = &g_array_index(list, Worst, i);
+        bool is_plotted = g_str_equal(worst->family, "job") || passes-- > 0;
+        if (!keep_instance(snapshot, worst, error) ||
+            (is_plotted &&
+             !KEEP(snapshot, error, "series", "family", worst->family, "name", worst->name)))
+            return false;
+    }
+    if (index_leaf_count(request->index))
+        keep_picture(snapshot, request->start, request->end, WHOLE_PIECES);
+    open_answer(snapshot, "verdict", (const char *const[]){NULL});
+    render_typed_json(verdict, request->start, request->output);
+    output_char(request->output, ']');
+    return KEEP(snapshot, error, "status", NULL) && KEEP(snapshot, error, "layout", NULL) &&
+           KEEP(snapshot, error, "report", NULL) && KEEP(snapshot, error, "flame", NULL);
+}
+
+static char *pack(const GString *bytes, GError **error) {
+    uLongf size = compressBound(bytes->len);
+    g_autofree Bytef *packed = g_malloc(size);
+    if (compress2(packed, &size, (const Bytef *)bytes->str, bytes->len, 3) != Z_OK) {
+        error_set(error, "cannot compress the report");
+        return NULL;
+    }
+    return g_base64_encode(packed, size);
+}
+
+char *snapshot_take(Session *session, const Document *verdict, GError **error) {
+    g_autoptr(Visit) visit = session_visit(session, error);
+    if (!visit)
+        return NULL;
+    g_autoptr(GHashTable) parameters = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) answers = g_string_new("],\"answers\":[");
+    g_autoptr(GString) pictures = g_string_new("],\"pictures\":[");
+    g_autoptr(GString) bytes = g_string_set_size(g_string_new(NULL), sizeof(double));
+    g_autoptr(Output) answers_output = output_to_string(answers);
+    g_autoptr(Output) pictures_output = output_to_string(pictures);
+    g_autoptr(GArray) keys = index_shown_keys(visit->index);
+    g_array_prepend_vals(keys, &(TrackKey){track_key(TRACK_LOAD, 0, 0)}, 1);
+    Snapshot snapshot = {.request = request_for(visit, parameters, answers_output),
+                         .numbers = bytes,
+                         .pictures = pictures_output,
+                         .keys = keys};
+    if (!keep_all(&snapshot, verdict, error))
+        return NULL;
+    output_flush(answers_output);
+    output_flush(pictures_output);
+    size_t number_count = bytes->len / sizeof(double);
+    memcpy(bytes->str, &(double){(double)number_count}, sizeof(double));
+    g_string_append(bytes, "{\"keys\":[");
+    for (guint i = 0; i < keys->len; i++)
+        g_string_append_printf(bytes, "%s%" PRIu64, i ? "," : "", g_array_index(keys, TrackKey, i));
+    g_string_append_printf(bytes, "%s%s]}", pictures->str, answers->str);
+    return pack(bytes, error);
+}

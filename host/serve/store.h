@@ -1,0 +1,24 @@
+/* The .tks file behind a view, which any number of threads may read and seek at once. */
+#ifndef SERVE_STORE_H
+#define SERVE_STORE_H
+
+#include "base/input.h"
+#include "trace/trace.h"
+
+typedef struct {
+    Input *input;
+    char *title;
+} Store;
+
+/* `trace` was opened from `paths`, and stays the caller's. Unless it is the whole of one plain .tks
+ * file, it is copied to a temporary one. */
+Store *store_new(Trace *trace, char *const *paths, bool is_whole, GError **error);
+void store_free(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+/* The file as far as it has been written. */
+Trace *store_open(const Store *store, GError **error);
+uint64_t store_size(const Store *store);
+bool store_has_events(const Store *store);
+
+#endif

@@ -1,0 +1,134 @@
+// The opening page: what went wrong, each thing a click from its place in time.
+import {accountView, explainQuery} from './account.js';
+import {distributionPane} from './distribution.js';
+import {button, byId, element, fill, placeholder} from './dom.js';
+import {counted, formatCount, formatTime} from './format.js';
+import {loadsView} from './loads.js';
+import {deadlineOf, formatMoment, tracksOfKind} from './names.js';
+import {goToInstance} from './navigate.js';
+import {Track, itemFrom} from './pieces.js';
+import {source} from './source.js';
+import {state, update, watch} from './state.js';
+import {cellOf, chapters, sectionView, tableView} from './tables.js';
+
+/** @param {string} title @param {import('./dom.js').Child[]} content */
+const card = (title, ...content) =>
+    element('section', 'card', title && element('h2', '', title), element('div', 'stack', ...content));
+
+/** @param {string} key */
+const sectionWith = key => state.report.sections.find(one => one.key === key && one.rows.length);
+
+/** A figure of the report as a whole. @param {string} key */
+const figure = key => state.report.sections.filter(section => section.key === '')
+    .map(section => cellOf(section, section.rows[0], key)).find(Boolean);
+
+/** @param {Worst} worst */
+const visit = worst => {
+    update({tab: 'selection'});
+    goToInstance(worst, worst.at);
+};
+
+export function missCount() {
+    return ['jobs', 'frame_sets'].flatMap(key => sectionWith(key) ?? []).reduce((sum, section) =>
+        section.rows.reduce((more, row) => more + (cellOf(section, row, 'misses')?.[1] ?? 0), sum), 0);
+}
+
+function headline() {
+    const misses = missCount(), hasGaps = figure('gaps')?.[1] || figure('damaged')?.[1];
+    const soFar = state.status.done ? '' : ' so far';
+    if (misses) return element('h1', 'bad', `${counted(misses, 'deadline')} missed${soFar}`);
+    if (!tracksOfKind(Track.job).some(deadlineOf)) return element('h1', '', state.status.title);
+    return hasGaps && !state.status.live
+        ? element('h1', 'warning', 'No miss was seen, but part of the trace is missing')
+        : element('h1', 'good', `Every deadline was met${soFar}`);
+}
+
+function tiles() {
+    /** @param {string} title @param {string | undefined} text @param {unknown} isBad */
+    const tile = (title, text, isBad = false) => element('div', 'card',
+        element('span', 'faint', title), element('b', isBad ? 'bad' : '', text ?? '–'));
+    const gaps = figure('gaps')?.[1], hasDeadlines = tracksOfKind(Track.job).some(deadlineOf);
+    const lost = figure('lost_events');
+    return element('div', 'tiles', tile('Duration', figure('duration_ns')?.[0]),
+        tile('Events', figure('events')?.[0]),
+        tile(gaps ? `Lost, in ${counted(gaps, 'gap')}` : 'Lost events',
+            gaps && !lost?.[1] ? 'not known' : lost?.[0], gaps),
+        hasDeadlines && tile('Misses', formatCount(missCount()), missCount()));
+}
+
+/** @param {Worst} worst */
+function problemCard(worst) {
+    const account = element('div');
+    const {family, name, at} = worst;
+    source.ask('locate', {family, name, at}).then(async found => {
+        const explanation = found && await source.ask('explain', explainQuery(itemFrom(found)));
+        fill(account, explanation && accountView(explanation));
+    });
+    const title = `${worst.misses ? 'The worst miss' : `The longest ${worst.kind}`}: ${name}`;
+    return card('', element('div', 'line', element('h2', 'clipped', title),
+        element('span', 'faint spread', `at ${formatMoment(at)}`),
+        button('Show on the timeline', () => visit(worst), 'primary')), account);
+}
+
+/** @param {Worst[]} list */
+function worstTable(list) {
+    /** @param {string} text @returns {Cell} */
+    const cell = (text, value = 0, tone = 0) => [text, value, tone];
+    const rows = list.map(({name, kind, count, misses, median, ns, at}) => [
+        cell(name), cell(kind), cell(formatCount(count), count),
+        misses ? cell(formatCount(misses), misses, 3) : null, cell(formatTime(median), median),
+        cell(formatTime(ns), ns), median ? cell(`${(ns / median).toFixed(1)} ×`, ns / median) : null,
+        cell(formatMoment(at), at)]);
+    const columns = ['name', 'kind', 'count', 'misses', 'median', 'worst', 'worst / median', 'at']
+        .map((title, index) => ({key: title, title, type: index < 2 ? 'text' : 'number'}));
+    const section = {key: 'worst', title: '', text: null, tone: 0, columns, rows};
+    return tableView({kind: 'table', ...section}, (row, line) => {
+        line.className = 'choosable';
+        line.onclick = () => visit(list[rows.indexOf(row)]);
+        line.lastElementChild?.replaceChildren(button(row[7]?.[0] ?? '', () => line.click(), 'link'));
+    });
+}
+
+/** @param {Section[]} sections */
+const chapterCards = sections => chapters(sections).map(chapter =>
+    card(chapter.title, ...chapter.sections.map(sectionView)));
+
+/** A report has no drawer open at first, so its plots and tables are on this page. */
+function reportCards() {
+    const plots = element('div', 'plots');
+    for (const worst of state.report.worst) {
+        const {pane, show} = distributionPane('stack tight');
+        show(worst, null).then(() => pane.querySelector('canvas') || pane.remove());
+        plots.append(pane);
+    }
+    return [state.report.worst.length > 0 && card('Plots', plots), ...chapterCards(state.report.sections)];
+}
+
+function content() {
+    const {worst, sections, verdict = []} = state.report;
+    if (!sections.length) return [placeholder('Reading…')];
+    const cores = sectionWith('cores'), loss = sectionWith('loss');
+    const problems = state.status.live ? [] : sectionWith('problems')?.rows ?? [];
+    const facts = sectionWith('facts')?.rows.map(row => row.map(one => one?.[0]).join(': ')) ?? [];
+    return [
+        element('div', 'stack tight', headline(), element('p', 'faint', facts.join(' · '))),
+        ...chapterCards(verdict), tiles(),
+        problems.length > 0 && card('Problems in the file',
+            ...problems.map(([message]) => element('p', 'warning', message?.[0]))),
+        worst.length > 0 && state.status.done && problemCard(worst[0]),
+        worst.length > 0 && card('Worst instances', worstTable(worst)),
+        cores && card('Load per core', loadsView(cores)),
+        ...source.isServer ? [loss && card('Gaps', tableView(loss))] : reportCards(),
+    ];
+}
+
+export function startOverview() {
+    let isStale = true;
+    watch(['report', 'theme'], () => { isStale = true; });
+    watch(['report', 'theme', 'page'], () => {
+        if (!isStale || state.page !== 'overview') return;
+        isStale = false;
+        const page = byId('overview'), {scrollTop} = page;
+        fill(page, ...content()).scrollTop = scrollTop;
+    });
+}

@@ -1,0 +1,62 @@
+// Fills rectangles straight into pixels. A timeline has tens of thousands to a frame, which is
+// several times what a canvas's own calls manage without a graphics card.
+import {colours} from './theme.js';
+
+/** @type {Map<string, number>} */
+const known = new Map();
+
+/** @param {string} colour As #rrggbb. */
+export function pixel(colour) {
+    let value = known.get(colour);
+    if (value === undefined) {
+        const rgb = parseInt(colour.slice(1), 16);
+        known.set(colour, value = 0xFF << 24 | (rgb & 0xFF) << 16 | rgb & 0xFF00 | rgb >> 16);
+    }
+    return value;
+}
+
+/** A colour thinned by the background to three eighths of its strength. @param {number} value */
+export function pale(value) {
+    const eighth = (/** @type {number} */ of) => of >> 3 & 0x1F1F1F;
+    return 0xFF << 24 | eighth(value) * 3 + eighth(pixel(colours.surface)) * 5 + 0x040404;
+}
+
+export class Raster {
+    #canvas = document.createElement('canvas');
+    #image = new ImageData(1, 1);
+    #pixels = new Int32Array(this.#image.data.buffer);
+    /** Nothing is filled above this. */
+    ceiling = 0;
+
+    /** @param {number} width @param {number} height */
+    resize(width, height) {
+        if (width === this.#image.width && height === this.#image.height) return;
+        Object.assign(this.#canvas, {width, height});
+        this.#image = new ImageData(width, height);
+        this.#pixels = new Int32Array(this.#image.data.buffer);
+    }
+
+    /** All are whole numbers; the right and bottom edges are left out.
+     * @param {number} value @param {number} left @param {number} right
+     * @param {number} top @param {number} bottom */
+    fill(value, left, right, top, bottom) {
+        const pixels = this.#pixels, {width, height} = this.#image;
+        const from = Math.max(left, 0), count = Math.min(right, width) - from;
+        const end = Math.min(bottom, height) * width;
+        let at = Math.max(top, this.ceiling) * width + from;
+        if (count > 24) for (; at < end; at += width) pixels.fill(value, at, at + count);
+        else if (count === 1) for (; at < end; at += width) pixels[at] = value;
+        else for (; at < end; at += width) for (let i = 0; i < count; i++) pixels[at + i] = value;
+    }
+
+    /** @param {CanvasRenderingContext2D} pen */
+    copyTo(pen) {
+        if (pen.canvas.width === this.#image.width) {
+            pen.putImageData(this.#image, 0, 0);
+            return;
+        }
+        this.#canvas.getContext('2d')?.putImageData(this.#image, 0, 0);
+        pen.imageSmoothingEnabled = false;
+        pen.drawImage(this.#canvas, 0, 0);
+    }
+}

@@ -1,0 +1,26 @@
+// Answers from `tickscope view`.
+import {decodePicture} from './pieces.js';
+
+/** @param {string} question @param {Query} query */
+async function get(question, query) {
+    const given = Object.entries(query).filter(([, value]) => value !== undefined);
+    const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+    const response = await fetch(`api/${question}?${search}`).catch(() => {
+        throw new Error('tickscope view is no longer running.');
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response;
+}
+
+/** @type {Source} */
+export const server = {
+    isServer: true,
+    ask: async (question, query = {}) => (await get(question, query)).json(),
+    async picture(keys, {from, to}, shift, isPatient) {
+        const response = await get('pieces', {
+            keys: keys.join(), from: Math.floor(from), to: Math.ceil(to), shift,
+            patient: isPatient ? 1 : undefined,
+        });
+        return decodePicture(new Float64Array(await response.arrayBuffer()), keys.length);
+    },
+};

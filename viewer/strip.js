@@ -1,0 +1,96 @@
+// The whole trace in a strip: its load, misses and gaps, and where the view is.
+import {PieceCache} from './cache.js';
+import {canvasById, onDrag} from './dom.js';
+import {coreCount, deadlineOf, tracksOfKind} from './names.js';
+import {lengthOf, show, widestView} from './navigate.js';
+import {drawGaps, drawRange} from './overlays.js';
+import {BEGIN, END, HAS_MISS, LAST, STRIDE, TALLY, Track, trackKey} from './pieces.js';
+import {state, watch} from './state.js';
+import {Scale, Surface} from './surface.js';
+import {colours} from './theme.js';
+
+const LOAD = trackKey(Track.load, 0);
+const MISS_HEIGHT = 8;
+
+/** @param {Surface} surface @param {Scale} scale @param {Float64Array} load */
+function drawLoad({pen, height}, scale, load) {
+    let full = coreCount();
+    for (let at = 0; !coreCount() && at < load.length; at += STRIDE)
+        full = Math.max(full, load[at + LAST], 1);
+    pen.beginPath();
+    pen.moveTo(scale.x(0), height);
+    for (let at = 0; at < load.length; at += STRIDE) {
+        const y = height - load[at + LAST] / full * (height - MISS_HEIGHT);
+        pen.lineTo(scale.x(load[at + BEGIN]), y);
+        pen.lineTo(scale.x(load[at + END]), y);
+    }
+    pen.lineTo(scale.x(load[load.length - STRIDE + END] ?? 0), height);
+    pen.fillStyle = `${colours.graph}88`;
+    pen.fill();
+}
+
+/** @param {Scale} scale @param {Float64Array[]} jobs The columns that hold a miss. */
+function missColumns(scale, jobs) {
+    /** @type {Set<number>} */
+    const found = new Set();
+    for (const pieces of jobs)
+        for (let at = 0; at < pieces.length; at += STRIDE)
+            if (pieces[at + TALLY] & HAS_MISS) found.add(Math.round(scale.x(pieces[at + BEGIN])));
+    return found;
+}
+
+/** @param {Surface} surface @param {Scale} scale */
+function drawWindow(surface, scale) {
+    const left = Math.round(scale.x(state.view.from));
+    const right = Math.max(Math.round(scale.x(state.view.to)), left + 2);
+    surface.box(`${colours.band}a0`, 0, MISS_HEIGHT, left, surface.height);
+    surface.box(`${colours.band}a0`, right, MISS_HEIGHT, surface.width - right, surface.height);
+    surface.pen.strokeStyle = colours.accent;
+    surface.pen.lineWidth = 2;
+    surface.pen.strokeRect(left + 1, 1, right - left - 2, surface.height - 2);
+}
+
+export function startStrip() {
+    const canvas = canvasById('strip');
+    /** What stays the same while the view moves. @type {ImageData | null} */
+    let backdrop = null;
+    const refresh = () => {
+        backdrop = null;
+        surface.redraw();
+    };
+    const cache = new PieceCache(refresh);
+    const surface = new Surface(canvas, ({pen, width, height}) => {
+        const scale = new Scale(widestView(), width);
+        if (backdrop?.width === canvas.width) {
+            pen.putImageData(backdrop, 0, 0);
+        } else {
+            const jobs = tracksOfKind(Track.job).filter(deadlineOf), gaps = tracksOfKind(Track.gap);
+            const pieces = (/** @type {number} */ key) => cache.pieces(key);
+            cache.want([LOAD, ...gaps, ...jobs], scale, width / 2);
+            drawLoad(surface, scale, pieces(LOAD));
+            drawGaps(surface, scale, gaps.map(pieces), MISS_HEIGHT, height);
+            for (const x of missColumns(scale, jobs.map(pieces)))
+                surface.arrowhead(colours.bad, x, MISS_HEIGHT, -6);
+            backdrop = pen.getImageData(0, 0, canvas.width, canvas.height);
+        }
+        drawRange(surface, scale);
+        drawWindow(surface, scale);
+    });
+    watch(['status', 'layout', 'theme'], refresh);
+    watch(['view', 'range', 'marker'], surface.redraw);
+
+    onDrag(canvas, down => {
+        const scale = new Scale(widestView(), surface.width), {view} = state;
+        const grip = scale.time(down.offsetX), length = lengthOf(view);
+        const isOnWindow = length < lengthOf(scale) * 0.9 &&
+            down.offsetX > scale.x(view.from) - 4 && down.offsetX < scale.x(view.to) + 4;
+        return {
+            click: () => show({from: grip - length / 2, to: grip + length / 2}),
+            move({offsetX}) {
+                const time = scale.time(offsetX);
+                if (isOnWindow) show({from: view.from + time - grip, to: view.to + time - grip});
+                else show({from: Math.min(grip, time), to: Math.max(grip, time)});
+            },
+        };
+    });
+}

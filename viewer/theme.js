@@ -1,0 +1,43 @@
+// Colours. The palette for names has no red, and meaning is never carried by hue alone.
+import {state, update, watch} from './state.js';
+
+const NAMES = /** @type {const} */ ([
+    'surface', 'band', 'line', 'grid', 'ink', 'faint', 'accent', 'wash', 'bad', 'warning', 'ready',
+    'blocked', 'quiet', 'graph', 'own', 'interrupt', 'preemption', 'blocking', 'sleep',
+    'scheduler', 'unknown',
+]);
+const PALETTE = [
+    '#77aadd', '#55c1a2', '#b7a2e4', '#bbcc44', '#8fd6f5', '#f2a9bd', '#d9c58a', '#7fb9b9',
+    '#9db4f5', '#9bcf8f',
+];
+/** For text on any colour of the palette. */
+export const DARK_INK = '#12181f';
+
+/** The style sheet's colours, as #rrggbb. */
+export const colours = /** @type {Record<typeof NAMES[number], string>} */ ({});
+
+/** @param {number} index */
+export const paletteColour = index => PALETTE[index % PALETTE.length];
+
+/** @param {string} name */
+export function nameColour(name) {
+    let hash = 0;
+    for (let at = 0; at < name.length; at++) hash = (hash * 31 + name.charCodeAt(at)) % 65521;
+    return paletteColour(hash);
+}
+
+/** @param {string} kind Of a part of an account. */
+export const partColour = kind => colours[NAMES.find(name => name === kind) ?? 'unknown'];
+
+export function switchTheme() {
+    update({theme: state.theme === 'dark' ? 'light' : 'dark'});
+}
+
+export const systemTheme = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
+
+update({theme: systemTheme});
+watch(['theme'], () => {
+    document.documentElement.dataset.theme = state.theme;
+    const style = getComputedStyle(document.documentElement);
+    for (const name of NAMES) colours[name] = style.getPropertyValue(`--${name}`).trim();
+});
