@@ -1,68 +1,62 @@
 // Where an instance's time went, as a stacked bar beside that of a typical instance.
 import {button, element, swatch} from './dom.js';
-import {formatShare, formatTime} from './format.js';
+import {formatTime} from './format.js';
 import {deadlineOf} from './names.js';
 import {goTo} from './navigate.js';
 import {itemFrom} from './pieces.js';
+import {isShown, sectionView} from './tables.js';
 import {partColour} from './theme.js';
 
-/** @typedef {Account['parts'][0]} Part */
+const KINDS = ['own', 'interrupt', 'preemption', 'blocking', 'sleep', 'scheduler', 'unknown'];
+const THIS_ONE = 2, TYPICAL = 3, DIAGRAM = 4;
 
-/** @param {Account} account */
-const totalOf = ({item}) => item[2] - item[1];
+/** @param {number[]} item */
+const lengthOfItem = ([, begin, end]) => end - begin;
 
-/** @param {Account} account @param {number} full @param {number} deadline */
-function bar({parts}, full, deadline) {
-    const made = element('div', 'parts', ...parts.map(({kind, by, ns}) => {
-        const part = element('span');
-        Object.assign(part.style, {width: `${ns / full * 100}%`, background: partColour(kind)});
-        part.title = `${kind}${by ? `: ${by}` : ''}, ${formatTime(ns)}`;
-        return part;
+/** @param {Part[]} parts @param {2 | 3} column @param {number} full @param {number} deadline */
+function bar(parts, column, full, deadline) {
+    const made = element('div', 'parts', ...parts.filter(part => part[column]).map(part => {
+        const [kind, by] = part, share = part[column] / full;
+        const box = element('span', 'clipped', share > 0.08 && (by || kind));
+        Object.assign(box.style, {width: `${share * 100}%`, background: partColour(kind)});
+        box.title = `${kind}${by ? `: ${by}` : ''}, ${formatTime(part[column])}`;
+        return box;
     }));
     if (deadline && deadline <= full) {
         const mark = made.appendChild(element('i'));
         mark.style.left = `${deadline / full * 100}%`;
-        mark.title = `deadline, ${formatTime(deadline)}`;
     }
     return made;
 }
 
 /** @param {Explanation} explanation */
-function partsTable(explanation) {
-    const {parts, typical} = explanation, total = totalOf(explanation);
-    const cell = (/** @type {string} */ text, className = '') => element('td', className, text);
-    const line = (/** @type {Part} */ {kind, by, ns}) => {
-        const usual = typical?.parts.find(part => part.kind === kind && part.by === by)?.ns ?? 0;
-        const excess = ns - usual;
-        return element('tr', '',
-            element('td', 'text', swatch(partColour(kind)), ` ${kind}`), cell(by, 'text'),
-            cell(formatTime(ns)), cell(formatShare(ns / total)),
-            typical && cell(usual ? formatTime(usual) : '–', 'faint'),
-            typical && cell(`${excess > 0 ? '+' : ''}${formatTime(excess)}`,
-                excess > total / 10 ? 'bad' : 'faint'));
-    };
-    const titles = ['part', 'by', 'time', 'share', ...typical ? ['typical', 'difference'] : []];
-    return element('table', 'account-parts',
-        element('thead', '', element('tr', '',
-            ...titles.map((title, index) => element('th', index < 2 ? 'text' : '', title)))),
-        element('tbody', '', ...parts.toSorted((a, b) => b.ns - a.ns).map(line)));
+function bars({item, typical, parts: unordered}) {
+    const parts = unordered.toSorted((a, b) => KINDS.indexOf(a[0]) - KINDS.indexOf(b[0]));
+    const full = Math.max(lengthOfItem(item), typical ? lengthOfItem(typical) : 0, 1);
+    const deadline = deadlineOf(item[0]);
+    const legend = KINDS.filter(kind => parts.some(part => part[0] === kind))
+        .map(kind => element('span', '', swatch(partColour(kind)), ` ${kind}`));
+    return element('div', 'account',
+        element('span', '', 'This one'), bar(parts, THIS_ONE, full, deadline),
+        element('b', '', formatTime(lengthOfItem(item))),
+        ...typical ? [
+            element('span', '', button('Typical', () => goTo(itemFrom(typical)), 'link',
+                'Go to a typical instance')),
+            bar(parts, TYPICAL, full, deadline),
+            element('span', '', formatTime(lengthOfItem(typical))),
+        ] : [],
+        element('span'), element('div', 'record faint', ...legend,
+            deadline > 0 && deadline <= full && element('span', '', '┆ deadline')));
 }
 
-/** @param {Explanation} explanation */
-export function accountView(explanation) {
-    const {typical, item, summary} = explanation, deadline = deadlineOf(item[0]);
-    const full = Math.max(totalOf(explanation), typical ? totalOf(typical) : 0, 1);
-    return element('div', 'stack',
-        summary && element('p', '', summary),
-        element('div', 'account',
-            element('span', '', 'This one'), bar(explanation, full, deadline),
-            element('b', '', formatTime(totalOf(explanation))),
-            ...typical ? [
-                element('span', '', button('Typical', () => goTo(itemFrom(typical.item)), 'link',
-                    'Go to a typical instance')),
-                bar(typical, full, deadline), element('span', '', formatTime(totalOf(typical))),
-            ] : []),
-        partsTable(explanation));
+/** @param {Explanation} explanation @param {boolean} isBrief */
+export function accountView(explanation, isBrief = false) {
+    const [summary, ...rest] =
+        explanation.sections.filter(section => isShown(section) && section.tone !== DIAGRAM);
+    const tablesFirst = rest.toSorted((a, b) => Number(b.title === '') - Number(a.title === ''));
+    return element('div', 'stack explanation', element('p', 'summary', summary.text),
+        bars(explanation), ...isBrief ? [] : tablesFirst.flatMap(section =>
+            [section.title && element('h3', '', section.title), sectionView(section, false)]));
 }
 
 /** @param {Item} item @returns {Query} */

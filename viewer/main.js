@@ -7,7 +7,7 @@ import {counted} from './format.js';
 import {showHelp} from './help.js';
 import {startKeys} from './keys.js';
 import {stepMiss} from './navigate.js';
-import {missCount, startOverview} from './overview.js';
+import {startOverview} from './overview.js';
 import {startPointer} from './pointer.js';
 import {startRuler} from './ruler.js';
 import {state, update, watch} from './state.js';
@@ -23,7 +23,7 @@ function showStatus() {
     byId('follow').hidden = !live;
     const action = state.follows ? 'Pause' : 'Follow';
     if (byId('follow').textContent !== action) fill(byId('follow'), action);
-    byId('misses').hidden = !missCount();
+    byId('misses').hidden = !state.status.misses;
     document.body.ariaBusy = String(!done);
 }
 
@@ -41,7 +41,7 @@ function startBar() {
     byId('next-miss').onclick = () => stepMiss(false);
     byId('theme').onclick = switchTheme;
     byId('help').onclick = showHelp;
-    watch(['status', 'follows', 'report'], showStatus);
+    watch(['status', 'follows'], showStatus);
 }
 
 function startCorner() {
@@ -55,6 +55,7 @@ function startCorner() {
 }
 
 addEventListener('unhandledrejection', ({reason}) => notify(String(reason?.message ?? reason)));
+document.getElementById('plain')?.remove();
 await startFollowing();
 startAddress();
 if (state.status.live && location.hash.length <= 1) update({page: 'timeline'});

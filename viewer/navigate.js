@@ -97,12 +97,15 @@ export async function unfold(folded) {
     return item;
 }
 
+/** @param {Worst} worst @returns {Family} */
+export const familyOfWorst = ({family, name, misses}) => ({family: misses ? 'miss' : family, name});
+
 /** A report holds the misses that it shows, and the worst instances. @param {boolean} isBack */
 function stepThroughWorst(isBack) {
     const here = state.selection?.begin ?? (isBack ? Infinity : -1);
     const missed = state.report.worst.filter(worst => worst.misses).sort((a, b) => a.at - b.at);
     const next = isBack ? missed.findLast(({at}) => at < here) : missed.find(({at}) => at > here);
-    if (next) goToInstance(next, next.at);
+    if (next) goToInstance(familyOfWorst(next), next.at);
     else notify('This report holds no more. `tickscope view` shows every miss.');
 }
 

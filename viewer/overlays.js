@@ -148,19 +148,19 @@ export function drawCulprits(surface, scale, rows) {
     if (width < 12 || left > surface.width || left + width < 0) return;
     const veil = `${colours.surface}99`, {pen} = surface, homes = firstRows(rows);
     const victim = rows.find(({key}) => key === selection.key);
-    const involved = new Set(explanation.intervals.map(([, , , context]) => context || -1));
+    const involved = new Set(explanation.culprits.map(([, , , context]) => context || -1));
     surface.box(veil, 0, 0, left, surface.height);
     surface.box(veil, left + width, 0, surface.width - left - width, surface.height);
     for (const {lane, top, height} of rows)
         if (lane.context && lane !== victim?.lane && !involved.has(lane.context))
             surface.box(veil, left, top, width, height);
     pen.lineWidth = 2;
-    for (const [begin, end, kind, context] of explanation.intervals) {
+    for (const [begin, end, kind, context] of explanation.culprits) {
         const part = extent(scale, begin, end), home = context ? homes.get(context) : null;
         if (victim)
             surface.box(partColour(kind), part.left, victim.top + victim.height - 4, part.width, 4);
         pen.strokeStyle = partColour(kind);
-        if (home && kind !== 'own' && home.lane !== victim?.lane)
+        if (home && home.lane !== victim?.lane)
             pen.strokeRect(part.left, home.top - 1, part.width, home.height + 2);
     }
     pen.lineWidth = 1;

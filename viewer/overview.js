@@ -5,11 +5,13 @@ import {button, byId, element, fill, placeholder} from './dom.js';
 import {counted, formatCount, formatTime} from './format.js';
 import {loadsView} from './loads.js';
 import {deadlineOf, formatMoment, tracksOfKind} from './names.js';
-import {goToInstance} from './navigate.js';
+import {familyOfWorst, goToInstance} from './navigate.js';
 import {Track, itemFrom} from './pieces.js';
 import {source} from './source.js';
 import {state, update, watch} from './state.js';
 import {cellOf, chapters, sectionView, tableView} from './tables.js';
+
+const verdict = source.isServer ? [] : await source.ask('verdict') ?? [];
 
 /** @param {string} title @param {import('./dom.js').Child[]} content */
 const card = (title, ...content) =>
@@ -25,16 +27,11 @@ const figure = key => state.report.sections.filter(section => section.key === ''
 /** @param {Worst} worst */
 const visit = worst => {
     update({tab: 'selection'});
-    goToInstance(worst, worst.at);
+    goToInstance(familyOfWorst(worst), worst.at);
 };
 
-export function missCount() {
-    return ['jobs', 'frame_sets'].flatMap(key => sectionWith(key) ?? []).reduce((sum, section) =>
-        section.rows.reduce((more, row) => more + (cellOf(section, row, 'misses')?.[1] ?? 0), sum), 0);
-}
-
 function headline() {
-    const misses = missCount(), hasGaps = figure('gaps')?.[1] || figure('damaged')?.[1];
+    const {misses} = state.status, hasGaps = figure('gaps')?.[1] || figure('damaged')?.[1];
     const soFar = state.status.done ? '' : ' so far';
     if (misses) return element('h1', 'bad', `${counted(misses, 'deadline')} missed${soFar}`);
     if (!tracksOfKind(Track.job).some(deadlineOf)) return element('h1', '', state.status.title);
@@ -53,16 +50,16 @@ function tiles() {
         tile('Events', figure('events')?.[0]),
         tile(gaps ? `Lost, in ${counted(gaps, 'gap')}` : 'Lost events',
             gaps && !lost?.[1] ? 'not known' : lost?.[0], gaps),
-        hasDeadlines && tile('Misses', formatCount(missCount()), missCount()));
+        hasDeadlines && tile('Misses', formatCount(state.status.misses), state.status.misses));
 }
 
 /** @param {Worst} worst */
 function problemCard(worst) {
     const account = element('div');
-    const {family, name, at} = worst;
-    source.ask('locate', {family, name, at}).then(async found => {
+    const {name, at} = worst;
+    source.ask('locate', {...familyOfWorst(worst), at}).then(async found => {
         const explanation = found && await source.ask('explain', explainQuery(itemFrom(found)));
-        fill(account, explanation && accountView(explanation));
+        fill(account, explanation && accountView(explanation, source.isServer));
     });
     const title = `${worst.misses ? 'The worst miss' : `The longest ${worst.kind}`}: ${name}`;
     return card('', element('div', 'line', element('h2', 'clipped', title),
@@ -91,7 +88,7 @@ function worstTable(list) {
 
 /** @param {Section[]} sections */
 const chapterCards = sections => chapters(sections).map(chapter =>
-    card(chapter.title, ...chapter.sections.map(sectionView)));
+    card(chapter.title, ...chapter.sections.map(section => sectionView(section))));
 
 /** A report has no drawer open at first, so its plots and tables are on this page. */
 function reportCards() {
@@ -105,7 +102,7 @@ function reportCards() {
 }
 
 function content() {
-    const {worst, sections, verdict = []} = state.report;
+    const {worst, sections} = state.report;
     if (!sections.length) return [placeholder('Reading…')];
     const cores = sectionWith('cores'), loss = sectionWith('loss');
     const problems = state.status.live ? [] : sectionWith('problems')?.rows ?? [];

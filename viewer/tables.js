@@ -19,7 +19,7 @@ export const cellOf = ({columns}, row, key) => row[columns.findIndex(one => one.
 
 /** @param {Section} section @param {Cell[]} row @returns {Family | null} */
 export function familyOf(section, row) {
-    const family = FAMILIES[section.key ?? ''] ?? (/^jobs?_/.test(section.key ?? '') ? 'job' : '');
+    const family = FAMILIES[section.key ?? ''];
     const name = cellOf(section, row, 'name') ?? cellOf(section, row, 'lane');
     return family && name ? {family, name: name[0]} : null;
 }
@@ -29,7 +29,7 @@ function cellContent(section, row, index) {
     const cell = row[index], {key, type} = section.columns[index];
     if (!cell) return element('span', 'faint', '–');
     const [text, value, tone] = cell;
-    const stem = key?.replace(/_(ns|bytes)$/, '');
+    const stem = key?.replace(/^response_|_(ns|bytes)$/g, '');
     const moment = type === 'moment' ? cell : cellOf(section, row, `${stem}_at_ns`);
     if (moment) {
         const family = familyOf(section, row);
@@ -67,7 +67,7 @@ function sortedRows({rows, columns}, index, way) {
 
 /** @param {Section} section
  * @param {(row: Cell[], made: HTMLTableRowElement) => void} [decorate] */
-export function tableView(section, decorate) {
+export function tableView(section, decorate, isSortable = true) {
     const made = element('div', 'table'), columns = shownColumns(section);
     const order = orders.get(section.key ?? section.title) ?? {index: -1, way: 1, limit: ROWS_AT_FIRST};
     orders.set(section.key ?? section.title, order);
@@ -76,6 +76,7 @@ export function tableView(section, decorate) {
     /** @param {typeof columns[0]} column */
     function header({title, type, index}) {
         const cell = element('th', type, title);
+        if (!isSortable) return cell;
         cell.tabIndex = 0;
         if (index === order.index) cell.ariaSort = order.way > 0 ? 'ascending' : 'descending';
         cell.onclick = () => {
@@ -118,8 +119,8 @@ export const isShown = section => section.kind === 'paragraph' ||
     (section.title !== null && shownColumns(section).length > 0);
 
 /** Without its title. @param {Section} section */
-export function sectionView(section) {
-    if (section.kind === 'table') return tableView(section);
+export function sectionView(section, isSortable = true) {
+    if (section.kind === 'table') return tableView(section, undefined, isSortable);
     if (section.kind === 'paragraph')
         return element(section.tone === 4 ? 'pre' : 'p', TONES[section.tone] || 'faint', section.text);
     return element('div', 'record', ...shownColumns(section).map(({title, index}) =>

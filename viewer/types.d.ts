@@ -5,6 +5,7 @@ interface Status {
     start: string; // may be too large for a number; every other time is relative to it
     duration: number;
     events: number;
+    misses: number;
     entries: number; // changes when the layout does
     report: number; // changes when the report does
     percent: number;
@@ -21,7 +22,7 @@ interface Layout {
     labels: (Named & {file?: string; line?: number; category?: string; colour?: number})[];
     contexts: (Named & {kind?: string; process?: string; priority?: number; lane?: number})[];
     lanes: (Named & {context?: number})[];
-    objects: (Named & {kind?: string; capacity?: number})[];
+    objects: (Named & {kind?: string})[];
     jobs: (Named & {frame?: number})[];
     waitCauses: string[];
     lossCauses: string[];
@@ -60,7 +61,6 @@ interface Worst extends Family {
 interface TraceReport {
     sections: Section[];
     worst: Worst[];
-    verdict?: Section[];
 }
 
 type Bin = [count: number, least: number, greatest: number, sum: number, item: number[]] | null;
@@ -72,15 +72,14 @@ interface Series {
     columns: Bin[];
 }
 
-interface Account {
-    item: number[];
-    parts: {kind: string; by: string; ns: number}[];
-}
+type Part = [kind: string, by: string, ns: number, typical: number];
 
-interface Explanation extends Account {
-    intervals: [begin: number, end: number, kind: string, context: number][];
-    typical: Account | null;
-    summary: string;
+interface Explanation {
+    item: number[];
+    typical: number[] | null;
+    parts: Part[];
+    culprits: [begin: number, end: number, kind: string, context: number][];
+    sections: Section[];
 }
 
 type FlameRow = [
@@ -97,6 +96,7 @@ interface Answers {
     status: Status;
     layout: Layout;
     report: TraceReport;
+    verdict: Section[]; // only in a report
     statistics: Section[];
     series: Series;
     explain: Explanation | null;

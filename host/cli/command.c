@@ -136,6 +136,10 @@ Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **
     return g_steal_pointer(&output);
 }
 
+bool cli_alters_trace(void) {
+    return since || until || chosen_contexts || cli_read_options.offsets;
+}
+
 bool cli_say_problems(const Trace *trace, bool has_events) {
     const Catalog *catalog = trace->catalog;
     for (guint i = 0; i < catalog->problems->len; i++)

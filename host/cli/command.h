@@ -53,6 +53,8 @@ bool cli_read_budgets(GError **error);
 Trace *cli_open_trace(char **paths, GError **error);
 /* For -o, which may be null. Refuses one of the inputs, and a terminal unless it is for text. */
 Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **error);
+/* Whether that gives other events or times than are in the files. */
+bool cli_alters_trace(void);
 /* Call after reading: says what was wrong with the input. False if nothing at all could be read. */
 bool cli_say_problems(const Trace *trace, bool has_events);
 

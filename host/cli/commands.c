@@ -14,6 +14,7 @@ const Command *const commands[] = {
     &export_command,
     &sql_command,
     &cut_command,
+    &view_command,
     NULL,
     /* clang-format on */
 };

@@ -15,6 +15,7 @@ extern const Command dump_command;
 extern const Command export_command;
 extern const Command sql_command;
 extern const Command cut_command;
+extern const Command view_command;
 
 /* Null ends it. */
 extern const Command *const commands[];

@@ -1,5 +1,8 @@
 #include "analyse/report.h"
 #include "cli/commands.h"
+#include "cli/html.h"
+
+static const GOptionEntry entries[] = {CLI_HTML_OPTION, {0}};
 
 static int run(char **paths) {
     g_autoptr(GError) error = NULL;
@@ -13,7 +16,9 @@ static int run(char **paths) {
     if (!cli_say_problems(trace, machine->is_started))
         return STATUS_ERROR;
     g_autoptr(Document) document = report_tabulate(report);
-    return cli_print(document, &error) ? STATUS_OK : cli_fail(error);
+    bool is_done = (cli_html_is_printed() || cli_print(document, &error)) &&
+                   cli_write_html(trace, paths, options, NULL, &error);
+    return is_done ? STATUS_OK : cli_fail(error);
 }
 
 const Command report_command = {
@@ -21,6 +26,7 @@ const Command report_command = {
     .arguments = "TRACE...",
     .summary = "Show what ran, how often and for how long",
     .example = "tickscope report run.tks",
+    .options = entries,
     .reads_traces = true,
     .takes_budgets = true,
     .takes_a_window = true,

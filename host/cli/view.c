@@ -1,6 +1,5 @@
-#include "cli/commands.h"
 #include "base/error.h"
-#include "cli/page.h"
+#include "cli/commands.h"
 #include "serve/http.h"
 
 #include <signal.h>
@@ -22,12 +21,14 @@ static void restore_signals(void *mask) {
 
 /* Without a display, xdg-open would start a browser in this terminal. */
 static void open_browser(const Server *server, sigset_t *usual_mask) {
-    if (!opens_browser || !(g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY") || g_getenv("BROWSER")))
+    if (!opens_browser ||
+        !(g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY") || g_getenv("BROWSER")))
         return;
     g_autofree char *address = server_launch_address(server);
     g_autoptr(GError) error = NULL;
     if (!g_spawn_async(NULL, (char *[]){"xdg-open", address, NULL}, NULL,
-                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
+                           G_SPAWN_STDERR_TO_DEV_NULL,
                        restore_signals, usual_mask, NULL, &error))
         cli_say("cannot open a browser: %s", error->message);
 }
@@ -40,7 +41,8 @@ static bool serve(const Store *store, GError **error) {
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     sigprocmask(SIG_BLOCK, &stops, &usual_mask);
-    g_autoptr(Session) session = session_start(store, (ReportOptions){.budgets = cli_budgets}, error);
+    g_autoptr(Session) session =
+        session_start(store, (ReportOptions){.budgets = cli_budgets}, true, error);
     g_autoptr(Server) server = session ? server_start(session, (uint16_t)port, error) : NULL;
     if (!server)
         return false;
@@ -63,7 +65,7 @@ static int run(char **paths) {
         return cli_fail(error);
     }
     g_autoptr(Trace) trace = cli_open_trace(paths, &error);
-    g_autoptr(Store) store = trace ? cli_store_trace(trace, paths, &error) : NULL;
+    g_autoptr(Store) store = trace ? store_new(trace, paths, !cli_alters_trace(), &error) : NULL;
     if (!store)
         return cli_fail(error);
     if (!input_is_growing(store->input) && !cli_say_problems(trace, store_has_events(store)))

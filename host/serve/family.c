@@ -47,7 +47,8 @@ Family *family_new(const Catalog *catalog, const char *kind_name, const char *na
         family->kind = kind;
         family->id_count = count;
         for (Id id = 1; id < count; id++)
-            family->has_name[id] = !name || g_str_equal(name, catalog_name(catalog, kind->list, id));
+            family->has_name[id] =
+                !name || g_str_equal(name, catalog_name(catalog, kind->list, id));
         bool is_marked = name && memchr(family->has_name, true, count);
         for (Id id = 1; id < task_count && !is_marked; id++)
             family->has_name[count + id] = !name || g_str_equal(name, catalog->contexts[id].name);
@@ -62,7 +63,8 @@ void family_free(Family *family) {
 
 static bool is_named(const Family *family, Id id) {
     if (id >= STAND_IN)
-        return id - STAND_IN < family->task_count && family->has_name[family->id_count + id - STAND_IN];
+        return id - STAND_IN < family->task_count &&
+               family->has_name[family->id_count + id - STAND_IN];
     return id < family->id_count && family->has_name[id];
 }
 
@@ -77,9 +79,10 @@ static bool has_its_flags(const Family *family, const Piece *piece) {
 
 static bool is_its_piece(const Family *family, const Piece *piece) {
     const FamilyKind *kind = family->kind;
-    return !kind->styles || ((kind->styles >> (piece->flags & PIECE_STYLE) & 1) &&
-                             (kind->flags || !(piece->flags & PIECE_IS_CUT)) && has_its_flags(family, piece) &&
-                             (!kind->names_piece || is_named(family, piece->id)));
+    return !kind->styles ||
+           ((kind->styles >> (piece->flags & PIECE_STYLE) & 1) &&
+            (kind->flags || !(piece->flags & PIECE_IS_CUT)) && has_its_flags(family, piece) &&
+            (!kind->names_piece || is_named(family, piece->id)));
 }
 
 static bool may_be_in(const Family *family, const Block *summary) {
@@ -104,8 +107,8 @@ GArray *family_items(const Family *family, const Index *index, Cursor *cursor, s
     GArray *items = g_array_new(false, false, sizeof(Item));
     if (!may_be_in(family, index_node(index, 0, leaf)->summary))
         return items;
-    g_autoptr(Block) detail = index_detail_once(
-        index, cursor, leaf, track_is_kept(track_key(family->kind->track, 0, 0)));
+    g_autoptr(Block) detail =
+        index_detail_once(index, cursor, leaf, track_is_kept(track_key(family->kind->track, 0, 0)));
     size_t tracks_used = 0;
     for (guint i = 0; i < detail->tracks->len; i++) {
         const BlockTrack *track = block_track(detail, i);
@@ -124,7 +127,7 @@ GArray *family_items(const Family *family, const Index *index, Cursor *cursor, s
 }
 
 bool family_step(const Family *family, const Index *index, Cursor *cursor, Item from,
-                  bool is_forward, Item *found) {
+                 bool is_forward, Item *found) {
     size_t count = index_leaf_count(index);
     int way = is_forward ? 1 : -1;
     for (size_t leaf = count ? index_leaf_at(index, from.piece.end) : 0; leaf < count;
@@ -140,7 +143,7 @@ bool family_step(const Family *family, const Index *index, Cursor *cursor, Item 
 }
 
 bool family_locate(const Family *family, const Index *index, Cursor *cursor, int64_t time,
-                    Item *found) {
+                   Item *found) {
     size_t count = index_leaf_count(index);
     size_t first = count ? index_leaf_at(index, time) : 0;
     bool is_found = false;

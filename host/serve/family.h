@@ -21,9 +21,9 @@ GArray *family_items(const Family *family, const Index *index, Cursor *cursor, s
 
 /* The item whose end comes next after that of `from`, or last before it. */
 bool family_step(const Family *family, const Index *index, Cursor *cursor, Item from,
-                  bool is_forward, Item *found);
+                 bool is_forward, Item *found);
 /* The longest of the first items that begin at the time or, failing that, after it. */
 bool family_locate(const Family *family, const Index *index, Cursor *cursor, int64_t time,
-                    Item *found);
+                   Item *found);
 
 #endif

@@ -1,4 +1,5 @@
-/* The page is index.html with the style sheet, the modules and an excerpt of the trace inside it. */
+/* The page is index.html with the style sheet, the modules and an excerpt of the trace inside it.
+ */
 #include "serve/html.h"
 
 #include "serve/assets.h"

@@ -104,7 +104,8 @@ static enum MHD_Result ask(Server *server, Connection *connection, const char *q
     if (!answer(server->session, question, parameters, body, &error))
         return say(connection, MHD_HTTP_BAD_REQUEST, error->message);
     return respond(connection, MHD_HTTP_OK,
-                   g_str_equal(question, "pieces") ? "application/octet-stream" : "application/json",
+                   g_str_equal(question, "pieces") ? "application/octet-stream"
+                                                   : "application/json",
                    g_steal_pointer(&body));
 }
 
@@ -144,12 +145,12 @@ Server *server_start(Session *session, uint16_t port, GError **error) {
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     if (make_token(server->token) && make_token(server->launch_token))
-        server->daemon = MHD_start_daemon(
-            MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION, port, NULL, NULL, handle,
-            server, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_CONNECTION_LIMIT,
-            (unsigned)CONNECTION_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-            (size_t)CONNECTION_MEMORY, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-            MHD_OPTION_END);
+        server->daemon =
+            MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION, port,
+                             NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR, &address,
+                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTION_LIMIT,
+                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+                             MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
     if (!server->daemon) {
         error_set(error, "cannot listen on port %u: %s", port, g_strerror(errno));
         return NULL;

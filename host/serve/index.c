@@ -1,8 +1,8 @@
 #include "serve/index.h"
 
 enum {
-    NODE_STEP_BITS = 8,    /* a summary has up to 2^8 steps */
-    EVENTS_PER_PIECE = 6,  /* but fewer if it would hold more pieces than this allows */
+    NODE_STEP_BITS = 8,   /* a summary has up to 2^8 steps */
+    EVENTS_PER_PIECE = 6, /* but fewer if it would hold more pieces than this allows */
     CACHED_PIECES = 4 << 20,
 };
 
@@ -28,11 +28,12 @@ static void free_cached(void *data) {
     g_free(data);
 }
 
-Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_events, GError **error) {
+Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_events,
+                 GError **error) {
     g_autoptr(Index) index = g_new0(Index, 1);
     index->machine = machine_new(catalog);
-    index->collector = collector_new(index->machine, NULL);
-    index->kept = kept_tracks_new(index->machine, index->collector, budgets);
+    index->plotter = plotter_new(index->machine, NULL);
+    index->kept = kept_tracks_new(index->machine, index->plotter, budgets);
     index->leaf_events = leaf_events;
     for (int level = 0; level < INDEX_LEVELS; level++) {
         index->levels[level] = g_array_new(false, false, sizeof(Node));
@@ -52,7 +53,7 @@ void index_free(Index *index) {
     clear_node(&index->open);
     spill_close(&index->spill);
     kept_tracks_free(index->kept);
-    collector_free(index->collector);
+    plotter_free(index->plotter);
     machine_free(index->machine);
     g_free(index);
 }
@@ -100,13 +101,14 @@ static void close_leaf(Index *index, int64_t end) {
     Node leaf = index->open;
     leaf.end = end;
     leaf.shift = MAX(length_bits(&leaf) - NODE_STEP_BITS, 0);
-    leaf.summary = collector_pack(index->collector, 0, track_key(TRACK_JOB_START, 0, 0), folding_of(&leaf));
+    leaf.summary =
+        plotter_pack(index->plotter, 0, track_key(TRACK_JOB_START, 0, 0), folding_of(&leaf));
     fit_summary(&leaf, MAX(index->open_events, LEAF_EVENTS) / EVENTS_PER_PIECE);
     leaf.unspilled =
-        collector_pack(index->collector, FIRST_KEPT_KEY, LAST_KEY, folding_all(SHIFT_EXACT));
+        plotter_pack(index->plotter, FIRST_KEPT_KEY, LAST_KEY, folding_all(SHIFT_EXACT));
     if (spill_put(&index->spill, leaf.unspilled, &leaf.spilled))
         g_clear_pointer(&leaf.unspilled, block_release);
-    collector_empty(index->collector);
+    plotter_empty(index->plotter);
     g_array_append_val(index->levels[0], leaf);
     index->open = (Node){0};
     index->open_events = 0;
@@ -133,7 +135,7 @@ void index_feed(Index *index, const Event *events, size_t count) {
             index->open = (Node){.begin = events->time,
                                  .shift = SHIFT_LIMIT + 1,
                                  .checkpoint = machine_copy(index->machine),
-                                 .values = collector_values(index->collector)};
+                                 .values = plotter_values(index->plotter)};
         size_t taken = index->open_events < wanted ? MIN(count, wanted - index->open_events) : 1;
         while (taken < count && events[taken].time == events[taken - 1].time)
             taken++;
@@ -148,7 +150,7 @@ void index_feed(Index *index, const Event *events, size_t count) {
 void index_finish(Index *index) {
     machine_finish(index->machine);
     kept_tracks_finish(index->kept, index->machine);
-    collector_finish(index->collector, index->machine->now);
+    plotter_finish(index->plotter, index->machine->now);
     if (index->open.checkpoint)
         close_leaf(index, index->open.end);
     index->is_finished = true;
@@ -156,7 +158,7 @@ void index_finish(Index *index) {
 
 GArray *index_shown_keys(const Index *index) {
     GArray *keys = g_array_new(false, false, sizeof(TrackKey));
-    const GArray *tracks = index->collector->tracks;
+    const GArray *tracks = index->plotter->tracks;
     for (guint i = 0; i < tracks->len; i++)
         if (track_kind(g_array_index(tracks, Track, i).key) < TRACK_JOB)
             g_array_append_val(keys, g_array_index(tracks, Track, i).key);
@@ -196,17 +198,17 @@ Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool i
     const Node *node = index_node(index, 0, leaf);
     Folding exact = folding_all(SHIFT_EXACT);
     if (node == &index->open)
-        return collector_pack(index->collector, is_kept ? FIRST_KEPT_KEY : 0,
-                              is_kept ? LAST_KEY : FIRST_KEPT_KEY, exact);
+        return plotter_pack(index->plotter, is_kept ? FIRST_KEPT_KEY : 0,
+                            is_kept ? LAST_KEY : FIRST_KEPT_KEY, exact);
     if (is_kept)
         return node->unspilled ? g_atomic_rc_box_acquire(node->unspilled)
                                : spill_get(&index->spill, node->spilled);
     g_autoptr(Machine) machine = index_resume(index, cursor, leaf);
-    g_autoptr(Collector) collector = collector_new(machine, node->values);
+    g_autoptr(Plotter) plotter = plotter_new(machine, node->values);
     index_replay(index, cursor, leaf, machine);
     if (machine->is_finishing)
-        collector_finish(collector, machine->now);
-    return collector_pack(collector, 0, FIRST_KEPT_KEY, exact);
+        plotter_finish(plotter, machine->now);
+    return plotter_pack(plotter, 0, FIRST_KEPT_KEY, exact);
 }
 
 /* Makes it the most recent. */

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     Machine *machine;
-    Collector *collector; /* holds the pieces of the open leaf */
+    Plotter *plotter; /* holds the pieces of the open leaf */
     KeptTracks *kept;
     GArray *levels[INDEX_LEVELS]; /* Node; the leaves come first */
     Node open;                    /* the leaf being filled */
@@ -45,7 +45,8 @@ typedef struct {
 #define LEAF_EVENTS 32768
 
 /* The budgets may be null. */
-Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_events, GError **error);
+Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_events,
+                 GError **error);
 void index_free(Index *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Index, index_free)
 

@@ -10,22 +10,22 @@ enum {
 };
 
 static void on_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
-    Collector *collector = ((KeptTracks *)data)->collector;
+    Plotter *plotter = ((KeptTracks *)data)->plotter;
     Id group = machine->catalog->labels[span->label].group;
     uint32_t row = 0;
     while (row + 1 < ASYNC_ROWS &&
-           collector_track(collector, track_key(TRACK_ASYNC, group, row))->since > span->begin)
+           plotter_track(plotter, track_key(TRACK_ASYNC, group, row))->since > span->begin)
         row++;
     TrackKey key = track_key(TRACK_ASYNC, group, row);
-    collector_track(collector, key)->since = span->end;
-    collector_add(collector, key, span->begin, span->end, span->label)->flags =
+    plotter_track(plotter, key)->since = span->end;
+    plotter_add(plotter, key, span->begin, span->end, span->label)->flags =
         span->outcome == OUTCOME_COMPLETE ? 0 : PIECE_IS_CUT;
 }
 
 static void on_heap_event(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
     KeptTracks *kept = data;
-    collector_set_value(kept->collector, track_key(TRACK_HEAP, event->id, 0), event->time,
-                        (double)heap_bytes_in_use(kept->heaps, event->id));
+    plotter_set_value(kept->plotter, track_key(TRACK_HEAP, event->id, 0), event->time,
+                      (double)heap_bytes_in_use(kept->heaps, event->id));
 }
 
 static void note_instance(JobTrack *track, const Instance *instance) {
@@ -35,7 +35,12 @@ static void note_instance(JobTrack *track, const Instance *instance) {
     track->context = track->context ? track->context : instance->context;
     if (!instance_is_miss(instance))
         return;
-    if (!track->misses || instance_response(instance) > track->worst_miss_ns) {
+    /* One that never ran has less to tell. */
+    bool is_skip = instance->fate == FATE_SKIPPED;
+    if (!track->misses ||
+        (is_skip == track->is_worst_a_skip ? instance_response(instance) > track->worst_miss_ns
+                                           : !is_skip)) {
+        track->is_worst_a_skip = is_skip;
         track->worst_miss_at = instance->release;
         track->worst_miss_ns = instance_response(instance);
     }
@@ -50,20 +55,21 @@ static void on_instance(void *data, G_GNUC_UNUSED const Machine *machine,
     track->key = track_key(TRACK_JOB, owner, 0);
     note_instance(track, instance);
     Piece *piece =
-        collector_add(kept->collector, track->key, instance->release, instance->end, instance->context);
+        plotter_add(kept->plotter, track->key, instance->release, instance->end, instance->context);
     piece->busy = (float)instance->usage.net_ns;
     piece->flags = instance->fate | (instance->is_implied ? STYLE_IS_IMPLIED : 0) |
                    (instance->fate == FATE_DONE ? 0 : PIECE_IS_CUT) |
                    (instance_is_miss(instance) ? PIECE_HAS_MISS : 0);
-    Piece *start = collector_add(kept->collector, track_key(TRACK_JOB_START, owner, 0),
-                                 instance->release, instance->release, instance->lane);
+    Piece *start =
+        plotter_add(kept->plotter, track_key(TRACK_JOB_START, owner, 0), 0, 0, instance->lane);
+    start->begin = instance->number;
     start->end = instance->begin;
     start->free_at = instance->free_at;
 }
 
-KeptTracks *kept_tracks_new(Machine *machine, Collector *collector, const Budgets *budgets) {
+KeptTracks *kept_tracks_new(Machine *machine, Plotter *plotter, const Budgets *budgets) {
     KeptTracks *kept = g_new(KeptTracks, 1);
-    *kept = (KeptTracks){collector, job_tracker_start(machine, budgets, on_instance, kept),
+    *kept = (KeptTracks){plotter, job_tracker_start(machine, budgets, on_instance, kept),
                          per_id_new(JobTrack), heap_analysis.start(machine, &(ReportOptions){0})};
     machine_observe(machine, (Observer){.data = kept,
                                         .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE),
@@ -102,6 +108,7 @@ Instance kept_instance(const JobTrack *track, const Piece *job, const Piece *sta
                       .lane = start->id,
                       .fate = job->flags & (STYLE_IS_IMPLIED - 1),
                       .is_implied = job->flags & STYLE_IS_IMPLIED,
+                      .number = start->begin,
                       .count = 1,
                       .release = job->begin,
                       .begin = start->end,

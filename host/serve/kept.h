@@ -4,27 +4,27 @@
 #define SERVE_KEPT_H
 
 #include "analyse/jobs/tracker.h"
-#include "serve/collector.h"
+#include "serve/plotter.h"
 
 /* What holds for a whole track of jobs. */
 typedef struct {
     TrackKey key; /* 0 in an entry that is not used */
     Instance last;
-    bool has_many_contexts;
+    bool has_many_contexts, is_worst_a_skip;
     Id context;
     int64_t misses;
     int64_t worst_miss_at, worst_miss_ns;
 } JobTrack;
 
 typedef struct {
-    Collector *collector;
+    Plotter *plotter;
     JobTracker *tracker;
     GArray *jobs; /* JobTrack, by series */
     void *heaps;
 } KeptTracks;
 
 /* Observes the machine. The budgets may be null. */
-KeptTracks *kept_tracks_new(Machine *machine, Collector *collector, const Budgets *budgets);
+KeptTracks *kept_tracks_new(Machine *machine, Plotter *plotter, const Budgets *budgets);
 /* Call it after machine_finish(). */
 void kept_tracks_finish(KeptTracks *kept, const Machine *machine);
 void kept_tracks_free(KeptTracks *kept);

@@ -76,15 +76,16 @@ static void add_track(const Plan *plan, TrackKey key, int shift, Block *picture)
             stretch->details[is_kept] =
                 index_detail(plan->index, plan->cursor, stretch->leaf, is_kept);
         size_t count = 0;
-        const Piece *pieces = block_find(
-            stretch->needs_detail ? stretch->details[is_kept] : stretch->node->summary, key, &count);
+        const Piece *pieces =
+            block_find(stretch->needs_detail ? stretch->details[is_kept] : stretch->node->summary,
+                       key, &count);
         block_add(picture, key, pieces, count, folding);
     }
 }
 
 /* What load is made of: the cores, or if there are none, the outermost spans of all threads. */
 static Block *busy_tracks(const Plan *plan) {
-    const GArray *tracks = plan->index->collector->tracks;
+    const GArray *tracks = plan->index->plotter->tracks;
     Block *busy = block_new();
     for (int pass = 0; pass < 2 && !busy->tracks->len; pass++) {
         for (guint i = 0; i < tracks->len; i++) {

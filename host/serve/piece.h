@@ -22,7 +22,8 @@ typedef enum {
     TRACK_HEAP,  /* object; values */
     TRACK_ASYNC, /* label group, with rows for those that overlap; label */
     TRACK_JOB,   /* job, or a stand-in for a task that counts as one; context */
-    /* Never drawn. For each piece of TRACK_JOB: its `end` is when that began; lane; `free_at`. */
+    /* Never drawn. For each piece of TRACK_JOB: its number as `begin`, when it began as `end`,
+     * its lane as `id`, and `free_at`. */
     TRACK_JOB_START,
     TRACK_KINDS
 } TrackKind;

@@ -43,14 +43,14 @@ TrackKey request_key(const Request *request) {
 
 Family *request_family(const Request *request, GError **error) {
     Family *family = family_new(request->catalog, request_text(request, "family"),
-                                   request_text(request, "name"));
+                                request_text(request, "name"));
     if (!family)
         error_set(error, "unknown family");
     return family;
 }
 
 static void piece_numbers(const Request *request, TrackKey key, const Piece *piece,
-                   double numbers[PIECE_NUMBERS]) {
+                          double numbers[PIECE_NUMBERS]) {
     bool has_values = track_has_values(key);
     numbers[0] = (double)(piece->begin - request->start);
     numbers[1] = (double)(piece->end - request->start);

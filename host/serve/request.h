@@ -4,9 +4,9 @@
 #define SERVE_REQUEST_H
 
 #include "base/output.h"
+#include "serve/family.h"
 #include "serve/picture.h"
 #include "serve/session.h"
-#include "serve/family.h"
 
 typedef struct {
     Session *session;

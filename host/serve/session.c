@@ -107,6 +107,13 @@ static int64_t last_time(Trace *trace, int64_t known) {
     return known;
 }
 
+static bool has_grown(Session *session) {
+    g_rw_lock_writer_lock(&session->lock);
+    bool is_longer = store_grow(session->store);
+    g_rw_lock_writer_unlock(&session->lock);
+    return is_longer;
+}
+
 /* Returns the time of the last event now in the file. */
 static int64_t reopen(Session *session, int64_t known) {
     Trace *longer = store_open(session->store, NULL);
@@ -142,14 +149,11 @@ static void follow(Session *session) {
     int64_t newest[POLLS_BEHIND];
     for (size_t i = 0; i < POLLS_BEHIND; i++)
         newest[i] = TRACE_START;
-    int64_t known = TRACE_START;
-    uint64_t size = 0;
+    int64_t known = reopen(session, TRACE_START);
     gint64 due = 0;
     for (size_t poll = 0; goes_on(session) && input_is_growing(session->store->input); poll++) {
-        if (size != store_size(session->store)) {
-            size = store_size(session->store);
+        if (has_grown(session))
             known = reopen(session, known);
-        }
         index_through(session, newest[poll % POLLS_BEHIND]);
         newest[poll % POLLS_BEHIND] = known;
         if (is_report_due(&due))
@@ -166,6 +170,7 @@ static void *work(void *data) {
     }
     follow(session);
     /* Events that came later than the live view waits for are in the file, so read it afresh. */
+    has_grown(session);
     Reading *final = new_reading(session->store, session->options.budgets, NULL);
     if (final)
         index_whole(session, final);
@@ -185,13 +190,15 @@ static void free_visit(void *data) {
     g_free(data);
 }
 
-Session *session_start(const Store *store, ReportOptions options, GError **error) {
-    bool is_live = input_is_growing(store->input);
+Session *session_start(const Store *store, ReportOptions options, bool may_follow, GError **error) {
+    bool is_live = may_follow && input_is_growing(store->input);
+    store_grow(store);
     Reading *reading = new_reading(store, options.budgets, error);
     if (!reading)
         return NULL;
     Session *session = g_new(Session, 1);
-    *session = (Session){.store = store, .options = options, .reading = reading, .is_live = is_live};
+    *session =
+        (Session){.store = store, .options = options, .reading = reading, .is_live = is_live};
     g_rw_lock_init(&session->lock);
     g_mutex_init(&session->report_lock);
     session->idle_visits = g_async_queue_new_full(free_visit);

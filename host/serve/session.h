@@ -35,8 +35,8 @@ typedef struct {
     GAsyncQueue *idle_visits;
 } Session;
 
-/* The store must outlive the session. */
-Session *session_start(const Store *store, ReportOptions options, GError **error);
+/* The store must outlive the session. Unless it may follow, it takes a recording as it stands. */
+Session *session_start(const Store *store, ReportOptions options, bool may_follow, GError **error);
 /* Until the whole trace has been read, which for a recording is after it ends. */
 void session_wait(Session *session);
 void session_free(Session *session);

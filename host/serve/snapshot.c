@@ -61,9 +61,9 @@ static Quantity offset_text(const Snapshot *snapshot, int64_t time) {
 static Block *fitting_picture(const Snapshot *snapshot, PictureQuery *query, size_t piece_limit) {
     const Request *request = &snapshot->request;
     int length_bits = (int)g_bit_storage((gulong)(query->to - query->from));
-    bool is_small = index_leaf_at(request->index, query->to) -
-                        index_leaf_at(request->index, query->from) <
-                    WHOLE_PIECES * 2 / LEAF_EVENTS;
+    bool is_small =
+        index_leaf_at(request->index, query->to) - index_leaf_at(request->index, query->from) <
+        WHOLE_PIECES * 2 / LEAF_EVENTS;
     int coarse = MAX(length_bits - PICTURE_STEP_BITS, 0);
     for (query->shift = is_small ? SHIFT_EXACT : coarse;;
          query->shift = MAX(query->shift + 1, coarse)) {

@@ -65,13 +65,16 @@ static Source *open_source(void *input, Catalog *catalog, GError **error) {
 
 Trace *store_open(const Store *store, GError **error) {
     Input so_far = *store->input;
-    so_far.size = store_size(store);
     return trace_new((TraceOrigin){open_source, g_free, g_memdup2(&so_far, sizeof so_far)}, error);
 }
 
-uint64_t store_size(const Store *store) {
+bool store_grow(const Store *store) {
     struct stat status;
-    return fstat(store->input->descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+    if (fstat(store->input->descriptor, &status) != 0 ||
+        (uint64_t)status.st_size <= store->input->size)
+        return false;
+    store->input->size = (uint64_t)status.st_size;
+    return true;
 }
 
 bool store_has_events(const Store *store) {

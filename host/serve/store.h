@@ -16,9 +16,10 @@ Store *store_new(Trace *trace, char *const *paths, bool is_whole, GError **error
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 
-/* The file as far as it has been written. */
+/* The file as far as it was written when it was first opened, or last found to have grown. */
 Trace *store_open(const Store *store, GError **error);
-uint64_t store_size(const Store *store);
+/* No other thread may open it meanwhile. */
+bool store_grow(const Store *store);
 bool store_has_events(const Store *store);
 
 #endif

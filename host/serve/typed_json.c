@@ -16,7 +16,7 @@ static void put_columns(Output *output, const Table *table) {
         [CELL_TEXT] = "text", [CELL_COUNT] = "count",   [CELL_NUMBER] = "number",
         [CELL_TIME] = "time", [CELL_MOMENT] = "moment", [CELL_BYTES] = "bytes",
         [CELL_BOOL] = "bool", [CELL_REAL] = "real",     [CELL_SHARE] = "share",
-        [CELL_BAR] = "bar", [CELL_CHANGE] = "change"};
+        [CELL_BAR] = "bar",   [CELL_CHANGE] = "change"};
     for (size_t i = 0; i < table->column_count; i++) {
         put_comma(output, i);
         put_optional(output, "{\"key\":", table->columns[i].key);

@@ -27,7 +27,8 @@ static uint32_t words_in(const Search *search, const char *text) {
     g_autofree char *folded = g_str_is_ascii(text) ? NULL : g_utf8_casefold(text, -1);
     uint32_t found = KNOWN;
     for (guint i = 0; i < search->words->len; i++)
-        found |= (uint32_t)(strcasestr(folded ? folded : text, search->words->pdata[i]) != NULL) << i;
+        found |= (uint32_t)(strcasestr(folded ? folded : text, search->words->pdata[i]) != NULL)
+                 << i;
     return found;
 }
 
@@ -63,7 +64,8 @@ static void put_row(Search *search, const Event *event, const EventView *view) {
     put_comma(output, search->count++);
     output_char(output, '[');
     output_int(output, event->time - request->start);
-    output_printf(output, ",%u,%u,\"%s\",", event->lane, view->actor, event_shapes[event->kind].name);
+    output_printf(output, ",%u,%u,\"%s\",", event->lane, view->actor,
+                  event_shapes[event->kind].name);
     json_string(output, is_log ? "" : catalog_name(request->catalog, view->list, view->subject));
     output_char(output, ',');
     json_string(output, details_of(search, event));

@@ -27,7 +27,8 @@ static bool excerpt_open(Excerpt *excerpt, const Request *request, GError **erro
                      .until = request_time(request, "to", request->end + 1)};
     if (window.since > request->start && index_leaf_count(request->index)) {
         size_t leaf = index_leaf_at(request->index, window.since);
-        window.checkpoint = excerpt->checkpoint = index_resume(request->index, request->cursor, leaf);
+        window.checkpoint = excerpt->checkpoint =
+            index_resume(request->index, request->cursor, leaf);
         window.checkpoint_time = index_node(request->index, 0, leaf)->begin;
     }
     excerpt->trace = window_open(cursor_lend(request->cursor), window, error);

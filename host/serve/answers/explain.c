@@ -57,12 +57,13 @@ static bool find_instance(const Request *request, Item *item, Instance *instance
     const Machine *machine = request->index->machine;
     if (owner < STAND_IN && owner >= machine->context_count)
         return false;
-    *instance = (Instance){.context = owner < STAND_IN ? owner : 0,
-                           .lane = owner < STAND_IN ? machine->contexts[owner].lane : owner - STAND_IN,
-                           .count = 1,
-                           .release = item->piece.begin,
-                           .begin = item->piece.begin,
-                           .end = item->piece.end};
+    *instance =
+        (Instance){.context = owner < STAND_IN ? owner : 0,
+                   .lane = owner < STAND_IN ? machine->contexts[owner].lane : owner - STAND_IN,
+                   .count = 1,
+                   .release = item->piece.begin,
+                   .begin = item->piece.begin,
+                   .end = item->piece.end};
     return !(item->piece.flags & PIECE_IS_CUT);
 }
 
@@ -138,9 +139,9 @@ static void put_account(const Request *request, const Account *account) {
     for (guint i = 0; i < MIN(account->culprits->len, CULPRITS_SENT); i++) {
         const Culprit *culprit = &g_array_index(account->culprits, Culprit, i);
         put_comma(output, i);
-        output_printf(output, "[%" PRId64 ",%" PRId64 ",\"%s\",%u]", culprit->begin - request->start,
-                      culprit->end - request->start, part_kind_names[culprit->kind],
-                      culprit->context);
+        output_printf(output, "[%" PRId64 ",%" PRId64 ",\"%s\",%u]",
+                      culprit->begin - request->start, culprit->end - request->start,
+                      part_kind_names[culprit->kind], culprit->context);
     }
     output_char(output, ']');
 }

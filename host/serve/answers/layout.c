@@ -12,7 +12,7 @@ static const char *truth(bool is_true) {
 bool answer_status(const Request *request, G_GNUC_UNUSED GError **error) {
     Session *session = request->session;
     const Index *index = request->index;
-    uint64_t entries = index->collector->tracks->len;
+    uint64_t entries = index->plotter->tracks->len;
     for (List list = LIST_NONE; list < LISTS; list++)
         entries += request->catalog->counts[list];
     int64_t misses = 0;
@@ -25,10 +25,11 @@ bool answer_status(const Request *request, G_GNUC_UNUSED GError **error) {
     g_mutex_unlock(&session->report_lock);
     output_printf(request->output,
                   "{\"start\":\"%" PRId64 "\",\"duration\":%" PRId64 ",\"events\":%" PRId64
-                  ",\"misses\":%" PRId64 ",\"entries\":%" PRIu64 ",\"report\":%u,\"percent\":%d,\"live\":%s,"
+                  ",\"misses\":%" PRId64 ",\"entries\":%" PRIu64
+                  ",\"report\":%u,\"percent\":%d,\"live\":%s,"
                   "\"indexed\":%s,\"done\":%s,\"title\":",
-                  request->start, request->end - request->start, index->machine->events, misses, entries,
-                  report, (int)(session->progress * 100), truth(session->is_live),
+                  request->start, request->end - request->start, index->machine->events, misses,
+                  entries, report, (int)(session->progress * 100), truth(session->is_live),
                   truth(index->is_finished), truth(is_done));
     json_string(request->output, session->store->title);
     output_char(request->output, '}');
@@ -100,8 +101,9 @@ static void put_contracts(Output *output, const KeptTracks *kept) {
         if (!track)
             continue;
         put_comma(output, written++);
-        output_printf(output, "\"%" PRIu64 "\":{\"deadline\":%" PRId64 ",\"context\":%u}", track->key,
-                      track->last.contract.deadline, track->has_many_contexts ? 0 : track->context);
+        output_printf(output, "\"%" PRIu64 "\":{\"deadline\":%" PRId64 ",\"context\":%u}",
+                      track->key, track->last.contract.deadline,
+                      track->has_many_contexts ? 0 : track->context);
     }
     output_char(output, '}');
 }

@@ -44,8 +44,7 @@ static size_t slot(double share, size_t count) {
 static void add(Series *series, const Item *item, double measure) {
     Bin one = {1, measure, measure, measure, *item};
     merge(&series->all, &one);
-    double share =
-        (double)(item->piece.begin - series->from) / (double)(series->to - series->from);
+    double share = (double)(item->piece.begin - series->from) / (double)(series->to - series->from);
     merge(&series->columns[slot(share, COLUMNS)], &one);
     uint64_t bits = 0;
     memcpy(&bits, &measure, sizeof bits);
@@ -62,8 +61,8 @@ static void gather(Series *series, const Request *request, const Family *family)
     if (!index_leaf_count(index))
         return;
     int64_t last_mark = INT64_MIN;
-    for (size_t leaf = index_leaf_at(index, series->from);
-         leaf <= index_leaf_at(index, series->to); leaf++) {
+    for (size_t leaf = index_leaf_at(index, series->from); leaf <= index_leaf_at(index, series->to);
+         leaf++) {
         g_autoptr(GArray) items = family_items(family, index, request->cursor, leaf);
         for (guint i = 0; i < items->len; i++) {
             const Item *item = &g_array_index(items, Item, i);

@@ -13,19 +13,20 @@ static bool put_if_found(const Request *request, bool is_found, const Item *item
 bool answer_step(const Request *request, GError **error) {
     g_autoptr(Family) family = request_family(request, error);
     Item from = {.key = request_key(request),
-                     .piece.end = request_time(request, "end", request->start)};
+                 .piece.end = request_time(request, "end", request->start)};
     Item found;
     return family && put_if_found(request,
-                                   family_step(family, request->index, request->cursor, from,
-                                                !request_text(request, "back"), &found),
-                                   &found);
+                                  family_step(family, request->index, request->cursor, from,
+                                              !request_text(request, "back"), &found),
+                                  &found);
 }
 
 bool answer_locate(const Request *request, GError **error) {
     g_autoptr(Family) family = request_family(request, error);
     Item found;
-    return family && put_if_found(request,
-                                   family_locate(family, request->index, request->cursor,
-                                                  request_time(request, "at", request->start), &found),
-                                   &found);
+    return family &&
+           put_if_found(request,
+                        family_locate(family, request->index, request->cursor,
+                                      request_time(request, "at", request->start), &found),
+                        &found);
 }

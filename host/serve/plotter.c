@@ -1,23 +1,23 @@
-#include "serve/collector.h"
+#include "serve/plotter.h"
 
 enum {
     ROOM_KEPT = 64,
     FLOW_KEYS = 16777213, /* the largest prime that a float holds exactly */
 };
 
-static Track *track_at(const Collector *collector, size_t index) {
-    return &g_array_index(collector->tracks, Track, index);
+static Track *track_at(const Plotter *plotter, size_t index) {
+    return &g_array_index(plotter->tracks, Track, index);
 }
 
-static G_GNUC_NO_INLINE uint32_t add_track(Collector *collector, TrackKey key) {
-    g_array_append_vals(collector->tracks, &(Track){.key = key, .since = INT64_MIN}, 1);
-    id_map_set(&collector->places, key, collector->tracks->len);
-    return collector->tracks->len;
+static G_GNUC_NO_INLINE uint32_t add_track(Plotter *plotter, TrackKey key) {
+    g_array_append_vals(plotter->tracks, &(Track){.key = key, .since = INT64_MIN}, 1);
+    id_map_set(&plotter->places, key, plotter->tracks->len);
+    return plotter->tracks->len;
 }
 
-Track *collector_track(Collector *collector, TrackKey key) {
-    uint32_t place = id_map_get(&collector->places, key);
-    return track_at(collector, (G_LIKELY(place) ? place : add_track(collector, key)) - 1);
+Track *plotter_track(Plotter *plotter, TrackKey key) {
+    uint32_t place = id_map_get(&plotter->places, key);
+    return track_at(plotter, (G_LIKELY(place) ? place : add_track(plotter, key)) - 1);
 }
 
 static inline Piece *next_piece(Pieces *pieces) {
@@ -26,16 +26,16 @@ static inline Piece *next_piece(Pieces *pieces) {
     return &pieces->items[pieces->count++];
 }
 
-static inline Piece *add(Collector *collector, TrackKey key, int64_t begin, int64_t end, Id id,
+static inline Piece *add(Plotter *plotter, TrackKey key, int64_t begin, int64_t end, Id id,
                          unsigned flags) {
-    Piece *piece = next_piece(&collector_track(collector, key)->pieces);
+    Piece *piece = next_piece(&plotter_track(plotter, key)->pieces);
     float duration = (float)(end - begin);
     *piece = (Piece){begin, end, .id = id, duration, duration, 1, flags};
     return piece;
 }
 
-Piece *collector_add(Collector *collector, TrackKey key, int64_t begin, int64_t end, Id id) {
-    return add(collector, key, begin, end, id, 0);
+Piece *plotter_add(Plotter *plotter, TrackKey key, int64_t begin, int64_t end, Id id) {
+    return add(plotter, key, begin, end, id, 0);
 }
 
 static void end_value(Track *track, int64_t time) {
@@ -46,8 +46,8 @@ static void end_value(Track *track, int64_t time) {
     track->has_value = false;
 }
 
-void collector_set_value(Collector *collector, TrackKey key, int64_t time, double value) {
-    Track *track = collector_track(collector, key);
+void plotter_set_value(Plotter *plotter, TrackKey key, int64_t time, double value) {
+    Track *track = plotter_track(plotter, key);
     end_value(track, time);
     track->has_value = __builtin_isfinite(value);
     track->since = time;
@@ -110,10 +110,10 @@ static void on_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *
         (float)gap->events;
 }
 
-static Piece *add_mark(Collector *collector, const Machine *machine, const Event *event,
+static Piece *add_mark(Plotter *plotter, const Machine *machine, const Event *event,
                        unsigned style) {
     TrackKey key = track_key(TRACK_MARK, actor_of(machine_actor(machine, event), event->lane), 0);
-    Piece *piece = add(collector, key, event->time, event->time, event->id, style);
+    Piece *piece = add(plotter, key, event->time, event->time, event->id, style);
     piece->longest = (float)style;
     return piece;
 }
@@ -133,28 +133,28 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
         break;
     case EVENT_COUNTER:
     case EVENT_GAUGE:
-        collector_set_value(data, track_key(TRACK_COUNTER, catalog->labels[event->id].group, 0),
-                            event->time,
-                            event->kind == EVENT_GAUGE ? event->real : (double)event->value);
+        plotter_set_value(data, track_key(TRACK_COUNTER, catalog->labels[event->id].group, 0),
+                          event->time,
+                          event->kind == EVENT_GAUGE ? event->real : (double)event->value);
         break;
     default:
         if (event->value != LEVEL_UNKNOWN && catalog->objects[event->id].kind != OBJECT_MUTEX)
-            collector_set_value(data, track_key(TRACK_LEVEL, event->id, 0), event->time,
-                                (double)event->value);
+            plotter_set_value(data, track_key(TRACK_LEVEL, event->id, 0), event->time,
+                              (double)event->value);
     }
 }
 
-Collector *collector_new(Machine *machine, const GArray *values) {
-    Collector *collector = g_new0(Collector, 1);
-    collector->tracks = g_array_new(false, false, sizeof(Track));
+Plotter *plotter_new(Machine *machine, const GArray *values) {
+    Plotter *plotter = g_new0(Plotter, 1);
+    plotter->tracks = g_array_new(false, false, sizeof(Track));
     for (guint i = 0; values && i < values->len; i++) {
         const Track *track = &g_array_index(values, Track, i);
-        collector_set_value(collector, track->key, track->since, track->value);
+        plotter_set_value(plotter, track->key, track->since, track->value);
     }
     uint64_t kinds = KIND_BIT(EVENT_INSTANT) | KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FLOW) |
                      KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE) | KIND_BIT(EVENT_PUT) |
                      KIND_BIT(EVENT_GET);
-    machine_observe(machine, (Observer){.data = collector,
+    machine_observe(machine, (Observer){.data = plotter,
                                         .kinds = kinds,
                                         .on_event = on_event,
                                         .on_slice = on_slice,
@@ -162,37 +162,37 @@ Collector *collector_new(Machine *machine, const GArray *values) {
                                         .on_span = on_span,
                                         .on_interrupt = on_interrupt,
                                         .on_gap = on_gap});
-    return collector;
+    return plotter;
 }
 
-void collector_free(Collector *collector) {
-    if (!collector)
+void plotter_free(Plotter *plotter) {
+    if (!plotter)
         return;
-    for (guint i = 0; i < collector->tracks->len; i++)
-        g_free(track_at(collector, i)->pieces.items);
-    g_array_unref(collector->tracks);
-    id_map_clear(&collector->places);
-    g_free(collector);
+    for (guint i = 0; i < plotter->tracks->len; i++)
+        g_free(track_at(plotter, i)->pieces.items);
+    g_array_unref(plotter->tracks);
+    id_map_clear(&plotter->places);
+    g_free(plotter);
 }
 
-GArray *collector_values(const Collector *collector) {
+GArray *plotter_values(const Plotter *plotter) {
     GArray *values = g_array_new(false, false, sizeof(Track));
-    for (guint i = 0; i < collector->tracks->len; i++)
-        if (track_at(collector, i)->has_value && !track_is_kept(track_at(collector, i)->key))
-            g_array_append_vals(values, track_at(collector, i), 1);
+    for (guint i = 0; i < plotter->tracks->len; i++)
+        if (track_at(plotter, i)->has_value && !track_is_kept(track_at(plotter, i)->key))
+            g_array_append_vals(values, track_at(plotter, i), 1);
     return values;
 }
 
-void collector_finish(Collector *collector, int64_t time) {
-    for (guint i = 0; i < collector->tracks->len; i++)
-        end_value(track_at(collector, i), time);
+void plotter_finish(Plotter *plotter, int64_t time) {
+    for (guint i = 0; i < plotter->tracks->len; i++)
+        end_value(track_at(plotter, i), time);
 }
 
-Block *collector_pack(const Collector *collector, TrackKey from, TrackKey to, Folding folding) {
+Block *plotter_pack(const Plotter *plotter, TrackKey from, TrackKey to, Folding folding) {
     g_autoptr(GArray) used = g_array_new(false, false, sizeof(Track));
     size_t piece_count = 0;
-    for (guint i = 0; i < collector->tracks->len; i++) {
-        const Track *track = track_at(collector, i);
+    for (guint i = 0; i < plotter->tracks->len; i++) {
+        const Track *track = track_at(plotter, i);
         if (track->pieces.count && track->key >= from && track->key < to) {
             g_array_append_vals(used, track, 1);
             piece_count += track->pieces.count;
@@ -208,9 +208,9 @@ Block *collector_pack(const Collector *collector, TrackKey from, TrackKey to, Fo
     return block;
 }
 
-void collector_empty(Collector *collector) {
-    for (guint i = 0; i < collector->tracks->len; i++) {
-        Track *track = track_at(collector, i);
+void plotter_empty(Plotter *plotter) {
+    for (guint i = 0; i < plotter->tracks->len; i++) {
+        Track *track = track_at(plotter, i);
         /* Else every track would keep the room of its busiest moment. */
         if (track->pieces.room > ROOM_KEPT + track->pieces.count * 8) {
             g_free(track->pieces.items);
