@@ -5,12 +5,14 @@
 typedef struct {
     uint8_t *args; /* of the latest EVENT_JOB_SUMMARY */
     int64_t time;
+    uint64_t gap_edges;
 } Summary;
 
-static void keep_summary(void *all, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+static void keep_summary(void *all, const Machine *machine, const Event *event) {
     Summary *summary = per_id(all, Summary, event->id);
     g_free(summary->args);
-    *summary = (Summary){g_memdup2(event->args, args_size(event->args)), event->time};
+    *summary =
+        (Summary){g_memdup2(event->args, args_size(event->args)), event->time, machine->gap_edges};
 }
 
 static void clear_summary(void *summary) {
@@ -51,6 +53,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                                      {"response_min_ns", "response min", CELL_TIME},
                                      {"response_max_ns", "max", CELL_TIME},
                                      {"as_of_ns", "as of", CELL_MOMENT},
+                                     {"gap_follows", NULL, CELL_BOOL},
                                      {0}};
     static const Column bucket_columns[] = {{"name", "job", CELL_TEXT},
                                             {"up_to_ns", "response up to", CELL_TIME},
@@ -71,7 +74,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         TABLE_ROW(table, cell_text(name), count,
                   cell_toned(misses.value ? TONE_BAD : TONE_PLAIN, misses),
                   cell_if(count.value, figure(summary, "min_ns")),
-                  cell_if(count.value, figure(summary, "max_ns")), cell_int(summary->time));
+                  cell_if(count.value, figure(summary, "max_ns")), cell_int(summary->time),
+                  cell_int(summary->gap_edges != machine->gap_edges));
         add_buckets(buckets, name, summary);
     }
 }

@@ -19,7 +19,8 @@ Irq *core_active_irq(Core *core) {
     return NULL;
 }
 
-static void wake(System *system, Core *core, Task *task) {
+static void wake(System *system, Core *core, Task *task, Id waker) {
+    task->waker = waker;
     task->state = SIM_READY;
     task->awaited = NULL;
     system_tell(system, core, EVENT_READY, task);
@@ -78,7 +79,7 @@ static void unlock(System *system, Core *core, Mutex *mutex) {
     system_emit(system, core, EVENT_PUT, mutex->object)->value = LEVEL_UNKNOWN;
     Task *waiter = first_waiter(system, mutex, NULL);
     if (waiter)
-        wake(system, core, waiter);
+        wake(system, core, waiter, core->task->context);
     inherit(system, core, core->task);
 }
 
@@ -97,7 +98,7 @@ static void send(System *system, Core *core) {
     emit_flow(system, core, FLOW_BEGIN, ++system->sent);
     system_emit(system, core, EVENT_PUT, system->queue)->value = system->sent - system->received;
     if (system->tasks[1].state == SIM_AWAITING_QUEUE)
-        wake(system, core, &system->tasks[1]);
+        wake(system, core, &system->tasks[1], core->task->context);
 }
 
 static bool receive(System *system, Core *core) {
@@ -237,7 +238,7 @@ static void serve_timer(System *system, Core *core, bool is_entering) {
             task->signalled = task->released;
             if ((task->state == SIM_AWAITING_RELEASE && task->begun < task->signalled) ||
                 (task->state == SIM_SLEEPING && task->wake_at <= system->now))
-                wake(system, core, task);
+                wake(system, core, task, core->irqs[TIMER_LEVEL].context);
         }
         due = MIN(due, task->state == SIM_SLEEPING ? MIN(task->due, task->wake_at) : task->due);
     }

@@ -68,6 +68,7 @@ static SimTaskView view_task(const System *system, const Task *task) {
     return (SimTaskView){.state = task->state,
                          .core = task->core,
                          .runs = task->runs,
+                         .waker = task->waker,
                          .holder = mutex && mutex->holder ? mutex->holder->index : -1,
                          .context = task->context,
                          .object = mutex ? mutex->object : queue,

@@ -38,6 +38,7 @@ typedef struct {
     int core;       /* where it runs or last ran; -1 before it has */
     int runs;       /* how often it has been given a core */
     int holder;     /* the task that holds the mutex it waits for, or -1 */
+    Id waker;       /* who last woke it */
     Id context;     /* in the catalog */
     Id object;      /* what it waits for */
     Id span;        /* the label of the innermost, or 0 */

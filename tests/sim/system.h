@@ -37,7 +37,7 @@ typedef struct {
 typedef struct Mutex Mutex;
 
 typedef struct {
-    Id context, job;
+    Id context, job, waker;
     int index, home, core, runs, base_priority, priority;
     bool roams, is_hidden;
     SimState state;

@@ -64,32 +64,41 @@ static void append_contention(const Reckoning *at, GString *path, const SimScene
             path, "/%s %s", runner->kind == CONTEXT_ISR ? "interrupt" : "preemption", runner->name);
 }
 
-static void reckon(Reckoning *at, GString *path, const SimScene *scene, int task) {
+/* Who holds what the task waits for, or else who will wake it. */
+static Id awaited(const Reckoning *at, const SimScene *scene, int task) {
+    bool is_hidden = false;
+    int holder = scene->tasks[task].holder;
+    return holder >= 0 ? scene->tasks[holder].context
+                       : next_state(at, scene, task, &is_hidden)->tasks[task].waker;
+}
+
+/* `chain` has a bit for each task that waits for this one. */
+static void reckon(Reckoning *at, GString *path, const SimScene *scene, int task, unsigned chain) {
     const SimTaskView *view = &scene->tasks[task];
     bool is_hidden = view->is_hidden;
     int64_t ns = scene->end - scene->begin;
+    Id next_in_chain = 0;
     if (view->state == SIM_RUNNING) {
         append_contention(at, path, scene, task, view->core);
     } else if (view->state == SIM_READY) {
         const SimScene *next = next_state(at, scene, task, &is_hidden);
         append_contention(at, path, scene, task, next->tasks[task].core);
-    } else if (view->state == SIM_AWAITING_RELEASE) {
+    } else if (view->state == SIM_AWAITING_RELEASE && !chain) {
         next_state(at, scene, task, &is_hidden);
         append_contention(at, path, scene, task, task % at->truth->core_count);
     } else if (view->state == SIM_SLEEPING) {
         g_string_append(path, "/sleep ");
     } else {
-        g_string_append_printf(path, "/blocking %s", at->catalog->objects[view->object].name);
+        next_in_chain = at->is_coarse ? 0 : awaited(at, scene, task);
+        g_string_append_printf(path, "/blocking %s%s", at->catalog->objects[view->object].name,
+                               at->catalog->contexts[next_in_chain].name);
     }
-    if (is_hidden) {
-        at->doubtful_ns += ns;
-        return;
-    }
-    if (view->holder >= 0 && !at->is_coarse)
-        g_string_append_printf(path, " held by task%d", view->holder);
-    add(at->sums, path->str, ns);
-    if (view->holder >= 0 && !at->is_coarse)
-        reckon(at, path, scene, view->holder);
+    at->doubtful_ns += is_hidden ? ns : 0;
+    add(at->sums, path->str, is_hidden ? 0 : ns);
+    chain |= 1U << task;
+    for (int other = 0; other < at->truth->task_count; other++)
+        if (scene->tasks[other].context == next_in_chain && !(chain >> other & 1))
+            reckon(at, path, scene, other, chain);
 }
 
 static void reckon_instance(Reckoning *at) {
@@ -97,23 +106,23 @@ static void reckon_instance(Reckoning *at) {
     for (int64_t time = at->job->release; time < at->job->end; time = scene++->end) {
         g_autoptr(GString) path = g_string_new(NULL);
         if (scene->end > scene->begin)
-            reckon(at, path, scene, at->job->task);
+            reckon(at, path, scene, at->job->task, 0);
     }
 }
 
-/* The same paths from an account. Chains through wakers, and rivals' spans, are left out. */
+/* The same paths from an account. The spans of those who preempt are left out. */
 static void sum_account(const Reckoning *at, const Account *account, Sums *sums) {
     g_autofree const char **paths = g_new0(const char *, account->parts->len);
     paths[0] = "";
     for (uint32_t i = 1; i < account->parts->len; i++) {
         const Part *part = account_part(account, i);
-        bool is_held = part->key.nuance == NUANCE_HELD && !at->is_coarse;
+        bool is_held = part->key.kind == PART_BLOCKING && !at->is_coarse;
         if (!paths[part->key.parent])
             continue;
         g_autofree char *path = g_strconcat(
             paths[part->key.parent], "/", part_kind_names[part->key.kind], " ",
             at->is_coarse && part->key.kind == PART_OWN ? "" : part_by_name(at->catalog, part),
-            is_held ? " held by " : NULL, at->catalog->contexts[part->key.holder].name, NULL);
+            at->catalog->contexts[is_held ? part->key.holder : 0].name, NULL);
         add(sums, path, part->ns);
         paths[i] = is_held ? g_intern_string(path) : NULL;
     }
@@ -165,7 +174,7 @@ static void note_coverage(Coverage *coverage, const Account *account) {
     for (uint32_t i = 1; i < account->parts->len; i++) {
         const Part *part = account_part(account, i);
         coverage->kinds[part->key.kind] += !part->key.parent;
-        coverage->chains += part->key.parent && part->key.nuance == NUANCE_HELD;
+        coverage->chains += part->key.parent && part->key.kind == PART_BLOCKING && part->key.by;
     }
 }
 
@@ -205,7 +214,7 @@ TEST(every_account_equals_the_truth) {
     Coverage coverage = {0};
     for (uint32_t seed = 0; seed < SCHEDULES; seed++)
         check_schedule(seed, &coverage);
-    print_message("%ld accounts, %ld with a chain of mutexes\n", (long)coverage.accounts,
+    print_message("%ld accounts, %ld waits within waits\n", (long)coverage.accounts,
                   (long)coverage.chains);
     assert_true(coverage.chains > SCHEDULES / 10);
     for (PartKind kind = 0; kind < PART_KINDS; kind++)

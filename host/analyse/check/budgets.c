@@ -222,6 +222,9 @@ void budgets_free(Budgets *budgets) {
 }
 
 bool budget_covers(const Budget *budget, const char *name) {
+    if (budget->subject == &subjects[SUBJECT_CORE] && g_str_has_prefix(name, "core ") &&
+        !strcmp(budget->name, name + strlen("core ")))
+        return true;
     return !strcmp(budget->name, name) ||
            (strpbrk(budget->name, "*?") && g_pattern_match_simple(budget->name, name));
 }

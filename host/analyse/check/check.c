@@ -1,5 +1,6 @@
 #include "analyse/check/check.h"
 
+#include "analyse/jobs/tracker.h"
 #include "base/error.h"
 #include "base/spelling.h"
 #include "base/units.h"
@@ -116,9 +117,12 @@ static bool check_spelling(const Checker *checker, const Budget *budget, GError 
     Spelling spelling = {.typed = budget->name};
     if (strpbrk(budget->name, "*?") || is_in_catalog(checker->catalog, budget->name))
         return true;
-    for (size_t row = 0; row < table->row_count; row++)
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (budget_covers(budget, table_cell(table, row, "name")->text))
+            return true;
         spelling_offer(&spelling, table_cell(table, row, "name")->text);
-    if (!spelling.best || !strcmp(spelling.best, budget->name))
+    }
+    if (!spelling.best)
         return true;
     return error_set(error, "%s:%d: the trace has no %s called '%s'; did you mean '%s'?",
                      checker->budgets->path, budget->line, budget->subject->name, budget->name,
@@ -133,7 +137,36 @@ static int64_t figure(const Table *table, size_t row, const char *key) {
     return table_cell(table, row, key)->value;
 }
 
-static Check check_of_row(const Subject *subject, Limit limit, const Table *table, size_t row) {
+static bool keeps_its_deadline(const Checker *checker, const Table *jobs, size_t row) {
+    const Catalog *catalog = checker->catalog;
+    for (Id job = 1; job < catalog->counts[LIST_JOBS]; job++)
+        if (!strcmp(catalog_name(catalog, LIST_JOBS, job), table_cell(jobs, row, "name")->text))
+            return job_contract(catalog, NULL, job).deadline == figure(jobs, row, "deadline_ns");
+    return false;
+}
+
+/* The target's own count, misses and maximum also cover what it chose not to keep. They do not
+ * excuse events that were lost. Its misses are of the deadline that it was built with. */
+static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row, Check *check) {
+    const Table *run = document_find(checker->report, "whole_run");
+    const Table *totals = document_find(checker->report, "");
+    const char *column = check->limit.measure->column;
+    if (strcmp(column, "count") != 0 && strcmp(column, "response_max_ns") != 0 &&
+        (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row)))
+        return false;
+    for (size_t at = 0; at < run->row_count; at++) {
+        if (strcmp(table_cell(run, at, "name")->text, check->name) != 0)
+            continue;
+        check->measured.value = MAX(check->measured.value, figure(run, at, column));
+        check->is_whole = !figure(run, at, "gap_follows") && !figure(totals, 0, "gaps") &&
+                          !figure(totals, 0, "damaged");
+        return figure(run, at, "count") > 0;
+    }
+    return false;
+}
+
+static Check check_of_row(const Checker *checker, const Subject *subject, Limit limit,
+                          const Table *table, size_t row) {
     Check check = {subject, table_cell(table, row, "name")->text, limit,
                    *table_cell(table, row, limit.measure->column), .note = NULL};
     if (check.measured.content == HOLDS_NOTHING)
@@ -141,7 +174,8 @@ static Check check_of_row(const Subject *subject, Limit limit, const Table *tabl
     if (!is_job_table(table))
         return check;
     bool counts_misses = !strcmp(limit.measure->column, "misses");
-    if (!figure(table, row, "count") && !(counts_misses && check.measured.value))
+    bool has_run = add_whole_run(checker, table, row, &check) || figure(table, row, "count");
+    if (!has_run && !(counts_misses && check.measured.value))
         check = (Check){subject, check.name, limit, .note = "no instance ran to its end"};
     else if (counts_misses && !figure(table, row, "deadline_ns"))
         check = (Check){subject, check.name, limit, .note = "the job has no deadline"};
@@ -155,7 +189,7 @@ static size_t check_rows(Checker *checker, const Budget *budget, Limit limit, co
         if (!budget_covers(budget, table_cell(table, row, "name")->text) ||
             !subject_owns_row(budget->subject, table, row))
             continue;
-        Check check = check_of_row(budget->subject, limit, table, row);
+        Check check = check_of_row(checker, budget->subject, limit, table, row);
         add_check(checker, &check);
         found++;
     }
@@ -188,12 +222,15 @@ static const Budget *section_with(const Checker *checker, const char *job, const
 static void check_deadline(Checker *checker, const Table *jobs, size_t row) {
     static const Measure measure = {"deadline", CELL_TIME, "response_max_ns", .sense = LIMIT_PEAK};
     Limit limit = {&measure, *table_cell(jobs, row, "deadline_ns"), 0};
-    Check check = check_of_row(&subjects[SUBJECT_JOB], limit, jobs, row);
-    int64_t misses = figure(jobs, row, "misses");
+    Check check = check_of_row(checker, &subjects[SUBJECT_JOB], limit, jobs, row);
+    static const Measure count = {"misses", CELL_COUNT, "misses", .sense = LIMIT_PEAK};
+    int64_t misses =
+        check_of_row(checker, check.subject, (Limit){.measure = &count}, jobs, row).measured.value;
     g_autofree char *note =
         g_strdup_printf("missed %s time%s", units_count(misses).text, misses == 1 ? "" : "s");
     if (misses) {
         check.measured = cell_int(MAX(check.measured.value, figure(jobs, row, "longest_miss_ns")));
+        check.measured = cell_if(check.measured.value, check.measured);
         check.is_breached = true;
         check.note = note;
     }
@@ -207,13 +244,13 @@ static void check_contract(Checker *checker, const Table *jobs, size_t row) {
                                    .sense = LIMIT_PEAK};
     const Subject *subject = &subjects[SUBJECT_JOB];
     check_deadline(checker, jobs, row);
-    Check check =
-        check_of_row(subject, (Limit){&budget, *table_cell(jobs, row, "budget_ns"), 0}, jobs, row);
+    Check check = check_of_row(checker, subject,
+                               (Limit){&budget, *table_cell(jobs, row, "budget_ns"), 0}, jobs, row);
     if (check.limit.value.value)
         add_check(checker, &check);
     /* A release so late that its period's deadline had passed is one that never came. */
-    check =
-        check_of_row(subject, (Limit){&period, *table_cell(jobs, row, "period_ns"), 0}, jobs, row);
+    check = check_of_row(checker, subject, (Limit){&period, *table_cell(jobs, row, "period_ns"), 0},
+                         jobs, row);
     check.note = "a release never came";
     if (check.limit.value.value &&
         check.measured.value > check.limit.value.value + figure(jobs, row, "deadline_ns"))

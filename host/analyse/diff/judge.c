@@ -12,8 +12,8 @@
  * figures, as if this many more runs had shown that. */
 #define BORROWED_FREEDOM 6.0
 #define LEAST_FREEDOM 2.0
-/* With one run a side, a peak of memory must move by this many thresholds. */
-#define ONE_RUN_PEAK_FACTOR 2
+/* A figure whose noise is not known must move by this many thresholds to be listed. */
+#define UNTESTED_FACTOR 2
 
 /* In the order of the table. */
 typedef enum {
@@ -119,7 +119,7 @@ static void weigh_misses(Finding *finding) {
     finding->is_tested = true;
 }
 
-static Finding weigh(const Figure *figure, double usual_scatter, double threshold) {
+static Finding weigh(const Figure *figure, double usual_scatter) {
     Finding finding = {.figure = figure, .chance = 1};
     for (Side side = 0; side < SIDES; side++)
         finding.sides[side] = estimate_mean(runs_of(figure, side), figure->runs[side]->len);
@@ -138,7 +138,7 @@ static Finding weigh(const Figure *figure, double usual_scatter, double threshol
     if (finding.is_tested)
         finding.chance = chance_of(finding.difference / MAX(finding.error, 1e-9), noise.freedom);
     else if (figure->kind == FIGURE_BYTES)
-        finding.chance = fabs(finding.difference) < log1p(threshold * ONE_RUN_PEAK_FACTOR);
+        finding.chance = 0; /* memory has no noise to speak of */
     return finding;
 }
 
@@ -146,6 +146,8 @@ static Change judge(const Finding *finding, double threshold, size_t tests) {
     const Figure *figure = finding->figure;
     if (!is_on_both_sides(figure))
         return figure->runs[SIDE_AFTER]->len ? CHANGE_NEW : CHANGE_GONE;
+    if (!finding->is_tested)
+        threshold *= UNTESTED_FACTOR;
     if (fabs(expm1(finding->difference)) < threshold || finding->difference == 0)
         return CHANGE_NONE;
     if (finding->chance * (double)MAX(tests, 1) > FALSE_ALARM_CHANCE)
@@ -170,7 +172,7 @@ static GArray *find_changes(const Comparison *comparison, double threshold) {
     size_t tests = 0;
     for (guint i = 0; i < comparison->figures->len; i++) {
         const Figure *figure = comparison->figures->pdata[i];
-        Finding finding = weigh(figure, scatters[figure->kind], threshold);
+        Finding finding = weigh(figure, scatters[figure->kind]);
         tests += finding.is_tested;
         if (is_on_both_sides(figure) || figure->kind == FIGURE_TYPICAL)
             g_array_append_val(findings, finding);

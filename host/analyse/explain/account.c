@@ -1,17 +1,30 @@
 /* Replays the events around an instance, and stops the clock wherever something may change. */
 #include "analyse/explain/attribute.h"
 
-#include "analyse/event_view.h"
 #include "base/per_id.h"
+#include "base/units.h"
+#include "trace/log_text.h"
 
 enum {
     NOTE_LIMIT = 200, /* and as many again for warnings and errors */
     LOOK_AFTER_DIVISOR = 4
 };
 
-#define NOTED_KINDS                                                          \
-    (KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FAIL) | KIND_BIT(EVENT_PRIORITY) | \
-     KIND_BIT(EVENT_CLOCK_RATE))
+#define NOTED_KINDS (KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_PRIORITY) | KIND_BIT(EVENT_CLOCK_RATE))
+
+static char *text_of(const Catalog *catalog, const Event *event) {
+    if (event->kind == EVENT_CLOCK_RATE)
+        return g_strdup_printf("the clock changes to %s", units_rate((double)event->value).text);
+    if (event->kind == EVENT_PRIORITY)
+        return g_strdup_printf("%s %s priority %" G_GINT64_FORMAT,
+                               catalog->contexts[event->id].name,
+                               event->detail ? "inherits" : "has", event->value);
+    GString *text = g_string_new(NULL);
+    if (event->detail != LOG_LEVEL_INFO)
+        g_string_printf(text, "%s: ", event_detail_name(event));
+    log_append_text(text, catalog->labels[event->id].name, event->args);
+    return g_strchomp(g_string_free(text, FALSE));
+}
 
 static void take_note(Account *account, const Machine *machine, const Event *event) {
     const Instance *instance = &account->instance;
@@ -20,13 +33,8 @@ static void take_note(Account *account, const Machine *machine, const Event *eve
     if (event->flags & EVENT_RESTATED || event->time < account_first_time(instance) ||
         account->notes->len >= (level ? 2U : 1U) * NOTE_LIMIT)
         return;
-    GString *text = g_string_new(NULL);
-    if (!is_log)
-        g_string_printf(text, "%s %s ", event_shapes[event->kind].name,
-                        catalog_name(machine->catalog, event_shapes[event->kind].id, event->id));
-    event_append_details(text, machine->catalog, event);
     Note note = {event->time, machine_actor(machine, event), is_log ? event->id : 0, level,
-                 g_string_free(text, FALSE)};
+                 text_of(machine->catalog, event)};
     g_array_append_val(account->notes, note);
 }
 

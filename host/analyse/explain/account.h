@@ -21,12 +21,12 @@ typedef enum {
     NUANCE_NONE,
     NUANCE_BEFORE_BEGIN, /* own: its context ran, but had not reached the begin mark */
     NUANCE_EARLIER_JOB,  /* own: its context was still busy with the job before */
-    NUANCE_HELD, /* blocking: the holder was seen to take the mutex */
     NUANCE_SPIN,         /* blocking: on the processor */
     NUANCE_SUSPENDED,    /* blocking */
     NUANCE_PENDING,      /* blocking: an interrupt that had not been taken yet */
     NUANCE_DEADLOCK,     /* blocking: the holder is already in the chain */
     NUANCE_IDLE,         /* scheduler: the core stayed idle */
+    NUANCE_LEFT_IDLE,    /* scheduler: likewise, after the task left it with no word of a block */
     NUANCE_GONE,         /* unknown: the task had exited */
     NUANCE_UNTOLD,       /* unknown: nothing was lost, but the trace does not say */
 } Nuance;

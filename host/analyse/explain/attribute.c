@@ -104,7 +104,10 @@ static void contend(const Link *link, Id lane_id) {
         enter_rival(link, PART_INTERRUPT, runner, lane_id,
                     lane->interrupts[lane->interrupt_depth - 1].begin);
     else if (machine->catalog->contexts[runner].kind == CONTEXT_IDLE)
-        enter_plain(link, PART_SCHEDULER, NUANCE_IDLE, SHADE_READY);
+        enter_plain(link, PART_SCHEDULER,
+                    machine->contexts[link->context].status.is_woken ? NUANCE_IDLE
+                                                                     : NUANCE_LEFT_IDLE,
+                    SHADE_READY);
     else
         enter_rival(link, PART_PREEMPTION, runner, lane_id, machine->contexts[runner].status.since);
 }
@@ -147,7 +150,8 @@ static bool is_being_released(const Link *link, NextState next) {
     const Instance *instance = instance_of(link);
     int64_t time = link->at->ledger.begin;
     /* A gap may hide the end of the job before, whose sleep this could be. */
-    if (instance->fate == FATE_CROSSED && link->at->machine->contexts[link->context].status.cause == WAIT_SLEEP)
+    if (instance->fate == FATE_CROSSED &&
+        link->at->machine->contexts[link->context].status.cause == WAIT_SLEEP)
         return false;
     return !link->waiter && time >= instance->free_at && time < instance->begin &&
            next.state == STATE_READY && is_in_handler(link->at->machine, next.waker);
@@ -161,7 +165,7 @@ static void follow_wait(const Link *link, const Status *status, NextState next) 
     PartKey key = {.kind = PART_BLOCKING, .by = status->object, .holder = inner.context};
     key.nuance = status->state == STATE_SPINNING   ? NUANCE_SPIN
                  : status->cause == WAIT_SUSPENDED ? NUANCE_SUSPENDED
-                                                   : holder ? NUANCE_HELD : NUANCE_NONE;
+                                                   : NUANCE_NONE;
     bool goes_on = inner.context && machine->catalog->contexts[inner.context].kind != CONTEXT_ISR;
     bool is_firm = inner.is_firm;
     int length = 0;

@@ -277,7 +277,27 @@ static Cause tell_own(const Story *story, const Part *part) {
                        : NULL};
 }
 
+static Cause tell_scheduler(const Story *story, const Part *part) {
+    const char *time =
+        phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
+    if (part->key.nuance == NUANCE_LEFT_IDLE)
+        return (Cause){"scheduler",
+                       phrase(story, "It was switched out for %s while its core was idle.", time),
+                       "It had probably blocked, which this trace does not record."};
+    if (part->key.nuance == NUANCE_IDLE)
+        return (Cause){"scheduler",
+                       phrase(story, "It was ready for %s while its core stayed idle.", time),
+                       "Look for a slow wake from sleep, or an interrupt that wakes a task and "
+                       "does not yield."};
+    return (Cause){"scheduler", phrase(story, "It was ready for %s while the scheduler ran.", time),
+                   NULL};
+}
+
 static Cause tell(const Story *story, const Part *part, bool is_first) {
+    static const char *const ignorances[] = {
+        [NUANCE_NONE] = "events are missing, so the cause may lie there",
+        [NUANCE_GONE] = "its task no longer existed",
+        [NUANCE_UNTOLD] = "the trace does not say what held it up"};
     const char *time = phrase_time(story, part->ns);
     const char *usually = phrase_usually(story, part);
     switch (part->key.kind) {
@@ -296,18 +316,9 @@ static Cause tell(const Story *story, const Part *part, bool is_first) {
                               part->first_at < story->instance->begin ? " after it was due" : ""),
                        NULL};
     case PART_SCHEDULER:
-        return (Cause){"scheduler",
-                       phrase(story, "It was ready for %s%s %s.", time, usually,
-                              part->key.nuance == NUANCE_IDLE ? "while its core stayed idle"
-                                                              : "while the scheduler ran"),
-                       NULL};
+        return tell_scheduler(story, part);
     default:
-        return (Cause){"unknown",
-                       phrase(story, "For %s %s.", time,
-                              part->key.nuance == NUANCE_GONE ? "its task no longer existed"
-                              : part->key.nuance == NUANCE_UNTOLD
-                                  ? "the trace does not say what held it up"
-                                  : "events are missing, so the cause may lie there"),
+        return (Cause){"unknown", phrase(story, "For %s %s.", time, ignorances[part->key.nuance]),
                        NULL};
     }
 }

@@ -141,8 +141,9 @@ bool explain_trace(Trace *trace, Machine *machine, const Question *question, Ans
     else if (instances[1])
         account_free(g_steal_pointer(&accounts[0]));
     account_free(accounts[1]);
-    *answer = (Answer){{candidate->kind, candidate_name(trace->catalog, candidate),
-                        candidate->label, candidate->done, candidate->misses},
-                       accounts[0]};
+    *answer =
+        (Answer){{candidate->kind, candidate_name(trace->catalog, candidate), candidate->label,
+                  candidate->done, candidate->misses, survey_whole_run(survey, candidate)},
+                 accounts[0]};
     return accounts[0];
 }

@@ -17,12 +17,19 @@ typedef enum {
 
 extern const char *const topic_kind_names[TOPIC_KINDS];
 
+/* The target's own figures for a job. */
+typedef struct {
+    bool is_known;
+    int64_t count, misses, max_ns;
+} WholeRun;
+
 /* What an account is of. */
 typedef struct {
     TopicKind kind;
     const char *name;
     Id label;              /* optional: for the source line */
     int64_t count, misses; /* optional: among all the instances in the trace */
+    WholeRun whole_run;
 } Topic;
 
 /* The words, tables and timeline for an account, which account_take() makes. */

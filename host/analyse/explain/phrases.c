@@ -6,12 +6,13 @@
 #include <string.h>
 
 static int by_parent_and_weight(const void *left, const void *right, void *story) {
- const Account *account = ((const Story *)story)->account;
+    const Account *account = ((const Story *)story)->account;
     const Part *a = account_part(account, *(const uint32_t *)left);
     const Part *b = account_part(account, *(const uint32_t *)right);
     if (a->key.parent != b->key.parent)
         return a->key.parent < b->key.parent ? -1 : 1;
-    return (story_weight(story, a) < story_weight(story, b)) - (story_weight(story, a) > story_weight(story, b));
+    return (story_weight(story, a) < story_weight(story, b)) -
+           (story_weight(story, a) > story_weight(story, b));
 }
 
 static void add_subtree(Story *story, const GArray *sorted, const guint *firsts, uint32_t parent) {
@@ -27,10 +28,15 @@ static void add_subtree(Story *story, const GArray *sorted, const guint *firsts,
 Story story_open(const Catalog *catalog, const Topic *topic, const Account *account) {
     Part total = {.ns = instance_response(&account->instance),
                   .typical_ns = instance_response(&account->typical)};
-    Story story = {.catalog = catalog, .topic = topic, .account = account, .instance = &account->instance,
-       .phrases = g_string_chunk_new(1024), .order = per_id_new(uint32_t),
-       .is_unusual = account->has_typical && total.ns - total.typical_ns > total.ns / UNUSUAL_DIVISOR,
-       .total = total};
+    Story story = {.catalog = catalog,
+                   .topic = topic,
+                   .account = account,
+                   .instance = &account->instance,
+                   .phrases = g_string_chunk_new(1024),
+                   .order = per_id_new(uint32_t),
+                   .is_unusual = account->has_typical &&
+                                 total.ns - total.typical_ns > total.ns / UNUSUAL_DIVISOR,
+                   .total = total};
     guint count = account->parts->len;
     g_autoptr(GArray) sorted = per_id_new(uint32_t);
     for (uint32_t index = 0; index < count; index++)
@@ -112,6 +118,15 @@ const char *phrase_span(const Story *story, Id label) {
     return *source ? phrase(story, "%s (%s)", name, source) : name;
 }
 
+static bool has_own_spans(const Story *story) {
+    for (guint i = 0; i < story->order->len; i++) {
+        const PartKey *key = &story_part(story, i)->key;
+        if (!key->parent && key->kind == PART_OWN && key->by)
+            return true;
+    }
+    return false;
+}
+
 static const char *phrase_work(const Story *story, const Part *part) {
     const char *span = story->catalog->labels[part->key.by].name;
     PartKind above = account_part(story->account, part->key.parent)->key.kind;
@@ -119,8 +134,10 @@ static const char *phrase_work(const Story *story, const Part *part) {
         return "finishing the job before";
     if (part->key.nuance == NUANCE_BEFORE_BEGIN)
         return part->key.by ? phrase(story, "before it began: %s", span) : "before it began";
+    if (!part->key.parent && part->key.by)
+        return phrase(story, "own work: %s", span);
     if (!part->key.parent)
-        return part->key.by ? phrase(story, "own work: %s", span) : "own work";
+        return has_own_spans(story) ? "own work, outside spans" : "own work";
     if (above != PART_BLOCKING)
         return part->key.by ? phrase(story, "in %s", span) : "outside any span";
     const char *name = story->catalog->contexts[part->context].name;
@@ -154,6 +171,8 @@ static const char *phrase_hindrance(const Story *story, const Part *part) {
     case PART_SLEEP:
         return "asleep";
     case PART_SCHEDULER:
+        if (part->key.nuance == NUANCE_LEFT_IDLE)
+            return "switched out, with its core idle";
         return part->key.nuance == NUANCE_IDLE ? "ready on an idle core" : "in the scheduler";
     default:
         return part->key.nuance == NUANCE_GONE     ? "had exited"

@@ -12,6 +12,7 @@ struct Survey {
     const Catalog *catalog;
     JobTracker *tracker;
     GArray *candidates[TOPIC_KINDS]; /* by series, label group or context; frames are with jobs */
+    GArray *whole_runs;              /* WholeRun for each job */
     GRand *random;
     size_t sampled;
     bool has_better_topic; /* than spans, interrupts and waits */
@@ -141,6 +142,21 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
                                  before->since, after->since});
 }
 
+static int64_t figure_of(const Event *summary, const char *key) {
+    Arg arg;
+    return args_find(summary->args, key, &arg) && arg.type == ARG_INT ? arg.value : 0;
+}
+
+static void take_summary(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+    *per_id(((Survey *)data)->whole_runs, WholeRun, event->id) =
+        (WholeRun){event->id != 0, figure_of(event, "count"), figure_of(event, "misses"),
+                   figure_of(event, "max_ns")};
+}
+
+WholeRun survey_whole_run(const Survey *survey, const Candidate *candidate) {
+    return *per_id(survey->whole_runs, WholeRun, candidate->worst->job);
+}
+
 static void clear_candidate(void *data) {
     Candidate *candidate = data;
     if (candidate->sample)
@@ -151,7 +167,8 @@ static void clear_candidate(void *data) {
 
 Survey *survey_start(Machine *machine, const Question *question) {
     Survey *survey = g_new(Survey, 1);
-    *survey = (Survey){question, machine->catalog, .random = g_rand_new_with_seed(1)};
+    *survey = (Survey){question, machine->catalog, .whole_runs = per_id_new(WholeRun),
+                       .random = g_rand_new_with_seed(1)};
     for (int kind = 0; kind < TOPIC_KINDS; kind++) {
         survey->candidates[kind] = per_id_new(Candidate);
         g_array_set_clear_func(survey->candidates[kind], clear_candidate);
@@ -162,6 +179,8 @@ Survey *survey_start(Machine *machine, const Question *question) {
     machine_observe(
         machine,
         (Observer){.data = survey,
+                   .kinds = KIND_BIT(EVENT_JOB_SUMMARY),
+                   .on_event = take_summary,
                    .on_span = !kind || kind == TOPIC_SPAN ? take_span : NULL,
                    .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,
                    .on_state = !kind || kind == TOPIC_WAIT ? take_state : NULL});
@@ -189,6 +208,7 @@ void survey_free(Survey *survey) {
     job_tracker_free(survey->tracker);
     for (int kind = 0; kind < TOPIC_KINDS; kind++)
         g_array_unref(survey->candidates[kind]);
+    g_array_unref(survey->whole_runs);
     g_rand_free(survey->random);
     g_free(survey);
 }

@@ -25,6 +25,7 @@ GPtrArray *survey_finish(Survey *survey, const Machine *machine);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
+WholeRun survey_whole_run(const Survey *survey, const Candidate *candidate);
 const char *candidate_name(const Catalog *catalog, const Candidate *candidate);
 /* The median of the sample, `other_than` left out. Null if that leaves none. */
 const Instance *candidate_typical(const Candidate *candidate, const Instance *other_than);

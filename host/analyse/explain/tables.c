@@ -43,6 +43,18 @@ static void add_facts(const Story *story, Document *document) {
               SOURCE_CELLS(&story->catalog->labels[topic->label]));
 }
 
+static void append_whole_run(const Story *story, GString *text) {
+    const WholeRun *run = &story->topic->whole_run;
+    int64_t response = instance_response(story->instance);
+    g_string_append_printf(text, " Over the whole run the target counted %s miss%s in %s instances",
+                           run->misses ? units_count(run->misses).text : "no",
+                           run->misses == 1 ? "" : "es", units_count(run->count).text);
+    if (run->max_ns - run->max_ns / UNUSUAL_DIVISOR > response)
+        g_string_append_printf(text, ", of which the longest took %s",
+                               phrase_time(story, run->max_ns));
+    g_string_append_c(text, '.');
+}
+
 /* The rest of what a reader should know before the figures. */
 static void append_remarks(const Story *story, GString *text) {
     const Instance *instance = story->instance;
@@ -52,7 +64,9 @@ static void append_remarks(const Story *story, GString *text) {
         g_string_append_printf(text, " It used %s of processor time, over its budget of %s.",
                                phrase_time(story, instance->usage.net_ns),
                                phrase_time(story, budget));
-    if (topic->misses)
+    if (topic->whole_run.is_known)
+        append_whole_run(story, text);
+    else if (topic->misses)
         g_string_append_printf(text, " The trace has %s miss%s of %s, and %s whole instance%s.",
                                units_count(topic->misses).text, topic->misses == 1 ? "" : "es",
                                topic->name, units_count(topic->count).text,
@@ -112,7 +126,8 @@ static void add_line(const Story *story, Table *table, const char *what, const P
                      Id site) {
     bool has_typical = story->account->has_typical;
     int64_t excess = part->ns - part->typical_ns;
-    bool is_cause = story->is_unusual && part != &story->total && excess >= story_weight(story, &story->total) / 2;
+    bool is_cause = story->is_unusual && part != &story->total &&
+                    excess >= story_weight(story, &story->total) / 2;
     Tone tone = is_cause ? TONE_BAD : TONE_PLAIN;
     bool has_count = part->count > 1 && part->key.kind != PART_UNKNOWN;
     TABLE_ROW(table, cell_toned(tone, cell_text(what)), cell_int(part->ns),
@@ -127,7 +142,7 @@ static bool is_worth_a_line(const Story *story, const Part *part) {
     int64_t response = instance_response(story->instance);
     if (!part->key.parent)
         return MAX(part->ns, part->typical_ns) >= response / TOP_DIVISOR;
-    if (parent->key.kind != PART_BLOCKING && !part->key.by)
+    if (parent->key.kind != PART_BLOCKING && (!part->key.by || part->ns * 2 < parent->ns))
         return false;
     return part->ns >= MAX(parent->ns / NESTED_DIVISOR, response / NESTED_DIVISOR / 2) && part->ns;
 }

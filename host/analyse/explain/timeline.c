@@ -3,9 +3,12 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 enum {
     ROWS_SHOWN = 7,
-    NAME_WIDTH = 16
+    NAME_WIDTH = 24,
+    BRIEF_DIVISOR = 6 /* a run hides a wait if it fills this share of the column */
 };
 
 static const char *const glyphs[SHADES] = {"█", "░", "─", "?"};
@@ -17,10 +20,13 @@ static const char *glyph_of(const int64_t *ns, int64_t width) {
         most = ns[shade] > ns[most] ? shade : most;
     if (!ns[most])
         return " ";
-    return ns[SHADE_RUNNING] && ns[SHADE_RUNNING] * 2 < width && most == SHADE_RUNNING &&
-                   !ns[SHADE_READY] && !ns[SHADE_WAITING]
-               ? "│"
-               : glyphs[most];
+    if (ns[SHADE_RUNNING] * 2 >= width)
+        return glyphs[SHADE_RUNNING];
+    return most == SHADE_RUNNING || ns[SHADE_RUNNING] * BRIEF_DIVISOR >= width ? "│" : glyphs[most];
+}
+
+static int columns_of(const Instance *instance) {
+    return (int)((instance_response(instance) - 1) / timeline_column_ns(instance)) + 1;
 }
 
 static void draw_row(const Story *story, GString *picture, const TimelineRow *row, size_t margin) {
@@ -32,15 +38,17 @@ static void draw_row(const Story *story, GString *picture, const TimelineRow *ro
     g_string_append_printf(picture, "  %s%*s  ", name->str, (int)(margin - text_width(name->str)),
                            "");
     int64_t width = timeline_column_ns(instance);
-    for (int column = 0; column < TIMELINE_COLUMNS; column++)
+    for (int column = 0; column < columns_of(instance); column++)
         g_string_append(picture, glyph_of(row->ns[column], width));
+    g_string_truncate(picture, strlen(g_strchomp(picture->str)));
     g_string_append_c(picture, '\n');
 }
 
 static void draw_axis(const Story *story, GString *picture, size_t margin) {
     const Instance *instance = story->instance;
     const char *end = phrase_time(story, instance_response(instance));
-    g_string_append_printf(picture, "%*s0%*s\n", (int)margin + 4, "", TIMELINE_COLUMNS - 1, end);
+    g_string_append_printf(picture, "%*s0%*s\n", (int)margin + 4, "", columns_of(instance) - 1,
+                           end);
     int64_t deadline = instance->contract.deadline;
     if (deadline && deadline < instance_response(instance))
         g_string_append_printf(picture, "%*s^ deadline\n",
@@ -69,6 +77,8 @@ static size_t choose_rows(const Story *story, const TimelineRow **shown) {
 }
 
 void story_add_timeline(const Story *story, Document *document) {
+    if (!instance_response(story->instance))
+        return;
     const TimelineRow *shown[ROWS_SHOWN];
     size_t count = choose_rows(story, shown);
     size_t margin = shown[0]->context ? 1 : NAME_WIDTH;
@@ -79,6 +89,5 @@ void story_add_timeline(const Story *story, Document *document) {
     for (size_t i = 0; i < count; i++)
         draw_row(story, picture, shown[i], margin);
     draw_axis(story, picture, margin);
-    if (instance_response(story->instance) >= TIMELINE_COLUMNS)
-        document_paragraph(document, "timeline", TONE_DIAGRAM, "%s", picture->str);
+    document_paragraph(document, "timeline", TONE_DIAGRAM, "%s", picture->str);
 }
