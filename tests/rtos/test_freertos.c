@@ -102,6 +102,18 @@ TEST(tickless_idle_gives_them) {
     check_sleeps(report);
 }
 
+TEST(a_debug_build_takes_little_stack) {
+    g_autoptr(Json) report = report_of("freertos-debug");
+    assert_in_range(FIGURE(report, "stacks", "mail reader", "used_bytes"), 64, 400);
+    assert_int_equal(wakes(report, "serial reader", "interrupt 16", "serial"), 1);
+}
+
+TEST(the_tick_count_restores_a_sleep_only_if_the_clock_stopped) {
+    g_autoptr(Json) report = report_of("freertos-stopped-clock");
+    assert_in_range(FIGURE(report, "spans", "stopped", "max_ns"), 10 * MS, 10.1 * MS);
+    assert_in_range(FIGURE(report, "spans", "running", "max_ns"), 9.2 * MS, 9.3 * MS);
+}
+
 TEST(tasks_past_the_table_are_traced_and_the_user_is_told) {
     g_autoptr(Json) report = report_of("freertos-many-tasks");
     check_objects(report);
@@ -137,6 +149,8 @@ int main(void) {
         cmocka_unit_test(v11_gives_them),
         cmocka_unit_test(v10_gives_them_with_no_interrupt_hooks),
         cmocka_unit_test(tickless_idle_gives_them),
+        cmocka_unit_test(a_debug_build_takes_little_stack),
+        cmocka_unit_test(the_tick_count_restores_a_sleep_only_if_the_clock_stopped),
         cmocka_unit_test(tasks_past_the_table_are_traced_and_the_user_is_told),
         cmocka_unit_test(inheritance_and_stack_marks_show_but_not_empty_yields_or_stray_exits),
         cmocka_unit_test(a_task_moves_between_two_cores),

@@ -1,4 +1,4 @@
-/* ChibiOS/RT 7 and later: include this at the end of chconf.h. See docs/chibios.md.
+/* ChibiOS/RT 8: include this at the end of chconf.h. See docs/chibios.md.
  *
  * It takes the place of the kernel's own trace buffer, and so leaves the CH_CFG_*_HOOK macros to
  * the application. A thread's handle is its address. */
