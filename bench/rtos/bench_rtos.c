@@ -20,10 +20,20 @@ static bool measure(const char *image, const char *const *names, size_t count, s
 }
 
 int main(void) {
-    static const char *const hooks[] = {"switch", "same task chosen again", "ready", "queue send",
-        "queue receive", "queue send from an interrupt", "queue receive from an interrupt",
-        "blocking on a queue", "queue failure", "mutex take", "mutex give", "tick, with its stack scan"};
-    static const char *const calls[] = {"interrupt edge", "task switch", "marker edge", "log, two integers"};
+    static const char *const hooks[] = {"switch",
+                                        "same task chosen again",
+                                        "ready",
+                                        "queue send",
+                                        "queue receive",
+                                        "queue send from an interrupt",
+                                        "queue receive from an interrupt",
+                                        "blocking on a queue",
+                                        "queue failure",
+                                        "mutex take",
+                                        "mutex give",
+                                        "tick, with its stack scan"};
+    static const char *const calls[] = {"interrupt edge", "task switch", "marker edge",
+                                        "log, two integers"};
     bench_heading("FreeRTOS hooks, Cortex-M3");
     bool all_met = measure("hooks-freertos", hooks, G_N_ELEMENTS(hooks), 1);
     bench_heading("SystemView's API on our recorder, Cortex-M3");

@@ -79,16 +79,18 @@ static void notify(Task *task) {
     kernel_wake(kernel_first_waiter(task));
 }
 
-void task_notify(Task *pxTCB) {
+void task_notify(Task *task) {
+    const Task *pxTCB = task;
     MASKED();
     traceTASK_NOTIFY(0);
-    notify(pxTCB);
+    notify(task);
 }
 
-void task_notify_from_isr(Task *pxTCB) {
+void task_notify_from_isr(Task *task) {
+    const Task *pxTCB = task;
     MASKED();
     traceTASK_NOTIFY_GIVE_FROM_ISR(0);
-    notify(pxTCB);
+    notify(task);
 }
 
 bool task_take_notification(uint32_t timeout) {

@@ -10,8 +10,8 @@ tickscope_kernel_firmware(freertos-many-tasks SOURCES target/scenario.c
     DEFINES TKS_FREERTOS_TASKS=4 OPTIONS -Os)
 tickscope_kernel_firmware(freertos-debug SOURCES target/scenario.c OPTIONS -O0)
 tickscope_firmware(freertos-stopped-clock SOURCES target/stopped_clock.c DEFINES TKS_CLOCK_SLEEPS=1)
-tickscope_firmware(freertos-smp BOARD mps2-an521 SOURCES target/smp.c
-    DEFINES TKS_CORES=2 TKS_CORE_ID=smp_core OPTIONS -include ${CMAKE_CURRENT_SOURCE_DIR}/target/smp.h)
+tickscope_firmware(freertos-smp BOARD mps2-an521 SOURCES target/smp/smp.c
+    INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/target/smp)
 tickscope_test(freertos DEPENDS firmware-freertos-v11 firmware-freertos-v10
     firmware-freertos-tickless firmware-freertos-many-tasks firmware-freertos-smp
     firmware-freertos-debug firmware-freertos-stopped-clock)

@@ -1,6 +1,6 @@
 /* What the hooks of tickscope_freertos.h must remember. It knows no type of the kernel. */
-#include "core.h"
 #include "../../timing/arithmetic.h"
+#include "core.h"
 
 /* Tasks with a short handle and a stack mark, at 12 bytes each. Further ones are still traced. */
 #ifndef TKS_FREERTOS_TASKS

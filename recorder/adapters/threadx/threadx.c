@@ -40,6 +40,17 @@ TKS_PRIVATE_ void tks_threadx_block(const TX_THREAD *thread, unsigned state) {
                                                                   : TKS_BLOCK_OTHER);
 }
 
+/* Most handlers record no entry, and only a Cortex-M can tell that one is running. */
+TKS_INLINE_ void tks_threadx_ready(const TX_THREAD *thread) {
+#ifdef __ARM_ARCH_PROFILE
+    if (TKS_THIS_ISR()) {
+        tks_task_ready_by_isr((uintptr_t)thread, TKS_THIS_ISR());
+        return;
+    }
+#endif
+    tks_task_ready((uintptr_t)thread);
+}
+
 TKS_INLINE_ void tks_threadx_priority(const TX_THREAD *thread) {
     if (thread->tx_thread_priority == thread->tx_thread_user_priority)
         tks_task_priority((uintptr_t)thread, (int32_t)thread->tx_thread_priority);
@@ -59,7 +70,7 @@ void tks_threadx_state_(const TX_THREAD *thread, unsigned state) {
             tks_threadx_priority(thread);
             reprioritised = NULL;
         } else if (tks_this_core()->task != TKS_NO_TASK) { /* scheduling has begun */
-            tks_task_ready((uintptr_t)thread);
+            tks_threadx_ready(thread);
         }
     } else if (state == TX_PRIORITY_CHANGE) {
         reprioritised = thread;

@@ -1,11 +1,11 @@
 /* Fires the hooks of FreeRTOS SMP on two cores, which take turns: a task moves between them, and
  * waits on one for a mutex that is held on the other. */
-#include "smp.h"
 #include "board.h"
+#include "tickscope_config.h"
 
 #define configNUMBER_OF_CORES 2
 #define configIDLE_TASK_NAME "IDLE"
-#define portGET_CORE_ID() smp_core()
+#define portGET_CORE_ID() TKS_CORE_ID()
 #define queueQUEUE_IS_MUTEX NULL
 #include <tickscope_freertos.h>
 
@@ -29,13 +29,13 @@ static struct {
 } bus = {.uxLength = 1, .ucQueueType = 1};
 
 static void run(Task *task) {
-    pxCurrentTCBs[smp_core()] = task;
+    pxCurrentTCBs[TKS_CORE_ID()] = task;
     traceTASK_SWITCHED_IN();
 }
 
 static void hand_over(void) {
-    turn = !smp_core();
-    while (turn != smp_core())
+    turn = !TKS_CORE_ID();
+    while (turn != TKS_CORE_ID())
         __asm__ volatile("sev\n wfe");
 }
 
