@@ -18,13 +18,19 @@ demo-firmware:
 	$(call install_packages,build firmware)
 	@$(call build,build,,--target demo-firmware)
 
-test:
-	$(call install_packages,build firmware test)
+# The browser tests and the viewer's checks. The product needs no Node.js.
+node_modules: package-lock.json
+	@command -v npm >/dev/null || cmake/install-packages node
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+test: node_modules
+	$(call install_packages,build firmware test browser)
 	@$(call build,build/sanitize,-DTICKSCOPE_TESTS=ON -DTICKSCOPE_SANITIZE=ON -DTICKSCOPE_WERROR=ON)
 	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure
 
-bench:
-	$(call install_packages,build firmware test bench)
+bench: node_modules
+	$(call install_packages,build firmware test browser bench)
 	@$(call build,build,-DTICKSCOPE_TESTS=ON,--target benchmarks)
 	@status=0; for program in build/bench/bench_*; do $$program || status=1; done; exit $$status
 

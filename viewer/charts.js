@@ -75,7 +75,7 @@ function histogram({bars, logarithmic}, [, least, greatest], format) {
 
 /** @param {Series} series @param {FullBin} all @param {Formatter} format @param {Interval} range */
 function plot({columns}, [, least, greatest, , item], format, range) {
-    const low = hasValues(item[0]) ? least : 0, deadline = deadlineOf(item[0]);
+    const low = least, deadline = deadlineOf(item[0]);
     const high = deadline < greatest * 2 ? Math.max(greatest, deadline) : greatest;
     return chart('Over time', format, surface => {
         const floor = surface.height - AXIS, width = surface.width - LEFT - RIGHT;
@@ -83,7 +83,7 @@ function plot({columns}, [, least, greatest, , item], format, range) {
             floor - clamp((value - low) / (high - low || 1), 0, 1) * (floor - TOP);
         const seconds = (/** @type {number} */ time) => formatMoment(time).replace(/\.?0* s/, ' s');
         labelAxes(surface, [seconds(range.from), seconds(range.to)], [format(low), format(high)]);
-        for (let x = 0; deadline && deadline <= high && x < width; x += 6)
+        for (let x = 0; deadline > low && deadline <= high && x < width; x += 6)
             surface.box(colours.bad, LEFT + x, Math.round(level(deadline)), 3, 1);
         return columns.flatMap((bin, index) => {
             if (!bin) return [];

@@ -114,7 +114,9 @@ export function buildLanes() {
         entry.keys.push(key);
     }
     for (const {lane, keys} of homes.values()) addRows(lane, keys);
-    return [...homes.values()].map(({lane}) => lane).sort((a, b) =>
+    // The cores already show when nothing ran.
+    const hasNews = (/** @type {Lane} */ lane) => lane.section !== 'Idle' || lane.rows.length > 1;
+    return [...homes.values()].map(({lane}) => lane).filter(hasNews).sort((a, b) =>
         SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section) || rank(a) - rank(b) ||
         a.context - b.context);
 }

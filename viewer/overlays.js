@@ -10,7 +10,7 @@ import {colours, partColour} from './theme.js';
 /** @typedef {{x: number, y: number}} Point */
 
 /** More arrows than this would hide the rows, so then only the selection's are drawn. */
-const ARROW_LIMIT = 40;
+const ARROW_LIMIT = 40, CROWD = 150;
 
 /** @type {Map<string, CanvasPattern | string>} */
 const hatchings = new Map();
@@ -52,11 +52,14 @@ function firstRows(rows) {
     return new Map(rows.toReversed().map(row => [row.lane.context, row]));
 }
 
-/** Calls back for each piece in sight that is no fold and has that style.
- * @param {PlacedRow} row @param {Scale} scale @param {number} style
+/** Calls back for each piece in sight that is no fold and has that style, unless the row is
+ * crowded. @param {PlacedRow} row @param {Interval} range @param {number} style
  * @param {(at: number) => void} visit */
 function eachStyled({pieces}, {from, to}, style, visit) {
-    for (let at = firstEnding(pieces, from); at < pieces.length; at += STRIDE) {
+    const first = firstEnding(pieces, from);
+    const limit = Math.min(firstEnding(pieces, to) + STRIDE, pieces.length);
+    if (limit - first > CROWD * STRIDE) return;
+    for (let at = first; at < limit; at += STRIDE) {
         const tally = pieces[at + TALLY];
         if (tally < 2 * 256 && (tally & STYLE) === style && pieces[at + BEGIN] <= to) visit(at);
     }
@@ -88,12 +91,12 @@ function wakeArrows(rows, scale) {
 
 /** @param {PlacedRow[]} rows @param {Scale} scale @returns {Arrow[]} */
 function flowArrows(rows, scale) {
-    const around = {...scale, from: -Infinity, to: Infinity};
+    const around = {from: 2 * scale.from - scale.to, to: 2 * scale.to - scale.from};
     /** @type {{time: number, y: number, flow: string}[]} */
     const steps = [];
     for (const row of rows.filter(({key}) => kindOf(key) === Track.mark)) {
         const {pieces} = row;
-        eachStyled(row, /** @type {Scale} */ (around), Style.flow, at => steps.push(
+        eachStyled(row, around, Style.flow, at => steps.push(
             {time: pieces[at + BEGIN], y: middle(row), flow: String(pieces[at + BUSY])}));
     }
     /** @type {Map<string, typeof steps[0]>} */
@@ -128,7 +131,8 @@ function drawArrow(surface, {from, to, isFlow}) {
 /** @param {Surface} surface @param {Scale} scale @param {PlacedRow[]} rows */
 export function drawArrows(surface, scale, rows) {
     for (const arrows of [wakeArrows(rows, scale), flowArrows(rows, scale)]) {
-        const shown = arrows.length > ARROW_LIMIT ? arrows.filter(one => one.isSelected) : arrows;
+        const isMany = arrows.length > ARROW_LIMIT;
+        const shown = isMany ? arrows.filter(one => one.isSelected) : arrows;
         if (shown.length <= ARROW_LIMIT) shown.forEach(arrow => drawArrow(surface, arrow));
     }
 }

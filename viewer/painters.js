@@ -12,7 +12,7 @@ import {
     BEGIN, BUSY, END, HAS_MISS, HIGH, ID, IS_CUT, LAST, LONGEST, LOW, STYLE, STRIDE, Style, TALLY,
     Track, firstEnding, kindOf, ownerOf,
 } from './pieces.js';
-import {pale, pixel} from './raster.js';
+import {blend, pale, pixel} from './raster.js';
 import {state, watch} from './state.js';
 import {DARK_INK, colours} from './theme.js';
 
@@ -206,7 +206,7 @@ function paintArrow({raster}, {top, height}, x, value, isUp) {
 function paintJobs(scene, row) {
     const {pieces, top, height, key} = row, {raster, scale} = scene, bottom = top + height;
     const deadline = deadlineOf(key), isFrame = isFrameTrack(key);
-    const bad = pixel(colours.bad), plain = pixel(isFrame ? colours.graph : colours.scheduler);
+    const bad = pixel(colours.bad), plain = pixel(isFrame ? colours.graph : colours.job);
     let tallest = deadline * 1.5;
     if (isFrame) eachInSight(scene, row, at => { tallest = Math.max(tallest, pieces[at + LONGEST]); });
     const level = (/** @type {number} */ ns) => bottom - Math.ceil(ns / tallest * height);
@@ -252,7 +252,7 @@ function paintMarks(scene, row) {
             const next = at + STRIDE < pieces.length ? pieces[at + STRIDE + BEGIN] : Infinity;
             const isCrowded = x - previous < 7 || scene.scale.x(next) - x < 7;
             previous = x;
-            if (isCrowded && !isUrgent) raster.fill(pale(value), x, x + 1, top + 2, top + 8);
+            if (isCrowded && !isUrgent) raster.fill(pale(value), x, x + 2, top + 2, top + 8);
             else if (style >= Style.log && !isUrgent) raster.fill(value, x - 2, x + 3, top + 2, top + 7);
             else for (let y = 0; y < 8; y++) {
                 const half = isUrgent ? y + 1 >> 1 : Math.min(y, 6 - y);
@@ -275,14 +275,16 @@ function paintValues(scene, row) {
     if (kindOf(key) === Track.load) high = coreCount() || Math.max(high, 1);
     const level = (/** @type {number} */ value) =>
         bottom - 1 - (high > low ? Math.round((value - low) / (high - low) * (height - 2)) : 0);
-    const line = pixel(colours.graph), area = pale(line);
+    const line = pixel(colours.graph), area = pale(line), band = blend(line, area);
     let before = NaN;
     eachInSight(scene, row, (at, left, right) => {
         const x = Math.round(left), end = Math.max(Math.round(right), x + 1);
         const roof = level(pieces[at + HIGH]), floor = level(pieces[at + LOW]);
         raster.fill(area, x, end, floor, bottom);
-        raster.fill(line, x, end, roof, floor + 1);
-        if (before) raster.fill(line, x, x + 1, Math.min(before, roof), Math.max(before, floor) + 1);
+        raster.fill(band, x, end, roof, floor + 1);
+        raster.fill(line, x, end, roof, roof + 1);
+        if (before < roof) raster.fill(line, x, x + 1, before, roof);
+        if (before > floor) raster.fill(line, x, x + 1, floor, before + 1);
         before = level(Math.fround(pieces[at + LAST]));
         if (end - x > 70 && roof === floor) {
             const y = roof - top > 14 ? roof - 14 : roof + 1;
@@ -290,7 +292,8 @@ function paintValues(scene, row) {
                 () => formatValue(key, pieces[at + LAST]), colours.ink);
         }
     });
-    const extent = high > low ? `${formatValue(key, low)} – ${formatValue(key, high)}` : '';
+    const least = low && high > low ? `${formatValue(key, low)} – ` : '';
+    const extent = `${least}${formatValue(key, high)}`;
     scene.labels.push({colour: colours.faint, text: extent, x: scene.scale.width, y: top + 6, room: 0});
 }
 

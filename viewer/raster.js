@@ -15,10 +15,13 @@ export function pixel(colour) {
     return value;
 }
 
-/** A colour thinned by the background to three eighths of its strength. @param {number} value */
+/** Halfway between two. @param {number} a @param {number} b */
+export const blend = (a, b) => 0xFF << 24 | (a >> 1 & 0x7F7F7F) + (b >> 1 & 0x7F7F7F);
+
+/** Thinned by the background to three eighths of its strength. @param {number} value */
 export function pale(value) {
-    const eighth = (/** @type {number} */ of) => of >> 3 & 0x1F1F1F;
-    return 0xFF << 24 | eighth(value) * 3 + eighth(pixel(colours.surface)) * 5 + 0x040404;
+    const surface = pixel(colours.surface), half = blend(value, surface);
+    return blend(half, blend(half, surface));
 }
 
 export class Raster {

@@ -4,12 +4,14 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/html.h"
 
 static char *junit_path, *new_budgets_path, *headroom_text = "25%";
 
 static const GOptionEntry options[] = {
     {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Also write the result as JUnit XML",
      "FILE"},
+    CLI_HTML_OPTION,
     {"write-budgets", 0, 0, G_OPTION_ARG_FILENAME, &new_budgets_path,
      "Check nothing, but write a first budgets file from this run", "FILE"},
     {"headroom", 0, 0, G_OPTION_ARG_FILENAME, &headroom_text,
@@ -80,7 +82,8 @@ static int run(char **paths) {
     if (checks && worst_miss && verdict == VERDICT_FAIL)
         add_worst_miss(checks, trace->catalog, &answer);
     if (!checks || (junit_path && !write_junit(checks, &error)) ||
-        (!is_standard_output(junit_path) && !cli_print(checks, &error)))
+        (!is_standard_output(junit_path) && !cli_html_is_printed() && !cli_print(checks, &error)) ||
+        !cli_write_html(trace, paths, report_options, checks, &error))
         return cli_fail(error);
     return cli_status_of(verdict);
 }

@@ -2,8 +2,8 @@
 
 enum {
     NODE_STEP_BITS = 8,   /* a summary has up to 2^8 steps */
-    EVENTS_PER_PIECE = 6, /* but fewer if it would hold more pieces than this allows */
-    CACHED_PIECES = 4 << 20,
+    EVENTS_PER_PIECE = 9, /* but fewer if it would hold more pieces than this allows */
+    CACHED_PIECES = 3 << 20,
 };
 
 #define FIRST_KEPT_KEY track_key(TRACK_HEAP, 0, 0)
@@ -35,6 +35,7 @@ Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_eve
     index->plotter = plotter_new(index->machine, NULL);
     index->kept = kept_tracks_new(index->machine, index->plotter, budgets);
     index->leaf_events = leaf_events;
+    index->step_bits = NODE_STEP_BITS;
     for (int level = 0; level < INDEX_LEVELS; level++) {
         index->levels[level] = g_array_new(false, false, sizeof(Node));
         g_array_set_clear_func(index->levels[level], clear_node);
@@ -87,12 +88,14 @@ static void add_parents(Index *index) {
         Node node = {.begin = children[0].begin, .end = children[NODE_CHILDREN - 1].end};
         node.shift = MAX(length_bits(&node) - NODE_STEP_BITS, 0);
         Block *summaries[NODE_CHILDREN];
+        size_t piece_count = 0;
         for (size_t i = 0; i < NODE_CHILDREN; i++) {
             summaries[i] = children[i].summary;
+            piece_count += summaries[i]->pieces.count;
             node.shift = MAX(node.shift, children[i].shift);
         }
         node.summary = block_join(summaries, NODE_CHILDREN, folding_of(&node));
-        block_trim(node.summary);
+        fit_summary(&node, MAX(piece_count / 3, LEAF_EVENTS / EVENTS_PER_PIECE));
         g_array_append_val(index->levels[level], node);
     }
 }
@@ -100,10 +103,14 @@ static void add_parents(Index *index) {
 static void close_leaf(Index *index, int64_t end) {
     Node leaf = index->open;
     leaf.end = end;
-    leaf.shift = MAX(length_bits(&leaf) - NODE_STEP_BITS, 0);
+    leaf.shift = MAX(length_bits(&leaf) - index->step_bits, 0);
     leaf.summary =
         plotter_pack(index->plotter, 0, track_key(TRACK_JOB_START, 0, 0), folding_of(&leaf));
-    fit_summary(&leaf, MAX(index->open_events, LEAF_EVENTS) / EVENTS_PER_PIECE);
+    size_t piece_limit = MAX(index->open_events, LEAF_EVENTS) / EVENTS_PER_PIECE;
+    fit_summary(&leaf, piece_limit);
+    /* The next leaf is probably like this one, so it is folded just once. */
+    bool has_room = leaf.summary->pieces.count * 5 < piece_limit * 3;
+    index->step_bits = MIN(length_bits(&leaf) - leaf.shift + has_room, NODE_STEP_BITS);
     leaf.unspilled =
         plotter_pack(index->plotter, FIRST_KEPT_KEY, LAST_KEY, folding_all(SHIFT_EXACT));
     if (spill_put(&index->spill, leaf.unspilled, &leaf.spilled))

@@ -36,6 +36,7 @@ typedef struct {
     GArray *levels[INDEX_LEVELS]; /* Node; the leaves come first */
     Node open;                    /* the leaf being filled */
     size_t open_events, leaf_events;
+    int step_bits; /* for the summary of the open leaf */
     bool is_finished;
     Spill spill;
     GMutex cache_lock;

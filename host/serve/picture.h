@@ -5,7 +5,7 @@
 #include "serve/index.h"
 
 enum {
-    QUICK_REPLAYS = 16,
+    QUICK_REPLAYS = 6,
     PATIENT_REPLAYS = 128
 };
 

@@ -15,9 +15,13 @@ static G_GNUC_NO_INLINE uint32_t add_track(Plotter *plotter, TrackKey key) {
     return plotter->tracks->len;
 }
 
-Track *plotter_track(Plotter *plotter, TrackKey key) {
+static inline Track *find_track(Plotter *plotter, TrackKey key) {
     uint32_t place = id_map_get(&plotter->places, key);
     return track_at(plotter, (G_LIKELY(place) ? place : add_track(plotter, key)) - 1);
+}
+
+Track *plotter_track(Plotter *plotter, TrackKey key) {
+    return find_track(plotter, key);
 }
 
 static inline Piece *next_piece(Pieces *pieces) {
@@ -28,7 +32,7 @@ static inline Piece *next_piece(Pieces *pieces) {
 
 static inline Piece *add(Plotter *plotter, TrackKey key, int64_t begin, int64_t end, Id id,
                          unsigned flags) {
-    Piece *piece = next_piece(&plotter_track(plotter, key)->pieces);
+    Piece *piece = next_piece(&find_track(plotter, key)->pieces);
     float duration = (float)(end - begin);
     *piece = (Piece){begin, end, .id = id, duration, duration, 1, flags};
     return piece;

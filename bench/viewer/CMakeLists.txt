@@ -1,0 +1,1 @@
+tickscope_bench(viewer LIBRARIES sim)
