@@ -15,6 +15,8 @@ const Command *const commands[] = {
     &sql_command,
     &cut_command,
     &view_command,
+    &top_command,
+    &doctor_command,
     NULL,
     /* clang-format on */
 };

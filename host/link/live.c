@@ -32,7 +32,7 @@ struct Live {
     GByteArray *bytes;
     GError *absence; /* why the link is down */
     bool has_opened, is_ending, is_real_time;
-    int64_t opened_at, steady_since;
+    int64_t opened_at, heard_at, steady_since;
     Moment first, last; /* of a stretch with no gap */
     LiveFigures figures;
 };
@@ -142,7 +142,7 @@ static void state_pace(Live *live) {
     if (host_us < (int64_t)10 * LATENCY_US || !live->is_real_time)
         return;
     double pace = (double)(live->last.target_ns - live->first.target_ns) / 1000 / (double)host_us;
-    catalog_set_fact(live->catalog, "pace by the host's clock",
+    catalog_set_fact(live->catalog, FACT_PACE,
                      catalog_printf(live->catalog, "%.3f, give or take %.3f", pace,
                                     pace * LATENCY_US / (double)host_us));
 }
@@ -168,12 +168,19 @@ static void count(Live *live, const Batch *batch) {
         live->first = live->last;
 }
 
+/* The stop of an earlier recording may still be on its way when a command starts the next. */
+static bool has_stopped(const Live *live) {
+    return intake_figures(live->intake).has_stopped &&
+           (!live->options->commands ||
+            g_get_monotonic_time() - live->heard_at > 2 * (LATENCY_US + live->port_options.poll_us));
+}
+
 static bool is_time_to_end(const Live *live) {
     int64_t elapsed_us = g_get_monotonic_time() - live->opened_at;
     return system_is_interrupted() ||
            (live->options->for_ns && elapsed_us >= live->options->for_ns / 1000) ||
            (takes_one_copy(live) && (live->figures.bytes || elapsed_us >= PATIENCE_US)) ||
-           (live->options->is_once && intake_figures(live->intake).has_stopped);
+           (live->options->is_once && has_stopped(live));
 }
 
 static bool take_in(Live *live, GError **error) {
@@ -193,6 +200,7 @@ static bool take_in(Live *live, GError **error) {
             live->options->say("%s; waiting for it", live->absence->message);
     }
     live->figures.bytes += live->bytes->len;
+    live->heard_at = live->bytes->len ? g_get_monotonic_time() : live->heard_at;
     if (live->bytes->len && !intake_feed(live->intake, live->bytes, error))
         return false;
     if (live->port)

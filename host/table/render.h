@@ -10,6 +10,7 @@ typedef struct {
     size_t row_limit; /* for each table; 0 shows all */
     bool has_colour;
     bool keeps_names_whole;
+    bool hides_hints; /* about options */
 } TextStyle;
 
 void render_text(const Document *document, Output *output, TextStyle style);

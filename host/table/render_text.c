@@ -126,8 +126,9 @@ static void put_table(Page *page, const Table *table) {
     for (size_t row = 0; row < rows; row++)
         put_row(page, table, widths, table_row(table, row));
     if (rows < table->row_count) {
-        g_string_printf(page->scratch, "  and %s more; --all shows them",
-                        units_count((int64_t)(table->row_count - rows)).text);
+        g_string_printf(page->scratch, "  and %s more%s",
+                        units_count((int64_t)(table->row_count - rows)).text,
+                        page->style.hides_hints ? "" : "; --all shows them");
         put(page, DIM, page->scratch->str);
         end_line(page);
     }

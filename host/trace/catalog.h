@@ -142,6 +142,9 @@ bool catalog_is_site(const Catalog *catalog, Id label);
 /* The name of any entry; "" for entry 0 and LIST_NONE. */
 const char *catalog_name(const Catalog *catalog, List list, Id id);
 
+/* Seconds in the trace for each on the host that captured it, and then the margin of error. */
+#define FACT_PACE "pace by the host's clock"
+
 /* Sets a fact, replacing its old value. */
 void catalog_set_fact(Catalog *catalog, const char *key, const char *value);
 const char *catalog_fact(const Catalog *catalog, const char *key); /* null when not set */

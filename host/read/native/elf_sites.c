@@ -140,7 +140,7 @@ bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **
     g_autoptr(GArray) sections = read_sections(elf);
     Section checks = section_named(sections, "tks_checks");
     if (build != (checks.size ? hash_checks(&checks) : hash_sites(sections)))
-        return error_set(error, "%s is from another build than the one that made this recording",
+        return error_set(error, "%s " ELF_OF_ANOTHER_BUILD,
                          path);
     Section texts = section_named(sections, ".tks_texts");
     if (checks.size && !texts.size)
