@@ -70,25 +70,25 @@ void async_end(Machine *machine, const Event *event);
 void async_abandon(Machine *machine);
 
 /* Ends the innermost span of a stack. The caller fills in where and how. */
-static inline void span_close(Machine *machine, ContextState *stack, Span span, int64_t cpu_now) {
+static inline void span_close(Machine *machine, ContextState *stack, Span *span, int64_t cpu_now) {
     const OpenSpan *open = &stack->spans[--stack->depth];
-    span.label = open->label;
-    span.depth = stack->depth;
-    span.begin = open->begin;
-    span.end = machine->now;
-    span.cpu_ns = cpu_now - open->cpu_at_begin;
-    span.self_ns = span.end - span.begin - open->child_ns;
-    span.self_cpu_ns = span.cpu_ns - open->child_cpu_ns;
-    if (!open->is_timed && span.outcome == OUTCOME_COMPLETE)
-        span.outcome = OUTCOME_NO_BEGIN;
+    span->label = open->label;
+    span->depth = stack->depth;
+    span->begin = open->begin;
+    span->end = machine->now;
+    span->cpu_ns = cpu_now - open->cpu_at_begin;
+    span->self_ns = span->end - span->begin - open->child_ns;
+    span->self_cpu_ns = span->cpu_ns - open->child_cpu_ns;
+    if (!open->is_timed && span->outcome == OUTCOME_COMPLETE)
+        span->outcome = OUTCOME_NO_BEGIN;
     if (stack->depth) {
-        stack->spans[stack->depth - 1].child_ns += span.end - span.begin;
-        stack->spans[stack->depth - 1].child_cpu_ns += span.cpu_ns;
+        stack->spans[stack->depth - 1].child_ns += span->end - span->begin;
+        stack->spans[stack->depth - 1].child_cpu_ns += span->cpu_ns;
     } else {
         stack->outermost_count++;
-        stack->outermost_ns += span.end - span.begin;
+        stack->outermost_ns += span->end - span->begin;
     }
-    TELL(machine, on_span, &span);
+    TELL(machine, on_span, span);
 }
 
 #endif

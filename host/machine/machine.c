@@ -126,7 +126,7 @@ static inline void end_span(Machine *machine, LaneState *lane, const Event *even
         return;
     }
     span_close(machine, actor,
-               (Span){.context = lane->actor, .lane = event->lane, .end_args = event->args},
+               &(Span){.context = lane->actor, .lane = event->lane, .end_args = event->args},
                actor_cpu_ns(machine, lane, actor));
 }
 

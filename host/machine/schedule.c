@@ -5,7 +5,9 @@ static bool has_a_lane(const ContextState *context) {
     return context->status.state == STATE_RUNNING || context->status.state == STATE_SPINNING;
 }
 
-static void set_status(Machine *machine, Id id, Status after) {
+/* Inline, so that a status is built in place and not copied through the stack. */
+__attribute__((always_inline)) static inline void set_status(Machine *machine, Id id,
+                                                             Status after) {
     ContextState *context = &machine->contexts[id];
     Status before = context->status;
     after.since = machine->now;

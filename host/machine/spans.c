@@ -30,7 +30,7 @@ static void close_at(Machine *machine, uint32_t depth, Span span) {
     ended->child_ns += overlap_ns;
     ended->child_cpu_ns += overlap_cpu_ns;
     stack->depth = depth + 1;
-    span_close(machine, stack, span, cpu_now);
+    span_close(machine, stack, &span, cpu_now);
     if (depth) { /* the parent will be given the overlap again when the inner span ends */
         ended[-1].child_ns -= overlap_ns;
         ended[-1].child_cpu_ns -= overlap_cpu_ns;

@@ -1,1 +1,2 @@
 tickscope_test(accounts LIBRARIES sim)
+tickscope_test(diff LIBRARIES sim)

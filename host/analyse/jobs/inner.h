@@ -20,6 +20,9 @@ typedef struct {
 typedef struct {
     uint32_t series;
     GQueue open; /* OpenInstance, oldest first */
+    void *spare; /* an OpenInstance, to save allocating each */
+    Job stated;  /* from which `contract` was made */
+    Contract contract;
     bool has_release_marks, has_many_contexts;
     bool is_holding; /* until it is known whether `first` should have had a release mark */
     Instance first;
@@ -36,6 +39,7 @@ typedef struct {
     bool is_named;    /* as a job, by the user */
     bool is_in_cycle;
     int64_t cycles;
+    Contract contract; /* from the budgets */
     Instance *cycle;
 } Worker;
 

@@ -33,31 +33,44 @@ static void tell(const Marking *at, const Instance *instance) {
     at->tracker->listener(at->tracker->data, at->machine, instance);
 }
 
-static Instance new_instance(const Marking *at, int64_t mark, int64_t release) {
+/* A reader may fill in a contract late, but the budgets are searched only once. */
+static Contract contract_of(const Marking *at) {
+    const Catalog *catalog = at->tracker->catalog;
+    const Job *stated = &catalog->jobs[at->id];
     MarkedJob *job = at->job;
-    int64_t number = mark > 0 ? MIN(mark, TIME_LIMIT) - 1 : job->next_number;
-    job->next_number = number + 1;
-    return (Instance){.job = at->id,
-                      .series = job->series,
-                      .context = job->context,
-                      .lane = job->lane,
-                      .number = number,
-                      .count = 1,
-                      .release = release,
-                      .begin = NOT_BEGUN,
-                      .end = at->machine->now,
-                      .free_at = job->last_end,
-                      .contract = job_contract(at->tracker->catalog, at->tracker->budgets, at->id)};
+    if (stated->label != job->stated.label || stated->period != job->stated.period ||
+        stated->deadline != job->stated.deadline || stated->budget != job->stated.budget) {
+        job->stated = *stated;
+        job->contract = job_contract(catalog, at->tracker->budgets, at->id);
+    }
+    return job->contract;
+}
+
+static void set_up(const Marking *at, Instance *instance, int64_t mark, int64_t release) {
+    static const Instance blank = {.count = 1, .begin = NOT_BEGUN};
+    MarkedJob *job = at->job;
+    *instance = blank;
+    instance->job = at->id;
+    instance->series = job->series;
+    instance->context = job->context;
+    instance->lane = job->lane;
+    instance->number = mark > 0 ? MIN(mark, TIME_LIMIT) - 1 : job->next_number;
+    instance->release = release;
+    instance->end = at->machine->now;
+    instance->free_at = job->last_end;
+    instance->contract = contract_of(at);
+    job->next_number = instance->number + 1;
 }
 
 static OpenInstance *open_instance(const Marking *at, int64_t mark, int64_t release) {
-    OpenInstance *open = g_new(OpenInstance, 1);
-    *open = (OpenInstance){.link.data = open,
-                           .instance = new_instance(at, mark, release),
-                           .is_numbered = mark > 0,
-                           .is_cut = at->machine->open_gaps != 0,
-                           .cut_at = at->machine->now};
-    g_queue_push_tail_link(&at->job->open, &open->link);
+    MarkedJob *job = at->job;
+    OpenInstance *open = job->spare ? g_steal_pointer(&job->spare) : g_new(OpenInstance, 1);
+    open->link = (GList){.data = open};
+    set_up(at, &open->instance, mark, release);
+    open->is_numbered = mark > 0;
+    open->is_cut = at->machine->open_gaps != 0;
+    open->cut_at = at->machine->now;
+    g_queue_push_tail_link(&job->open, &open->link);
     return open;
 }
 
@@ -71,7 +84,10 @@ static void let_go_of_first(const Marking *at) {
 
 static void discard(MarkedJob *job, OpenInstance *open) {
     g_queue_unlink(&job->open, &open->link);
-    g_free(open);
+    if (job->spare)
+        g_free(open);
+    else
+        job->spare = open;
 }
 
 static void give_up(const Marking *at, OpenInstance *open, Fate fate, int64_t end) {
@@ -132,7 +148,7 @@ static void take_release(const Marking *at, const Event *event) {
 static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id context) {
     MarkedJob *job = at->job;
     const Catalog *catalog = at->tracker->catalog;
-    int64_t period = job_contract(catalog, at->tracker->budgets, at->id).period;
+    int64_t period = contract_of(at).period;
     bool is_implied = period && !job->has_release_marks && !catalog->jobs[at->id].is_frame;
     int64_t release = event->time;
     int64_t skipped = 0;
@@ -142,7 +158,8 @@ static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id c
                                worker->woken_at ? worker->woken_at : NEVER, event->time, &skipped);
     }
     if (skipped) {
-        Instance instance = new_instance(at, 0, release - skipped * period);
+        Instance instance;
+        set_up(at, &instance, 0, release - skipped * period);
         instance.fate = FATE_SKIPPED;
         instance.is_implied = true;
         instance.count = skipped;
@@ -300,7 +317,8 @@ static void tell_of_silence(const Marking *at, int64_t end) {
     if (!job->grid.is_set || job->grid.has_lapsed || job->has_release_marks ||
         at->machine->contexts[job->context].status.state == STATE_GONE)
         return;
-    Instance instance = new_instance(at, 0, job->grid.last_release);
+    Instance instance;
+    set_up(at, &instance, 0, job->grid.last_release);
     Contract contract = instance.contract;
     int64_t overdue = end - instance.release - contract.period - contract.deadline;
     if (!contract.period || overdue <= contract.period)
@@ -335,5 +353,6 @@ void marks_free(JobTracker *tracker) {
         MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
         while (job->open.head)
             discard(job, job->open.head->data);
+        g_free(job->spare);
     }
 }

@@ -71,9 +71,10 @@ static bool is_named(const JobTracker *tracker, Id context) {
     if (worker->name == name)
         return worker->is_named;
     worker->name = name;
+    worker->contract = (Contract){0};
     worker->is_named =
-        !g_strcmp0(name, tracker->followed) ||
-        (tracker->budgets && budgets_amend_contract(tracker->budgets, name, &(Contract){0}));
+        tracker->budgets && budgets_amend_contract(tracker->budgets, name, &worker->contract);
+    worker->is_named |= !g_strcmp0(name, tracker->followed);
     return worker->is_named;
 }
 
@@ -105,9 +106,7 @@ static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t 
         return;
     if (!worker->cycle)
         worker->cycle = g_memdup2(&(Instance){.series = ++tracker->series_count}, sizeof(Instance));
-    Contract contract = {0};
-    if (tracker->budgets)
-        budgets_amend_contract(tracker->budgets, task->name, &contract);
+    Contract contract = is_named(tracker, context) ? worker->contract : (Contract){0};
     *worker->cycle = (Instance){.series = worker->cycle->series,
                                 .context = context,
                                 .number = worker->cycles++,
@@ -131,8 +130,8 @@ static void allow_for_silent_block(JobTracker *tracker, Instance *cycle, const S
     cycle->end = before->since;
 }
 
-static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *worker, const Status *before,
- const Status *after) {
+static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *worker,
+                         const Status *before, const Status *after) {
     Instance *cycle = worker->cycle;
     cycle->lane = machine->contexts[cycle->context].lane;
     if (after->state == STATE_RUNNING && cycle->begin == NOT_BEGUN)
@@ -182,7 +181,8 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
     machine_observe(machine,
                     (Observer){.data = tracker,
                                .kinds = KIND_BIT(EVENT_JOB_RELEASE) | KIND_BIT(EVENT_JOB_BEGIN) |
-                                        KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_JOB_PAUSE) | KIND_BIT(EVENT_LOST),
+                                        KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_JOB_PAUSE) |
+                                        KIND_BIT(EVENT_LOST),
                                .on_event = marks_take_event,
                                .on_state = take_state,
                                .on_interrupt = take_interrupt,

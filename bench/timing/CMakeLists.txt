@@ -1,0 +1,1 @@
+tickscope_bench(timing LIBRARIES sim)

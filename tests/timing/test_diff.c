@@ -1,0 +1,56 @@
+#include "sim/sim.h"
+#include "sim/trials.h"
+#include "support/test.h"
+
+enum {
+    SYSTEMS = 60
+};
+
+TEST(it_finds_a_slowdown_and_rarely_cries_wolf) {
+    for (int runs = 1; runs <= 3; runs += 2) {
+        Trials trials = trials_of_diff(SYSTEMS, runs);
+        print_message("%d a side: found %d, false alarms %d, of %d\n", runs, trials.found,
+                      trials.false_alarms, SYSTEMS);
+        assert_int_equal(trials.found, SYSTEMS);
+        assert_in_range(trials.false_alarms, 0, SYSTEMS / 20);
+    }
+}
+
+static const char *saved(const char *name, uint32_t run, int slowdown, bool loses) {
+    SimOptions options = {
+        .seed = 1, .run = run, .cores = 2, .events = 40000, .slowdown = slowdown, .loses = loses};
+    assert_true(sim_save(options, scratch_path(name), NULL));
+    return scratch_path(name);
+}
+
+static void assert_status(Run run, int status) {
+    assert_int_equal(run.status, status);
+    run_clear(&run);
+}
+
+TEST(a_regression_fails_a_repeat_passes_and_a_lossy_run_is_inconclusive) {
+    const char *first = saved("first.tks", 0, 0, false);
+    const char *repeat = saved("repeat.tks", 1, 0, false);
+    const char *slow = saved("slow.tks", 2, 10, false);
+    assert_status(RUN_TOOL("diff", first, slow, "--fail"), 1);
+    assert_status(RUN_TOOL("diff", first, slow), 0);
+    assert_status(RUN_TOOL("diff", first, slow, "--fail", "--threshold", "20%"), 0);
+    assert_status(RUN_TOOL("diff", slow, first, "--fail"), 0);
+    assert_status(RUN_TOOL("diff", first, repeat, "--fail"), 0);
+    assert_status(RUN_TOOL("diff", first, saved("lossy.tks", 3, 0, true), "--fail"), 3);
+    assert_status(RUN_TOOL("diff", first, repeat, slow), 2);
+
+    g_autoptr(Json) json = TOOL_JSON("diff", first, repeat, "vs", slow);
+    Json *top = json_item(json, "changes", 0);
+    assert_int_equal(json_int(json, "runs_before"), 2);
+    assert_string_equal(json_text(top, "name"), "work0");
+    assert_float_equal(json_number(top, "change"), 0.1, 0.02);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(it_finds_a_slowdown_and_rarely_cries_wolf),
+        cmocka_unit_test(a_regression_fails_a_repeat_passes_and_a_lossy_run_is_inconclusive),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
