@@ -1,6 +1,7 @@
 /* Job instances and their accounts, against the simulator's truth. */
 #include "analyse/explain/bookmarks.h"
 #include "analyse/explain/explain.h"
+#include "analyse/report.h"
 #include "base/per_id.h"
 #include "sim/sim.h"
 #include "support/script.h"
@@ -251,9 +252,63 @@ TEST(explain_finds_the_worst_miss_of_a_long_trace) {
     assert_int_equal(typical_ns, instance_response(&account->typical));
 }
 
+/* Events of every kind in no sensible order, as a damaged or foreign trace may have. */
+static void write_nonsense(Catalog *catalog, Batch *batch, void *seed) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(*(uint32_t *)seed);
+    static const char *const names[] = {"a", "b", "c", "d", "e"};
+    for (int i = 0; i < 5; i++) {
+        Id label = catalog_label(catalog, names[i], -1);
+        Id context = catalog_add_context(catalog, (ContextKind)(i % 4), names[i], 0);
+        Id job = catalog_job(catalog, label);
+        catalog->contexts[context].priority = i;
+        catalog->jobs[job] = (Job){label, i == 4, i * INT64_C(40), i % 2 * INT64_C(30), 5};
+        catalog_add_object(catalog, i % 2 ? OBJECT_MUTEX : OBJECT_SIGNAL, names[i], 0);
+        catalog_call(catalog, label, 0);
+        catalog_add_lane(catalog, names[i], i == 3 ? context : 0);
+    }
+    int64_t longest_step = *(uint32_t *)seed % 8 ? 20 : TIME_LIMIT / 200;
+    int lanes = g_rand_int_range(random, 1, 5);
+    for (int64_t i = 0, time = -100 * longest_step; i < 300; i++) {
+        EventKind kind = g_rand_int_range(random, 0, EVENT_KINDS);
+        if (kind == EVENT_LOST && g_rand_int_range(random, 0, 4))
+            continue;
+        const EventShape *shape = &event_shapes[kind];
+        time += (int64_t)(g_rand_double(random) * (double)longest_step);
+        Event *event = batch_add(batch, kind, time, g_rand_int_range(random, 0, lanes) + 1,
+                                 shape->id ? g_rand_int_range(random, 0, 6) : 0);
+        event->other = shape->other ? g_rand_int_range(random, 0, 6) : 0;
+        event->detail = (uint8_t)g_rand_int_range(random, 0, MAX(shape->detail_count, 1));
+        event->value = g_rand_int_range(random, 0, 3);
+    }
+}
+
+TEST(any_events_give_an_account_that_sums) {
+    int explained = 0;
+    for (uint32_t seed = 0; seed < 3000; seed++) {
+        g_autoptr(Trace) trace = script_trace(write_nonsense, &seed);
+        g_autoptr(Machine) machine = machine_new(trace->catalog);
+        g_autoptr(Report) report = report_start(machine, NULL);
+        Answer answer = {0};
+        explained +=
+            explain_trace(trace, machine, &(Question){.kind = seed % TOPIC_KINDS}, &answer, NULL);
+        document_free(report_tabulate(report));
+        g_autoptr(Account) account = answer.account;
+        if (!account)
+            continue;
+        g_autoptr(Document) document = explain_account(trace->catalog, &answer.topic, account);
+        const Table *parts = document_find(document, "parts");
+        int64_t sum = 0;
+        for (size_t row = 0; row < parts->row_count; row++)
+            sum += table_cell(parts, row, "ns")->value;
+        assert_int_equal(sum, instance_response(&account->instance));
+    }
+    assert_true(explained > 2000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_account_equals_the_truth),
+        cmocka_unit_test(any_events_give_an_account_that_sums),
         cmocka_unit_test(explain_finds_the_worst_miss_of_a_long_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,3 +54,14 @@ const Machine *bookmarks_resume(const GPtrArray *bookmarks, Trace *trace, int64_
     const Machine *bookmark = bookmarks->pdata[index];
     return trace_seek(trace, index ? bookmark->now + 1 : TRACE_START, error) ? bookmark : NULL;
 }
+
+int64_t bookmarks_time_after(const GPtrArray *bookmarks, int64_t time, int64_t events) {
+    const Machine *first = NULL;
+    for (guint i = 1; i < bookmarks->len; i++) {
+        const Machine *bookmark = bookmarks->pdata[i];
+        first = first || bookmark->now < time ? first : bookmark;
+        if (first && bookmark->events - first->events >= events)
+            return bookmark->now;
+    }
+    return INT64_MAX;
+}

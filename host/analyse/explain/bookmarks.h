@@ -10,4 +10,7 @@ GPtrArray *bookmarks_run(Machine *machine, Trace *trace);
 const Machine *bookmarks_resume(const GPtrArray *bookmarks, Trace *trace, int64_t time,
                                 GError **error);
 
+/* A time that is at least `events` events after `time`; INT64_MAX if the trace has too few. */
+int64_t bookmarks_time_after(const GPtrArray *bookmarks, int64_t time, int64_t events);
+
 #endif

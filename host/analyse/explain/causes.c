@@ -22,7 +22,7 @@ static const char *phrase_usually(const Story *story, const Part *part) {
     if (!story->is_unusual)
         return "";
     if (!part->typical_ns)
-        return " (typically not at all)";
+        return " (typically none)";
     return phrase(story, " (typically %s)", phrase_time(story, part->typical_ns));
 }
 
@@ -129,9 +129,9 @@ static const char *advise_on_inversion(const Story *story, const Part *inversion
     const char *object = phrase_object(story, wait->key.by);
     if (story->catalog->objects[wait->key.by].kind == OBJECT_MUTEX)
         return phrase(story,
-                      "%s did not inherit the waiter's priority. Give %s priority inheritance "
-                      "or a ceiling.",
-                      holder, object);
+                      "The holder did not inherit the waiter's priority: give %s priority "
+                      "inheritance or a ceiling.",
+                      object);
     return phrase(story,
                   "Only a mutex lends its waiter's priority. If %s is a lock, make it a "
                   "mutex; if not, raise the priority of %s.",
@@ -250,6 +250,15 @@ static Cause tell_preemption(const Story *story, const Part *part, bool is_first
                    advice};
 }
 
+static const char *advise_on_work(const Story *story, const Part *part) {
+    if (story->account->is_unscheduled)
+        return "This trace does not tell when the thread was off the processor, so any such time "
+               "counts as own work.";
+    if (!part->key.by && story->is_unusual && !story->account->samples->len)
+        return "Put spans in that code to see which part was slow.";
+    return NULL;
+}
+
 static Cause tell_own(const Story *story, const Part *part) {
     const char *time =
         phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
@@ -270,11 +279,10 @@ static Cause tell_own(const Story *story, const Part *part) {
                        part->typical_count ? phrase(story, " where %s is typical",
                                                     units_count(part->typical_count).text)
                                            : "");
+    if (!part->key.by && story_has_own_spans(story))
+        where = " outside spans";
     return (Cause){"own_work", phrase(story, "Its own work%s took %s%s.", where, time, calls),
-                   story->account->is_unscheduled
-                       ? "This trace does not tell when the thread was off the processor, so any "
-                         "such time counts as own work."
-                       : NULL};
+                   advise_on_work(story, part)};
 }
 
 static Cause tell_scheduler(const Story *story, const Part *part) {

@@ -6,6 +6,10 @@
 #include "base/spelling.h"
 #include "base/units.h"
 
+enum {
+    PLENTY_OF_EVENTS = 500000
+};
+
 const char *const topic_kind_names[TOPIC_KINDS] = {"", "job", "frame", "span", "interrupt", "wait"};
 
 /* How much an instance deserves to be the one explained: by rank, and then by size. */
@@ -114,8 +118,18 @@ static const Candidate *choose(const GPtrArray *candidates, const Question *ques
 
 static Account *go_back_for(Trace *trace, const GPtrArray *bookmarks, const Instance *instance,
                             GError **error) {
-    const Machine *from = bookmarks_resume(bookmarks, trace, account_first_time(instance), error);
-    return from ? account_take(trace, from, instance) : NULL;
+    /* One that never ended may go on for the rest of the trace, to no purpose. */
+    Instance cut = *instance;
+    if (cut.fate == FATE_UNFINISHED)
+        cut.end =
+            MIN(cut.end, bookmarks_time_after(bookmarks, cut.release + 2 * cut.contract.deadline,
+                                              PLENTY_OF_EVENTS));
+    /* Nearby logs are not worth a long way back. */
+    int64_t start = account_first_time(&cut);
+    if (bookmarks_time_after(bookmarks, start, PLENTY_OF_EVENTS) < cut.release)
+        start = cut.release;
+    const Machine *from = bookmarks_resume(bookmarks, trace, start, error);
+    return from ? account_take(trace, from, &cut) : NULL;
 }
 
 bool explain_trace(Trace *trace, Machine *machine, const Question *question, Answer *answer,
@@ -141,9 +155,9 @@ bool explain_trace(Trace *trace, Machine *machine, const Question *question, Ans
     else if (instances[1])
         account_free(g_steal_pointer(&accounts[0]));
     account_free(accounts[1]);
-    *answer =
-        (Answer){{candidate->kind, candidate_name(trace->catalog, candidate), candidate->label,
-                  candidate->done, candidate->misses, survey_whole_run(survey, candidate)},
-                 accounts[0]};
+    *answer = (Answer){{candidate->kind, candidate_name(trace->catalog, candidate),
+                        candidate->label, candidate->done + candidate->others, candidate->misses,
+                        survey_whole_run(survey, candidate)},
+                       accounts[0]};
     return accounts[0];
 }

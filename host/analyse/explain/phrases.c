@@ -118,7 +118,7 @@ const char *phrase_span(const Story *story, Id label) {
     return *source ? phrase(story, "%s (%s)", name, source) : name;
 }
 
-static bool has_own_spans(const Story *story) {
+bool story_has_own_spans(const Story *story) {
     for (guint i = 0; i < story->order->len; i++) {
         const PartKey *key = &story_part(story, i)->key;
         if (!key->parent && key->kind == PART_OWN && key->by)
@@ -137,7 +137,7 @@ static const char *phrase_work(const Story *story, const Part *part) {
     if (!part->key.parent && part->key.by)
         return phrase(story, "own work: %s", span);
     if (!part->key.parent)
-        return has_own_spans(story) ? "own work, outside spans" : "own work";
+        return story_has_own_spans(story) ? "own work, outside spans" : "own work";
     if (above != PART_BLOCKING)
         return part->key.by ? phrase(story, "in %s", span) : "outside any span";
     const char *name = story->catalog->contexts[part->context].name;

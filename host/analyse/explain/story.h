@@ -14,7 +14,7 @@ typedef struct {
     const Account *account;
     const Instance *instance;
     GStringChunk *phrases;
-    GArray *order; /* uint32_t: the parts as a tree, each before its children, by weight */
+    GArray *order;   /* uint32_t: the parts as a tree, each before its children, by weight */
     bool is_unusual; /* clearly slower than a typical instance */
     Part total;
 } Story;
@@ -37,11 +37,12 @@ const char *phrase(const Story *story, const char *format, ...) G_GNUC_PRINTF(2,
 const char *phrase_time(const Story *story, int64_t ns);
 const char *phrase_context(const Story *story, Id context, int32_t priority); /* "a (priority 2)" */
 const char *phrase_object(const Story *story, Id object);                     /* "mutex bus" */
-const char *phrase_source(const Story *story, Id label);       /* "a.c:12", or "" */
+const char *phrase_source(const Story *story, Id label);                      /* "a.c:12", or "" */
 const char *phrase_span(const Story *story, Id label);         /* "filter (a.c:12)" */
 const char *phrase_part(const Story *story, const Part *part); /* its row in the table */
 /* The child with the most time, or null. */
 const Part *story_largest_child(const Story *story, const Part *part);
+bool story_has_own_spans(const Story *story);
 bool story_is_lock(const Story *story, const Part *blocking);
 /* False unless both are known. */
 bool story_is_less_urgent(const Story *story, int32_t priority, int32_t than);

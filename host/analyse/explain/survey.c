@@ -64,8 +64,10 @@ static void consider(Survey *survey, Candidate *candidate, const Instance *insta
         keep(&candidate->asked_for, instance);
     if (!candidate->worst || is_worse(instance, candidate->worst))
         keep(&candidate->worst, instance);
-    if (instance->fate != FATE_DONE)
+    if (instance->fate != FATE_DONE) {
+        candidate->others += MIN(instance->count, INT32_MAX);
         return;
+    }
     if (candidate->done >= candidate->next_sampled)
         add_to_sample(survey, candidate, instance);
     candidate->longest_done = MAX(candidate->longest_done, instance_response(instance));

@@ -8,7 +8,7 @@
 typedef struct {
     TopicKind kind; /* TOPIC_ANY in an entry that is not used */
     Id label;
-    int64_t done, misses;
+    int64_t done, others, misses; /* `others` have any other fate */
     int64_t longest_done;
     int64_t next_sampled; /* the value of `done` */
     GArray *sample;       /* Instance */

@@ -67,9 +67,8 @@ static void append_remarks(const Story *story, GString *text) {
     if (topic->whole_run.is_known)
         append_whole_run(story, text);
     else if (topic->misses)
-        g_string_append_printf(text, " The trace has %s miss%s of %s, and %s whole instance%s.",
-                               units_count(topic->misses).text, topic->misses == 1 ? "" : "es",
-                               topic->name, units_count(topic->count).text,
+        g_string_append_printf(text, " In this trace %s missed %s of %s deadline%s.", topic->name,
+                               units_count(topic->misses).text, units_count(topic->count).text,
                                topic->count == 1 ? "" : "s");
 }
 

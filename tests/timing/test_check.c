@@ -1,0 +1,147 @@
+#include "sim/sim.h"
+#include "timing/story.h"
+
+#include <string.h>
+
+#define RUN_OF_TWO                                                                             \
+    "0 run idle; 0 release control; 0 run a; 0 begin control; 0 open filter; 40 isr adc; 50 "  \
+    "iret; 100 close; 100 end control; 100 stack a 600;"                                       \
+    "100 alloc ram 2048; 100 run idle; 1000 release control; 1000 run a; 1000 begin control; " \
+    "1300 end control; 1300 run idle; 2000 tick;"
+
+static void assert_check(const char *trace, const char *budgets, int status, const char *words) {
+    g_auto(Run) run = RUN_TOOL("check", trace, "--budgets", scratch_file("b.ini", budgets, -1));
+    if (run.status != status)
+        fail_msg("status %d for %s\n%s%s", run.status, budgets, run.out, run.err);
+    assert_contains(status == 2 ? run.err : run.out, words);
+}
+
+TEST(each_limit_holds_at_its_figure_and_fails_below) {
+    static const char *const limits[][3] = {
+        {"[job control]\ndeadline = ", "300us", "299999ns"},
+        {"[job control]\nbudget = ", "0.3ms", "299us"},
+        {"[job a*]\n[job control]\np99 = ", NULL, "299us"},
+        {"[job control]\ndeadline = 200us\nmisses = ", "1", "0"},
+        {"[span filter]\nmax = ", "100us", "99us"},
+        {"[span filter]\nmin_count = ", "1", "2"},
+        {"[interrupt adc]\nmax = ", "10us", "9us"},
+        {"[interrupt adc]\nload = ", "0.5%", "0.4%"},
+        {"[core 0]\nload = ", "20%", "19.9%"},
+        {"[core]\ninterrupt_load = ", "0.5%", "0.4%"},
+        {"[task a]\nload = ", "19.5%", "19%"},
+        {"[task *]\nstack = ", "600", "599"},
+        {"[task a]\nstack_fill = ", "60%", "59%"},
+        {"[heap]\npeak = ", "2K", "2047"}};
+    const char *trace = story_trace(RUN_OF_TWO);
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        g_autofree char *enough = g_strconcat(limits[i][0], limits[i][1], NULL);
+        g_autofree char *too_little = g_strconcat(limits[i][0], limits[i][2], NULL);
+        if (limits[i][1])
+            assert_check(trace, enough, 0, "PASS");
+        assert_check(trace, too_little, 1, "FAIL");
+    }
+    const char *frames =
+        story_trace("0 thread game; 0 frame; 10000 frame; 20000 frame; 50000 frame");
+    assert_check(frames, "[frames]\nmax = 30ms\nhitches = 1\nfps = 60", 0, "3 of 3");
+    assert_check(frames, "[frames]\np99 = 20ms", 1, "over by 10.0 ms");
+}
+
+TEST(what_cannot_be_known_never_passes) {
+    const char *lossy = story_trace(RUN_OF_TWO "2100 lost 5; 2200 tick");
+    assert_check(lossy, "[job control]\ndeadline = 1ms", 3, "because 5 events");
+    assert_check(lossy, "[job control]\ndeadline = 200us", 1, "missed 1 time");
+    assert_check(story_trace(RUN_OF_TWO), "[job steering]\ndeadline = 1ms", 3, "never appears");
+    assert_check(story_trace(RUN_OF_TWO), "[frames]\nmax = 1ms", 3, "never appears");
+    assert_check(story_trace("0 deadline brake 50;" RUN_OF_TWO), "", 3, "no instance ran");
+    assert_check(story_trace(RUN_OF_TWO), "", 3, "nothing to check");
+    assert_check(story_trace(RUN_OF_TWO), "[job control]\nperiod = 400us", 1,
+                 "a release never came");
+}
+
+TEST(kept_windows_are_judged_by_the_whole_run) {
+#define WINDOW "0 deadline control 800; 0 cut;" RUN_OF_TWO
+    assert_check(story_trace(WINDOW "2000 summary control 0"), "", 0, "PASS");
+    assert_check(story_trace(WINDOW "2000 summary control 3"), "", 1, "missed 3 times");
+    assert_check(story_trace(WINDOW "2000 summary control 0; 2001 cut; 3000 tick"), "", 3,
+                 "not kept");
+    assert_check(story_trace(WINDOW), "", 3, "not kept");
+}
+
+TEST(a_mistake_has_its_line_and_a_suggestion) {
+    static const char *const mistakes[][2] = {
+        {"[job control]\n\ndedline = 1ms",
+         "b.ini:3: [job] has no key 'dedline'; did you mean 'deadline'?"},
+        {"# x\n[job contorl]\ndeadline = 1ms",
+         "b.ini:2: the trace has no job called 'contorl'; did you mean 'control'?"},
+        {"[spam filter]",
+         "b.ini:1: there is no kind of section called 'spam'; did you mean 'span'?"},
+        {"[job control]\ndeadline = 1 mss", "b.ini:2: '1 mss' has an unknown unit; write it like"},
+        {"[job control]\ndeadline = 800", "b.ini:2: '800' has no unit"},
+        {"[job control]\ndeadline = 1,5ms", "b.ini:2: '1,5ms' has a comma"},
+        {"[job control]\ndeadline = 1ms\ndeadline = 2ms", "b.ini:3: 'deadline' is given twice"},
+        {"[job control]\ndeadline 1ms\nx = 1", "b.ini:2: expected 'key = value'"},
+        {"[core]\nload = 0.7", "b.ini:2: '0.7' has no unit"},
+        {"max = 1ms", "b.ini:1: 'max' comes before any heading"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++)
+        assert_check(story_trace(RUN_OF_TWO), mistakes[i][0], 2, mistakes[i][1]);
+}
+
+TEST(a_file_may_be_typed_loosely) {
+    assert_check(story_trace(RUN_OF_TWO),
+                 "\xEF\xBB\xBF; ours\r\n  [ JOB  \"control\" ]  # loop\r\n\r\n\tDeadline: 299 US # "
+                 "tight\r\n  Start-Delay=1ms;x\r",
+                 1, "1 of 2");
+}
+
+TEST(a_first_budgets_file_passes_its_run_and_fails_a_slower_one) {
+    const char *good = scratch_path("good.tks");
+    const char *slow = scratch_path("slow.tks");
+    const char *budgets = scratch_path("first.ini");
+    assert_true(sim_save((SimOptions){.seed = 1, .cores = 2}, good, NULL));
+    assert_true(sim_save((SimOptions){.seed = 1, .cores = 2, .slowdown = 50}, slow, NULL));
+    g_auto(Run) first = RUN_TOOL("check", good, "--write-budgets", budgets);
+    g_auto(Run) again = RUN_TOOL("check", slow, "--write-budgets", budgets);
+    g_auto(Run) passed = RUN_TOOL("check", good, "--budgets", budgets);
+    g_auto(Run) failed = RUN_TOOL("check", slow, "--budgets", budgets);
+    assert_int_equal(first.status, 0);
+    assert_int_equal(again.status, 2);
+    assert_int_equal(passed.status, 0);
+    assert_int_equal(failed.status, 1);
+}
+
+static void count_failure(G_GNUC_UNUSED GMarkupParseContext *context, const char *element,
+                          G_GNUC_UNUSED const char **names, G_GNUC_UNUSED const char **values,
+                          void *failures, G_GNUC_UNUSED GError **error) {
+    *(int *)failures += !strcmp(element, "failure");
+}
+
+TEST(names_stay_text_in_junit_and_markdown) {
+    const char *trace =
+        story_trace("0 deadline <b>|\"&@x 5; 0 run a; 0 begin <b>|\"&@x; 9 end <b>|\"&@x");
+    g_auto(Run) junit = RUN_TOOL("check", trace, "--junit", "-");
+    int failures = 0;
+    g_autoptr(GMarkupParseContext) xml = g_markup_parse_context_new(
+        &(GMarkupParser){.start_element = count_failure}, 0, &failures, NULL);
+    assert_true(g_markup_parse_context_parse(xml, junit.out, -1, NULL) &&
+                g_markup_parse_context_end_parse(xml, NULL));
+    assert_int_equal(failures, 1);
+    assert_contains(junit.out, "missed its 5.00 us deadline by 4.00 us");
+    g_auto(Run) markdown = RUN_TOOL("check", trace, "--markdown");
+    assert_int_equal(markdown.status, 1);
+    assert_contains(
+        markdown.out,
+        "| **fail** | job \\<b\\>\\|\"\\&@&#8203;x | deadline | 5.00 us | **9.00 us** |");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
+        cmocka_unit_test(what_cannot_be_known_never_passes),
+        cmocka_unit_test(kept_windows_are_judged_by_the_whole_run),
+        cmocka_unit_test(a_mistake_has_its_line_and_a_suggestion),
+        cmocka_unit_test(a_file_may_be_typed_loosely),
+        cmocka_unit_test(a_first_budgets_file_passes_its_run_and_fails_a_slower_one),
+        cmocka_unit_test(names_stay_text_in_junit_and_markdown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

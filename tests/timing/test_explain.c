@@ -1,0 +1,150 @@
+/* What explain says of each kind of trouble. */
+#include "timing/story.h"
+
+#include <stdio.h>
+
+/* Three tasks, and one good instance of the job, whose second is released at 1000. */
+#define CALM                                                                                       \
+    "0 task high 3; 0 task mid 2; 0 task low 1; 0 period control 1000; 0 deadline control 800; 0 " \
+    "run idle;"                                                                                    \
+    "0 release control; 0 ready high; 0 run high; 0 begin control; 0 open filter; 100 close; 100 " \
+    "end control; 100 done; 100 run low;"
+#define SECOND "1000 release control; 1000 ready high; 1000 run high; 1000 begin control;"
+#define INVERTED                                                                              \
+    "1010 blocked bus; 1010 run low; 1020 ready mid; 1020 run mid; 1020 open pack; 1500 log " \
+    "packing; 1920 close; 1920 sleep;"                                                        \
+    "1920 run low; 1930 unlock bus; 1930 ready high; 1930 run high; 1930 lock bus; 1950 end " \
+    "control;"
+
+static Json *explained(const char *steps, const char *cause, const char *words) {
+    const char *path = story_trace(steps);
+    Json *json = TOOL_JSON("explain", path);
+    g_auto(Run) text = RUN_TOOL("explain", path);
+    if (g_getenv("SHOW_EXPLANATIONS"))
+        puts(text.out);
+    assert_int_equal(text.status, 0);
+    assert_string_equal(json_text(json_item(json, "causes", 0), "kind"), cause);
+    assert_contains(json_text(json, "summary"), words);
+    int64_t sum = 0;
+    for (size_t i = 0; i < json_length(json, "parts"); i++)
+        sum += json_int(json_item(json, "parts", i), "ns");
+    assert_int_equal(sum, json_int(json, "response_ns"));
+    return json;
+}
+
+static void assert_explained(const char *steps, const char *cause, const char *words) {
+    yajl_tree_free(explained(steps, cause, words));
+}
+
+TEST(an_inversion_names_the_mutex_the_holder_and_the_task_between) {
+    g_autoptr(Json) json =
+        explained(CALM "900 lock bus;" SECOND INVERTED, "priority_inversion",
+                  "control missed its 800 us deadline by 150 us: instance 1, released at 0.001000 "
+                  "s, took 950 us, where a typical one takes 100 us. "
+                  "Priority inversion: high (priority 3) waited 920 us for mutex bus, held by low "
+                  "(priority 1), which could not run for 900 us "
+                  "because mid (priority 2) had the processor, in pack (pack.c:7).");
+    Json *part = json_item(json, "parts", 0);
+    assert_string_equal(json_text(part, "kind"), "blocking");
+    assert_string_equal(json_text(part, "by"), "bus");
+    assert_string_equal(json_text(part, "holder"), "low");
+    assert_string_equal(json_text(json_item(json, "breakdown", 0), "by"), "mid");
+    assert_string_equal(json_text(json_item(json, "logs", 0), "text"), "packing");
+}
+
+TEST(one_window_is_enough_though_the_lock_was_taken_before_it) {
+    assert_explained(
+        "0 task high 3; 0 task mid 2; 0 task low 1; 0 deadline control 800; 0 cut; 990 run "
+        "mid;" SECOND "1010 blocked bus; 1010 run mid; 1920 sleep; 1920 run low; 1930 unlock bus; "
+        "1930 ready high; 1930 run high; 1950 end control; 1951 summary control 2",
+        "priority_inversion",
+        "mutex bus, held by low (priority 1), which could not run for 910 us because mid");
+}
+
+TEST(a_chain_of_holders_is_followed) {
+    assert_explained(
+        CALM "800 lock flash; 800 open erase; 810 ready mid; 810 run mid; 820 lock bus; 830 "
+             "blocked flash; 830 run low;" SECOND
+             "1010 blocked bus; 1010 run low; 1900 close; 1900 unlock flash; 1900 ready mid; 1900 "
+             "run mid; 1910 unlock bus; 1910 ready high; 1910 run high; 1950 end control",
+        "blocking",
+        "mutex bus, held by mid (priority 2), which was waiting for mutex flash, held by low "
+        "(priority 1), which ran for 890 us in erase");
+}
+
+TEST(deadlock_is_named) {
+    assert_explained(
+        CALM "900 lock b;" SECOND "1005 lock a; 1010 blocked b; 1010 run low; 1020 blocked a; 1020 "
+             "run idle; 2000 release control; 9000 tick",
+        "deadlock",
+        "for mutex b, held by low (priority 1), which was waiting for mutex a, held by high");
+}
+
+TEST(starvation_is_named) {
+    assert_explained(
+        CALM "900 task hog 9; 900 run hog; 1000 release control; 1000 ready high; 6000 tick",
+        "starvation",
+        "had still not started 5.00 ms later; a typical one takes 100 us. Starvation: high "
+        "(priority 3) was ready, but hog (priority 9) kept the processor");
+}
+
+TEST(an_interrupt_storm_is_named) {
+    g_autoptr(GString) steps = g_string_new(CALM SECOND);
+    for (int time = 1002; time < 1900; time += 20)
+        g_string_append_printf(steps, "%d isr uart; %d iret;", time, time + 18);
+    assert_explained(g_string_append(steps, "1910 end control")->str, "interrupt_storm",
+                     "uart fired 45 times (typically 0) and took 810 us");
+}
+
+TEST(slow_work_is_placed_in_its_span) {
+    assert_explained(CALM SECOND "1000 open filter; 1900 close; 1900 end control", "own_work",
+                     "in filter (filter.c:7) took 900 us (typically 100 us)");
+}
+
+TEST(lost_time_is_unknown) {
+    assert_explained(CALM SECOND "1010 lost 40; 1800 run high; 1850 end control", "unknown",
+                     "For 790 us events are missing");
+}
+
+TEST(a_hitch_is_explained_with_its_samples) {
+    g_autoptr(Json) json =
+        explained("0 thread game; 0 run game 1; 0 frame; 16000 frame; 32000 frame; 33000 open "
+                  "load; 34000 sample inflate; 35000 sample inflate;"
+                  "36000 yield; 36000 thread audio; 36000 run audio 1; 76000 sleep; 76000 on game; "
+                  "76000 run game 1; 77000 close; 90000 frame; 106000 frame",
+                  "preemption",
+                  "Frame 2, at 0.032000 s, took 58.0 ms, where a typical one takes 16.0 ms. It "
+                  "lost 40.0 ms (typically none) to preemption by audio");
+    assert_int_equal(json_int(json_named(json, "samples", "inflate"), "count"), 2);
+}
+
+TEST(a_job_span_task_or_instance_can_be_named) {
+    const char *path = story_trace(CALM "900 lock bus;" SECOND INVERTED);
+    g_autoptr(Json) first = TOOL_JSON("explain", path, "--job", "control", "--instance", "0");
+    g_autoptr(Json) timed = TOOL_JSON("explain", path, "--at", "50us");
+    g_autoptr(Json) span = TOOL_JSON("explain", path, "--span", "pack");
+    g_autoptr(Json) task = TOOL_JSON("explain", path, "--job", "mid");
+    assert_int_equal(json_int(first, "response_ns"), 100000);
+    assert_int_equal(json_int(timed, "response_ns"), 100000);
+    assert_int_equal(json_int(span, "response_ns"), 900000);
+    assert_int_equal(json_int(task, "release_ns"), 1020000);
+    g_auto(Run) misspelt = RUN_TOOL("explain", path, "--job", "contorl");
+    assert_int_equal(misspelt.status, 2);
+    assert_contains(misspelt.err, "did you mean 'control'?");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
+        cmocka_unit_test(one_window_is_enough_though_the_lock_was_taken_before_it),
+        cmocka_unit_test(a_chain_of_holders_is_followed),
+        cmocka_unit_test(deadlock_is_named),
+        cmocka_unit_test(starvation_is_named),
+        cmocka_unit_test(an_interrupt_storm_is_named),
+        cmocka_unit_test(slow_work_is_placed_in_its_span),
+        cmocka_unit_test(lost_time_is_unknown),
+        cmocka_unit_test(a_hitch_is_explained_with_its_samples),
+        cmocka_unit_test(a_job_span_task_or_instance_can_be_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

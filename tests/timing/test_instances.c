@@ -1,0 +1,159 @@
+/* The report's jobs, frames, flows and data age, on traces whose figures can be worked by hand. */
+#include "timing/story.h"
+
+#define US(count) ((count)*INT64_C(1000))
+#define REPORT(steps) TOOL_JSON("report", story_trace(steps))
+
+static void assert_job(const char *steps, int64_t count, int64_t misses, int64_t longest_us) {
+    g_autoptr(Json) report = REPORT(steps);
+    Json *job = json_named(report, "jobs", "j");
+    assert_int_equal(json_int(job, "count"), count);
+    assert_int_equal(json_int(job, "misses"), misses);
+    assert_int_equal(json_int(job, "response_max_ns"), US(longest_us));
+}
+
+TEST(the_metrics_follow_their_definitions) {
+    g_autoptr(Json) report = REPORT(
+        "0 deadline j 25; 0 period j 40; 0 run b; 10 release j; 10 ready a; 14 run a; 14 begin j;"
+        "20 run b; 27 run a; 31 end j; 31 done; 31 run b; 50 release j; 50 ready a; 51 run a; 51 "
+        "begin j; 53 isr i; 54 iret; 60 end j");
+    Json *job = json_named(report, "jobs", "j");
+    static const struct {
+        const char *key;
+        int64_t us;
+    } figures[] = {{"response_max_ns", 21},
+                   {"response_min_ns", 10},
+                   {"start_delay_max_ns", 4},
+                   {"net_max_ns", 10},
+                   {"net_min_ns", 8},
+                   {"ready_max_ns", 7},
+                   {"gross_max_ns", 17},
+                   {"lateness_max_ns", -4},
+                   {"slack_min_ns", 4},
+                   {"end_to_release_min_ns", 19},
+                   {"release_to_release_max_ns", 40},
+                   {"start_to_start_max_ns", 37},
+                   {"end_to_end_max_ns", 29},
+                   {"end_to_start_max_ns", 20},
+                   {"jitter_ns", 3}};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        assert_int_equal(json_int(job, figures[i].key), US(figures[i].us));
+    assert_int_equal(json_int(job, "preemptions"), 2);
+    assert_int_equal(json_length(report, "jobs"), 1);
+    assert_int_equal(json_int(json_member(report, "frames"), "count"), 0);
+}
+
+TEST(a_response_equal_to_the_deadline_meets_it) {
+    assert_job("0 deadline j 10; 0 release j; 1 begin j; 10 end j", 1, 0, 10);
+    assert_job("0 deadline j 10; 0 release j; 1 begin j; 11 end j", 1, 1, 11);
+}
+
+TEST(a_job_that_never_starts_or_ends_misses) {
+    assert_job("0 deadline j 10; 0 release j; 11 tick", 0, 1, 0);
+    assert_job("0 deadline j 10; 0 release j; 1 begin j; 11 tick", 0, 1, 0);
+    assert_job("0 deadline j 10; 0 release j; 1 begin j; 10 tick", 0, 0, 0);
+    assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 1050 tick", 1, 9, 10);
+    assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 11 exit; 1050 tick", 1, 0, 10);
+}
+
+TEST(releases_queue_up_or_merge_during_an_overrun) {
+#define OVERRUN                                                                                  \
+    "0 period j 100; 0 run a; 0 release j; 0 begin j; 100 release j; 200 release j; 250 end j; " \
+    "250 begin j; 260 end j;"
+    assert_job(OVERRUN
+               "260 begin j; 270 end j; 270 done; 300 release j; 300 run a; 300 begin j; 310 end j",
+               4, 2, 250);
+    g_autoptr(Json) report =
+        REPORT(OVERRUN "260 done; 300 release j; 300 run a; 300 begin j; 305 end j");
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "skipped"), 1);
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "response_min_ns"), US(5));
+}
+
+TEST(numbered_instances_may_overlap) {
+    assert_job("0 thread a; 0 release j 1; 1 release j 2; 2 begin j 1; 3 thread b; 3 begin j 2; 5 "
+               "end j 2; 9 on a; 9 end j 1",
+               2, 0, 9);
+}
+
+TEST(the_period_implies_releases) {
+#define FIRST "0 period j 100; 0 run a; 0 begin j; 10 end j;"
+    assert_job(FIRST "130 begin j; 150 end j; 200 begin j; 210 end j", 3, 0, 50);
+    assert_job(FIRST "100 begin j; 320 end j; 320 begin j; 330 end j; 330 begin j; 340 end j; 400 "
+                     "begin j; 410 end j",
+               5, 2, 220);
+    assert_job(FIRST "100 begin j; 320 end j; 400 begin j; 410 end j; 500 begin j; 510 end j", 4, 3,
+               220);
+    assert_job(FIRST "20 cut; 5000 run a; 5030 begin j; 5040 end j", 2, 0, 40);
+}
+
+TEST(a_timer_that_drifts_misses_nothing) {
+    g_autoptr(GString) steps = g_string_new("0 period j 10000; 0 deadline j 2000; 0 run a;");
+    for (int i = 0; i < 3000; i++)
+        g_string_append_printf(steps, "%d begin j; %d end j;", i * 10002, i * 10002 + 1000);
+    g_autoptr(Json) report = REPORT(steps->str);
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "misses"), 0);
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "count"), 3000);
+}
+
+TEST(an_instance_cut_by_the_start_or_a_gap_is_left_out) {
+    assert_job("0 run a; 0 begin j; 90 end j; 100 release j; 101 begin j; 110 end j", 1, 0, 10);
+    assert_job("0 period j 100; 0 run a; 0 release j; 1 begin j; 2 lost 9; 905 run a; 910 end j;"
+               "1000 release j; 1001 begin j; 1020 end j",
+               1, 0, 20);
+}
+
+TEST(without_marks_a_task_is_a_job_from_ready_to_blocked) {
+    assert_job("0 run b; 1 lock m; 5 ready j; 7 run j; 8 blocked m; 8 run b; 20 unlock m; 20 ready "
+               "j; 21 run j; 30 sleep; 30 run b;"
+               "50 ready j; 51 run j; 55 wait q; 55 run b",
+               2, 0, 25);
+}
+
+TEST(frames_have_lows_and_hitches) {
+    g_autoptr(GString) steps = g_string_new("0 thread game;");
+    for (int i = 0, time = 0; i <= 200; time += i == 50 ? 50000 : i == 90 ? 30000 : 10000, i++)
+        g_string_append_printf(steps, "%d frame;", time);
+    g_autoptr(Json) report = REPORT(steps->str);
+    Json *frames = json_member(report, "frames");
+    assert_int_equal(json_int(frames, "count"), 200);
+    assert_int_equal(json_int(frames, "max_ns"), US(50000));
+    assert_int_equal(json_int(frames, "hitches"), 2);
+    assert_float_equal(json_number(frames, "low_fps"), 25, 0.3);
+    assert_float_equal(json_number(frames, "fps"), 200 / 2.06, 0.01);
+    assert_int_equal(json_length(report, "jobs"), 0);
+}
+
+TEST(flows_are_timed_hop_by_hop_and_signals_by_age) {
+    g_autoptr(Json) report = REPORT(
+        "0 run a; 0 flow f 1; 1 flow g 1; 2 write s; 3 write s; 4 run b; 5 step f 1; 6 read s; 7 "
+        "run c; 12 arrive f 1;"
+        "13 read s; 21 arrive g 1; 30 flow f 2; 31 lost 1; 90 run c; 91 arrive f 2; 92 read s");
+    assert_int_equal(json_int(json_named(report, "flows", "f"), "max_ns"), US(12));
+    assert_int_equal(json_int(json_named(report, "flows", "f"), "cut_by_gaps"), 1);
+    assert_int_equal(json_int(json_named(report, "flows", "g"), "max_ns"), US(20));
+    Json *hop = json_item(report, "flow_hops", 1);
+    assert_string_equal(json_text(hop, "from"), "b");
+    assert_string_equal(json_text(hop, "to"), "c");
+    assert_int_equal(json_int(hop, "max_ns"), US(7));
+    Json *signal = json_named(report, "data_age", "s");
+    assert_int_equal(json_int(signal, "min_ns"), US(3));
+    assert_int_equal(json_int(signal, "max_ns"), US(10));
+    assert_int_equal(json_int(signal, "unread_writes"), 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_metrics_follow_their_definitions),
+        cmocka_unit_test(a_response_equal_to_the_deadline_meets_it),
+        cmocka_unit_test(a_job_that_never_starts_or_ends_misses),
+        cmocka_unit_test(releases_queue_up_or_merge_during_an_overrun),
+        cmocka_unit_test(numbered_instances_may_overlap),
+        cmocka_unit_test(the_period_implies_releases),
+        cmocka_unit_test(a_timer_that_drifts_misses_nothing),
+        cmocka_unit_test(an_instance_cut_by_the_start_or_a_gap_is_left_out),
+        cmocka_unit_test(without_marks_a_task_is_a_job_from_ready_to_blocked),
+        cmocka_unit_test(frames_have_lows_and_hitches),
+        cmocka_unit_test(flows_are_timed_hop_by_hop_and_signals_by_age),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
