@@ -2,6 +2,14 @@
 
 #include "base/json.h"
 
+/* As text, since most readers of JSON would round 64 bits. */
+static void put_pointer(Output *output, uint64_t value) {
+    output_text(output, "\"0x");
+    for (int shift = (int)(g_bit_storage(value) - 1) / 4 * 4; shift >= 0; shift -= 4)
+        output_char(output, "0123456789abcdef"[value >> shift & 15]);
+    output_char(output, '"');
+}
+
 static void put_value(Output *output, const Arg *arg) {
     if (arg->type == ARG_TEXT)
         json_string(output, arg->text);
@@ -10,18 +18,11 @@ static void put_value(Output *output, const Arg *arg) {
     else if (arg->type == ARG_BOOL)
         output_text(output, arg->value ? "true" : "false");
     else if (arg->type == ARG_POINTER)
-        json_hex(output, (uint64_t)arg->value);
+        put_pointer(output, (uint64_t)arg->value);
     else if (arg->type == ARG_UINT)
         output_uint(output, (uint64_t)arg->value);
     else
         output_int(output, arg->value);
-}
-
-void json_hex(Output *output, uint64_t value) {
-    output_text(output, "\"0x");
-    for (int shift = (int)(g_bit_storage(value) - 1) / 4 * 4; shift >= 0; shift -= 4)
-        output_char(output, "0123456789abcdef"[value >> shift & 15]);
-    output_char(output, '"');
 }
 
 void json_args(Output *output, const uint8_t *args) {

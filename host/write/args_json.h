@@ -7,7 +7,5 @@
 
 /* A pointer is written as text in hexadecimal, and an argument with no key as "value". */
 void json_args(Output *output, const uint8_t *args);
-/* As in "0x1f": a double, which most readers of JSON use, would round 64 bits. */
-void json_hex(Output *output, uint64_t value);
 
 #endif

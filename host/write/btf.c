@@ -59,6 +59,11 @@ static Party core(Btf *btf, Id lane) {
     return (Party){btf_entity(&btf->lines, ENTITY_CORE, lane), 0};
 }
 
+/* The process, or failing that its core. */
+static Party source_of(Btf *btf, Id context) {
+    return context ? process_of(btf, context)->party : core(btf, btf->lane);
+}
+
 static Party next_instance(Btf *btf, EntityRole role, Id id) {
     Entity *entity = btf_entity(&btf->lines, role, id);
     return (Party){entity, entity->instances++};
@@ -73,13 +78,15 @@ static void activate(Btf *btf, Id id) {
     Process *process = &btf->processes[id];
     Party stimulus = next_instance(btf, ENTITY_ACTIVATOR, id);
     process->party.instance += process->state != PROCESS_UNSEEN;
-    btf_put_line(&btf->lines, stimulus, stimulus, "trigger");
+    btf_put_line(&btf->lines, source_of(btf, btf->on_core[btf->lane]), stimulus, "trigger");
     btf_put_line(&btf->lines, stimulus, process->party, "activate");
     process->state = PROCESS_ACTIVE;
 }
 
 static void make_ready(Btf *btf, Id id) {
     Process *process = process_of(btf, id);
+    if (!btf->machine->lanes[process->lane].is_open) /* a line from there would end its gap */
+        process->lane = btf->lane;
     if (process->state == PROCESS_TERMINATED)
         activate(btf, id);
     else if (process->state == PROCESS_WAITING)
@@ -91,8 +98,14 @@ static void make_ready(Btf *btf, Id id) {
 static void enter_core(Btf *btf, Id lane, Id id) {
     Process *process = process_of(btf, id);
     const LaneState *state = &btf->machine->lanes[lane];
-    if (process->state == PROCESS_UNSEEN && state->interrupt_depth)
-        activate(btf, id);
+    if (state->interrupt_depth && process->state != PROCESS_READY) {
+        if (state->interrupts[state->interrupt_depth - 1].is_timed) {
+            activate(btf, id);
+        } else { /* its start was not seen */
+            process->party.instance += process->state != PROCESS_UNSEEN;
+            process->state = PROCESS_READY;
+        }
+    }
     make_ready(btf, id);
     process->lane = lane;
     step(btf, process, process->state == PROCESS_ACTIVE ? "start" : "resume", PROCESS_RUNNING);
@@ -111,6 +124,8 @@ static bool is_interrupted(const LaneState *lane, Id id) {
 static void leave_core(Btf *btf, Id id) {
     Process *process = &btf->processes[id];
     const Status *status = &btf->machine->contexts[id].status;
+    if (process->is_cut && btf->machine->is_finishing) /* any step would pass for its exit */
+        return;
     for (guint i = process->runnables->len; i--;)
         btf_put_line(&btf->lines, process->party, g_array_index(process->runnables, Party, i),
                      "suspend");
@@ -227,9 +242,9 @@ static void put_lock(Btf *btf, Party user, const Event *event) {
     Party lock = {btf_entity(&btf->lines, ENTITY_OBJECT, event->id), 0};
     LockState *state = &btf->locks[event->id];
     if (event->kind == EVENT_GET) {
+        btf_put_line(&btf->lines, user, lock, "requestsemaphore");
         if (*state == LOCK_HELD) /* its release was lost */
             btf_put_line(&btf->lines, lock, lock, "unlock");
-        btf_put_line(&btf->lines, user, lock, "requestsemaphore");
         btf_put_line(&btf->lines, lock, lock, "lock");
         btf_put_line(&btf->lines, user, lock, "assigned");
     } else if (*state != LOCK_FREE) {
@@ -237,11 +252,6 @@ static void put_lock(Btf *btf, Party user, const Event *event) {
         btf_put_line(&btf->lines, lock, lock, "unlock");
     }
     *state = event->kind == EVENT_GET ? LOCK_HELD : LOCK_FREE;
-}
-
-/* The process, or failing that its core. */
-static Party source_of(Btf *btf, Id context) {
-    return context ? process_of(btf, context)->party : core(btf, btf->lane);
 }
 
 static void put_access(Btf *btf, Id actor, const Event *event) {

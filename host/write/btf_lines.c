@@ -1,5 +1,7 @@
 #include "write/btf_lines.h"
 
+#include "read/btf/btf.h"
+
 enum {
     NAME_LIMIT = 1024,
     LINE_LIMIT = 4 * NAME_LIMIT
@@ -42,9 +44,9 @@ void btf_name_entity(BtfLines *lines, EntityRole role, Id id) {
     g_autoptr(GString) name = g_string_new(role == ENTITY_ACTIVATOR ? "ACTIVATE_" : "");
     if (role == ENTITY_PROCESS) {
         ContextKind kind = catalog->contexts[id].kind;
-        const char *prefix = kind == CONTEXT_ISR    ? "ISR_"
-                             : kind == CONTEXT_IDLE ? "IDLE_"
-                                                    : "TASK_";
+        const char *prefix = kind == CONTEXT_ISR    ? BTF_ISR_PREFIX
+                             : kind == CONTEXT_IDLE ? BTF_IDLE_PREFIX
+                                                    : BTF_TASK_PREFIX;
         g_string_assign(name, prefix);
         type = kind == CONTEXT_ISR ? ",I," : type;
     } else if (role == ENTITY_OBJECT && catalog->objects[id].kind == OBJECT_MUTEX) {
@@ -54,7 +56,7 @@ void btf_name_entity(BtfLines *lines, EntityRole role, Id id) {
     if (role == ENTITY_CORE)
         g_string_printf(name, "Core_%u", id - 1);
     else
-        append_legal(name, role == ENTITY_LOSS ? "tickscope_lost" : text);
+        append_legal(name, role == ENTITY_LOSS ? BTF_LOSS_STIMULUS : text);
     const char *kept = claim(lines, name);
     lines->changed_names += role != ENTITY_CORE && role != ENTITY_LOSS &&
                             role != ENTITY_ACTIVATOR && strcmp(kept + prefix_size, text) != 0;
@@ -70,8 +72,8 @@ void btf_lines_init(BtfLines *lines, Output *output, const Catalog *catalog) {
     btf_name_entity(lines, ENTITY_LOSS, 0);
     for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
         btf_name_entity(lines, ENTITY_CORE, lane);
-    output_text(output,
-                "#version 2.3.0\n#creator tickscope " TICKSCOPE_VERSION "\n#timeScale ns\n");
+    output_text(output, "#version 2.3.0\n#creator " BTF_OWN_CREATOR " " TICKSCOPE_VERSION
+                        "\n#timeScale ns\n");
 }
 
 void btf_lines_clear(BtfLines *lines) {

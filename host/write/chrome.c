@@ -80,7 +80,7 @@ static void open_event(Chrome *chrome, char phase, const Mark *mark) {
 
 static void put_log(Chrome *chrome, const Mark *mark) {
     open_event(chrome, 'i', mark);
-    put_text_member(chrome->output, ",\"cat\":\"tickscope.log\",\"name\":", mark->text);
+    put_text_member(chrome->output, ",\"cat\":\"" CHROME_LOG_CATEGORY "\",\"name\":", mark->text);
     output_text(chrome->output, ",\"args\":{\"level\":\"");
     output_text(chrome->output,
                 event_shapes[EVENT_LOG].details[MIN(mark->detail, LOG_LEVEL_ERROR)]);
@@ -101,13 +101,13 @@ static void put_level(Chrome *chrome, const Mark *mark) {
 static void put_flow(Chrome *chrome, const Mark *mark) {
     if (!mark->track->depth) { /* an arrow needs a slice to hold on to */
         open_event(chrome, 'i', mark);
-        output_text(chrome->output, ",\"cat\":\"tickscope.event\",\"name\":\"flow\"}");
+        output_text(chrome->output, ",\"cat\":\"" EVENT_CATEGORY "\",\"name\":\"flow\"}");
     }
     open_event(chrome, "stf"[MIN(mark->detail, FLOW_END)], mark);
     put_name(chrome, mark->name);
     output_text(chrome->output, *mark->name->category ? "" : ",\"cat\":\"flow\"");
     output_text(chrome->output, ",\"bp\":\"e\",\"id\":");
-    json_hex(chrome->output, (uint64_t)mark->value);
+    output_int(chrome->output, mark->value);
 }
 
 static void put_slice(Chrome *chrome, const Mark *mark) {

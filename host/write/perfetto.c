@@ -132,11 +132,13 @@ static void put_particulars(Perfetto *perfetto, const Mark *mark) {
     } else if (mark->kind == MARK_GAUGE) {
         proto_fixed(wire, TRACK_EVENT_REAL_COUNTER, (uint64_t)mark->value);
     } else if (mark->kind == MARK_FLOW) {
+        proto_text(wire, TRACK_EVENT_NAME, mark->name->text);
+        proto_text(wire, TRACK_EVENT_CATEGORIES, EVENT_CATEGORY);
         proto_fixed(wire, mark->detail == FLOW_END ? TRACK_EVENT_ENDING_FLOWS : TRACK_EVENT_FLOWS,
                     (uint64_t)mark->value);
     } else if (mark->kind == MARK_LOG) {
         proto_text(wire, TRACK_EVENT_NAME, mark->text);
-        proto_text(wire, TRACK_EVENT_CATEGORIES, "tickscope.log");
+        proto_text(wire, TRACK_EVENT_CATEGORIES, CHROME_LOG_CATEGORY);
         size_t log = proto_open(wire, TRACK_EVENT_LOG);
         proto_int(wire, LOG_BODY_IID, perfetto->logs);
         proto_int(wire, LOG_PRIORITY, LOG_PRIORITY_INFO + MIN(mark->detail, LOG_LEVEL_ERROR));
@@ -146,7 +148,9 @@ static void put_particulars(Perfetto *perfetto, const Mark *mark) {
 
 static void put_event(Perfetto *perfetto, unsigned type, const Mark *mark) {
     Wire *wire = &perfetto->wire;
-    const MarkName *name = type == TYPE_COUNTER || mark->kind == MARK_LOG ? NULL : mark->name;
+    const MarkName *name = type == TYPE_COUNTER || mark->kind == MARK_LOG || mark->kind == MARK_FLOW
+                               ? NULL
+                               : mark->name;
     if (name)
         intern_name(perfetto, name);
     size_t packet = open_packet(perfetto);

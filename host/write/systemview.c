@@ -20,7 +20,8 @@ enum {
 #define LONGEST_STEP ((int64_t)UINT32_MAX)
 
 typedef enum {
-    NAMED_CONTEXT,
+    NAMED_TASK,
+    NAMED_INTERRUPT,
     NAMED_MARKER,
     NAMED_CHANNEL,
     NAMED_HEAP
@@ -132,24 +133,36 @@ static void describe_task(Sysview *sysview, Stream *stream, Id task, int32_t pri
 }
 
 static uint32_t task_id(Sysview *sysview, Stream *stream, const Machine *machine, Id task) {
-    if (is_first_use(stream, NAMED_CONTEXT, task))
+    if (is_first_use(stream, NAMED_TASK, task))
         describe_task(sysview, stream, task, machine_priority(machine, task));
     return task;
 }
 
-static uint32_t interrupt_number(Sysview *sysview, Stream *stream, Id id) {
+static void name_interrupt(Sysview *sysview, Stream *stream, uint32_t number, Id id,
+                           const char *remark) {
+    if (!is_first_use(stream, NAMED_INTERRUPT, number))
+        return;
+    g_string_printf(sysview->text, "I#%u=%s%s", number, sysview->catalog->contexts[id].name,
+                    remark);
+    PUT(SYSVIEW_SYSDESC, .text = g_strdelimit(sysview->text->str, ",", ';'));
+}
+
+/* One that is only restated gets a number of its own, to keep it out of the statistics. */
+static void enter_interrupt(Sysview *sysview, Stream *stream, const Event *event) {
     const Context *contexts = sysview->catalog->contexts;
-    uint64_t number = contexts[id].handle;
-    if (!id_map_get(&sysview->interrupt_owners, number))
-        id_map_set(&sysview->interrupt_owners, number, id);
-    if (number >= SPARE_INTERRUPTS ||
-        contexts[id_map_get(&sysview->interrupt_owners, number)].name != contexts[id].name)
-        number = SPARE_INTERRUPTS + id;
-    if (is_first_use(stream, NAMED_CONTEXT, id)) {
-        g_string_printf(sysview->text, "I#%u=%s", (unsigned)number, contexts[id].name);
-        PUT(SYSVIEW_SYSDESC, .text = g_strdelimit(sysview->text->str, ",", ';'));
+    uint64_t handle = contexts[event->id].handle;
+    if (!id_map_get(&sysview->interrupt_owners, handle))
+        id_map_set(&sysview->interrupt_owners, handle, event->id);
+    bool is_usable =
+        handle < SPARE_INTERRUPTS &&
+        contexts[id_map_get(&sysview->interrupt_owners, handle)].name == contexts[event->id].name;
+    uint32_t number = is_usable ? (uint32_t)handle : SPARE_INTERRUPTS + event->id;
+    name_interrupt(sysview, stream, number, event->id, "");
+    if (event->flags & EVENT_RESTATED) {
+        number |= SYSVIEW_OWN_UNDER_WAY;
+        name_interrupt(sysview, stream, number, event->id, " (under way)");
     }
-    return (uint32_t)number;
+    PUT(SYSVIEW_ISR_ENTER, NUMBERS(number));
 }
 
 static uint32_t marker_id(Sysview *sysview, Stream *stream, Id label) {
@@ -254,8 +267,7 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
         break;
     case EVENT_ISR_ENTER:
         if (event->id)
-            put_numbered(sysview, stream, SYSVIEW_ISR_ENTER,
-                         interrupt_number(sysview, stream, event->id));
+            enter_interrupt(sysview, stream, event);
         break;
     case EVENT_ISR_EXIT:
         if (!event->id || (lane->interrupt_depth && event->id == lane->actor))
@@ -355,8 +367,9 @@ const WriteFormat systemview_writer = {
     .dropped_kinds = KIND_BIT(EVENT_META) | KIND_BIT(EVENT_ASYNC_BEGIN) |
                      KIND_BIT(EVENT_ASYNC_END) | KIND_BIT(EVENT_FLOW) | KIND_BIT(EVENT_PUT) |
                      KIND_BIT(EVENT_GET) | KIND_BIT(EVENT_FAIL) | JOB_MARK_KINDS |
-                     KIND_BIT(EVENT_JOB_SUMMARY) | KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SLEEP) |
-                     KIND_BIT(EVENT_WAKE) | KIND_BIT(EVENT_CLOCK_RATE),
+                     KIND_BIT(EVENT_JOB_SUMMARY) | KIND_BIT(EVENT_JOB_PAUSE) |
+                     KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SLEEP) | KIND_BIT(EVENT_WAKE) |
+                     KIND_BIT(EVENT_CLOCK_RATE),
     .kinds_without_args = ~KIND_BIT(EVENT_LOG),
     .write = write_systemview,
 };

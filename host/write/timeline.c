@@ -167,9 +167,14 @@ static void draw_point(Timeline *timeline, const Event *event) {
     if (event->kind == EVENT_INSTANT) {
         mark.name = name_of_label(tracks, event->id);
     } else if (event->kind == EVENT_FLOW) {
-        mark.kind = MARK_FLOW;
-        mark.name = name_of_label(tracks, event->id);
-        mark.value = event->value;
+        mark.name = name_of_group(timeline, event->id);
+        mark.value = follow_flow(tracks, &mark.name, event->value, event->detail);
+        mark.kind = mark.value ? MARK_FLOW : MARK_INSTANT;
+        if (!mark.value)
+            mark.name = name_of_event(tracks, EVENT_FLOW, event->id);
+        args_copy(timeline->args, event->args);
+        args_add_integer(timeline->args, "key", ARG_INT, event->value);
+        mark.args = timeline->args->data;
     } else if (event->kind == EVENT_LOG) {
         mark.kind = MARK_LOG;
         mark.name = name_of_label(tracks, event->id);

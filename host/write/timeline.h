@@ -2,7 +2,11 @@
 #ifndef WRITE_TIMELINE_H
 #define WRITE_TIMELINE_H
 
+#include "read/chrome/chrome.h"
 #include "write/export.h"
+
+/* Of the instants that stand for events which the formats lack. */
+#define EVENT_CATEGORY CHROME_OWN_CATEGORIES "event"
 
 typedef enum {
     TRACK_PROCESS,
@@ -42,7 +46,7 @@ typedef enum {
     MARK_COUNTER,
     MARK_GAUGE,
     MARK_LOG,  /* detail: LogLevel */
-    MARK_FLOW, /* value: key; detail: FlowPhase */
+    MARK_FLOW, /* value: its number; detail: FlowPhase */
 } MarkKind;
 
 typedef struct {

@@ -2,7 +2,8 @@
 
 enum {
     PROCESSOR_LIMIT = 1024, /* Perfetto's */
-    TRACKS_PER_JOB = 64
+    TRACKS_PER_JOB = 64,
+    OPEN_FLOW_LIMIT = 250000
 };
 
 /* What a track is for. With an id, it is the track's key. */
@@ -35,7 +36,8 @@ void tracks_clear(Tracks *tracks) {
     g_ptr_array_unref(tracks->names);
     g_string_chunk_free(tracks->texts);
     IdMap *maps[] = {&tracks->track_numbers, &tracks->name_numbers, &tracks->processes,
-                     &tracks->open_async, &tracks->free_async};
+                     &tracks->open_async,    &tracks->free_async,   &tracks->open_flows,
+                     &tracks->flow_names};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         id_map_clear(maps[i]);
 }
@@ -159,12 +161,12 @@ Track *track_of_counter(Tracks *tracks, const MarkName *name) {
                           (Track){TRACK_COUNTER, name->text, .process = overview(tracks)});
 }
 
-static uint64_t async_key(const MarkName *name, int64_t key) {
+static uint64_t named_key(const MarkName *name, int64_t key) {
     return (uint64_t)key + name->number * UINT64_C(0x9E3779B97F4A7C15);
 }
 
 Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key) {
-    Track *track = tracks->tracks->pdata[id_map_get(&tracks->open_async, async_key(name, key))];
+    Track *track = tracks->tracks->pdata[id_map_get(&tracks->open_async, named_key(name, key))];
     if (track)
         return track;
     track = tracks->tracks->pdata[id_map_get(&tracks->free_async, name->number)];
@@ -172,15 +174,36 @@ Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key) {
         id_map_set(&tracks->free_async, name->number, track->next_free);
     else
         track = add_track(tracks, (Track){TRACK_ASYNC, name->text, .process = overview(tracks)});
-    id_map_set(&tracks->open_async, async_key(name, key), track->number);
+    id_map_set(&tracks->open_async, named_key(name, key), track->number);
     return track;
 }
 
 void track_release_async(Tracks *tracks, const MarkName *name, int64_t key) {
     Track *track = track_of_async(tracks, name, key);
-    id_map_set(&tracks->open_async, async_key(name, key), 0);
+    id_map_set(&tracks->open_async, named_key(name, key), 0);
     track->next_free = id_map_get(&tracks->free_async, name->number);
     id_map_set(&tracks->free_async, name->number, track->number);
+}
+
+uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPhase phase) {
+    if (phase == FLOW_BEGIN) {
+        if (tracks->open_flows.count > OPEN_FLOW_LIMIT) { /* these are never going to end */
+            id_map_clear(&tracks->open_flows);
+            id_map_clear(&tracks->flow_names);
+        }
+        id_map_set(&tracks->open_flows, named_key(*name, key), ++tracks->flow_count);
+        id_map_set(&tracks->flow_names, (uint64_t)key, (*name)->number);
+        return tracks->flow_count;
+    }
+    uint32_t first_name = id_map_get(&tracks->flow_names, (uint64_t)key);
+    if (first_name && !id_map_get(&tracks->open_flows, named_key(*name, key)))
+        *name = tracks->names->pdata[first_name];
+    uint32_t flow = id_map_get(&tracks->open_flows, named_key(*name, key));
+    if (phase == FLOW_END)
+        id_map_set(&tracks->open_flows, named_key(*name, key), 0);
+    if (phase == FLOW_END && first_name == (*name)->number)
+        id_map_set(&tracks->flow_names, (uint64_t)key, 0);
+    return flow;
 }
 
 const MarkName *name_of_label(Tracks *tracks, Id label) {
@@ -214,7 +237,7 @@ static const MarkName *made_name(Tracks *tracks, uint64_t style, const char *cat
 }
 
 const MarkName *name_of_job(Tracks *tracks, Id job) {
-    return made_name(tracks, STYLE_JOB, "tickscope.job",
+    return made_name(tracks, STYLE_JOB, CHROME_OWN_CATEGORIES "job",
                      tracks->catalog->jobs[job].is_frame ? "frame" : "job", LIST_JOBS, job);
 }
 
@@ -224,12 +247,12 @@ const MarkName *name_of_object(Tracks *tracks, Id object) {
 
 const MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id) {
     const EventShape *shape = &event_shapes[kind];
-    return made_name(tracks, kind, kind == EVENT_LOST ? "tickscope.lost" : "tickscope.event",
+    return made_name(tracks, kind, kind == EVENT_LOST ? CHROME_LOSS_CATEGORY : EVENT_CATEGORY,
                      shape->name, shape->id, id);
 }
 
 const MarkName *name_of_run(Tracks *tracks, const Slice *slice) {
-    static const char category[] = "tickscope.run";
+    static const char category[] = CHROME_OWN_CATEGORIES "run";
     if (!slice->context)
         return made_name(tracks, STYLE_NOBODY, category, activity_names[slice->activity], LIST_NONE,
                          slice->activity);

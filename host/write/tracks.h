@@ -11,7 +11,8 @@ typedef struct {
     GPtrArray *tracks, *names;
     GStringChunk *texts;
     IdMap track_numbers, name_numbers, processes, open_async, free_async;
-    uint32_t core_count;
+    IdMap open_flows, flow_names;
+    uint32_t core_count, flow_count;
 } Tracks;
 
 void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter);
@@ -29,6 +30,10 @@ Track *track_of_counter(Tracks *tracks, const MarkName *name);
 /* Spans with one name and key share a track while any of them is open. */
 Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key);
 void track_release_async(Tracks *tracks, const MarkName *name, int64_t key);
+
+/* Numbers flows, since viewers need one id and one name for each, and keys are used again. A later
+ * step is given the name of the flow's begin. 0 if that was not seen. */
+uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPhase phase);
 
 const MarkName *name_of_label(Tracks *tracks, Id label);
 const MarkName *name_of_job(Tracks *tracks, Id job);

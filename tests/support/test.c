@@ -7,10 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    SKIPPED_STATUS = 77
-};
-
 static char *scratch_folder;
 static pid_t scratch_owner;
 

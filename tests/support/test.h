@@ -13,6 +13,7 @@
 #include <yajl/yajl_tree.h>
 
 #define TOOL_PATH BUILD_DIR "/tickscope"
+#define SKIPPED_STATUS 77 /* of a test program that cannot run here */
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 
 /* A path in a folder that is removed when the test program ends. The string lasts until then. */

@@ -59,7 +59,9 @@ Core *model_core(Model *model, Entity *entity) {
 Core *model_core_near(Model *model, const Record *record) {
     const Entity *source = record->source;
     if (source->as_core || source->core)
-        return source->as_core ? source->as_core : source->core;
+        return model->latest = source->as_core ? source->as_core : source->core;
+    if (model->is_own && model->latest) /* any other core may be in a gap, which this would end */
+        return model->latest;
     if (record->target->core)
         return record->target->core;
     if (!model->cores->len)

@@ -58,6 +58,7 @@ struct Entity {
     Id waits_for;
     Id triggered_by; /* of a stimulus: the context that last did so, if any */
     bool is_isr, is_idle;
+    uint64_t instances; /* of a runnable, so far */
     uint32_t suspended_runnables;
     uint64_t losses_before; /* Model.losses when that was last counted */
 
@@ -101,6 +102,7 @@ typedef struct {
     NameMap names;
     IdMap isr_contexts; /* lane and entity's label -> context */
     Core *spare;        /* took the events that came before any core was named */
+    Core *latest;       /* that model_core_near() could tell from a source */
     int64_t now;
     uint64_t losses;
     bool is_own, is_freertos;

@@ -118,7 +118,8 @@ static void run_interrupt(Model *model, Core *core, const Record *record) {
     if (is_resumed)
         model_add_meta(model, core, record);
     else
-        model_add(model, core, EVENT_ISR_ENTER, isr->context);
+        model_add(model, core, EVENT_ISR_ENTER, isr->context)->flags =
+            model->is_own && record->action == ACTION_RESUME ? EVENT_RESTATED : 0;
     core->interrupts[depth].isr = isr;
     core->interrupts[depth].is_displaced = false;
     core->depth = depth + 1;
@@ -242,6 +243,17 @@ static bool is_acting(const Entity *process) {
     return core && (core->depth ? core->interrupts[core->depth - 1].isr : core->task) == process;
 }
 
+/* Our own files number a runnable's instances in order, which holds across gaps too. Returns
+ * whether this one is new. */
+static bool note_instance(const Record *record) {
+    Text text = record->instance;
+    uint64_t instance = 0;
+    if (!text_take_digits(&text, &instance) || instance < record->target->instances)
+        return false;
+    record->target->instances = instance + 1;
+    return true;
+}
+
 /* A span pauses with its context by itself. But one that resumes and was not suspended began
  * before the trace did, or in a gap. */
 static void pause_or_resume(Model *model, const Core *core, const Record *record, Id label) {
@@ -250,10 +262,11 @@ static void pause_or_resume(Model *model, const Core *core, const Record *record
         process->suspended_runnables = 0;
     process->losses_before = model->losses;
     model_add_meta(model, core, record);
+    bool is_new = model->is_own ? note_instance(record) : !process->suspended_runnables;
     if (record->action == ACTION_SUSPEND)
         process->suspended_runnables++;
-    else if (record->action == ACTION_RESUME && process->suspended_runnables)
-        process->suspended_runnables--;
+    else if (record->action == ACTION_RESUME && !is_new)
+        process->suspended_runnables -= process->suspended_runnables > 0;
     else if (record->action == ACTION_RESUME && is_acting(process))
         model_add(model, core, EVENT_SPAN_BEGIN, label)->flags = EVENT_RESTATED;
 }
@@ -262,6 +275,8 @@ void take_runnable(Model *model, const Record *record) {
     Entity *process = record->source;
     Core *core = model_core_near(model, record);
     Id label = model_label(model, record->target);
+    if (model->is_own && record->action == ACTION_START)
+        note_instance(record);
     if (record->action == ACTION_TERMINATE) {
         model_add(model, core, EVENT_SPAN_END, label);
     } else if (record->action != ACTION_START) {

@@ -72,13 +72,15 @@ typedef enum {
 } SysviewCommand;
 
 enum {
-    SYSVIEW_SYNC_ZEROS = 10,  /* and then SYSVIEW_TRACE_START */
-    SYSVIEW_LONG_TEXT = 0xFF, /* in place of a text's size: 16 bits of size follow */
+    SYSVIEW_SYNC_ZEROS = 10,   /* and then SYSVIEW_TRACE_START */
+    SYSVIEW_LONG_TEXT = 0xFF,  /* in place of a text's size: 16 bits of size follow */
     SYSVIEW_CAUSE_DELAYED = 4, /* of SYSVIEW_TASK_STOP_READY, in the FreeRTOS ports */
     SYSVIEW_CAUSE_SUSPENDED = 27
 };
 
 /* With this as the O= item of the description, a cause is a WaitCause. */
 #define SYSVIEW_OWN_OS "tickscope"
+/* And this in an interrupt's number says that it began earlier, at a time not known. */
+#define SYSVIEW_OWN_UNDER_WAY (1U << 30)
 
 #endif

@@ -43,13 +43,14 @@ typedef struct {
     Batch batch;
 } Reader;
 
-static bool is_copied(uint32_t id) {
+static bool is_copied(const Feed *feed) {
+    uint32_t id = feed->next.id;
     const uint32_t ids =
         1U << SYSVIEW_OVERFLOW | 1U << SYSVIEW_TASK_START_READY | 1U << SYSVIEW_TASK_INFO |
         1U << SYSVIEW_TRACE_START | 1U << SYSVIEW_TRACE_STOP | 1U << SYSVIEW_SYSTIME_CYCLES |
         1U << SYSVIEW_SYSTIME_US | 1U << SYSVIEW_SYSDESC | 1U << SYSVIEW_STACK_INFO |
         1U << SYSVIEW_MODULEDESC | 1U << SYSVIEW_INIT | 1U << SYSVIEW_NUMMODULES;
-    return id < 32 ? ids >> id & 1 : id == SYSVIEW_GAP;
+    return (id < 32 ? ids >> id & 1 : id == SYSVIEW_GAP) && !feed->system->is_own;
 }
 
 static Preamble read_preamble(Framer framer) {
@@ -141,9 +142,9 @@ static void take_once(Reader *reader, Feed *first) {
 static Feed *earliest(const Reader *reader) {
     Feed *best = NULL;
     for (Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++)
-        if (feed->has_next && (!best || feed->next.time < best->next.time ||
-                               (feed->next.time == best->next.time && is_copied(best->next.id) &&
-                                !is_copied(feed->next.id))))
+        if (feed->has_next &&
+            (!best || feed->next.time < best->next.time ||
+             (feed->next.time == best->next.time && is_copied(best) && !is_copied(feed))))
             best = feed;
     return best;
 }
@@ -155,7 +156,7 @@ static size_t reader_next(Source *source, Event **events) {
          reader->count == 1 && feed->has_next && reader->batch.count < BATCH_EVENTS; advance(feed))
         take(feed, &feed->next);
     for (Feed *feed; reader->batch.count < BATCH_EVENTS && (feed = earliest(reader));) {
-        if (is_copied(feed->next.id)) {
+        if (is_copied(feed)) {
             take_once(reader, feed);
         } else {
             take(feed, &feed->next);

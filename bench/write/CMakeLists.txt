@@ -1,0 +1,1 @@
+tickscope_bench(write LIBRARIES sim)

@@ -1,0 +1,52 @@
+/* The speed and memory of each writer, from a .tks file to a file, reading included. */
+#include "sim/sim.h"
+#include "support/bench.h"
+
+#include <stdio.h>
+
+enum {
+    TARGET_SPEED = 5,
+    TARGET_MB = 64
+};
+
+static void show(const char *name, int millions, Cost cost, Bound bound) {
+    g_autofree char *speed = g_strdup_printf("%s, %dM events", name, millions);
+    g_autofree char *memory = g_strdup_printf("%s, peak memory", speed);
+    bench_figure(speed, millions / cost.seconds, "M events/s", bound, TARGET_SPEED);
+    bench_figure(memory, cost.peak_mb, "MB", AT_MOST, TARGET_MB);
+}
+
+static void measure(int millions) {
+    static const char *const formats[] = {"perfetto", "chrome", "btf",   "systemview",
+                                          "csv",      "folded", "sqlite"};
+    const char *input = bench_path("write-input.tks");
+    const char *output = bench_path("write-output");
+    g_autoptr(GError) error = NULL;
+    sim_save(
+        (SimOptions){
+            .seed = 7, .cores = 2, .events = millions * INT64_C(1000000), .migrates = true},
+        input, &error);
+    bench_check(error);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        Cost best = {0};
+        for (int run = 0; run < 3; run++) { /* afresh, or freeing the last run's file would count */
+            Cost cost = BENCH_TOOL(1, "export", input, "--format", formats[i], "-o", output);
+            best = !run || cost.seconds < best.seconds ? cost : best;
+            remove(output);
+        }
+        show(formats[i], millions, best, AT_LEAST);
+    }
+    show("cut", millions, BENCH_TOOL(3, "cut", input, "--since", "1ms", "-o", output), AT_LEAST);
+    show("sql, totals of spans", millions,
+         BENCH_TOOL(3, "sql", input, "select name, sum(duration_ns) from spans group by name"),
+         NO_TARGET);
+    remove(output);
+    remove(input);
+}
+
+int main(void) {
+    bench_heading("Writing a simulated two-core schedule");
+    measure(1);
+    measure(10);
+    return 0;
+}
