@@ -1,5 +1,5 @@
-tickscope_firmware(link-periodic SOURCES firmware/traffic.c DEFINES IRREGULAR=0)
-tickscope_firmware(link-irregular SOURCES firmware/traffic.c DEFINES IRREGULAR=1)
+tickscope_firmware(link-periodic SOURCES target/traffic.c DEFINES IRREGULAR=0)
+tickscope_firmware(link-irregular SOURCES target/traffic.c DEFINES IRREGULAR=1)
 tickscope_bench(link LIBRARIES test-support DEPENDS firmware-link-periodic firmware-link-irregular)
 
 # Instructions and bytes repeat exactly, so they are gated.

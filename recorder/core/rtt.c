@@ -1,35 +1,17 @@
 /* The stream over an RTT channel. */
 #include "core.h"
 
-#include <tickscope/rtt_layout.h>
-
-/* Channel 0 is left alone, because every tool shows it as text. */
-#define TKS_RTT_CHANNELS 2
 #define TKS_RTT_COMMAND_BYTES 64
-
-/* Probes look for this symbol. It is weak, so that of firmware with RTT of its own takes its place,
- * and the two names then differ. */
-#ifdef TKS_RTT_SECTION
-#define TKS_RTT_PLACE_ __attribute__((section(TKS_RTT_SECTION)))
-#else
-#define TKS_RTT_PLACE_
-#endif
-typedef struct {
-    tks_rtt_header header;
-    tks_rtt_channel channels[2 * TKS_RTT_CHANNELS];
-} tks_rtt_block;
-TKS_RTT_PLACE_ tks_rtt_block tks_own_rtt_block;
-extern tks_rtt_block tks_rtt_in_use __asm__("_SEGGER_RTT")
-    __attribute__((weak, alias("tks_own_rtt_block")));
 
 static volatile tks_rtt_channel *tks_rtt_up, *tks_rtt_down;
 
 /* The id goes last, and is kept reversed, so that a probe's search finds only a finished block. */
-TKS_INLINE_ void tks_make_rtt_block(volatile tks_rtt_header *header) {
+void tks_rtt_init(tks_rtt_block *block) {
+    volatile tks_rtt_header *header = &block->header;
     static const volatile char reversed[] = "TTR REGGES";
     for (unsigned i = 0; i < sizeof(tks_rtt_block) / 4; i++)
-        ((volatile uint32_t *)header)[i] = 0;
-    header->up_count = header->down_count = TKS_RTT_CHANNELS;
+        ((volatile uint32_t *)block)[i] = 0;
+    header->up_count = header->down_count = TKS_RTT_OWN_CHANNELS;
     tks_cpu_fence();
     for (unsigned i = 0; i < sizeof reversed - 1; i++)
         header->id[sizeof reversed - 2 - i] = reversed[i];
@@ -44,18 +26,17 @@ TKS_PRIVATE_ void tks_open_rtt_channel(volatile tks_rtt_channel *channel, void *
 }
 
 /* The ring's last bytes carry the commands, so that they share its kind of memory. */
-int tks_rtt_start(void *ring, size_t size) {
-    tks_rtt_block *volatile block = &tks_rtt_in_use;
-    volatile tks_rtt_header *header = &block->header;
-    if (size < 2 * TKS_RTT_COMMAND_BYTES)
+int tks_rtt_start(void *control_block, void *ring, size_t size) {
+    /* The block may be of SEGGER's type, which the compiler must not tell apart from ours. */
+    __asm__ volatile("" : "+r"(control_block)::"memory");
+    volatile tks_rtt_header *header = control_block;
+    if (header->id[0] != 'S' || size < (size_t)2 * TKS_RTT_COMMAND_BYTES)
         return -1;
-    if (block == &tks_own_rtt_block)
-        tks_make_rtt_block(header);
     volatile tks_rtt_channel *ups = (volatile tks_rtt_channel *)(header + 1);
-    uint32_t number = 1;
+    uint32_t number = 1; /* every tool shows channel 0 as text */
     while (number < header->up_count && ups[number].ring && ups + number != tks_rtt_up)
         number++;
-    if (header->id[0] != 'S' || number >= header->up_count)
+    if (number >= header->up_count)
         return -1;
     volatile tks_rtt_channel *down = ups + header->up_count + number;
     bool has_way_back = number < header->down_count && (!down->ring || down == tks_rtt_down);

@@ -115,6 +115,7 @@ bool tks_start(const tks_config *config) {
     tks_current.config.clock_hz = config->clock_hz;
     tks_current.config.mode = config->mode;
     tks_current.starts++;
+    TKS_CACHE_CLEAN(&tks_current, sizeof tks_current); /* a probe finds the buffer from it */
     tks_clock_start();
     for (unsigned core = 0; core < TKS_CORES; core++)
         tks_start_stream(core, share, tks_choose_block_bytes(share), build);

@@ -1,2 +1,13 @@
 tickscope_mock_test(link_drain)
 tickscope_mock_test(link_drain_cores SOURCE test_link_drain.c DEFINES TKS_CORES=2 TKS_ID_BITS=15)
+
+tickscope_firmware(link-talker SOURCES target/talker.c)
+tickscope_firmware(link-servant SOURCES target/servant.c)
+tickscope_firmware(link-rtt SOURCES target/servant.c DEFINES OVER_RTT)
+tickscope_firmware(link-rtt-beside SOURCES target/servant.c DEFINES OVER_RTT BESIDE_RTT OPTIONS -flto)
+tickscope_firmware(link-ring SOURCES target/ring.c)
+tickscope_firmware(link-survivor SOURCES target/survivor.c)
+tickscope_firmware(link-pair SOURCES target/pair.c BOARD riscv-virt DEFINES TKS_CORES=2)
+set(images talker servant rtt rtt-beside ring survivor pair)
+list(TRANSFORM images PREPEND firmware-link-)
+tickscope_test(link_qemu SOURCES rig.c LIBRARIES test-decoded DEPENDS ${images})

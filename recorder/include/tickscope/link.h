@@ -4,14 +4,18 @@
 #define TICKSCOPE_LINK_H
 
 #include "control.h"
+#include "rtt_layout.h"
 
 /* Takes bytes from the host, in pieces of any size, and obeys the commands among them. A command is
  * a line: "tks start", "tks stop", "tks rearm", "tks describe", "tks +CATEGORY", "tks -CATEGORY". */
 TKS_FIRMWARE_API_(void tks_receive(const void *bytes, size_t size), (void)bytes; (void)size)
 
-/* Opens an RTT channel named "tickscope", with `ring` as its buffer, and returns its number. In
- * firmware that has SEGGER's RTT, call SEGGER_RTT_Init first. -1 if no channel is free. */
-TKS_FIRMWARE_API_(int tks_rtt_start(void *ring, size_t size), (void)ring; (void)size; return 1)
+/* Sets up a control block, in firmware that has no RTT yet. Probes look for the name _SEGGER_RTT. */
+TKS_FIRMWARE_API_(void tks_rtt_init(tks_rtt_block *block), (void)block)
+
+/* Opens a channel named "tickscope" in that block, or in one that SEGGER_RTT_Init has set up, with
+ * `ring` as its buffer. Returns its number, or -1 if none is free or the ring is under 128 bytes. */
+TKS_FIRMWARE_API_(int tks_rtt_start(void *control_block, void *ring, size_t size), (void)control_block; (void)ring; (void)size; return 1)
 
 /* Drains into the channel as far as it has room, and obeys what came back. Never waits. Returns the
  * bytes in the ring that the probe has yet to read. */

@@ -18,4 +18,11 @@ typedef struct {
     uint32_t size, write, read, flags;
 } tks_rtt_channel;
 
+/* For firmware that has none of its own. */
+#define TKS_RTT_OWN_CHANNELS 2
+typedef struct {
+    tks_rtt_header header;
+    tks_rtt_channel channels[2 * TKS_RTT_OWN_CHANNELS];
+} tks_rtt_block;
+
 #endif
