@@ -1,5 +1,8 @@
 /* What `tickscope demo` records: a 1 kHz control loop, a thread that stores its samples in SQLite,
- * and one that compresses pages of them with zstd. */
+ * and one that compresses pages of them with zstd.
+ *
+ * The fault is in the gains, which the loop reads under a mutex. Once in the run the SQLite thread
+ * tunes them, and holds the mutex through the whole query. */
 #include <math.h>
 #include <pthread.h>
 #include <sqlite3.h>
@@ -15,8 +18,11 @@ enum {
     TAPS = 4096,
     SAMPLES_PER_PAGE = 50,
     PAGES = CYCLES / SAMPLES_PER_PAGE,
+    TUNING_PAGE = 30,
     LINE_SIZE = 64
 };
+
+TKS_JOB(control, .period = PERIOD_NS, .deadline = TKS_US(800));
 
 typedef struct {
     double position, drive;
@@ -29,6 +35,8 @@ typedef struct {
     int count;
 } Progress;
 
+static pthread_mutex_t gains = PTHREAD_MUTEX_INITIALIZER;
+static double stiffness = 400, damping = 30000;
 static Sample samples[CYCLES];
 static char csv[CYCLES * LINE_SIZE];
 static size_t csv_ends[PAGES];
@@ -66,9 +74,10 @@ static double filter(double position, int cycle) {
 
 static void control_step(int cycle) {
     static double position, speed, last_error;
-    TKS_SCOPE("control step");
     double error = (cycle / 500 % 2 ? -1 : 1) - filter(position, cycle);
-    double drive = 400 * error + 30000 * (error - last_error);
+    pthread_mutex_lock(&gains);
+    double drive = stiffness * error + damping * (error - last_error);
+    pthread_mutex_unlock(&gains);
     last_error = error;
     speed += drive * PERIOD_NS / 1e9;
     position += speed * PERIOD_NS / 1e9;
@@ -88,8 +97,11 @@ static void *control(void *unused) {
         release.tv_sec += (release.tv_nsec + PERIOD_NS) / 1000000000;
         release.tv_nsec = (release.tv_nsec + PERIOD_NS) % 1000000000;
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &release, NULL);
+        TKS_JOB_BEGIN(control);
         control_step(cycle);
+        TKS_JOB_END(control);
     }
+    TKS_JOB_PAUSE(control);
     return unused;
 }
 
@@ -122,6 +134,17 @@ static void export_page(sqlite3_stmt *query, int page) {
     csv_ends[page] = end;
 }
 
+static void tune_gains(sqlite3 *database) {
+    sqlite3_stmt *query = prepare(database, "select avg(abs(a.position - b.position)) from log a, log b where a.cycle % 6 = 0");
+    pthread_mutex_lock(&gains);
+    TKS_BEGIN("tune gains");
+    require(sqlite3_step(query) == SQLITE_ROW, "tune the gains");
+    stiffness += sqlite3_column_double(query, 0);
+    TKS_END();
+    pthread_mutex_unlock(&gains);
+    sqlite3_finalize(query);
+}
+
 static void *store(void *unused) {
     pthread_setname_np(pthread_self(), "sqlite");
     sqlite3 *database = NULL;
@@ -139,6 +162,8 @@ static void *store(void *unused) {
         TKS_FLOW_STEP("page", page);
         insert_page(insert, page);
         export_page(query, page);
+        if (page == TUNING_PAGE)
+            tune_gains(database);
         raise_to(&stored, page + 1);
     }
     sqlite3_finalize(insert);
@@ -164,6 +189,7 @@ static void *archive(void *unused) {
 int main(void) {
     void *(*const work[])(void *) = {control, store, archive};
     pthread_t threads[3];
+    tks_object_name((uintptr_t)&gains, "gains");
     for (int i = 0; i < 3; i++)
         require(pthread_create(&threads[i], NULL, work[i], NULL) == 0, "start a thread");
     for (int i = 0; i < 3; i++)

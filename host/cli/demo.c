@@ -2,6 +2,8 @@
 #include "link/companion.h"
 #include "link/record/record.h"
 
+#include <stdio.h>
+
 static char *path;
 
 static const GOptionEntry entries[] = {
@@ -19,6 +21,7 @@ static int run(G_GNUC_UNUSED char **arguments) {
                              .path = paths[0],
                              .buffer.size = RECORD_BUFFER_SIZE,
                              .has_switches = true,
+                             .has_locks = true,
                              .say = cli_say};
     cli_say("recording a 1 kHz control loop beside SQLite and zstd, into %s", paths[0]);
     RecordResult result = {0};
@@ -28,13 +31,16 @@ static int run(G_GNUC_UNUSED char **arguments) {
         cli_say("the demo program ended with status %d", result.status);
         return STATUS_ERROR;
     }
-    return report_command.run(paths);
+    int status = report_command.run(paths);
+    printf("\n$ tickscope explain %s\n\n", paths[0]);
+    fflush(stdout);
+    return status == STATUS_OK ? explain_command.run(paths) : status;
 }
 
 const Command demo_command = {
     .name = "demo",
     .arguments = "",
-    .summary = "Record a small multi-threaded program, and show what it did",
+    .summary = "Record a small program, report on it, and explain its missed deadline",
     .example = "tickscope demo",
     .options = entries,
     .run = run,

@@ -5,7 +5,7 @@
 #include "core.h"
 
 /* A recorder that is stopped may be started again, with empty windows. */
-#define TKS_WINDOWS_MAY_COME (!tks_recording(&tks_cores[0]))
+#define TKS_WINDOWS_MAY_COME (tks_current.pass_kept_blocks && !tks_recording(&tks_cores[0]))
 
 /* The job clock keeps the rate that the recorder's had at the first mark. */
 typedef struct {
@@ -24,6 +24,8 @@ TKS_INLINE_ uint32_t tks_job_now(void) {
     return tks_now() + tks_job_clocks[0].offset;
 }
 
+#define TKS_GET(field) (*(const volatile __typeof__(field) *)&(field))
+#define TKS_SET(field, value) (*(volatile __typeof__(field) *)&(field) = (value))
 #define tks_job_fence tks_publish
 
 /* Cores with no atomic instructions have the lock, which holds against their own interrupts. */

@@ -3,7 +3,6 @@
  * A window is a range of block numbers, which may reach into the future. The slow path calls
  * tks_pass_kept_blocks() before it can open a block, with interrupts enabled. */
 #include "../timing/backend.h"
-#include "../timing/window.h"
 
 typedef struct {
     tks_window windows[TKS_MOST_WINDOWS];
@@ -12,6 +11,7 @@ typedef struct {
 
 static struct {
     tks_kept_windows cores[TKS_CORES];
+    tks_job_count scores[TKS_MOST_WINDOWS];
     uint32_t starts; /* the recording that they are about */
     unsigned count;
 } tks_keeping;
@@ -38,25 +38,22 @@ TKS_PRIVATE_ void tks_pass_kept_blocks(void) {
     tks_cpu_unlock(key);
 }
 
-TKS_PRIVATE_ void tks_empty_windows(void) {
-    for (unsigned core = 0; core < TKS_CORES; core++)
-        for (unsigned i = 0; i < TKS_MOST_WINDOWS; i++)
-            ((volatile tks_window *)tks_keeping.cores[core].windows)[i].blocks = 0;
-}
-
 void tks_port_set_windows(unsigned count) {
-    tks_empty_windows();
-    tks_keeping.count = count;
+    tks_keeping.count = count > tks_keeping.count ? count : tks_keeping.count;
     tks_current.pass_kept_blocks = tks_pass_kept_blocks;
 }
 
-uint32_t tks_port_window_epoch(void) {
+unsigned tks_port_windows(tks_job_count **scores) {
     if (!tks_recording(&tks_cores[0]) || tks_current.config.mode != TKS_RING)
         return 0;
-    if (tks_keeping.starts != tks_current.starts)
-        tks_empty_windows();
-    tks_keeping.starts = tks_current.starts;
-    return tks_current.starts;
+    for (unsigned i = 0; tks_keeping.starts != tks_current.starts && i < TKS_MOST_WINDOWS; i++) {
+        TKS_SET(tks_keeping.scores[i], 0);
+        for (unsigned core = 0; core < TKS_CORES; core++)
+            TKS_SET(tks_keeping.cores[core].windows[i].blocks, 0);
+    }
+    TKS_SET(tks_keeping.starts, tks_current.starts);
+    *scores = tks_keeping.scores;
+    return tks_keeping.count;
 }
 
 void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after,

@@ -1,11 +1,11 @@
-/* What jobs and windows need of a back end. Firmware's side is core/job_clock.c and core/windows.c.
- */
+/* What jobs and windows need of a back end. Each has a job_clock.h and a windows.c. */
 #ifndef TICKSCOPE_TIMING_BACKEND_H
 #define TICKSCOPE_TIMING_BACKEND_H
 
-#include <tickscope.h>
+#include "window.h"
 
 /* tks_job_now() reads a clock whose rate never changes and which runs through sleep.
+ * TKS_GET(field) and TKS_SET(field, value) are for what another context may read or change.
  * tks_swap(word, from, to) is an atomic compare and swap, and tks_job_fence() orders accesses.
  * TKS_WINDOWS_MAY_COME tells whether a later recording could keep windows. */
 #ifdef TKS_FIRMWARE_
@@ -17,11 +17,11 @@
 /* The rate of that clock; 0 while it cannot be read. */
 TKS_UNTRACED_ uint32_t tks_job_clock_start(void);
 
-/* Makes room for that many windows. */
+/* Makes room for at least that many windows. */
 TKS_UNTRACED_ void tks_port_set_windows(unsigned count);
 
-/* A number that changes when the windows are emptied; 0 while none can be kept. */
-TKS_UNTRACED_ uint32_t tks_port_window_epoch(void);
+/* The number of windows that can be kept now, and their scores, which a recording begins at 0. */
+TKS_UNTRACED_ unsigned tks_port_windows(tks_job_count **scores);
 
 /* Moves a window to the present, as far as its share of the ring allows. With `is_extension` it
  * moves only so far that the moment when it was placed stays in its later half. */

@@ -14,10 +14,6 @@ enum {
     TKS_JOB_READY
 };
 
-/* A field that another context may change, or be waiting to see changed. */
-#define TKS_LOAD(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
-#define TKS_STORE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
-
 TKS_INLINE_ bool tks_is_before(tks_job_time a, tks_job_time b) {
     return a - b > TKS_HALF_TURN;
 }
@@ -29,23 +25,23 @@ TKS_INLINE_ tks_job_count tks_later(tks_job_count a, tks_job_count b) {
 
 /* Implied releases lie on a grid. One word places it, so a poll never sees half of a change. */
 TKS_INLINE_ tks_job_time tks_implied_release(const tks_job_state *state, tks_job_count instance) {
-    return TKS_LOAD(state->origin) + instance * state->period;
+    return TKS_GET(state->origin) + instance * state->period;
 }
 
 /* Of an instance that has been released and has not begun. */
 TKS_INLINE_ tks_job_time tks_marked_release(const tks_job_state *state, tks_job_count instance) {
-    return TKS_LOAD(state->released) - instance > TKS_JOB_BACKLOG
-               ? TKS_LOAD(state->oldest_release)
-               : TKS_LOAD(state->releases[instance % TKS_JOB_BACKLOG]);
+    return TKS_GET(state->released) - instance > TKS_JOB_BACKLOG
+               ? TKS_GET(state->oldest_release)
+               : TKS_GET(state->releases[instance % TKS_JOB_BACKLOG]);
 }
 
 TKS_INLINE_ tks_job_time tks_release_time(const tks_job_state *state, tks_job_count instance) {
-    return TKS_LOAD(state->has_releases) ? tks_marked_release(state, instance)
+    return TKS_GET(state->has_releases) ? tks_marked_release(state, instance)
                                          : tks_implied_release(state, instance);
 }
 
 TKS_INLINE_ tks_job_count tks_instances_seen(const tks_job_state *state) {
-    return TKS_LOAD(state->has_releases) ? TKS_LOAD(state->released) : TKS_LOAD(state->begun);
+    return TKS_GET(state->has_releases) ? TKS_GET(state->released) : TKS_GET(state->begun);
 }
 
 /* job_list.c */

@@ -38,7 +38,7 @@ void tks_set_job_scale(tks_job_state *state, tks_job_time scale) {
 
 TKS_INLINE_ void tks_enlist(tks_job *job) {
     do
-        job->state.next = TKS_LOAD(tks_first_job);
+        job->state.next = TKS_GET(tks_first_job);
     while (!tks_swap(&tks_first_job, job->state.next, job));
 }
 
@@ -46,8 +46,8 @@ bool tks_prepare_job(tks_job *job, uint32_t site) {
     tks_job_state *state = &job->state;
     uint32_t hz = tks_job_clock_start();
     if (!hz || !tks_swap(&state->readiness, TKS_JOB_NEW, TKS_JOB_PREPARING))
-        return TKS_LOAD(state->readiness) == TKS_JOB_READY;
-    TKS_STORE(tks_job_hz, hz);
+        return TKS_GET(state->readiness) == TKS_JOB_READY;
+    TKS_SET(tks_job_hz, hz);
     /* Rounded up: a grid of releases that runs slow is put right at once, and blames nobody. */
     uint64_t period = job->period ? tks_scale(job->period - 1, hz, TKS_NS_PER_SECOND) + 1 : 0;
     uint64_t deadline = job->deadline ? tks_scale(job->deadline, hz, TKS_NS_PER_SECOND) : period;
@@ -71,14 +71,14 @@ void tks_retire_job_(tks_job *job) {
     tks_record_job_summary(job);
     if (tks_swap(&tks_first_job, job, job->state.next))
         return;
-    tks_job *before = TKS_LOAD(tks_first_job);
+    tks_job *before = TKS_GET(tks_first_job);
     while (before->state.next != job)
         before = before->state.next;
-    TKS_STORE(before->state.next, job->state.next);
+    TKS_SET(before->state.next, job->state.next);
 }
 
 void tks_close_jobs(bool can_record) {
-    for (tks_job *job = TKS_LOAD(tks_first_job); job; job = job->state.next) {
+    for (tks_job *job = TKS_GET(tks_first_job); job; job = job->state.next) {
         if (can_record)
             tks_record_job_summary(job);
         job->state.calm_span = 0; /* the next recording's windows will be empty */

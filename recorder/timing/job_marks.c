@@ -19,7 +19,7 @@ TKS_RARE_ bool tks_prepare_or_record(tks_job *job, uint32_t site) {
 }
 
 TKS_INLINE_ bool tks_is_timed(tks_job *job, uint32_t site) {
-    bool is_ready = TKS_LOAD(job->state.readiness) == TKS_JOB_READY;
+    bool is_ready = TKS_GET(job->state.readiness) == TKS_JOB_READY;
     tks_job_fence();
     return __builtin_expect(is_ready, 1) || tks_prepare_or_record(job, site);
 }
@@ -30,24 +30,24 @@ void tks_release_job_(tks_job *job, uint32_t site) {
         return;
     tks_job_count instance = state->released;
     if (__builtin_expect(!state->has_releases, 0)) {
-        instance = TKS_LOAD(state->begun);
-        TKS_STORE(state->released, instance);
-        TKS_STORE(state->has_releases, 1);
+        instance = TKS_GET(state->begun);
+        TKS_SET(state->released, instance);
+        TKS_SET(state->has_releases, 1);
     }
     tks_job_time *slot = &state->releases[instance % TKS_JOB_BACKLOG];
-    if (instance - TKS_LOAD(state->begun) == TKS_JOB_BACKLOG)
-        TKS_STORE(state->oldest_release, *slot);
-    TKS_STORE(*slot, tks_job_now());
+    if (instance - TKS_GET(state->begun) == TKS_JOB_BACKLOG)
+        TKS_SET(state->oldest_release, *slot);
+    TKS_SET(*slot, tks_job_now());
     tks_job_fence();
-    TKS_STORE(state->released, instance + 1);
+    TKS_SET(state->released, instance + 1);
     tks_port_put1(site, (uint32_t)instance + 1);
 }
 
 TKS_INLINE_ void tks_start_instance(tks_job_state *state, tks_job_count instance,
                                     tks_job_time release) {
-    TKS_STORE(state->release, release);
+    TKS_SET(state->release, release);
     tks_job_fence();
-    TKS_STORE(state->begun, instance + 1);
+    TKS_SET(state->begun, instance + 1);
 }
 
 /* A flag or a binary semaphore merges the releases that come during an overrun, where a queue
@@ -78,10 +78,10 @@ TKS_INLINE_ tks_job_count tks_choose_marked(const tks_job_state *state, tks_job_
 TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count instance,
                                              tks_job_time now) {
     tks_job_time release = tks_implied_release(state, instance);
-    bool is_overdue = tks_is_before(instance, TKS_LOAD(state->judged));
+    bool is_overdue = tks_is_before(instance, TKS_GET(state->judged));
     if (!state->has_grid || (tks_is_before(now, release) && !is_overdue)) {
-        TKS_STORE(state->origin, now - instance * state->period);
-        TKS_STORE(state->has_grid, 1);
+        TKS_SET(state->origin, now - instance * state->period);
+        TKS_SET(state->has_grid, 1);
         state->least_delay = 0;
         return instance;
     }
@@ -94,7 +94,7 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
     }
     if (instance % TKS_GRID_INTERVAL == 0) {
         if (state->least_delay <= state->period >> TKS_REST_SHIFT)
-            TKS_STORE(state->origin, state->origin + state->least_delay);
+            TKS_SET(state->origin, state->origin + state->least_delay);
         state->least_delay = TKS_HALF_TURN;
     }
     return instance;
@@ -103,8 +103,8 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
 /* Returns the number for the mark, which is 0 when no release is waiting. */
 TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job) {
     tks_job_state *state = &job->state;
-    bool is_marked = TKS_LOAD(state->has_releases);
-    tks_job_count released = TKS_LOAD(state->released);
+    bool is_marked = TKS_GET(state->has_releases);
+    tks_job_count released = TKS_GET(state->released);
     tks_job_count oldest = state->begun;
     state->has_begun_unreleased = is_marked && released == oldest;
     if (state->has_begun_unreleased)
@@ -112,11 +112,11 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job) {
     tks_job_fence();
     tks_job_time now = tks_job_now();
     if (!is_marked && !state->has_grid)
-        oldest = tks_later(oldest, TKS_LOAD(state->judged));
+        oldest = tks_later(oldest, TKS_GET(state->judged));
     tks_job_count instance =
         is_marked ? tks_choose_marked(state, released) : tks_choose_implied(state, oldest, now);
     tks_job_time waited = now - tks_release_time(state, oldest);
-    TKS_STORE(state->ended, instance);
+    TKS_SET(state->ended, instance);
     tks_start_instance(state, instance, tks_release_time(state, instance));
     if (instance != oldest && state->deadline != TKS_HALF_TURN)
         tks_count_misses(job, TKS_NOT_STARTED, oldest, instance, waited);
@@ -126,11 +126,11 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job) {
 /* False if it needs more care. */
 TKS_INLINE_ bool tks_begin_quickly(tks_job_state *state, tks_job_count instance) {
     tks_job_time release;
-    if (TKS_LOAD(state->has_releases)) {
-        if (TKS_LOAD(state->released) != instance + 1)
+    if (TKS_GET(state->has_releases)) {
+        if (TKS_GET(state->released) != instance + 1)
             return false;
         tks_job_fence();
-        release = TKS_LOAD(state->releases[instance % TKS_JOB_BACKLOG]);
+        release = TKS_GET(state->releases[instance % TKS_JOB_BACKLOG]);
     } else if (state->has_grid) {
         release = tks_implied_release(state, instance);
         tks_job_time delay = tks_job_now() - release;
@@ -156,20 +156,21 @@ void tks_begin_job_(tks_job *job, uint32_t site) {
 
 TKS_INLINE_ void tks_count_response(tks_job_state *state, tks_job_time response) {
     tks_job_time bucket = response >> state->bucket_shift;
-    state->buckets[bucket < TKS_JOB_BUCKETS ? bucket : TKS_JOB_BUCKETS - 1]++;
+    uint64_t *count = &state->buckets[bucket < TKS_JOB_BUCKETS ? bucket : TKS_JOB_BUCKETS - 1];
+    TKS_SET(*count, *count + 1);
 }
 
 TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     tks_job_state *state = &job->state;
     tks_job_count ended = state->ended;
     /* A poll has followed an overdue instance through any turns of the clock. */
-    uint64_t polled = TKS_LOAD(state->overdue) == ended ? state->overdue_for : 0;
+    uint64_t polled = TKS_GET(state->overdue) == ended ? TKS_GET(state->overdue_for) : 0;
     uint64_t response = polled + (tks_job_time)(ticks - (tks_job_time)polled);
     if (!state->scale)
         tks_set_job_scale(state, 2 * ticks + 1);
     tks_count_response(state, response < TKS_HALF_TURN ? ticks : TKS_HALF_TURN);
-    state->min = response < state->min ? response : state->min;
-    state->max = response > state->max ? response : state->max;
+    TKS_SET(state->min, response < state->min ? response : state->min);
+    TKS_SET(state->max, response > state->max ? response : state->max);
     bool is_miss = response > state->deadline && state->deadline != TKS_HALF_TURN;
     if (is_miss)
         tks_count_misses(job, TKS_ENDED_LATE, ended - 1, ended, response);
@@ -180,18 +181,19 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     if (ended % TKS_SUMMARY_INTERVAL == 0)
         tks_record_job_summary(job);
     /* What the windows have refused once, they will refuse again. */
-    tks_job_time calm_end = state->calm_span ? state->calm_from + state->calm_span : 0;
+    tks_job_time calm_span = TKS_GET(state->calm_span);
+    tks_job_time calm_end = calm_span ? state->calm_from + calm_span : 0;
     if (!is_kept && response <= state->deadline && ticks >= calm_end)
         calm_end = ticks + 1;
     state->calm_from = (tks_job_time)state->min;
-    state->calm_span = calm_end ? calm_end - state->calm_from : 0;
+    TKS_SET(state->calm_span, calm_end ? calm_end - state->calm_from : 0);
 }
 
 /* A job may have no begin marks: its end is then that of the oldest release. */
 TKS_RARE_ bool tks_begin_or_record(tks_job *job, uint32_t site) {
     tks_job_state *state = &job->state;
     bool has_begun =
-        TKS_LOAD(state->has_releases) && !state->has_begun_unreleased && tks_begin_with_care(job);
+        TKS_GET(state->has_releases) && !state->has_begun_unreleased && tks_begin_with_care(job);
     state->has_begun_unreleased = false;
     if (!has_begun)
         tks_port_put1(site, 0);
@@ -205,12 +207,12 @@ void tks_end_job_(tks_job *job, uint32_t site) {
         return;
     /* Before the clock is read, so that a poll cannot blame an instance that was in time. */
     tks_job_count ended = state->begun;
-    TKS_STORE(state->ended, ended);
+    TKS_SET(state->ended, ended);
     tks_job_fence();
     state->last_end = tks_job_now();
     tks_port_put1(site, (uint32_t)ended);
     tks_job_time response = state->last_end - state->release;
-    if (response - state->calm_from < state->calm_span && ended % TKS_SUMMARY_INTERVAL)
+    if (response - state->calm_from < TKS_GET(state->calm_span) && ended % TKS_SUMMARY_INTERVAL)
         tks_count_response(state, response);
     else
         tks_end_with_care(job, response);
@@ -219,14 +221,14 @@ void tks_end_job_(tks_job *job, uint32_t site) {
 void tks_expect_job_(tks_job *job, uint32_t site) {
     if (!tks_prepare_job(job, site))
         return;
-    TKS_STORE(job->state.expected_since, tks_job_now());
+    TKS_SET(job->state.expected_since, tks_job_now());
     tks_job_fence();
-    TKS_STORE(job->state.expected_at, tks_instances_seen(&job->state) + 1);
-    TKS_STORE(job->state.silent_at, 0);
+    TKS_SET(job->state.expected_at, tks_instances_seen(&job->state) + 1);
+    TKS_SET(job->state.silent_at, 0);
 }
 
 void tks_pause_job_(tks_job *job, uint32_t site) {
-    TKS_STORE(job->state.silent_at, tks_instances_seen(&job->state) + 1);
-    TKS_STORE(job->state.has_grid, 0);
+    TKS_SET(job->state.silent_at, tks_instances_seen(&job->state) + 1);
+    TKS_SET(job->state.has_grid, 0);
     tks_port_put1(site, 0);
 }

@@ -1,12 +1,13 @@
-#include "window.h"
-
 #include "arithmetic.h"
+#include "backend.h"
 
-bool tks_windows_hold(const volatile tks_window *windows, unsigned count, uint32_t first,
+bool tks_windows_hold(const tks_window *windows, unsigned count, uint32_t first,
                       uint32_t last) {
-    for (const volatile tks_window *window = windows; window < windows + count; window++)
-        if (window->blocks && last - window->first < window->blocks + (last - first))
+    for (const tks_window *window = windows; window < windows + count; window++) {
+        uint32_t blocks = TKS_GET(window->blocks);
+        if (blocks && last - TKS_GET(window->first) < blocks + (last - first))
             return true;
+    }
     return false;
 }
 
@@ -21,11 +22,11 @@ static TKS_UNTRACED_ uint32_t tks_blocks_for(uint32_t bytes, tks_ring_size ring,
                : tks_quotient(bytes + ring.bytes_per_block - 1, ring.bytes_per_block);
 }
 
-void tks_move_window(volatile tks_window *window, tks_ring_size ring, uint32_t present,
+void tks_move_window(tks_window *window, tks_ring_size ring, uint32_t present,
                      uint32_t bytes_before, uint32_t bytes_after, bool is_extension) {
     /* The ring keeps as much as one window, to be the past of the next. */
     uint32_t share = tks_quotient(ring.blocks, ring.windows + 1);
-    if (!share || (is_extension && present - window->anchor > share / 2))
+    if (!share || (is_extension && present - TKS_GET(window->anchor) > share / 2))
         return;
     uint32_t spare = share - 1;
     uint32_t before = tks_blocks_for(bytes_before, ring, spare);
@@ -33,7 +34,7 @@ void tks_move_window(volatile tks_window *window, tks_ring_size ring, uint32_t p
     while (before + after > spare)
         --*(before > after ? &before : &after);
     if (!is_extension)
-        window->anchor = present;
-    window->first = present - before;
-    window->blocks = before + 1 + after;
+        TKS_SET(window->anchor, present);
+    TKS_SET(window->first, present - before);
+    TKS_SET(window->blocks, before + 1 + after);
 }

@@ -6,42 +6,24 @@
 #define TKS_SCORE_BITS 12
 #define TKS_TRIGGER_SCORE ((tks_job_count)-1)
 
-static struct {
-    tks_job_count scores[TKS_MOST_WINDOWS];
-    tks_job_count epoch; /* the recording that they are about */
-    unsigned count;
-} tks_worst;
-
 void tks_keep_worst(unsigned count) {
-    count = count < TKS_MOST_WINDOWS ? count : TKS_MOST_WINDOWS;
-    tks_port_set_windows(count);
-    TKS_STORE(tks_worst.epoch, 0);
-    TKS_STORE(tks_worst.count, count);
-    for (tks_job *job = TKS_LOAD(tks_first_job); job; job = job->state.next)
-        job->state.calm_span = 0;
-}
-
-static TKS_UNTRACED_ bool tks_has_windows(void) {
-    tks_job_count epoch = tks_port_window_epoch();
-    tks_job_count known = TKS_LOAD(tks_worst.epoch);
-    if (epoch && epoch != known && tks_swap(&tks_worst.epoch, known, epoch))
-        for (unsigned i = 0; i < TKS_MOST_WINDOWS; i++)
-            TKS_STORE(tks_worst.scores[i], 0);
-    return epoch != 0;
+    tks_port_set_windows(count < TKS_MOST_WINDOWS ? count : TKS_MOST_WINDOWS);
+    for (tks_job *job = TKS_GET(tks_first_job); job; job = TKS_GET(job->state.next))
+        TKS_SET(job->state.calm_span, 0);
 }
 
 /* Takes the window with the least score, if that is below this one. */
-static TKS_UNTRACED_ bool tks_take_window(tks_job_count score, uint32_t *window) {
+static TKS_UNTRACED_ bool tks_take_window(tks_job_count *scores, unsigned count, tks_job_count score, uint32_t *window) {
     for (;;) {
         tks_job_count least = score;
-        for (unsigned i = 0; i < TKS_LOAD(tks_worst.count); i++) {
-            tks_job_count rival = TKS_LOAD(tks_worst.scores[i]);
+        for (unsigned i = 0; i < count; i++) {
+            tks_job_count rival = TKS_GET(scores[i]);
             *window = rival < least ? i : *window;
             least = rival < least ? rival : least;
         }
         if (least == score)
             return false;
-        if (tks_swap(&tks_worst.scores[*window], least, score))
+        if (tks_swap(&scores[*window], least, score))
             return true;
     }
 }
@@ -54,32 +36,33 @@ TKS_INLINE_ tks_job_count tks_score(uint64_t elapsed, tks_job_time scale) {
 
 bool tks_offer_instance(tks_job *job, tks_job_count instance, uint64_t elapsed) {
     tks_job_state *state = &job->state;
-    if (!TKS_LOAD(tks_worst.count))
-        return false;
-    if (!tks_has_windows())
+    tks_job_count *scores = NULL;
+    unsigned count = tks_port_windows(&scores);
+    if (!count)
         return TKS_WINDOWS_MAY_COME;
     tks_job_count score = tks_score(elapsed, state->scale);
     tks_job_count held =
-        TKS_LOAD(state->window_instance) == instance ? TKS_LOAD(state->window_score) : 0;
-    uint32_t window = TKS_LOAD(state->window);
+        TKS_GET(state->window_instance) == instance ? TKS_GET(state->window_score) : 0;
+    uint32_t window = TKS_GET(state->window);
     /* An overdue instance is offered at each poll, and keeps the one window. */
     bool is_extension =
-        held && tks_swap(&tks_worst.scores[window], held, score > held ? score : held);
-    if (!is_extension && !tks_take_window(score, &window))
+        held && tks_swap(&scores[window], held, score > held ? score : held);
+    if (!is_extension && !tks_take_window(scores, count, score, &window))
         return false;
-    TKS_STORE(state->window, window);
-    TKS_STORE(state->window_instance, instance);
-    TKS_STORE(state->window_score, is_extension && held > score ? held : score);
-    if (tks_is_before(instance, TKS_LOAD(state->ended)) || !is_extension)
+    TKS_SET(state->window, window);
+    TKS_SET(state->window_instance, instance);
+    TKS_SET(state->window_score, is_extension && held > score ? held : score);
+    if (tks_is_before(instance, TKS_GET(state->ended)) || !is_extension)
         tks_record_job_summary(job);
     tks_port_keep(window, UINT32_MAX, 0, is_extension);
     return true;
 }
 
 void tks_trigger_(uint32_t bytes_before, uint32_t bytes_after) {
+    tks_job_count *scores = NULL;
     uint32_t window = 0;
-    if (!TKS_LOAD(tks_worst.count))
-        tks_keep_worst(1);
-    if (tks_has_windows() && tks_take_window(TKS_TRIGGER_SCORE, &window))
+    tks_port_set_windows(1);
+    unsigned count = tks_port_windows(&scores);
+    if (tks_take_window(scores, count, TKS_TRIGGER_SCORE, &window))
         tks_port_keep(window, bytes_before, bytes_after, false);
 }

@@ -82,6 +82,8 @@ bool decoder_add_site(Decoder *decoder, const SiteInfo *info) {
         return false;
     if (decoder_knows_site(decoder, info->id))
         return true;
+    if (info->kind == TKS_KIND_NAME)
+        decoder_state_contract(decoder, info->name);
     Site site = {.kind = info->kind, .types = info->types};
     bool is_log = info->kind >= TKS_KIND_LOG_INFO && info->kind <= TKS_KIND_LOG_ERROR;
     g_autofree char *name = g_strdup(info->name);

@@ -7,6 +7,8 @@
 #ifndef TICKSCOPE_ARENA_H
 #define TICKSCOPE_ARENA_H
 
+#include "format.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -75,6 +77,10 @@ typedef struct {
     uint64_t creator; /* of a flight recorder */
     int64_t booted;   /* Unix time at which CLOCK_MONOTONIC was 0 */
     tks_mapping mappings[TKS_MAPPINGS];
+
+    uint32_t blocks_opened, window_count; /* in a flight recorder */
+    uint64_t window_scores[TKS_MOST_WINDOWS];
+    tks_window windows[TKS_MOST_WINDOWS];
 } tks_arena;
 
 /* Followed by the name, file and category, each cut to this length and terminated. */
@@ -135,7 +141,8 @@ typedef struct {
     uint32_t slot, writer, sequence;
     uint64_t lost;       /* the writer's count when the block was opened */
     tks_clock_pair time; /* the first record's delta counts from these ticks */
-    uint64_t reserved[2];
+    uint32_t opened, sealed; /* the arena's blocks_opened at those moments */
+    uint64_t reserved;
     tks_thread thread;
 } tks_arena_block;
 

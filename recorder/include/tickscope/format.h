@@ -126,6 +126,13 @@ typedef enum {
     TKS_KIND_CONTEND = 83 /* handle mutex, which another holds */
 } tks_kind;
 
+/* Blocks that a ring passes over, by the numbers that they were given when they were opened. */
+typedef struct {
+    uint32_t first, blocks;
+    uint32_t anchor; /* the block that was open when the window was placed */
+} tks_window;
+#define TKS_MOST_WINDOWS 8
+
 /* A bucket's number lies above its count. */
 #define TKS_SUMMARY_BUCKET_SHIFT 56
 

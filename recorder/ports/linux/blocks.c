@@ -1,4 +1,5 @@
 /* Takes blocks from the arena, and hands full ones on. */
+#include "../../timing/window.h"
 #include "session.h"
 
 #include <sys/prctl.h>
@@ -19,12 +20,16 @@ static uint32_t pop_free_block(const tks_session *session) {
     return (uint32_t)fresh + 1;
 }
 
-/* Goes round the blocks, past those that threads still have open. */
+/* Goes round the blocks, past those that threads still have open and, if any other will do,
+ * those in kept windows. */
 static uint32_t take_oldest_block(const tks_session *session) {
-    for (uint32_t tries = 0; tries < session->plan.blocks; tries++) {
+    for (uint32_t tries = 0; tries < 2 * session->plan.blocks; tries++) {
         uint32_t number = TKS_ADD(session->arena->blocks_taken, 1) % session->plan.blocks + 1;
         tks_arena_block *block = tks_plan_block(&session->plan, number);
         uint32_t state = TKS_LOAD(block->state);
+        if (state == TKS_BLOCK_SEALED && tries < session->plan.blocks &&
+            tks_windows_hold(session->arena->windows, TKS_MOST_WINDOWS, TKS_LOAD(block->opened), TKS_LOAD(block->sealed)))
+            continue;
         if ((state == TKS_BLOCK_UNUSED || state == TKS_BLOCK_SEALED) &&
             TKS_SWAP_IF(block->state, &state, TKS_BLOCK_TAKEN))
             return number;
@@ -40,6 +45,7 @@ void tks_seal_block(const tks_session *session, const tks_writer *writer) {
         tks_plan_slot(&session->plan, block->slot)->writers + block->writer != writer)
         return; /* its thread was killed just after sealing it */
     block->used = tks_open_bytes(&session->plan, writer, block);
+    TKS_STORE(block->sealed, TKS_LOAD(session->arena->blocks_opened));
     TKS_STORE(block->state, TKS_BLOCK_SEALED);
 }
 
@@ -53,6 +59,7 @@ static void open_block(const tks_session *session, tks_slot *slot, tks_writer *w
     block->lost = writer->lost;
     block->thread = slot->thread;
     if (session->is_flight) {
+        TKS_STORE(block->opened, TKS_ADD(session->arena->blocks_opened, 1) + 1);
         prctl(PR_GET_NAME, block->thread.name);
         block->time = tks_clock_pair_now(session->counts_cycles, 3);
     } else {

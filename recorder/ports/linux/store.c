@@ -136,7 +136,9 @@ void tks_put_text_(uint32_t id, uint32_t types, const uint32_t *packed) {
 
 void tks_port_identify(tks_kind kind, tks_type type, uintptr_t handle, int32_t detail,
                        const char *name) {
-    if (kind == TKS_KIND_DELETE)
+    if (type == TKS_TYPE_JOB) /* the table of sites outlasts a ring */
+        tks_find_site_(&(uint32_t){0}, TKS_KIND_NAME, 0, name, "", "");
+    else if (kind == TKS_KIND_DELETE)
         TKS_PUT_((uint32_t)kind, (uint32_t)type, (uint64_t)handle);
     else
         TKS_PUT_((uint32_t)kind, (uint32_t)type, (uint64_t)handle, detail, name);

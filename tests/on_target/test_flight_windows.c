@@ -1,0 +1,33 @@
+#include "support/test.h"
+
+#define LOOP BUILD_DIR "/tests/flight-loop"
+
+TEST(a_flight_recorder_keeps_the_worst_instance_and_its_contract) {
+    const char *path = scratch_path("flight");
+    g_autofree char *setting = g_strdup_printf("TICKSCOPE_FLIGHT=%s,512K", path);
+    g_auto(Run) run = RUN("env", setting, LOOP);
+    assert_contains(run.out, "step 3000 missed");
+    g_autoptr(Json) report = TOOL_JSON("report", path);
+    assert_int_equal(json_int(json_named(report, "spans", "stall"), "count"), 1);
+    assert_int_equal(json_int(json_named(report, "instants", "beside the miss"), "count"), 1);
+    assert_true(json_int(json_named(report, "jobs", "step"), "count") < 10000);
+    assert_int_equal(json_int(json_named(report, "jobs", "step"), "deadline_ns"), 400000000);
+    assert_int_equal(json_int(json_named(report, "whole_run", "step"), "count"), 49152);
+    g_auto(Run) explained = RUN_TOOL("explain", path);
+    assert_contains(explained.out, "instance 3000");
+    assert_contains(explained.out, "stall");
+}
+
+TEST(jobs_are_timed_with_no_reader) {
+    g_auto(Run) run = RUN(LOOP);
+    assert_contains(run.out, "step 3000 missed");
+    assert_contains(run.out, "50000 ran");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_flight_recorder_keeps_the_worst_instance_and_its_contract),
+        cmocka_unit_test(jobs_are_timed_with_no_reader),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
