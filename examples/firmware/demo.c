@@ -97,7 +97,7 @@ static void logger(void) {
         TKS_SCOPE("write record");
         board_spin(1 + noise(&seed, 12000));
         semaphore_take(bus, KERNEL_FOREVER);
-        WORK_US(100);
+        WORK_US(150);
         semaphore_give(bus);
     }
 }
@@ -128,7 +128,7 @@ int main(void) {
     task_create("control", 5, 768, control);
     telemetry_task = task_create("telemetry", 3, 1024, telemetry);
     task_create("logger", 1, 512, logger);
-    timer_create("request telemetry", 503, request_telemetry);
+    timer_create("request telemetry", 101, request_telemetry);
     timer_create("finish", RUN_SECONDS * KERNEL_TICK_HZ, finish);
 
     board_start_timer(ADC_TIMER, TICKS_OF_US(310), KERNEL_INTERRUPT_PRIORITY);

@@ -6,6 +6,7 @@
 
 /* tks_job_now() reads a clock whose rate never changes and which runs through sleep.
  * TKS_GET(field) and TKS_SET(field, value) are for what another context may read or change.
+ * tks_put_mark(site, number) is the quickest form of tks_port_put1.
  * tks_swap(word, from, to) is an atomic compare and swap, and tks_job_fence() orders accesses.
  * TKS_WINDOWS_MAY_COME tells whether a later recording could keep windows. */
 #ifdef TKS_FIRMWARE_

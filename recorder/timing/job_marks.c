@@ -4,7 +4,7 @@
 
 /* Every so many instances, a job records its summary and checks the grid of implied releases. */
 #define TKS_SUMMARY_INTERVAL 1024U
-#define TKS_GRID_INTERVAL 32U
+#define TKS_GRID_INTERVAL 64U
 /* A job that was idle for this share of the time between releases has rested. */
 #define TKS_REST_SHIFT 3
 
@@ -40,7 +40,7 @@ void tks_release_job_(tks_job *job, uint32_t site) {
     TKS_SET(*slot, tks_job_now());
     tks_job_fence();
     TKS_SET(state->released, instance + 1);
-    tks_port_put1(site, (uint32_t)instance + 1);
+    tks_put_mark(site, (uint32_t)instance + 1);
 }
 
 TKS_INLINE_ void tks_start_instance(tks_job_state *state, tks_job_count instance,
@@ -150,13 +150,12 @@ void tks_begin_job_(tks_job *job, uint32_t site) {
     if (!tks_is_timed(job, site))
         return;
     tks_job_count instance = job->state.begun;
-    tks_port_put1(site, tks_begin_quickly(&job->state, instance) ? (uint32_t)instance + 1
-                                                                 : tks_begin_with_care(job));
+    uint32_t mark = tks_begin_quickly(&job->state, instance) ? (uint32_t)instance + 1 : tks_begin_with_care(job);
+    tks_put_mark(site, mark);
 }
 
 TKS_INLINE_ void tks_count_response(tks_job_state *state, tks_job_time response) {
-    tks_job_time bucket = response >> state->bucket_shift;
-    uint64_t *count = &state->buckets[bucket < TKS_JOB_BUCKETS ? bucket : TKS_JOB_BUCKETS - 1];
+    uint64_t *count = &state->buckets[response >> state->bucket_shift];
     TKS_SET(*count, *count + 1);
 }
 
@@ -167,8 +166,9 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     uint64_t polled = TKS_GET(state->overdue) == ended ? TKS_GET(state->overdue_for) : 0;
     uint64_t response = polled + (tks_job_time)(ticks - (tks_job_time)polled);
     if (!state->scale)
-        tks_set_job_scale(state, 2 * ticks + 1);
-    tks_count_response(state, response < TKS_HALF_TURN ? ticks : TKS_HALF_TURN);
+        tks_set_job_scale(state, ticks < TKS_HALF_TURN / 2 ? 2 * ticks + 1 : TKS_HALF_TURN);
+    tks_job_time last_bucket = (tks_job_time)(TKS_JOB_BUCKETS - 1) << state->bucket_shift;
+    tks_count_response(state, response < last_bucket ? ticks : last_bucket);
     TKS_SET(state->min, response < state->min ? response : state->min);
     TKS_SET(state->max, response > state->max ? response : state->max);
     bool is_miss = response > state->deadline && state->deadline != TKS_HALF_TURN;
@@ -183,7 +183,7 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     /* What the windows have refused once, they will refuse again. */
     tks_job_time calm_span = TKS_GET(state->calm_span);
     tks_job_time calm_end = calm_span ? state->calm_from + calm_span : 0;
-    if (!is_kept && response <= state->deadline && ticks >= calm_end)
+    if (!is_kept && response <= state->deadline && response < last_bucket && ticks >= calm_end)
         calm_end = ticks + 1;
     state->calm_from = (tks_job_time)state->min;
     TKS_SET(state->calm_span, calm_end ? calm_end - state->calm_from : 0);
@@ -192,6 +192,8 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
 /* A job may have no begin marks: its end is then that of the oldest release. */
 TKS_RARE_ bool tks_begin_or_record(tks_job *job, uint32_t site) {
     tks_job_state *state = &job->state;
+    if (!tks_is_timed(job, site))
+        return false;
     bool has_begun =
         TKS_GET(state->has_releases) && !state->has_begun_unreleased && tks_begin_with_care(job);
     state->has_begun_unreleased = false;
@@ -202,15 +204,14 @@ TKS_RARE_ bool tks_begin_or_record(tks_job *job, uint32_t site) {
 
 void tks_end_job_(tks_job *job, uint32_t site) {
     tks_job_state *state = &job->state;
-    if (!tks_is_timed(job, site) ||
-        (state->begun == state->ended && !tks_begin_or_record(job, site)))
+    if (__builtin_expect(state->begun == state->ended, 0) && !tks_begin_or_record(job, site))
         return;
     /* Before the clock is read, so that a poll cannot blame an instance that was in time. */
     tks_job_count ended = state->begun;
     TKS_SET(state->ended, ended);
     tks_job_fence();
     state->last_end = tks_job_now();
-    tks_port_put1(site, (uint32_t)ended);
+    tks_put_mark(site, (uint32_t)ended);
     tks_job_time response = state->last_end - state->release;
     if (response - state->calm_from < TKS_GET(state->calm_span) && ended % TKS_SUMMARY_INTERVAL)
         tks_count_response(state, response);

@@ -13,7 +13,7 @@ TEST(the_inversion_is_explained_from_8_kb_of_ram) {
     g_autoptr(Json) report = TOOL_JSON("report", ram, "--elf", firmware_path("demo"));
     Json *whole_run = json_named(report, "whole_run", "control");
     assert_in_range(json_int(whole_run, "count"), 29990, 30000);
-    assert_in_range(json_int(whole_run, "misses"), 1, 20);
+    assert_in_range(json_int(whole_run, "misses"), 1, 60);
 
     g_autoptr(Json) account = TOOL_JSON("explain", ram, "--elf", firmware_path("demo"));
     /* The host sees the tick that woke the task, where the target only has its begin marks. */

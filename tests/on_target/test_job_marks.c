@@ -190,7 +190,8 @@ TEST(a_timer_that_drifts_either_way_causes_no_miss) {
     tks_job_stats stats;
     TKS_JOB_STATS(drifting, &stats);
     assert_int_equal(stats.misses, 0);
-    assert_in_range(stats.max_ns, 100000, 120000);
+    /* The grid may lag by the drift of two checks: 200 ppm of 128 periods. */
+    assert_in_range(stats.max_ns, 100000, 126000);
 }
 
 TEST(a_job_that_never_ends_is_found_and_counted_once) {

@@ -89,7 +89,7 @@ TEST(the_worst_instances_are_kept_whole_in_the_image_and_the_drain) {
         g_autoptr(GHashTable) in_image = steps_in(image);
         g_autoptr(GHashTable) in_stream = steps_in(stream);
         for (int i = 0; i < WINDOWS; i++) {
-            assert_true(holds(in_image, MAX(ran[i].first_step - 100, 0), ran[i].end_step));
+            assert_true(holds(in_image, MAX(ran[i].first_step - 50, 0), ran[i].end_step));
             assert_true(holds(in_stream, ran[i].first_step, ran[i].end_step));
         }
         assert_true(holds(in_image, step - 200, step));

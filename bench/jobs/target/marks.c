@@ -1,34 +1,50 @@
-/* The instructions that each job mark takes, with windows on and block changes included. */
-#include "measure.h"
-
+/* The instructions that each job mark takes on average, with windows on, its call site, block
+ * changes and summaries included. Under QEMU, ten instructions are 32 ticks. */
+#include <board.h>
 #include <tickscope.h>
 
-TKS_JOB(marked, .deadline = TKS_MS(1));
-TKS_JOB(plain, .deadline = TKS_MS(1));
-TKS_JOB(unserved, .deadline = TKS_MS(1));
-TKS_JOB(unended, .deadline = TKS_MS(1));
-TKS_JOB(periodic, .period = TKS_US(40));
+#define ROUNDS 10000
+#define PERIOD_TICKS 5000
+#define COUNTER BOARD_REGISTER(0x40028018)
 
-static uint32_t buffer[8192];
+TKS_JOB(marked, .period = TKS_US(200));
+TKS_JOB(implied, .period = TKS_US(200));
 
-static void spin_to_next_period(void) {
-    static uint32_t due;
-    uint32_t now = BOARD_REGISTER(0x40028018);
-    due = now - due > 100000 ? now + 1000 : due + 1000;
-    board_spin((due - now) * 5 / 32);
-}
+#define TIMED(name, mark)                                                                          \
+    __attribute__((noinline)) static uint32_t name(void) {                                         \
+        uint32_t before = COUNTER;                                                                 \
+        mark;                                                                                      \
+        return COUNTER - before;                                                                   \
+    }
 
-PAIR(releases, TKS_JOB_RELEASE(unserved), TKS_JOB_RELEASE(unserved))
-PAIR(begins, TKS_JOB_BEGIN(unended), TKS_JOB_BEGIN(unended))
-PAIR(begin_and_end, TKS_JOB_BEGIN(plain), TKS_JOB_END(plain))
-PAIR(release_and_begin, TKS_JOB_RELEASE(marked), TKS_JOB_BEGIN(marked))
+TIMED(nothing, (void)0)
+TIMED(release, TKS_JOB_RELEASE(marked))
+TIMED(begin, TKS_JOB_BEGIN(marked))
+TIMED(end, TKS_JOB_END(marked))
+TIMED(begin_implied, TKS_JOB_BEGIN(implied))
+TIMED(end_implied, TKS_JOB_END(implied))
+TIMED(poll, tks_poll_jobs())
+
+static uint32_t (*const steps[])(void) = {begin_implied, end_implied, release, begin, end, poll, nothing};
+static const char *const names[] = {"begin, with the release implied", "end", "release", "begin", "end, after a release mark", "a poll of two jobs"};
+#define STEPS (sizeof steps / sizeof *steps)
 
 int main(void) {
+    static uint32_t buffer[8192], ticks[STEPS];
     tks_keep_worst(2);
     tks_start(&(tks_config){buffer, sizeof buffer, BOARD_CLOCK_HZ, TKS_RING});
-    print_instructions("releases", releases);
-    print_instructions("begins", begins);
-    print_instructions("begin_and_end", begin_and_end);
-    print_instructions("release_and_begin", release_and_begin);
+    for (uint32_t round = 0, due = COUNTER; round < ROUNDS; round++, due += PERIOD_TICKS) {
+        while ((int32_t)(due - COUNTER) > 0)
+            board_spin(5);
+        for (unsigned step = 0; step < STEPS; step++)
+            ticks[step] += steps[step]();
+        due = round < 4 ? COUNTER : due; /* the first marks set the jobs up */
+    }
+    for (unsigned step = 0; step < STEPS - 1; step++) {
+        board_print(names[step]);
+        board_print("=");
+        board_print_number((ticks[step] - ticks[STEPS - 1]) / (ROUNDS * 32 / 1000));
+        board_print("\n");
+    }
     return 0;
 }
