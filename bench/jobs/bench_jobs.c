@@ -10,7 +10,8 @@ int main(void) {
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) parts = g_strsplit(*line, "=", 2);
         if (parts[1])
-        all_met &= bench_figure(parts[0], g_ascii_strtod(parts[1], NULL) / 100, "instructions", strstr(parts[0], "poll") ? NO_TARGET : AT_MOST, 60);
+            all_met &= bench_figure(parts[0], g_ascii_strtod(parts[1], NULL) / 100, "instructions",
+                                    strstr(parts[0], "poll") ? NO_TARGET : AT_MOST, 60);
     }
     return !all_met;
 }

@@ -17,7 +17,8 @@ TEST(the_inversion_is_explained_from_8_kb_of_ram) {
 
     g_autoptr(Json) account = TOOL_JSON("explain", ram, "--elf", firmware_path("demo"));
     /* The host sees the tick that woke the task, where the target only has its begin marks. */
-    assert_in_range(json_int(account, "response_ns") - json_int(whole_run, "response_max_ns"), 0, 20000);
+    assert_in_range(json_int(account, "response_ns") - json_int(whole_run, "response_max_ns"), 0,
+                    20000);
     const char *summary = json_text(account, "summary");
     assert_contains(summary, "Priority inversion");
     assert_contains(summary, "mutex bus, held by logger");

@@ -59,7 +59,8 @@ static void assert_miss(guint index, tks_miss_kind kind, uint32_t instance, uint
 
 static Json *report(void) {
     tks_stop();
-    return TOOL_JSON("report", scratch_file("ram.bin", mock_buffer, (gssize)mock_size), "--elf", mock_elf());
+    return TOOL_JSON("report", scratch_file("ram.bin", mock_buffer, (gssize)mock_size), "--elf",
+                     mock_elf());
 }
 
 typedef struct {
@@ -76,7 +77,8 @@ TEST(queued_releases_match_the_truth_on_target_and_host) {
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
     for (int i = 0; i < COUNT; i++) {
-        int work = i % 97 == 50 ? g_rand_int_range(random, 700, 5000) : g_rand_int_range(random, 50, 400);
+        int work =
+            i % 97 == 50 ? g_rand_int_range(random, 700, 5000) : g_rand_int_range(random, 50, 400);
         truth[i].release = (uint64_t)i * PERIOD;
         truth[i].begin = MAX(truth[i].release, i ? truth[i - 1].end : 0) + 5;
         truth[i].end = truth[i].begin + (uint64_t)(i == 7 ? DEADLINE - 5 : work);
@@ -106,7 +108,8 @@ TEST(queued_releases_match_the_truth_on_target_and_host) {
     assert_int_equal(stats.min_ns, least * 1000);
     assert_int_equal(stats.max_ns, most * 1000);
     for (int i = 0; i < COUNT; i++)
-        stats.buckets[MIN((truth[i].end - truth[i].release) * 1000 / stats.bucket_ns, TKS_JOB_BUCKETS - 1)]--;
+        stats.buckets[MIN((truth[i].end - truth[i].release) * 1000 / stats.bucket_ns,
+                          TKS_JOB_BUCKETS - 1)]--;
     for (int i = 0; i < TKS_JOB_BUCKETS; i++)
         assert_int_equal(stats.buckets[i], 0);
 
@@ -120,12 +123,12 @@ TEST(queued_releases_match_the_truth_on_target_and_host) {
     assert_int_equal(json_int(json_named(json, "jobs", "queued"), "budget_ns"), 300000);
 }
 
-#define RUN_JOB(job, begin, end)                                                                   \
-    do {                                                                                           \
-        at(begin);                                                                                 \
-        TKS_JOB_BEGIN(job);                                                                        \
-        at(end);                                                                                   \
-        TKS_JOB_END(job);                                                                          \
+#define RUN_JOB(job, begin, end) \
+    do {                         \
+        at(begin);               \
+        TKS_JOB_BEGIN(job);      \
+        at(end);                 \
+        TKS_JOB_END(job);        \
     } while (0)
 
 TEST(releases_merged_by_a_flag_are_passed_over_once) {

@@ -26,7 +26,8 @@ static GHashTable *steps_in(const Decoded *decoded) {
     GHashTable *steps = g_hash_table_new(NULL, NULL);
     int64_t last = -1;
     bool is_after_gap = false;
-    for (const Event *event = decoded->all.events; event < decoded->all.events + decoded->all.count; event++) {
+    for (const Event *event = decoded->all.events; event < decoded->all.events + decoded->all.count;
+         event++) {
         is_after_gap |= event->kind == EVENT_LOST && event->detail == LOSS_NOT_KEPT;
         if (event->kind != EVENT_COUNTER)
             continue;
@@ -74,8 +75,10 @@ TEST(the_worst_instances_are_kept_whole_in_the_image_and_the_drain) {
         start();
         for (int i = 0; i < COUNT; i++) {
             /* All differ, so that the worst are plain. Some come side by side. */
-            ran[i] = (Ran){100 + (i * 1237 + (int)seed * 101) % COUNT * (seed % 2 ? 1 : 3), step, 0};
-            ran[i].response = seed % 5 == 4 ? 100 + MIN(2 * i, 2 * (COUNT - i) - 1) : ran[i].response;
+            ran[i] =
+                (Ran){100 + (i * 1237 + (int)seed * 101) % COUNT * (seed % 2 ? 1 : 3), step, 0};
+            ran[i].response =
+                seed % 5 == 4 ? 100 + MIN(2 * i, 2 * (COUNT - i) - 1) : ran[i].response;
             uint64_t end = mock.ticks + (uint64_t)ran[i].response;
             TKS_JOB_BEGIN(loop);
             count_up(&step, g_rand_int_range(random, 1, 60));

@@ -10,11 +10,11 @@
 TKS_JOB(marked, .period = TKS_US(200));
 TKS_JOB(implied, .period = TKS_US(200));
 
-#define TIMED(name, mark)                                                                          \
-    __attribute__((noinline)) static uint32_t name(void) {                                         \
-        uint32_t before = COUNTER;                                                                 \
-        mark;                                                                                      \
-        return COUNTER - before;                                                                   \
+#define TIMED(name, mark)                                  \
+    __attribute__((noinline)) static uint32_t name(void) { \
+        uint32_t before = COUNTER;                         \
+        mark;                                              \
+        return COUNTER - before;                           \
     }
 
 TIMED(nothing, (void)0)
@@ -25,8 +25,14 @@ TIMED(begin_implied, TKS_JOB_BEGIN(implied))
 TIMED(end_implied, TKS_JOB_END(implied))
 TIMED(poll, tks_poll_jobs())
 
-static uint32_t (*const steps[])(void) = {begin_implied, end_implied, release, begin, end, poll, nothing};
-static const char *const names[] = {"begin, with the release implied", "end", "release", "begin", "end, after a release mark", "a poll of two jobs"};
+static uint32_t (*const steps[])(void) = {begin_implied, end_implied, release, begin,
+                                          end,           poll,        nothing};
+static const char *const names[] = {"begin, with the release implied",
+                                    "end",
+                                    "release",
+                                    "begin",
+                                    "end, after a release mark",
+                                    "a poll of two jobs"};
 #define STEPS (sizeof steps / sizeof *steps)
 
 int main(void) {

@@ -1,0 +1,58 @@
+/* Logs formatted on the host, against the C library's printf. */
+#include "support/test.h"
+#include "trace/args.h"
+#include "trace/log_text.h"
+
+#include <stdio.h>
+
+static void assert_log(const char *format, Arg arg, const char *expected) {
+    g_autoptr(GByteArray) args = g_byte_array_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    args_reset(args);
+    if (arg.type == ARG_TEXT)
+        args_add_text(args, "", arg.text, -1);
+    else
+        args_add_integer(args, "", arg.type, arg.value);
+    assert_true(args_valid(args->data, args->len));
+    assert_false(args_valid(args->data, args->len - 1));
+    log_append_text(text, format, args->data);
+    assert_string_equal(text->str, expected);
+}
+
+#define AS_PRINTF(format, kind, member, given)                                  \
+    do {                                                                        \
+        char expected[100];                                                     \
+        snprintf(expected, sizeof expected, format, given);                     \
+        assert_log(format, (Arg){.type = (kind), .member = (given)}, expected); \
+    } while (0)
+
+TEST(conversions_agree_with_printf) {
+    AS_PRINTF("%d%%", ARG_INT, value, -5);
+    AS_PRINTF("%u", ARG_INT, value, -5);
+    AS_PRINTF("[%+06d]", ARG_INT, value, 42);
+    AS_PRINTF("%#-10X|", ARG_UINT, value, 0xBEEFU);
+    AS_PRINTF("%hhd", ARG_INT, value, (signed char)-3);
+    AS_PRINTF("%.5o", ARG_UINT, value, 8U);
+    AS_PRINTF("%lld", ARG_INT, value, (long long)INT64_MIN);
+    AS_PRINTF("%3c", ARG_INT, value, 'x');
+    AS_PRINTF("%8.2f", ARG_REAL, real, -3.14159);
+    AS_PRINTF("%G", ARG_REAL, real, 1e-20);
+    AS_PRINTF("%-6.3s|", ARG_TEXT, text, "abcdef");
+}
+
+TEST(a_format_that_does_not_fit_its_arguments_is_harmless) {
+    assert_log("%s", (Arg){ARG_UINT, .value = 0x20000000}, "0x20000000");
+    assert_log("%d", (Arg){ARG_TEXT, .text = "text"}, "text");
+    assert_log("%n %d %d %", (Arg){ARG_INT, .value = 1}, "%n 1 %d %");
+    assert_log("%.1s", (Arg){ARG_TEXT, .text = "é"}, "\xEF\xBF\xBD");
+    g_autofree char *widest = g_strdup_printf("%1024d", 1);
+    assert_log("%99999999999999999999d", (Arg){ARG_INT, .value = 1}, widest);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(conversions_agree_with_printf),
+        cmocka_unit_test(a_format_that_does_not_fit_its_arguments_is_harmless),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
