@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include "base/background.h"
 #include "base/error.h"
 
 #include <errno.h>
@@ -14,6 +15,8 @@ struct OutputTarget {
     GString *string;
     char *path;
     char *temporary_path; /* null once the file is in place */
+    Background *writer;
+    int writer_error;
     char buffer[OUTPUT_BUFFER_SIZE];
 };
 
@@ -66,19 +69,48 @@ bool output_is_terminal(const Output *output) {
     return isatty(output->target->descriptor);
 }
 
-static void deliver(Output *output, const char *bytes, size_t size) {
-    if (output->target->string) {
-        g_string_append_len(output->target->string, bytes, (gssize)size);
-        return;
-    }
-    while (size && !output->error) {
-        ssize_t written = write(output->target->descriptor, bytes, size);
+/* Returns errno, or 0. */
+static int write_all(int descriptor, const char *bytes, size_t size) {
+    while (size) {
+        ssize_t written = write(descriptor, bytes, size);
         if (written >= 0) {
             bytes += written;
             size -= (size_t)written;
         } else if (errno != EINTR) {
-            output->error = errno;
+            return errno;
         }
+    }
+    return 0;
+}
+
+static void write_behind(void *item, void *data) {
+    struct OutputTarget *target = data;
+    g_autoptr(GBytes) bytes = item;
+    if (!target->writer_error)
+        g_atomic_int_set(
+            &target->writer_error,
+            write_all(target->descriptor, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
+}
+
+void output_write_behind(Output *output) {
+    output->target->writer = background_new(write_behind, output->target);
+}
+
+static void catch_up(Output *output) {
+    background_free(g_steal_pointer(&output->target->writer));
+    if (!output->error)
+        output->error = output->target->writer_error;
+}
+
+static void deliver(Output *output, const char *bytes, size_t size) {
+    struct OutputTarget *target = output->target;
+    if (target->string) {
+        g_string_append_len(target->string, bytes, (gssize)size);
+    } else if (target->writer) {
+        background_give(target->writer, g_bytes_new(bytes, size));
+        output->error = g_atomic_int_get(&target->writer_error);
+    } else if (!output->error) {
+        output->error = write_all(target->descriptor, bytes, size);
     }
 }
 
@@ -112,6 +144,7 @@ bool output_publish(Output *output, GError **error) {
 
 bool output_commit(Output *output, GError **error) {
     output_flush(output);
+    catch_up(output);
     errno = output->error;
     return output->error ? error_from_errno(error, "write", output->target->path)
                          : output_publish(output, error);
@@ -120,6 +153,7 @@ bool output_commit(Output *output, GError **error) {
 void output_free(Output *output) {
     if (!output)
         return;
+    catch_up(output);
     struct OutputTarget *target = output->target;
     if (target->descriptor >= 0 && target->descriptor != STDOUT_FILENO)
         close(target->descriptor);

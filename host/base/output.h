@@ -27,6 +27,10 @@ Output *output_to_string(GString *string);
 const char *output_temporary_path(const Output *output);
 bool output_is_terminal(const Output *output);
 
+/* From now until the commit a thread does the writing, which for a large file takes about as long
+ * as making the bytes. A flush then only hands them over. */
+void output_write_behind(Output *output);
+
 /* Puts the file in place now, and goes on writing to it: for a recording, which must stay
  * readable however it ends. Readers see it as input_is_growing() until output_free(). */
 bool output_publish(Output *output, GError **error);

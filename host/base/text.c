@@ -25,15 +25,25 @@ static const uint64_t powers_of_ten[] = {1ULL,
                                          1000000000000000000ULL,
                                          10000000000000000000ULL};
 
-static char *put_digits(char *at, uint64_t value, int count) {
-    char *digit = at + count;
-    for (; digit - at >= 2; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        *--digit = (char)('0' + pair % 10);
-        *--digit = (char)('0' + pair / 10);
+/* The digits of a number below 10^8, first in the lowest byte. It halves them three times over,
+ * dividing all the parts at once with one multiplication. */
+static inline uint64_t eight_digits(uint32_t value) {
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x7F0000007F);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & UINT64_C(0xF000F000F000F);
+    return tens | (twos - 10 * tens) << 8 | UINT64_C(0x3030303030303030);
+}
+
+/* May scribble on the seven bytes after them. */
+static inline char *put_digits(char *at, uint64_t value, int count) {
+    if (count > 8) {
+        at = put_digits(at, value / 100000000, count - 8);
+        value %= 100000000;
+        count = 8;
     }
-    if (digit > at)
-        *at = (char)('0' + value);
+    uint64_t digits = GUINT64_TO_LE(eight_digits((uint32_t)value) >> 8 * (8 - count));
+    memcpy(at, &digits, sizeof digits);
     return at + count;
 }
 

@@ -31,6 +31,8 @@ static int run(char **paths) {
     g_autoptr(Output) output =
         format ? cli_open_output(output_path, paths, format->is_text, &error) : NULL;
     g_autoptr(Trace) trace = output ? cli_open_trace(paths, &error) : NULL;
+    if (trace)
+        output_write_behind(output);
     g_auto(Export) export = {.trace = trace, .output = output, .table = table};
     if (!trace || !export_write(&export, format, &error))
         return cli_fail(error);

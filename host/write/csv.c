@@ -8,7 +8,18 @@ static const RowColumn shared_columns[] = {
     {"value", FIELD_VALUE}, {"detail", FIELD_DETAIL},  {"incomplete", FIELD_INCOMPLETE},
     {"args", FIELD_ARGS}};
 
+enum {
+    CACHE_BITS = 10
+};
+
+/* Lasting text that is known to need no quotes. */
 typedef struct {
+    const char *text;
+    size_t size;
+} PlainText;
+
+typedef struct {
+    PlainText plain[1 << CACHE_BITS];
     Output *output;
     RowSchema schema;
     bool is_mixed;
@@ -23,7 +34,8 @@ static bool looks_like_a_formula(const char *text) {
            *text == '\r' || *text == '\n';
 }
 
-static void put_text(Output *output, const char *text) {
+/* Returns its size if it went as it is, else 0. */
+static size_t put_text(Output *output, const char *text) {
     size_t size = 0;
     /* Stops at anything that some spreadsheet takes for a separator. */
     while ((uint8_t)text[size] >= ' ' && text[size] != '"' && text[size] != ',' &&
@@ -32,7 +44,7 @@ static void put_text(Output *output, const char *text) {
     bool is_formula = looks_like_a_formula(text);
     if (!text[size] && !is_formula) {
         output_bytes(output, text, size);
-        return;
+        return size;
     }
     output_text(output, is_formula ? "\"'" : "\"");
     for (; *text; text++) {
@@ -42,20 +54,32 @@ static void put_text(Output *output, const char *text) {
         output_char(output, is_control ? '?' : *text);
     }
     output_char(output, '"');
+    return 0;
+}
+
+static void put_lasting_text(Csv *csv, const char *text) {
+    PlainText *known =
+        &csv->plain[(uintptr_t)text * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
+    if (known->text == text && known->size)
+        output_bytes(csv->output, text, known->size);
+    else
+        *known = (PlainText){text, put_text(csv->output, text)};
 }
 
 static void put_row(void *data, RowTable table, const Cell *row) {
     Csv *csv = data;
     Output *output = csv->output;
     if (csv->is_mixed) {
-        output_text(output, row_schemas[table].name);
+        put_lasting_text(csv, row_schemas[table].name);
         output_char(output, ',');
     }
     for (int i = 0; i < csv->schema.column_count; i++) {
         Field field = csv->schema.columns[i].field;
         const Cell *cell = &row[field];
         CellContent content = csv->fields[table] & 1U << field ? cell->content : HOLDS_NOTHING;
-        if (content == HOLDS_TEXT)
+        if (content == HOLDS_TEXT && field != FIELD_ARGS && field != FIELD_VALUE)
+            put_lasting_text(csv, cell->text);
+        else if (content == HOLDS_TEXT)
             put_text(output, cell->text);
         else if (content == HOLDS_INTEGER)
             output_int(output, cell->value);

@@ -1,10 +1,11 @@
 #include "write/inserter.h"
 
+#include "base/background.h"
+
 enum {
     ROWS_PER_STATEMENT = 64,
-    ROWS_PER_LOAD = 32 * ROWS_PER_STATEMENT,
-    TEXT_PER_LOAD = 1 << 18,
-    LOADS_IN_FLIGHT = 16
+    ROWS_PER_LOAD = 64 * ROWS_PER_STATEMENT,
+    TEXT_PER_LOAD = 1 << 18
 };
 
 /* Rows on their way to the thread. */
@@ -27,9 +28,8 @@ struct Inserter {
 struct Inserting {
     Database *database;
     GPtrArray *inserters;
-    GThreadPool *thread;
-    GAsyncQueue *tickets; /* one for each load that may yet be sent */
-    GError *error;        /* the thread's */
+    Background *thread;
+    GError *error; /* the thread's */
 };
 
 static Statement *prepare(const Inserter *inserter, int row_count) {
@@ -75,12 +75,10 @@ static void insert_load(void *data, void *shared) {
     }
     g_string_chunk_free(load->texts);
     g_free(load);
-    g_async_queue_push(inserting->tickets, inserting);
 }
 
 static void send_load(Inserter *inserter) {
-    g_async_queue_pop(inserter->inserting->tickets);
-    g_thread_pool_push(inserter->inserting->thread, g_steal_pointer(&inserter->load), NULL);
+    background_give(inserter->inserting->thread, g_steal_pointer(&inserter->load));
 }
 
 void inserter_add(Inserter *inserter, const Cell *cells) {
@@ -120,10 +118,7 @@ static void free_inserter(void *data) {
 Inserting *inserting_start(Database *database) {
     Inserting *inserting = g_new(Inserting, 1);
     *inserting = (Inserting){database, g_ptr_array_new_with_free_func(free_inserter),
-                             g_thread_pool_new(insert_load, inserting, 1, true, NULL),
-                             g_async_queue_new(), NULL};
-    for (int i = 0; i < LOADS_IN_FLIGHT; i++)
-        g_async_queue_push(inserting->tickets, inserting);
+                             background_new(insert_load, inserting), NULL};
     return inserting;
 }
 
@@ -131,9 +126,8 @@ bool inserting_finish(Inserting *inserting, GError **error) {
     for (guint i = 0; i < inserting->inserters->len; i++)
         if (((Inserter *)inserting->inserters->pdata[i])->load)
             send_load(inserting->inserters->pdata[i]);
-    g_thread_pool_free(inserting->thread, false, true);
+    background_free(inserting->thread);
     g_ptr_array_unref(inserting->inserters);
-    g_async_queue_unref(inserting->tickets);
     GError *failure = inserting->error;
     g_free(inserting);
     if (failure)
