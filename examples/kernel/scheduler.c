@@ -11,7 +11,7 @@ static volatile uint32_t ticks;
 static uint32_t pending_ticks;
 static bool is_switch_pending;
 
-#define EACH_TASK(task) for (Task *task = kernel_tasks; task; (task) = (task)->next)
+#define EACH_TASK(task) for (Task * (task) = kernel_tasks; task; (task) = (task)->next)
 
 uint32_t kernel_ticks(void) {
     return ticks;

@@ -34,17 +34,24 @@ static void check_objects(Json *report) {
 }
 
 static void check_wakes(Json *report) {
-    assert_int_equal(wakes(report, "mail reader", "director", "mail"), 1);
-    assert_int_equal(wakes(report, "mail reader", "interrupt 16", "mail"), 1);
-    assert_int_equal(wakes(report, "mail reader", "uart", "mail"), 2); /* once while locked */
-    assert_int_equal(wakes(report, "notified", "director", "notified notification"), 1);
-    assert_int_equal(wakes(report, "notified", "interrupt 16", "notified notification"), 1);
-    assert_int_equal(wakes(report, "notified", "director", "suspended"), 1);
-    assert_int_equal(wakes(report, "serial reader", "interrupt 16", "serial"), 1);
-    assert_int_equal(wakes(report, "flag waiter", "director", "flags"), 1);
-    assert_int_equal(wakes(report, "director", "holder", "bus"), 1);
-    assert_int_equal(wakes(report, "director", "SysTick", "tokens"), 1);
-    assert_int_equal(wakes(report, "director", "SysTick", "sleep"), 4);
+    static const struct {
+        const char *task, *by, *from;
+        int count;
+    } known[] = {
+        {"mail reader", "director", "mail", 1},
+        {"mail reader", "interrupt 16", "mail", 1},
+        {"mail reader", "uart", "mail", 2}, /* once while locked */
+        {"notified", "director", "notified notification", 1},
+        {"notified", "interrupt 16", "notified notification", 1},
+        {"notified", "director", "suspended", 1},
+        {"serial reader", "interrupt 16", "serial", 1},
+        {"flag waiter", "director", "flags", 1},
+        {"director", "holder", "bus", 1},
+        {"director", "SysTick", "tokens", 1},
+        {"director", "SysTick", "sleep", 4},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        assert_int_equal(wakes(report, known[i].task, known[i].by, known[i].from), known[i].count);
 }
 
 static void check_tasks(Json *report) {
