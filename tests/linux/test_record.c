@@ -1,0 +1,250 @@
+/* `tickscope record` on real processes: loss, the missing end and the process life cycle. */
+#include "machine/machine.h"
+#include "read/open.h"
+#include "recorded.h"
+
+#include <signal.h>
+
+#define TRACE scratch_path("run.tks")
+#define RECORD(status, ...) \
+    recorded_by(TRACE, status, (const char *[]){TOOL_PATH, "record", "-o", TRACE, __VA_ARGS__, NULL})
+
+static void assert_whole(const Recorded *recorded, int64_t spans) {
+    assert_int_equal(span_figure(recorded, "work", "count"), spans);
+    assert_int_equal(json_int(recorded->report, "lost_events"), 0);
+}
+
+/* Some sandboxes forbid perf events. */
+#define NEED_SWITCHES(recorded)                                \
+    if (strstr((recorded).run.err, "no context switches")) { \
+        recorded_clear(&(recorded));                            \
+        skip();                                               \
+    }
+
+TEST(threads_are_named_and_the_status_is_passed_on) {
+    const char *const options[] = {"--", "--monotonic", "--no-switches"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_auto(Recorded) recorded = RECORD(7, options[i], SUBJECT, "threads");
+        assert_whole(&recorded, 100000);
+        assert_string_equal(json_text(json_named(recorded.report, "contexts", "first"), "kind"),
+                            "thread");
+        json_named(recorded.report, "contexts", "second");
+    }
+}
+
+TEST(cpp_sites_work_through_the_shared_library) {
+    g_auto(Recorded) recorded = RECORD(0, BUILD_DIR "/tests/linux/linux-templates");
+    assert_int_equal(span_figure(&recorded, "template", "count"), 3);
+    assert_int_equal(span_figure(&recorded, "static object", "count"), 1);
+    assert_int_equal(span_figure(&recorded, "made at run time", "count"), 1);
+    g_auto(Run) dump = RUN_TOOL("dump", TRACE);
+    assert_contains(dump.out, "log -5 0.5");
+    assert_contains(dump.out, "value=2.5");
+}
+
+TEST(threads_come_and_go_in_a_small_buffer) {
+    g_auto(Recorded) recorded = RECORD(0, "--buffer=1M", "--wait", SUBJECT, "churn");
+    assert_whole(&recorded, 9000);
+}
+
+TEST(constructors_and_destructors_record) {
+    g_auto(Recorded) recorded = RECORD(0, SUBJECT, "early_and_late");
+    assert_int_equal(instant_count(&recorded, "constructor"), 1);
+    assert_int_equal(instant_count(&recorded, "thread destructor"), 1);
+    assert_int_equal(instant_count(&recorded, "atexit"), 1);
+}
+
+TEST(signal_handlers_record_in_the_middle_of_a_record) {
+    g_auto(Recorded) recorded = RECORD(0, "--wait", SUBJECT, "signals");
+    assert_whole(&recorded, recorded.printed - span_figure(&recorded, "handler", "count"));
+}
+
+TEST(long_jumps_out_of_a_record_do_no_lasting_harm) {
+    g_auto(Recorded) recorded = RECORD(0, "--wait", SUBJECT, "long_jumps");
+    assert_whole(&recorded, 1000);
+}
+
+TEST(children_are_followed_through_fork_and_exec) {
+    g_auto(Recorded) recorded = RECORD(0, SUBJECT, "forks");
+    assert_whole(&recorded, recorded.printed);
+    g_auto(Recorded) orphaned = RECORD(0, SUBJECT, "orphan");
+    assert_whole(&orphaned, 10);
+}
+
+TEST(a_plugin_with_its_own_copy_shares_the_thread_and_its_categories) {
+    g_auto(Recorded) recorded = RECORD(0, "--buffer=256K", "--wait", SUBJECT, "plugins");
+    assert_int_equal(span_figure(&recorded, "in plugin", "count"), 1000);
+    assert_int_equal(span_figure(&recorded, "around plugin", "total_ns"),
+                     span_figure(&recorded, "around plugin", "self_ns") +
+                         span_figure(&recorded, "in plugin", "total_ns"));
+    assert_int_equal(recorded.printed, 1); /* mappings of the arena */
+}
+
+TEST(a_kill_or_crash_loses_nothing) {
+    const int signals[] = {SIGKILL, SIGKILL, SIGKILL, SIGSEGV, SIGABRT};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        g_autofree char *number = g_strdup_printf("%d", signals[i]);
+        g_auto(Recorded) recorded = RECORD(128 + signals[i], "--wait", SUBJECT, "dies", number);
+        assert_nothing_finished_is_missing(TRACE, &recorded);
+    }
+}
+
+TEST(an_interrupt_reaches_the_program_and_leaves_a_whole_file) {
+    signal(SIGINT, SIG_DFL); /* a shell ignores it for jobs in the background */
+    g_auto(Recorded) recorded = RECORD(128 + SIGINT, SUBJECT, "interrupted");
+    assert_whole(&recorded, 10);
+    g_auto(Run) report = RUN_TOOL("report", TRACE);
+    assert_string_equal(report.err, "");
+}
+
+typedef struct {
+    int64_t begun, counted, whole_spans;
+} Numbers;
+
+static void note_number(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+    Numbers *numbers = data;
+    Arg number;
+    if (event->kind == EVENT_COUNTER)
+        numbers->counted = event->value;
+    else if (args_find(event->args, "number", &number))
+        numbers->begun = number.value;
+}
+
+static void check_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span *span) {
+    Numbers *numbers = data;
+    if (span->outcome != OUTCOME_COMPLETE)
+        return;
+    assert_true(numbers->begun == numbers->counted && span->depth == 0);
+    numbers->whole_spans++;
+}
+
+TEST(a_starved_collector_drops_and_counts_exactly) {
+    g_auto(Recorded) recorded =
+        RECORD(0, "--buffer=512K", "--no-switches", SUBJECT, "starves_collector");
+    int64_t lost = json_int(recorded.report, "lost_events");
+    assert_true(lost > 450000);
+    assert_int_equal(json_int(recorded.report, "events") + lost, 900000);
+    assert_contains(recorded.run.err, "were dropped");
+
+    g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    Numbers numbers = {0};
+    machine_observe(machine,
+                    (Observer){.data = &numbers,
+                               .kinds = KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_SPAN_BEGIN),
+                               .on_event = note_number,
+                               .on_span = check_span});
+    machine_run(machine, trace);
+    assert_true(numbers.whole_spans > 1000);
+}
+
+TEST(waiting_drops_nothing_and_ends_with_the_collector) {
+    g_auto(Recorded) recorded = RECORD(0, "--buffer=256K", "--wait", SUBJECT, "floods");
+    assert_int_equal(span_figure(&recorded, "numbered", "count"), 300000);
+    g_auto(Recorded) alone =
+        RECORD(128 + SIGKILL, "--buffer=256K", "--wait", SUBJECT, "kills_collector");
+    assert_int_equal(alone.printed, 1);
+    assert_whole(&alone, 10);
+}
+
+TEST(time_agrees_with_the_programs_clock_across_a_long_silence) {
+    g_auto(Recorded) recorded = RECORD(0, SUBJECT, "silence");
+    int64_t most = g_ascii_strtoll(strchr(recorded.run.out, ' '), NULL, 10);
+    const int64_t drift = 22000; /* 10 ppm */
+    assert_in_range(span_figure(&recorded, "silence", "total_ns"), recorded.printed - drift,
+                    most + drift);
+}
+
+typedef struct {
+    int64_t preemptions, sleeps, lock_waits;
+} Waits;
+
+static void note_state(void *data, const Machine *machine, Id context,
+                       G_GNUC_UNUSED const Status *before, const Status *after) {
+    Waits *waits = data;
+    const Catalog *catalog = machine->catalog;
+    waits->preemptions += after->state == STATE_READY && after->is_timed;
+    waits->sleeps += after->state == STATE_BLOCKED && after->cause == WAIT_SLEEP;
+    if (after->state != STATE_BLOCKED || strcmp(catalog->objects[after->object].name, "the lock") != 0)
+        return;
+    assert_string_equal(catalog->contexts[context].name, "contender");
+    assert_string_equal(catalog->contexts[machine_holder(machine, after->object)].name, "holder");
+    waits->lock_waits++;
+}
+
+static Waits count_waits(void) {
+    g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    Waits waits = {0};
+    machine_observe(machine, (Observer){.data = &waits, .on_state = note_state});
+    machine_run(machine, trace);
+    return waits;
+}
+
+TEST(preemption_is_left_out_of_processor_time) {
+    g_auto(Recorded) recorded = RECORD(0, SUBJECT, "share_a_processor");
+    NEED_SWITCHES(recorded)
+    assert_true(count_waits().preemptions > 4);
+    /* Each thread spun until the kernel had charged it 50 ms. */
+    assert_true(span_figure(&recorded, "spin", "cpu_ns") > 90000000);
+    assert_true(span_figure(&recorded, "spin", "cpu_ns") < span_figure(&recorded, "spin", "total_ns"));
+}
+
+TEST(a_wait_for_a_mutex_names_its_holder) {
+    g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    g_auto(Recorded) recorded = RECORD(0, "--locks", SUBJECT, "contends");
+    Waits waits = count_waits();
+    assert_int_equal(waits.lock_waits, 1);
+    assert_true(waits.sleeps >= 1);
+    assert_int_equal(span_figure(&recorded, "needs the lock", "count"), 1);
+}
+
+TEST(a_program_that_cannot_run_leaves_the_old_trace) {
+    const char *path = scratch_file("old.tks", "precious", -1);
+    g_auto(Run) run = RUN_TOOL("record", "-o", path, "--", scratch_path("no such program"));
+    assert_int_equal(run.status, 127);
+    g_autofree char *contents = NULL;
+    assert_true(g_file_get_contents(path, &contents, NULL, NULL));
+    assert_string_equal(contents, "precious");
+}
+
+TEST(a_full_disk_gives_an_error_and_a_partial_trace) {
+    g_auto(Recorded) recorded =
+        recorded_by(TRACE, 2,
+                   (const char *[]){"sh", "-c", "ulimit -f 128; exec \"$@\"", "sh", TOOL_PATH,
+                                    "record", "-o", TRACE, SUBJECT, "floods", NULL});
+    assert_contains(recorded.run.err, "cannot write");
+    assert_in_range(span_figure(&recorded, "numbered", "count"), 1, 299999);
+}
+
+TEST(the_demo_records_and_reports) {
+    g_auto(Recorded) recorded =
+        recorded_by(TRACE, 0, (const char *[]){TOOL_PATH, "demo", "-o", TRACE, NULL});
+    assert_contains(recorded.run.out, "control");
+    json_named(recorded.report, "contexts", "sqlite");
+    json_named(recorded.report, "contexts", "zstd");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_are_named_and_the_status_is_passed_on),
+        cmocka_unit_test(cpp_sites_work_through_the_shared_library),
+        cmocka_unit_test(threads_come_and_go_in_a_small_buffer),
+        cmocka_unit_test(constructors_and_destructors_record),
+        cmocka_unit_test(signal_handlers_record_in_the_middle_of_a_record),
+        cmocka_unit_test(long_jumps_out_of_a_record_do_no_lasting_harm),
+        cmocka_unit_test(children_are_followed_through_fork_and_exec),
+        cmocka_unit_test(a_plugin_with_its_own_copy_shares_the_thread_and_its_categories),
+        cmocka_unit_test(a_kill_or_crash_loses_nothing),
+        cmocka_unit_test(an_interrupt_reaches_the_program_and_leaves_a_whole_file),
+        cmocka_unit_test(a_starved_collector_drops_and_counts_exactly),
+        cmocka_unit_test(waiting_drops_nothing_and_ends_with_the_collector),
+        cmocka_unit_test(time_agrees_with_the_programs_clock_across_a_long_silence),
+        cmocka_unit_test(preemption_is_left_out_of_processor_time),
+        cmocka_unit_test(a_wait_for_a_mutex_names_its_holder),
+        cmocka_unit_test(a_program_that_cannot_run_leaves_the_old_trace),
+        cmocka_unit_test(a_full_disk_gives_an_error_and_a_partial_trace),
+        cmocka_unit_test(the_demo_records_and_reports),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
