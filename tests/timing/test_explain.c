@@ -80,6 +80,13 @@ TEST(deadlock_is_named) {
         "for mutex b, held by low (priority 1), which was waiting for mutex a, held by high");
 }
 
+TEST(deadlock_is_found_with_no_marks_or_deadline) {
+    assert_explained("0 run idle; 1 ready a; 1 run a; 2 lock m; 3 ready b; 3 run b; 4 lock n; 5 "
+                     "blocked m; 5 run a; 6 blocked n; 6 run idle;"
+                     "10 ready c; 10 run c; 90 sleep; 90 run idle; 500 tick",
+                     "deadlock", "Deadlock: a waited 494 us for mutex n, held by b");
+}
+
 TEST(starvation_is_named) {
     assert_explained(
         CALM "900 task hog 9; 900 run hog; 1000 release control; 1000 ready high; 6000 tick",
@@ -139,6 +146,7 @@ int main(void) {
         cmocka_unit_test(one_window_is_enough_though_the_lock_was_taken_before_it),
         cmocka_unit_test(a_chain_of_holders_is_followed),
         cmocka_unit_test(deadlock_is_named),
+        cmocka_unit_test(deadlock_is_found_with_no_marks_or_deadline),
         cmocka_unit_test(starvation_is_named),
         cmocka_unit_test(an_interrupt_storm_is_named),
         cmocka_unit_test(slow_work_is_placed_in_its_span),

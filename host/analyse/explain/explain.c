@@ -38,7 +38,7 @@ static Claim claim_of(const Candidate *candidate, const Instance *instance) {
     if (instance_is_miss(instance))
         return (Claim){instance->fate == FATE_SKIPPED ? RANK_SKIP : RANK_MISS,
                        response - (double)contract->deadline};
-    if (!candidate->done)
+    if (!candidate->done && !instance->is_stuck)
         return (Claim){RANK_FRAGMENT, response};
     if (contract->budget && instance->usage.net_ns > contract->budget)
         return (Claim){RANK_OVERRUN, (double)(instance->usage.net_ns - contract->budget)};

@@ -26,12 +26,18 @@ static bool is_asked_for(const Question *question, const Instance *instance) {
            question->time < instance->end + !instance_response(instance);
 }
 
-/* A skipped instance has no story of its own: the one that overran has it. */
+/* A skipped instance has no story of its own: the one that overran has it. One that the trace cut
+ * short says little, unless it was already late or may be in a deadlock. */
+static int standing_of(const Instance *instance) {
+    if (instance_is_miss(instance))
+        return instance->fate == FATE_SKIPPED ? 2 : 3;
+    return instance->fate <= FATE_CROSSED || instance->fate == FATE_NO_RELEASE ||
+           instance->is_stuck;
+}
+
 static bool is_worse(const Instance *instance, const Instance *worst) {
-    if (instance_is_miss(instance) != instance_is_miss(worst))
-        return instance_is_miss(instance);
-    if ((instance->fate == FATE_SKIPPED) != (worst->fate == FATE_SKIPPED))
-        return worst->fate == FATE_SKIPPED;
+    if (standing_of(instance) != standing_of(worst))
+        return standing_of(instance) > standing_of(worst);
     return instance_response(instance) > instance_response(worst);
 }
 

@@ -37,7 +37,7 @@ typedef struct {
     int64_t woken_at, free_at;
     const char *name; /* for which `is_named` was looked up */
     bool is_named;    /* as a job, by the user */
-    bool is_in_cycle;
+    bool is_in_cycle, is_stuck;
     int64_t cycles;
     Contract contract; /* from the budgets */
     Instance *cycle;

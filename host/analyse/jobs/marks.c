@@ -95,6 +95,7 @@ static void give_up(const Marking *at, OpenInstance *open, Fate fate, int64_t en
     instance->fate = open->is_cut ? FATE_LOST : fate;
     instance->end = MAX(open->is_cut ? open->cut_at : end, instance->release);
     instance->usage = (Usage){0};
+    instance->is_stuck = per_id(at->tracker->workers, Worker, instance->context)->is_stuck;
     if (instance->begin == NOT_BEGUN) {
         instance->context = at->job->context;
         instance->lane = at->job->lane;

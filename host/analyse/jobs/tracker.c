@@ -143,6 +143,7 @@ static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *wo
         cycle->fate = machine->is_finishing ? FATE_UNFINISHED : FATE_LOST;
     else if (cycle->begin == NOT_BEGUN)
         return;
+    cycle->is_stuck = worker->is_stuck;
     instance_end(tracker, machine, cycle);
     if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
         allow_for_silent_block(tracker, cycle, before, after);
@@ -155,6 +156,8 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
     JobTracker *tracker = data;
     Worker *worker = per_id(tracker->workers, Worker, context);
     add_time_in(&worker->total, before, after->since);
+    if (machine->is_finishing)
+        worker->is_stuck = tracker->catalog->objects[before->object].kind == OBJECT_MUTEX;
     if (after->state == STATE_READY && !after->is_woken) {
         if (before->state == STATE_RUNNING || before->state == STATE_SPINNING)
             count_displacement(worker, machine, context);

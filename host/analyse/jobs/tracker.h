@@ -32,6 +32,7 @@ typedef struct {
     Id lane;
     Fate fate;
     bool is_implied; /* the release was worked out from the period */
+    bool is_stuck;   /* unfinished, and waiting for a mutex when the trace ended */
     int64_t number;  /* as marked, or else counted from 0 */
     int64_t count;   /* above 1 when the releases that followed shared its fate */
     int64_t release, begin, end;
