@@ -69,12 +69,24 @@ static const char *phrase_chain(const Story *story, const Part *blocking) {
                   phrase_awaited(story, blocking));
 }
 
+static const char *phrase_holder_at_work(const Story *story, const Part *longest) {
+    int64_t ns = 0;
+    for (guint i = 0; i < story->order->len; i++) {
+        const Part *part = story_part(story, i);
+        ns += part->key.parent == longest->key.parent && part->key.kind == PART_OWN ? part->ns : 0;
+    }
+    const char *where = phrase_in_span(story, longest->site);
+    if (*where && longest->ns < ns - ns / 10)
+        where = phrase(story, ", %s of it%s", phrase_time(story, longest->ns), where);
+    return phrase(story, "which ran for %s%s", phrase_time(story, ns), where);
+}
+
 /* What the last holder in a chain was doing. */
 static const char *phrase_holdup(const Story *story, const Part *part) {
     const char *time = phrase_time(story, part->ns);
     switch (part->key.kind) {
     case PART_OWN:
-        return phrase(story, "which ran for %s%s", time, phrase_in_span(story, part->site));
+        return phrase_holder_at_work(story, part);
     case PART_INTERRUPT:
         return phrase(story, "which lost %s to interrupt %s", time, phrase_rival(story, part));
     case PART_PREEMPTION:
@@ -285,6 +297,20 @@ static Cause tell_own(const Story *story, const Part *part) {
                    advise_on_work(story, part)};
 }
 
+static Cause tell_sleep(const Story *story, const Part *part) {
+    const char *time =
+        phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
+    bool is_thread = story->catalog->contexts[part->context].kind == CONTEXT_THREAD;
+    if (part->first_at >= story->instance->begin)
+        return (Cause){"sleep",
+                       phrase(story, "It slept for %s%s.", time, phrase_in_span(story, part->site)),
+                       NULL};
+    return (Cause){"sleep", phrase(story, "It was still asleep for %s after it was due.", time),
+                   is_thread ? "The trace does not tell when a thread is woken, so this includes "
+                               "its wait for a processor."
+                             : NULL};
+}
+
 static Cause tell_scheduler(const Story *story, const Part *part) {
     const char *time =
         phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
@@ -307,7 +333,6 @@ static Cause tell(const Story *story, const Part *part, bool is_first) {
         [NUANCE_GONE] = "its task no longer existed",
         [NUANCE_UNTOLD] = "the trace does not say what held it up"};
     const char *time = phrase_time(story, part->ns);
-    const char *usually = phrase_usually(story, part);
     switch (part->key.kind) {
     case PART_OWN:
         return tell_own(story, part);
@@ -318,11 +343,7 @@ static Cause tell(const Story *story, const Part *part, bool is_first) {
     case PART_BLOCKING:
         return tell_blocking(story, part);
     case PART_SLEEP:
-        return (Cause){"sleep",
-                       phrase(story, "It slept for %s%s%s%s.", time, usually,
-                              phrase_in_span(story, part->site),
-                              part->first_at < story->instance->begin ? " after it was due" : ""),
-                       NULL};
+        return tell_sleep(story, part);
     case PART_SCHEDULER:
         return tell_scheduler(story, part);
     default:

@@ -154,7 +154,7 @@ static const char *phrase_blocking(const Story *story, const Part *part) {
     if (part->key.by)
         verb = phrase(story, "%s on %s", verb, phrase_object(story, part->key.by));
     if (!part->key.holder)
-        return verb;
+        return story_is_lock(story, part) ? phrase(story, "%s, with no known holder", verb) : verb;
     return phrase(story, "%s, %s by %s", verb, story_is_lock(story, part) ? "held" : "woken",
                   holder);
 }

@@ -87,9 +87,9 @@ static void add_words(const Story *story, Document *document) {
                   cell_text(causes[i].advice));
         if (i)
             g_string_append_printf(more, " %s", causes[i].text);
-        if (causes[i].advice && (!i || g_strcmp0(causes[i].kind, causes[0].kind) != 0))
-            g_string_append_printf(more, " %s", causes[i].advice);
     }
+    if (count && causes[0].advice)
+        g_string_append_printf(more, " %s", causes[0].advice);
     append_remarks(story, more);
     if (more->len)
         document_paragraph(document, NULL, TONE_PLAIN, "%s", more->str + 1);
