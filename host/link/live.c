@@ -124,6 +124,8 @@ static const char *find_trouble(const Live *live, const LiveFigures *figures) {
     if (intake_format(live->intake) == INTAKE_UNKNOWN)
         return "bytes arrive, but no frames; check --baud, and that the firmware sends bytes "
                "unchanged (for SystemView, add --from systemview)";
+    if (intake_format(live->intake) == INTAKE_COPIES)
+        return "the buffer is empty: nothing was recorded, or it is still in the data cache";
     return "the target answers, but has sent no events; a TKS_RING is sent only after tks_stop";
 }
 
@@ -199,6 +201,7 @@ static bool take_in(Live *live, GError **error) {
         if (!is_last && live->options->say)
             live->options->say("%s; waiting for it", live->absence->message);
     }
+    requests_take_reply(&live->requests, live->bytes);
     live->figures.bytes += live->bytes->len;
     live->heard_at = live->bytes->len ? g_get_monotonic_time() : live->heard_at;
     if (live->bytes->len && !intake_feed(live->intake, live->bytes, error))

@@ -37,6 +37,7 @@ static void greet_systemview(Requests *requests, Port *port) {
         port->write(port, over_serial, sizeof over_serial);
     tell_systemview(requests, port, SYSVIEW_COMMAND_START, 0);
     requests->modules = 0;
+    requests->reply_bytes = requests->is_counted ? sizeof over_tcp : port->is_serial * sizeof over_serial;
 }
 
 bool requests_greet(Requests *requests, Port *port, GError **error) {
@@ -55,6 +56,15 @@ bool requests_greet(Requests *requests, Port *port, GError **error) {
     }
     requests->is_sent = true;
     return true;
+}
+
+void requests_take_reply(Requests *requests, GByteArray *bytes) {
+    /* A port with no greeting starts with its sync. */
+    if (bytes->len && bytes->data[0] == 0 && !requests->is_counted && requests->reply_bytes > 2)
+        requests->reply_bytes = 0;
+    size_t count = MIN(requests->reply_bytes, bytes->len);
+    g_byte_array_remove_range(bytes, 0, (guint)count);
+    requests->reply_bytes -= count;
 }
 
 void requests_ask_for_modules(Requests *requests, Port *port, uint32_t count) {

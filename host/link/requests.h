@@ -9,6 +9,7 @@ typedef struct {
     bool is_systemview; /* such a target is silent until it is started */
     bool is_counted;    /* SystemView over its own TCP: each message begins with its length */
     bool is_sent;       /* the commands */
+    size_t reply_bytes; /* of the target's greeting, still to come */
     uint32_t modules;   /* asked for so far */
 } Requests;
 
@@ -16,6 +17,9 @@ bool requests_check(const Requests *requests, GError **error);
 
 /* Call each time the link opens. Fails if there are commands and no way back. */
 bool requests_greet(Requests *requests, Port *port, GError **error);
+
+/* Removes the target's greeting from what has arrived. */
+void requests_take_reply(Requests *requests, GByteArray *bytes);
 
 /* A SystemView target describes each of its modules only when asked. */
 void requests_ask_for_modules(Requests *requests, Port *port, uint32_t count);

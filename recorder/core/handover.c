@@ -58,9 +58,9 @@ void tks_release_block(tks_reader *reader, unsigned core) {
     reader->block = tks_next_block(reader->block);
     reader->sequence++;
     tks_publish();
-    if (tks_current.config.mode == TKS_STREAM)
+    if (tks_stream_of(core)->image.mode == TKS_STREAM)
         tks_stream_of(core)->limit++;
-    if (tks_current.config.mode == TKS_RING && reader->block->sequence != reader->sequence)
+    if (tks_stream_of(core)->image.mode == TKS_RING && reader->block->sequence != reader->sequence)
         tks_find_oldest(reader, tks_stream_of(core),
                         tks_stream_of(core)->sequence - reader->sequence);
 }

@@ -1,5 +1,8 @@
 tickscope_mock_test(link_drain)
 tickscope_mock_test(link_drain_cores SOURCE test_link_drain.c DEFINES TKS_CORES=2 TKS_ID_BITS=15)
+tickscope_mock_test(link_target SOURCE "test_link_target.c;rig.c" DEFINES TKS_CORES=2)
+tickscope_mock_test(link_probe SOURCE "test_link_probe.c;rig.c" DEFINES TKS_CACHE_CLEAN=mock_clean_cache)
+tickscope_mock_test(link_commands SOURCE "test_link_commands.c;rig.c")
 
 tickscope_firmware(link-talker SOURCES target/talker.c)
 tickscope_firmware(link-servant SOURCES target/servant.c)

@@ -1,5 +1,5 @@
 /* The drain and the host's reader, against the events that the test itself recorded. */
-#include "firmware/mock/mock.h"
+#include "link/drained.h"
 #include "read/link/frames.h"
 #include "read/link/reader.h"
 
@@ -58,29 +58,16 @@ static void record_round(Traffic *traffic) {
     traffic->produced += 4 + (value % 16 == 0);
 }
 
-static size_t drain_once(Traffic *traffic, size_t size) {
-    g_autofree uint8_t *out = g_malloc(size);
-    size_t count = tks_drain(out, size);
-    assert_in_range(count, 0, size);
-    g_byte_array_append(traffic->bytes, out, (guint)count);
-    return count;
-}
-
-static void drain_all(Traffic *traffic, size_t size) {
-    while (drain_once(traffic, size)) {
-    }
-}
-
 static void run_rounds(Traffic *traffic, size_t rounds, size_t drain_size) {
     for (size_t i = 0; i < rounds; i++) {
         record_round(traffic);
-        drain_all(traffic, drain_size);
+        drain_all(traffic->bytes, drain_size);
     }
 }
 
 static void finish(Traffic *traffic, size_t drain_size) {
     tks_stop();
-    drain_all(traffic, drain_size);
+    drain_all(traffic->bytes, drain_size);
 }
 
 static Traffic whole_stream(size_t rounds, size_t drain_size) {
@@ -124,7 +111,7 @@ TEST(any_output_size_yields_every_event) {
         assert_int_equal(decoded->recorded.count, traffic.produced);
         assert_int_equal(decoded_count(decoded, EVENT_SPAN_BEGIN, "work"), 600);
         assert_int_equal(decoded->catalog->problem_count, 0);
-        assert_int_equal(drain_once(&traffic, 100), 0);
+        assert_int_equal(drain_some(traffic.bytes, 100), 0);
     }
 }
 
@@ -135,7 +122,7 @@ TEST(stopped_buffers_drain_to_what_their_images_hold) {
             record_round(&traffic);
         tks_stop();
         g_autoptr(Decoded) image = mock_decode();
-        drain_all(&traffic, 33);
+        drain_all(traffic.bytes, 33);
         g_autoptr(Decoded) decoded = decode(&traffic);
         assert_int_equal(check_counters(decoded, &traffic), decoded_count(image, EVENT_COUNTER, "n"));
         assert_int_equal(decoded->recorded.count, image->recorded.count);
@@ -148,7 +135,7 @@ TEST(at_ten_times_overload_every_event_is_decoded_or_counted) {
     g_auto(Traffic) traffic = start(2048, TKS_STREAM);
     for (size_t i = 0; i < 20000; i++) {
         record_round(&traffic);
-        drain_once(&traffic, 1);
+        drain_some(traffic.bytes, 1);
     }
     finish(&traffic, 64);
     g_autoptr(Decoded) decoded = decode(&traffic);
@@ -180,7 +167,7 @@ TEST(slow_traffic_is_seen_promptly) {
         run_rounds(&traffic, 1, 64);
         for (int i = 0; i < 2; i++) {
             mock.ticks += HZ / 10;
-            drain_all(&traffic, 64);
+            drain_all(traffic.bytes, 64);
         }
         seen += count_live(reader, traffic.bytes->data, traffic.bytes->len);
         g_byte_array_set_size(traffic.bytes, 0);
@@ -221,6 +208,8 @@ TEST(a_reader_may_start_or_stop_at_any_byte) {
         before = early;
     }
     assert_int_equal(before, 120);
+    g_autoptr(Decoded) cut = decode_bytes(traffic.bytes->data, size - 1, NULL);
+    assert_true(cut->catalog->is_damaged);
 }
 
 TEST(a_late_reader_gets_the_names_without_asking) {
@@ -241,7 +230,7 @@ TEST(a_flipped_bit_costs_one_frame_and_is_flagged) {
         g_autoptr(Decoded) decoded = decode(&traffic);
         size_t count = check_counters(decoded, &traffic);
         assert_in_range(count, 70, 120);
-        assert_true(count == 120 || decoded->gaps[LOSS_DAMAGED] + decoded->gaps[LOSS_NOT_KEPT]);
+        assert_true(count == 120 || decoded->gaps[LOSS_DAMAGED]);
         traffic.bytes->data[at] ^= 1U << at % 8;
     }
 }
@@ -253,7 +242,7 @@ TEST(console_lines_between_drains_cost_nothing) {
         const char line[] = "boot: radio up, 3 dBm\r\n";
         for (size_t round = 0, printed_at = 0; round < 3000; round++) {
             record_round(&traffic);
-            while (drain_once(&traffic, sizes[i])) {
+            while (drain_some(traffic.bytes, sizes[i])) {
                 if (traffic.bytes->len - printed_at < 900)
                     continue;
                 printed_at = g_byte_array_append(traffic.bytes, (const uint8_t *)line, strlen(line))->len;

@@ -53,6 +53,7 @@ static Frame *take_frame(FrameScanner *scanner, const uint8_t *bytes, size_t siz
     memcpy(frame->body, bytes + sizeof frame->header, body_size);
     memset(frame->body + body_size, TKS_CODE_END, SPARE_BYTES);
     scanner->at += size;
+    scanner->broken_at = 0;
     return frame;
 }
 
@@ -114,6 +115,8 @@ Frame *frame_scanner_next(FrameScanner *scanner) {
         Frame *frame = extra ? take_interrupted_frame(scanner, bytes, size, extra) : NULL;
         if (frame)
             return frame;
+        if (!scanner->broken_at)
+            scanner->broken_at = 1 + scanner->position + scanner->at;
     }
 }
 

@@ -219,6 +219,10 @@ static void turn_over(LinkReader *reader, Batch *batch) {
 /* Takes in one more frame, or the end of a recording. False if there is nothing to take. */
 static bool take_frame(LinkReader *reader) {
     Frame *frame = frame_scanner_next(&reader->scanner);
+    /* A live link is nearly always left in the middle of a frame. */
+    if (!frame && reader->scanner.has_ended && reader->scanner.broken_at && !reader->is_live)
+        catalog_damage(reader->target.catalog, "byte %" PRIu64 ": the last frame is cut short or damaged",
+                       reader->scanner.broken_at - 1);
     if (!frame)
         return reader->current.has_ended = reader->scanner.has_ended;
     reader->figures.frames++;

@@ -26,7 +26,7 @@ struct Recording {
     Decoder *decoder;
     GHashTable *categories;
     uint32_t known_sites; /* categories included */
-    bool has_ended, is_awaiting_site;
+    bool has_clock, has_ended, is_awaiting_site;
     size_t queued, count;
     Core cores[];
 };
@@ -113,6 +113,9 @@ void recording_add(Recording *recording, Frame *frame) {
         recording->queued++;
         return;
     }
+    /* A reader that has seen the opening is not late, so whatever it misses has been lost. */
+    for (size_t i = 0; header.kind == TKS_FRAME_NAMES && header.flags & TKS_FRAME_OPENING && i < recording->count; i++)
+        recording->cores[i].is_joined = true;
     Body body = frame_body(frame);
     uint32_t fields[TKS_TARGET_FIELDS];
     if (header.kind == TKS_FRAME_NAMES && read_target_fields(&body, fields))
@@ -189,9 +192,10 @@ static bool take_records(Recording *recording, Core *core, const Frame *frame, B
     size_t words = body_records(&body, recording->fields[TKS_TARGET_ID_BITS], core->words);
     if (may_wait(recording) && lacks_a_site(recording, core->words, words))
         return false;
-    if (!core->is_joined && !catalog_fact(target->catalog, "clock"))
+    if (!recording->has_clock)
         catalog_set_fact(target->catalog, "clock",
                          catalog_printf(target->catalog, "%" PRIu32 " Hz", start.hz));
+    recording->has_clock = true;
     stream_begin_block(core->stream, &start);
     report_losses(recording, core, frame, count, lost, batch);
     stream_feed(core->stream, core->words, words);
