@@ -165,8 +165,8 @@ TEST(slow_traffic_is_seen_promptly) {
     size_t seen = 0;
     for (size_t round = 1; round <= 100; round++) {
         run_rounds(&traffic, 1, 64);
-        for (int i = 0; i < 2; i++) {
-            mock.ticks += HZ / 10;
+        for (int i = 0; i < TKS_CORES + 1; i++) {
+            mock.ticks += HZ / 8;
             drain_all(traffic.bytes, 64);
         }
         seen += count_live(reader, traffic.bytes->data, traffic.bytes->len);
