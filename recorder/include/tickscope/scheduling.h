@@ -10,7 +10,7 @@
 
 /* For a kernel in which a smaller number is the more urgent. Call once. */
 TKS_INLINE_ void tks_low_priority_first(void) {
-    tks_port_identify(TKS_KIND_CREATE, (tks_type)(TKS_TYPE_NOTE + TKS_NOTE_LOW_PRIORITY_FIRST),
+    tks_port_identify(TKS_KIND_CREATE, (tks_type)(TKS_TYPE_NOTE + (int)TKS_NOTE_LOW_PRIORITY_FIRST),
                       TKS_NOTE_HANDLE(TKS_NOTE_LOW_PRIORITY_FIRST, 0U), TKS_NO_DETAIL, "");
 }
 
