@@ -66,6 +66,7 @@ const Command explain_command = {
     .example = "tickscope explain run.tks --job control",
     .options = options,
     .reads_traces = true,
+    .takes_a_window = true,
     .takes_budgets = true,
     .prints_figures = true,
     .least_arguments = 1,

@@ -108,6 +108,14 @@ TEST(slow_work_is_placed_in_its_span) {
                      "in filter (filter.c:7) took 900 us (typically 100 us)");
 }
 
+TEST(a_main_loop_that_oversleeps_or_is_busy_starts_late) {
+#define LOOP "0 period j 100; 0 run main; 0 begin j; 10 end j;"
+    assert_explained(LOOP "11 doze; 195 wake; 196 begin j; 206 end j", "sleep",
+                     "still asleep for 95.0 us");
+    assert_explained(LOOP "11 open menu; 195 close; 196 begin j; 206 end j", "late_start",
+                     "main first ran for 95.0 us (typically none) in menu");
+}
+
 TEST(lost_time_is_unknown) {
     assert_explained(CALM SECOND "1010 lost 40; 1800 run high; 1850 end control", "unknown",
                      "For 790 us events are missing");
@@ -150,6 +158,7 @@ int main(void) {
         cmocka_unit_test(starvation_is_named),
         cmocka_unit_test(an_interrupt_storm_is_named),
         cmocka_unit_test(slow_work_is_placed_in_its_span),
+        cmocka_unit_test(a_main_loop_that_oversleeps_or_is_busy_starts_late),
         cmocka_unit_test(lost_time_is_unknown),
         cmocka_unit_test(a_hitch_is_explained_with_its_samples),
         cmocka_unit_test(a_job_span_task_or_instance_can_be_named),

@@ -83,11 +83,14 @@ static bool open_section(Parser *parser, char *line) {
     const Subject *subject = find_subject(word, &parser->error);
     if (!subject)
         return false;
+    /* [core 0] is the lane called "core 0". */
+    bool is_numbered = subject == &subjects[SUBJECT_CORE] && g_ascii_isdigit(*name);
     parser->section = g_new(Budget, 1);
-    *parser->section = (Budget){.subject = subject,
-                                .name = g_strdup(*name ? name : "*"),
-                                .line = parser->line,
-                                .limits = g_array_new(false, false, sizeof(Limit))};
+    *parser->section =
+        (Budget){.subject = subject,
+                 .name = g_strconcat(is_numbered ? "core " : "", *name ? name : "*", NULL),
+                 .line = parser->line,
+                 .limits = g_array_new(false, false, sizeof(Limit))};
     g_ptr_array_add(parser->budgets->sections, parser->section);
     return true;
 }
@@ -102,6 +105,8 @@ static char *next_line(char *buffer, int size, void *data) {
     parser->rest = end + (end[0] != 0) + (end[0] == '\r' && end[1] == '\n');
     *end = 0;
     parser->line++;
+    for (char *at = line; *line != '[' && (at = strstr(at, "\u00A0"));)
+        at[0] = at[1] = ' '; /* a no-break space, pasted from a page */
     bool is_setting = !strchr("[;#", *g_strstrip(line));
     if (*line == '[')
         open_section(parser, line);
@@ -125,6 +130,8 @@ static bool parse_plain(const char *text, CellType type, Cell *cell, GError **er
 
 static bool parse_value(const char *text, CellType type, Cell *cell, GError **error) {
     *cell = cell_int(0);
+    if (!*text)
+        return error_set(error, "the value is missing");
     if (*text == '-')
         return error_set(error, "'%s' is below zero", text);
     if (type == CELL_TIME)
@@ -222,9 +229,6 @@ void budgets_free(Budgets *budgets) {
 }
 
 bool budget_covers(const Budget *budget, const char *name) {
-    if (budget->subject == &subjects[SUBJECT_CORE] && g_str_has_prefix(name, "core ") &&
-        !strcmp(budget->name, name + strlen("core ")))
-        return true;
     return !strcmp(budget->name, name) ||
            (strpbrk(budget->name, "*?") && g_pattern_match_simple(budget->name, name));
 }

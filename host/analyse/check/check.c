@@ -1,5 +1,6 @@
 #include "analyse/check/check.h"
 
+#include "analyse/check/row_index.h"
 #include "analyse/jobs/tracker.h"
 #include "base/error.h"
 #include "base/spelling.h"
@@ -25,6 +26,8 @@ typedef struct {
     const Budgets *budgets;
     char *shortfall;
     Table *table;
+    RowIndex *index;
+    GHashTable *judged_jobs; /* the names of those that have a check */
     int64_t counts[VERDICTS];
 } Checker;
 
@@ -101,6 +104,8 @@ static void add_check(Checker *checker, const Check *check) {
               cell_toned(verdict ? tone : TONE_PLAIN, cell_text(measured)), cell_text(note),
               cell_if(check->limit.line, cell_int(check->limit.line)), cell_int(verdict));
     checker->counts[verdict]++;
+    if (check->subject == &subjects[SUBJECT_JOB])
+        g_hash_table_add(checker->judged_jobs, (char *)check->name);
 }
 
 /* Whether the name is that of anything, even of something that never ran. */
@@ -115,13 +120,11 @@ static bool is_in_catalog(const Catalog *catalog, const char *name) {
 static bool check_spelling(const Checker *checker, const Budget *budget, GError **error) {
     const Table *table = document_find(checker->report, budget->subject->table);
     Spelling spelling = {.typed = budget->name};
-    if (strpbrk(budget->name, "*?") || is_in_catalog(checker->catalog, budget->name))
+    g_autoptr(GArray) rows = row_index_find(checker->index, table, budget);
+    if (rows->len || strpbrk(budget->name, "*?") || is_in_catalog(checker->catalog, budget->name))
         return true;
-    for (size_t row = 0; row < table->row_count; row++) {
-        if (budget_covers(budget, table_cell(table, row, "name")->text))
-            return true;
+    for (size_t row = 0; row < table->row_count; row++)
         spelling_offer(&spelling, table_cell(table, row, "name")->text);
-    }
     if (!spelling.best)
         return true;
     return error_set(error, "%s:%d: the trace has no %s called '%s'; did you mean '%s'?",
@@ -184,16 +187,13 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
 
 static size_t check_rows(Checker *checker, const Budget *budget, Limit limit, const char *key) {
     const Table *table = document_find(checker->report, key);
-    size_t found = 0;
-    for (size_t row = 0; table && row < table->row_count; row++) {
-        if (!budget_covers(budget, table_cell(table, row, "name")->text) ||
-            !subject_owns_row(budget->subject, table, row))
-            continue;
-        Check check = check_of_row(checker, budget->subject, limit, table, row);
+    g_autoptr(GArray) rows = row_index_find(checker->index, table, budget);
+    for (guint i = 0; i < rows->len; i++) {
+        Check check =
+            check_of_row(checker, budget->subject, limit, table, g_array_index(rows, size_t, i));
         add_check(checker, &check);
-        found++;
     }
-    return found;
+    return rows->len;
 }
 
 static void check_limit(Checker *checker, const Budget *budget, Limit limit) {
@@ -257,13 +257,12 @@ static void check_contract(Checker *checker, const Table *jobs, size_t row) {
         add_check(checker, &check);
 }
 
-static bool has_contract_row(const Checker *checker, const Budget *budget) {
-    for (size_t row = 0; row < checker->table->row_count; row++)
-        if (budget->subject == &subjects[SUBJECT_JOB] &&
-            !strcmp(table_cell(checker->table, row, "kind")->text, budget->subject->name) &&
-            budget_covers(budget, table_cell(checker->table, row, "name")->text))
-            return true;
-    return false;
+static bool is_judged(const Checker *checker, const Budget *job) {
+    const Table *jobs = document_find(checker->report, job->subject->table);
+    g_autoptr(GArray) rows = row_index_find(checker->index, jobs, job);
+    const char *name =
+        rows->len ? table_cell(jobs, g_array_index(rows, size_t, 0), "name")->text : job->name;
+    return g_hash_table_contains(checker->judged_jobs, name);
 }
 
 /* A section with nothing else to check still asks that its subject appears. */
@@ -271,7 +270,7 @@ static void check_section(Checker *checker, const Budget *budget) {
     static const Measure appears = {"appears", CELL_COUNT, "count", .sense = LIMIT_FLOOR};
     for (guint i = 0; i < budget->limits->len; i++)
         check_limit(checker, budget, g_array_index(budget->limits, Limit, i));
-    if (budget->subject == &subjects[SUBJECT_JOB] && !has_contract_row(checker, budget))
+    if (budget->subject == &subjects[SUBJECT_JOB] && !is_judged(checker, budget))
         check_limit(checker, budget, (Limit){&appears, cell_int(1), budget->line});
 }
 
@@ -322,8 +321,11 @@ Document *check_report(const Document *report, const Catalog *catalog, const Bud
                        Verdict *verdict, GError **error) {
     g_autoptr(Document) document = document_new();
     g_autofree char *shortfall = report_shortfall(report);
+    g_autoptr(RowIndex) index = row_index_new();
+    g_autoptr(GHashTable) judged_jobs = g_hash_table_new(g_str_hash, g_str_equal);
     Checker checker = {
-        report, catalog, budgets, shortfall, document_table(document, "checks", "", columns), {0}};
+        report, catalog,     budgets, shortfall, document_table(document, "checks", "", columns),
+        index,  judged_jobs, {0}};
     const Table *jobs = document_find(report, subjects[SUBJECT_JOB].table);
     for (size_t row = 0; row < jobs->row_count; row++)
         check_contract(&checker, jobs, row);

@@ -42,7 +42,8 @@ static void put_limit(const Writer *writer, const Measure *measure, double value
 
 /* A character that would not be read back becomes a wildcard. */
 static void put_heading(Output *output, const Subject *subject, const char *name) {
-    bool says_core = subject == &subjects[SUBJECT_CORE] && g_str_has_prefix(name, "core ");
+    bool says_core =
+        subject == &subjects[SUBJECT_CORE] && g_regex_match_simple("^core [0-9]", name, 0, 0);
     g_autofree char *safe = g_strdup(name + (says_core ? strlen("core ") : 0));
     for (char *at = safe; *at; at++) {
         bool is_at_edge = at == safe || !at[1];

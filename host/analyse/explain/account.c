@@ -10,6 +10,9 @@ enum {
     LOOK_AFTER_DIVISOR = 4
 };
 
+#define SLEEP_KINDS                                                             \
+    (KIND_BIT(EVENT_SLEEP) | KIND_BIT(EVENT_WAKE) | KIND_BIT(EVENT_ISR_ENTER) | \
+     KIND_BIT(EVENT_LOST))
 #define NOTED_KINDS (KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_PRIORITY) | KIND_BIT(EVENT_CLOCK_RATE))
 
 static char *text_of(const Catalog *catalog, const Event *event) {
@@ -48,6 +51,8 @@ static void take_event(void *data, const Machine *machine, const Event *event) {
             *per_id(at->processors, uint32_t, event->id) = (uint32_t)event->value;
             id_map_set(&at->occupants, (uint32_t)event->value, event->id);
         }
+    } else if (KIND_BIT(event->kind) & SLEEP_KINDS) {
+        *per_id(at->sleeps, bool, event->lane) = event->kind == EVENT_SLEEP;
     } else if (event->kind != EVENT_SAMPLE) {
         take_note(account, machine, event);
     } else if (machine_actor(machine, event) == instance->context &&
@@ -90,11 +95,12 @@ Account *account_take(Trace *trace, const Machine *from, const Instance *instanc
     int64_t until = instance->end + instance_response(instance) / LOOK_AFTER_DIVISOR;
     g_autoptr(Foresight) foresight = foresight_new(machine, trace, until);
     g_autoptr(GArray) processors = per_id_new(uint32_t);
-    Attribution at = {machine, foresight, ledger_open(instance), processors, {0}};
-    machine_observe(
-        machine, (Observer){.data = &at,
-                            .kinds = NOTED_KINDS | KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SWITCH),
-                            .on_event = take_event});
+    g_autoptr(GArray) sleeps = per_id_new(bool);
+    Attribution at = {machine, foresight, ledger_open(instance), processors, sleeps, {0}};
+    machine_observe(machine, (Observer){.data = &at,
+                                        .kinds = NOTED_KINDS | SLEEP_KINDS |
+                                                 KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SWITCH),
+                                        .on_event = take_event});
     const Event *events = NULL;
     for (size_t count; (count = foresight_next(foresight, &events));)
         replay(&at, machine, events, count);

@@ -98,6 +98,8 @@ static void contend(const Link *link, Id lane_id) {
         enter_unknown(link);
     else if (lane->slice.activity == ACTIVITY_SCHEDULER)
         enter_plain(link, PART_SCHEDULER, NUANCE_NONE, SHADE_READY);
+    else if (runner == link->context && *per_id(link->at->sleeps, bool, lane_id))
+        enter_plain(link, PART_SLEEP, NUANCE_NONE, SHADE_WAITING);
     else if (runner == link->context || (!link->context && !lane->interrupt_depth))
         enter_own(link, lane_id);
     else if (lane->interrupt_depth)

@@ -10,6 +10,7 @@ typedef struct {
     const Foresight *foresight;
     Ledger ledger;
     GArray *processors; /* uint32_t for each thread: where it last ran, plus 1 */
+    GArray *sleeps;     /* bool for each lane: its processor has stopped */
     IdMap occupants;    /* processor + 1 -> the thread that last took it */
 } Attribution;
 

@@ -281,6 +281,9 @@ static Cause tell_own(const Story *story, const Part *part) {
                        phrase(story, "It could not start while %s finished the job before, for %s.",
                               task, time),
                        NULL};
+    if (part->key.nuance == NUANCE_BEFORE_BEGIN && story->account->is_unscheduled && !part->key.by)
+        return (Cause){"late_start", phrase(story, "Its start was delayed by %s.", time),
+                       advise_on_work(story, part)};
     if (part->key.nuance == NUANCE_BEFORE_BEGIN)
         return (Cause){"late_start",
                        phrase(story, "It started late: %s first ran for %s%s.", task, time, where),
