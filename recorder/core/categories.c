@@ -8,7 +8,8 @@ TKS_INLINE_ bool tks_same_text(const char *a, const char *b) {
 }
 
 bool tks_set_category(const char *name, bool on) {
-    for (const tks_site_entry *site = tks_first_site; site < tks_end_of_sites; site++) {
+    for (const tks_site_entry *site = tks_first_site; tks_is_site(site);
+         site = tks_next_site(site)) {
         if (site->id != 0 || !tks_same_text(tks_site_text(site->name), name))
             continue;
         volatile uint8_t *muted = (uint8_t *)(uintptr_t)site->file;

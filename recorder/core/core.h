@@ -53,10 +53,6 @@ typedef struct __attribute__((packed, aligned(4))) tks_stream {
 extern const uint32_t tks_shut[4];
 #define TKS_SHUT_(path) ((tks_block *)(uintptr_t)&tks_shut[path])
 
-/* The linker's lists of sites and, with names out of flash, of their check words. */
-extern const tks_site_entry tks_first_site[] __asm__("__start_tks_sites") __attribute__((weak));
-extern const tks_site_entry tks_end_of_sites[] __asm__("__stop_tks_sites") __attribute__((weak));
-
 /* Whether this is the hash of the running program's sites. */
 TKS_UNTRACED_ bool tks_is_this_build(uint32_t build);
 

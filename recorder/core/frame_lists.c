@@ -38,7 +38,10 @@ TKS_PRIVATE_ uint8_t *tks_frame_target(tks_frame *frame, tks_frame_kind kind, bo
     fields[TKS_TARGET_CORES] = TKS_CORES;
     fields[TKS_TARGET_MODE] = image->mode;
     fields[TKS_TARGET_BUILD] = image->build;
-    fields[TKS_TARGET_SITES] = TKS_NAMES_IN_FLASH ? (uint32_t)(tks_end_of_sites - tks_first_site) : 0;
+    fields[TKS_TARGET_SITES] = 0;
+    for (const tks_site_entry *site = tks_first_site; TKS_NAMES_IN_FLASH && tks_is_site(site);
+         site++)
+        fields[TKS_TARGET_SITES]++;
     fields[TKS_TARGET_BUFFER_BYTES] = image->size * TKS_CORES;
     fields[TKS_TARGET_NAMES_LOST] = 0;
     for (unsigned core = 0; core < TKS_CORES; core++)
@@ -84,7 +87,7 @@ uint8_t *tks_frame_names(tks_frame *frame, tks_lists *lists) {
 uint8_t *tks_frame_sites(tks_frame *frame, tks_lists *lists) {
     uint8_t *out = tks_frame_target(frame, TKS_FRAME_SITES, lists->site == 0);
     const tks_site_entry *first = tks_first_site + lists->site;
-    for (const tks_site_entry *site = first; TKS_NAMES_IN_FLASH && site < tks_end_of_sites;
+    for (const tks_site_entry *site = first; TKS_NAMES_IN_FLASH && tks_is_site(site);
          site++, lists->site++) {
         const char *name = tks_site_text(site->name);
         uint32_t most = TKS_ENTRY_NUMBERS_BYTES + tks_text_length(name, TKS_LONGEST_SITE_NAME) +

@@ -3,40 +3,38 @@
 
 #define TKS_SMALLEST_SHARE 512
 #define TKS_SMALLEST_BLOCK 128
-#define TKS_LARGEST_NAME_TABLE 131072
 
 /* Cores' shares begin on separate cache lines if the buffer begins on one. */
 #define TKS_SHARE_ALIGNMENT (TKS_CORES > 1 ? 64U : 4U)
 
 tks_session tks_current;
 
-#if !TKS_NAMES_IN_FLASH
-extern const uint32_t tks_first_check[] __asm__("__start_tks_checks") __attribute__((weak));
-extern const uint32_t tks_end_of_checks[] __asm__("__stop_tks_checks") __attribute__((weak));
+/* The head of the list of sites: see ports/sites.h. */
+#if !TKS_SITES_SECTION
+/* clang-format off */
+__asm__(".pushsection .text.tks_site_list, \"ax\", %progbits\n.Ltks_site_list:\n"
+        ".section .rodata.tks_sites, \"ao\", %progbits, .Ltks_site_list\n.balign 4\n"
+        TKS_CPU_ASM_KEEP(".Ltks_site_list") ".long " TKS_STRING_(TKS_SITE_LIST_HEAD) "\n"
+        ".weak tks_site_list\ntks_site_list:\n.popsection");
+/* clang-format on */
 #endif
 
-/* Hashes the sites. False if one has an id past the last, which a link may let through when it
- * discards a site's description and keeps its id. */
+/* Hashes the sites. False if there are too many, on a port whose link cannot tell. */
 TKS_INLINE_ bool tks_hash_build(uint32_t *result) {
     uint32_t hash = 0;
-    uint32_t ids = 0;
-#if TKS_NAMES_IN_FLASH
-    for (const tks_site_entry *site = tks_first_site; site < tks_end_of_sites; site++) {
-        const uint32_t *words = (const uint32_t *)site;
-        ids |= site->id;
-        while (words < &site->limit)
-            hash = TKS_BUILD_HASH(hash, *words++);
-        for (const char *name = tks_site_text(site->name); *name; name++)
+    for (const tks_site_entry *site = tks_first_site; tks_is_site(site);
+         site = tks_next_site(site)) {
+#ifndef TKS_CPU_ASM_LIMIT
+        if (site->id >> TKS_ID_BITS)
+            return false;
+#endif
+        for (unsigned i = 0; i < TKS_SITE_BYTES_; i++)
+            hash = TKS_BUILD_HASH(hash, ((const uint8_t *)site)[i]);
+        for (const char *name = tks_site_text(site->name); TKS_NAMES_IN_FLASH && *name; name++)
             hash = TKS_BUILD_HASH(hash, (uint8_t)*name);
     }
-#else
-    for (const uint32_t *check = tks_first_check; check < tks_end_of_checks; check += 2) {
-        ids |= *check & 0xFFFF;
-        hash = TKS_BUILD_HASH(hash, *check);
-    }
-#endif
     *result = hash;
-    return ids >> TKS_ID_BITS == 0;
+    return true;
 }
 
 /* Links the blocks in a ring, all empty. The last is made current, so that the first comes next. */
@@ -79,7 +77,7 @@ TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_
     image->build = build;
     image->size = share;
     image->names_at = sizeof *stream;
-    image->blocks_at = share >> 20 ? TKS_LARGEST_NAME_TABLE : (share / 8 + 127) & ~127U;
+    image->blocks_at = (share / 8 + 127) & ~127U;
     image->block_bytes = block_bytes;
     image->mode = config->mode;
     stream->hz = config->clock_hz;

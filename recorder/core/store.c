@@ -71,7 +71,7 @@ TKS_INLINE_ bool tks_reopen(tks_core *core, tks_stream *stream, uint32_t count) 
     stream->block->ticks = stream->ticks;
     core->path[TKS_CPU_FAST_PATH] = stream->block;
     tks_publish();
-    if (!tks_recording(core)) /* stopped meanwhile, by an NMI or another core */
+    if (TKS_CORES > 1 && !tks_recording(core)) /* another core has stopped it meanwhile */
         core->path[TKS_CPU_FAST_PATH] = TKS_SHUT_(TKS_CPU_FAST_PATH);
     return true;
 }

@@ -5,9 +5,6 @@
 #define PATIENCE 100000 /* readings in which even a 32 kHz clock must tick */
 #define TICKS_TO_WATCH 100
 
-extern const tks_site_entry first_site[] __asm__("__start_tks_sites") __attribute__((weak));
-extern const tks_site_entry end_of_sites[] __asm__("__stop_tks_sites") __attribute__((weak));
-
 static uint32_t read_clock(void) {
     uint32_t key = tks_cpu_lock();
     uint32_t now = tks_now();
@@ -56,10 +53,10 @@ static const uint32_t *last_word(void) {
 
 static bool is_listed(uint32_t head, tks_kind kind) {
     uint32_t id = head >> TKS_DELTA_BITS & ((1U << TKS_ID_BITS) - 1);
-    for (const tks_site_entry *site = first_site; site < end_of_sites; site++)
+    for (const tks_site_entry *site = tks_first_site; tks_is_site(site); site = tks_next_site(site))
         if (site->id == id)
-            return (site->kind_and_line & 0xFF) == kind;
-    return !TKS_NAMES_IN_FLASH;
+            return !TKS_NAMES_IN_FLASH || (site->kind_and_line & 0xFF) == kind;
+    return false;
 }
 
 /* Enough rounds to change blocks and go round the ring. */
@@ -76,7 +73,7 @@ static const char *check_records(void) {
             counter[1] != round)
             return "a record is not stored as it was given";
         if (!is_listed(instant, TKS_KIND_INSTANT) || !is_listed(counter[0], TKS_KIND_COUNTER))
-            return "a site's id is not in the section tks_sites: see TKS_CPU_ASM_LOAD_ID";
+            return "a site is not listed: try TKS_SITES_SECTION=1, and check TKS_CPU_ASM_LOAD_ID";
     }
     return NULL;
 }

@@ -59,8 +59,7 @@ TKS_INLINE_ uint32_t tks_cpu_cycles(void) {
 /* A relocation that does nothing but keep the symbol's section from --gc-sections. */
 #define TKS_CPU_ASM_KEEP(symbol) ".reloc ., R_ARM_NONE, " symbol "\n"
 
-/* One word. If it is a relocation that overflows when it lies more than `bytes` after `start`, too
- * many sites fail the link. With a plain word, as here, they make tks_start return false. */
-#define TKS_CPU_ASM_LIMIT(start, bytes) ".long 0\n"
+/* Optional: TKS_CPU_ASM_LIMIT(start, bytes) is one word whose relocation overflows if it lies more
+ * than `bytes` after `start`, so that too many sites fail the link. Without it, tks_start fails. */
 
 #endif

@@ -59,6 +59,7 @@ set(program SOURCES target/sites.c target/sites_first.cpp target/sites_second.cp
 test_image(sites-gcc-O0 ${program} OPTIONS -O0)
 test_image(sites-gcc-lto ${program} OPTIONS -flto DEFINES TKS_INLINE=1)
 test_image(sites-gcc-elf ${program} OPTIONS -Os -flto DEFINES TKS_NAMES_IN_FLASH=0)
+test_image(sites-gcc-section ${program} DEFINES TKS_SITES_SECTION=1)
 test_image(sites-clang ${program} CLANG DEFINES TKS_INLINE=1)
 test_image(sites-clang-lto ${program} CLANG OPTIONS -flto)
 test_image(sites-clang-elf ${program} CLANG OPTIONS -O0 DEFINES TKS_NAMES_IN_FLASH=0)

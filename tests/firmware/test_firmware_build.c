@@ -34,17 +34,14 @@ static char *symbols(const char *option, const char *file) {
     return g_steal_pointer(&run.out);
 }
 
-/* The linker itself supplies the bounds of the site sections. */
 TEST(the_drop_in_is_clean_and_needs_nothing) {
     static const char *const compilers[] = {GCC_M3 " -O2", GCC_M0 " -Os", GCC_M0 " -O0",
                                             GCC_RV32 " -Os", CLANG_M3 " -Oz"};
     for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
         assert_built(compile("%s -std=c11" STRICT " -c '" DROP_IN "' -o drop_in.o", compilers[i]));
         g_autofree char *undefined = symbols("--undefined-only", "drop_in.o");
-        g_auto(GStrv) lines = g_strsplit(undefined, "\n", -1);
-        for (char **line = lines; *line && **line; line++)
-            if (!strstr(*line, " w __start_tks_") && !strstr(*line, " w __stop_tks_"))
-                fail_msg("%s needs %s", compilers[i], *line);
+        if (*undefined)
+            fail_msg("%s needs %s", compilers[i], undefined);
     }
 }
 
@@ -97,14 +94,14 @@ TEST(logs_are_checked_like_printf) {
 }
 
 static bool links_with_sites(const char *compiler, unsigned count) {
-    g_autoptr(GString) source = g_string_new(
-        "#include <tickscope.h>\nvoid tks_put0_(uint32_t id) { (void)id; }\nvoid work(void) {\n");
+    g_autoptr(GString) source = g_string_new("#include <tickscope.h>\nvoid work(void) {\n");
     for (unsigned i = 0; i < count; i++)
         g_string_append(source, "TKS_INSTANT(\"one more\");\n");
     scratch_file("many.c", g_string_append(source, "}\n")->str, -1);
-    g_auto(Run) run = compile("%s -nostdlib -Wl,-e,work many.c -o many.elf", compiler);
+    g_auto(Run) run =
+        compile("%s -nostdlib -Wl,-e,work many.c '" DROP_IN "' -o many.elf", compiler);
     if (run.status != 0)
-        assert_contains(run.err, "__start_tks_");
+        assert_contains(run.err, "tks_site");
     return run.status == 0;
 }
 
@@ -118,6 +115,25 @@ TEST(one_site_too_many_fails_the_link) {
             fail_msg("%s let it through", compilers[i]);
     }
     assert_true(links_with_sites(GCC_M3 " -DTKS_ID_BITS=13", 2049));
+}
+
+/* Many vendors' scripts put .data straight after .text, where a new section would collide. */
+TEST(a_linker_script_needs_no_change) {
+    scratch_file("work.c", PROGRAM(MACROS FUNCTIONS), -1);
+    scratch_file("vendor.ld",
+                 "MEMORY { FLASH (rx) : ORIGIN = 0, LENGTH = 256K\n"
+                 "         RAM (rw) : ORIGIN = 0x20000000, LENGTH = 64K }\n"
+                 "SECTIONS { .text : { *(.text*) *(.rodata*) . = ALIGN(4); _etext = .; } > FLASH\n"
+                 "           .data : AT(_etext) { *(.data*) } > RAM\n"
+                 "           .bss : { *(.bss*) } > RAM\n"
+                 "           /DISCARD/ : { *(.ARM.exidx*) } }\n",
+                 -1);
+    static const char *const compilers[] = {GCC_M3, CLANG_M3 " -fuse-ld=lld"};
+    for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++)
+        assert_built(
+            compile("%s -DTKS_CATEGORY=mine -nostdlib -Wl,-e,work,-T,vendor.ld work.c '" DROP_IN
+                    "' -o work.elf",
+                    compilers[i]));
 }
 
 int main(void) {
@@ -134,6 +150,7 @@ int main(void) {
         cmocka_unit_test(the_drop_in_is_clean_and_needs_nothing),
         cmocka_unit_test(disabled_leaves_nothing),
         cmocka_unit_test(the_header_is_clean_in_c_and_cpp),
+        cmocka_unit_test(a_linker_script_needs_no_change),
         cmocka_unit_test(logs_are_checked_like_printf),
         cmocka_unit_test(one_site_too_many_fails_the_link),
     };

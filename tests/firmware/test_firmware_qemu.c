@@ -82,6 +82,8 @@ static void sites_survive_the_toolchain(void **state) {
     assert_int_equal(flash_contains(target->image, "lambda %s"),
                      !g_str_has_suffix(target->image, "-elf"));
 
+    assert_true(!flash_contains(target->image, "never called") || strstr(target->image, "section"));
+
     g_autoptr(GError) error = NULL;
     assert_null(decode_file(scratch_path("trace.bin"), firmware_path("preempt"), &error));
     assert_contains(error->message, "another build");
@@ -163,6 +165,7 @@ int main(void) {
         SITES("gcc-O0", MPS2),
         SITES("gcc-lto", MPS2),
         SITES("gcc-elf", MPS2),
+        SITES("gcc-section", MPS2),
         SITES("clang", MPS2),
         SITES("clang-lto", MPS2),
         SITES("clang-elf", MPS2),

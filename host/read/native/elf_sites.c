@@ -63,31 +63,48 @@ static uint32_t word_at(const Section *section, size_t offset) {
     return word;
 }
 
-/* These two repeat what tks_start does. */
-static uint32_t hash_sites(const GArray *sections) {
-    Section sites = section_named(sections, "tks_sites");
+/* The size of the entry at `at`, by its mark; 0 where the list has ended. */
+static size_t entry_size(const Section *list, size_t at) {
+    uint32_t mark = list->size - at >= 4 ? word_at(list, at) >> 16 : 0;
+    size_t size = mark == TKS_SITE_MARK         ? sizeof(tks_site_entry)
+                  : mark == TKS_SHORT_SITE_MARK ? TKS_SHORT_SITE_BYTES
+                                                : 0;
+    return list->size - at >= size ? size : 0;
+}
+
+/* From the first entry to the end of its section. Empty if the program has no sites. */
+static Section find_list(const GArray *sections) {
+    Section own = section_named(sections, "tks_sites");
+    for (guint i = 0; !own.size && i < sections->len; i++) {
+        const Section *section = &g_array_index(sections, Section, i);
+        for (size_t at = 4 + -section->address % 4; section->is_loaded && at < section->size;
+             at += 4)
+            if (word_at(section, at - 4) == TKS_SITE_LIST_HEAD && entry_size(section, at))
+                return (Section){.bytes = section->bytes + at, .size = section->size - at};
+    }
+    return own;
+}
+
+/* As tks_start does it. */
+static uint32_t hash_sites(const GArray *sections, const Section *list) {
+    const size_t size = entry_size(list, 0);
     uint32_t hash = 0;
-    for (size_t at = 0; at + sizeof(tks_site_entry) <= sites.size; at += sizeof(tks_site_entry)) {
-        for (size_t field = 0; field < offsetof(tks_site_entry, limit); field += 4)
-            hash = TKS_BUILD_HASH(hash, word_at(&sites, at + field));
-        const char *name =
-            text_at(sections, NULL, word_at(&sites, at + offsetof(tks_site_entry, name)));
-        for (; *name; name++)
+    for (size_t at = 0; size && entry_size(list, at) == size; at += size) {
+        for (size_t i = 0; i < size; i++)
+            hash = TKS_BUILD_HASH(hash, (uint8_t)list->bytes[at + i]);
+        uint32_t address = word_at(list, at + offsetof(tks_site_entry, name));
+        for (const char *name = size == sizeof(tks_site_entry) ? text_at(sections, NULL, address)
+                                                               : "";
+             *name; name++)
             hash = TKS_BUILD_HASH(hash, (uint8_t)*name);
     }
     return hash;
 }
 
-static uint32_t hash_checks(const Section *checks) {
-    uint32_t hash = 0;
-    for (size_t at = 0; at + 8 <= checks->size; at += 8)
-        hash = TKS_BUILD_HASH(hash, word_at(checks, at));
-    return hash;
-}
-
 static void add_sites(Decoder *decoder, const GArray *sections, Section sites,
                       const Section *texts) {
-    for (size_t at = 0; at + sizeof(tks_site_entry) <= sites.size; at += sizeof(tks_site_entry)) {
+    for (size_t at = 0; entry_size(&sites, at) == sizeof(tks_site_entry);
+         at += sizeof(tks_site_entry)) {
         tks_site_entry entry;
         memcpy(&entry, sites.bytes + at, sizeof entry);
         decoder_add_site(decoder,
@@ -138,16 +155,15 @@ bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **
     if (!elf)
         return false;
     g_autoptr(GArray) sections = read_sections(elf);
-    Section checks = section_named(sections, "tks_checks");
-    if (build != (checks.size ? hash_checks(&checks) : hash_sites(sections)))
-        return error_set(error, "%s " ELF_OF_ANOTHER_BUILD,
-                         path);
+    Section list = find_list(sections);
+    if (build != hash_sites(sections, &list))
+        return error_set(error, "%s " ELF_OF_ANOTHER_BUILD, path);
     Section texts = section_named(sections, ".tks_texts");
-    if (checks.size && !texts.size)
+    if (entry_size(&list, 0) == TKS_SHORT_SITE_BYTES && !texts.size)
         return error_set(
             error, "%s has lost its names (the section .tks_texts); use the file as it was linked",
             path);
-    add_sites(decoder, sections, section_named(sections, "tks_sites"), NULL);
+    add_sites(decoder, sections, list, NULL);
     add_sites(decoder, sections, section_named(sections, ".tks_sites"), &texts);
     return true;
 }

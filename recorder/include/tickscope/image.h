@@ -53,16 +53,25 @@ enum {
     TKS_NAME_LIVE
 };
 
-/* A site, as the linker gathers them in the section tks_sites or, with names out of flash,
- * .tks_sites. Texts are addresses in the program or, in the second case, offsets in .tks_texts.
- * A category is listed as a site of TKS_KIND_CATEGORY with id 0, whose `file` is its switch. */
+/* The program's sites are listed in its read-only data, after this word. */
+#define TKS_SITE_LIST_HEAD 0xB51D7E57
+
+/* A site in that list, where texts are addresses. A category is listed as a site of
+ * TKS_KIND_CATEGORY with id 0, whose `file` is its switch. */
 typedef struct {
-    uint32_t id;
+    uint16_t id, mark;
+    uint32_t name, file;
     uint32_t kind_and_line; /* line << 8 | kind */
     uint32_t types;
-    uint32_t name, file, category;
+    uint32_t category;
     uint32_t limit; /* a relocation that overflows, and fails the link, past the last id */
 } tks_site_entry;
+#define TKS_SITE_MARK 0x7B5A
+
+/* With names out of flash, the list has short entries: id and mark, a check word, and the limit.
+ * The full ones are in the section .tks_sites, and their texts are offsets in .tks_texts. */
+#define TKS_SHORT_SITE_MARK 0x7B5B
+#define TKS_SHORT_SITE_BYTES 12
 
 /* One step of the hash that ties a recording to its build. */
 #define TKS_BUILD_HASH(hash, value) ((hash)*31U + (value))

@@ -45,6 +45,5 @@ static inline uint32_t tks_cpu_lock(void) {
 #define TKS_CPU_ASM_REGISTER "r"
 #define TKS_CPU_ASM_CONSTANT(operand) "%c" #operand
 #define TKS_CPU_ASM_KEEP(symbol) ".reloc ., R_X86_64_NONE, " symbol "\n"
-#define TKS_CPU_ASM_LIMIT(start, bytes) ".long 0\n"
 
 #endif

@@ -10,5 +10,5 @@ void second_file() {
 
 void collected_by_the_linker();
 void collected_by_the_linker() {
-    TKS_INSTANT("never");
+    TKS_INSTANT("never called");
 }
