@@ -6,6 +6,7 @@
 
 #define TKS_PRIVATE_ static TKS_UNTRACED_
 
+/* Inline for speed; under -Os a function, which has registers enough for short instructions. */
 #ifdef __OPTIMIZE_SIZE__
 #define TKS_SPEED_OR_SIZE_ TKS_PRIVATE_ __attribute__((noinline, unused))
 #else

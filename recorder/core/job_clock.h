@@ -19,7 +19,8 @@ extern tks_job_clock tks_job_clocks[TKS_CORES];
 TKS_UNTRACED_ uint32_t tks_locked_job_now(void);
 
 TKS_INLINE_ uint32_t tks_job_now(void) {
-    if (TKS_CORES > 1 || TKS_CLOCK_IS_EXTENDED_ || __builtin_expect(tks_job_clocks[0].ratio, 0))
+    if (TKS_CORES > 1 || TKS_CLOCK_IS_EXTENDED_ ||
+        __builtin_expect(tks_job_clocks[0].ratio != 0, 0))
         return tks_locked_job_now();
     return tks_now() + tks_job_clocks[0].offset;
 }

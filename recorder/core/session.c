@@ -38,7 +38,7 @@ TKS_INLINE_ bool tks_hash_build(uint32_t *result) {
 }
 
 /* Links the blocks in a ring, all empty. The last is made current, so that the first comes next. */
-TKS_INLINE_ void tks_lay_blocks(tks_stream *stream) {
+TKS_SPEED_OR_SIZE_ void tks_lay_blocks(tks_stream *stream) {
     const uint32_t bytes = stream->image.block_bytes;
     const uint32_t first_end = stream->image.blocks_at + bytes;
     uint32_t end = first_end;
@@ -94,9 +94,11 @@ TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_
 /* An eighth of the share, within bounds. Larger blocks spread the cost of changing them,
  * but windows are kept in whole blocks, so with those it is a thirty-second. */
 TKS_INLINE_ uint32_t tks_choose_block_bytes(uint32_t share) {
-    uint32_t bytes = TKS_SMALLEST_BLOCK;
-    while (bytes <= share >> (tks_current.pass_kept_blocks ? 6 : 4) && bytes < TKS_BLOCK_BYTES)
-        bytes *= 2;
+    uint32_t bytes = TKS_BLOCK_BYTES;
+    if (tks_current.pass_kept_blocks)
+        share /= 4;
+    while (bytes > share / 8 && bytes > TKS_SMALLEST_BLOCK)
+        bytes /= 2;
     return bytes;
 }
 
@@ -104,8 +106,8 @@ bool tks_start(const tks_config *config) {
     tks_stop();
     uint32_t share = (uint32_t)(config->size / TKS_CORES) & ~(TKS_SHARE_ALIGNMENT - 1);
     uint32_t build;
-    if (!config->buffer || (uintptr_t)config->buffer % 4 || share < TKS_SMALLEST_SHARE ||
-        !config->clock_hz || !tks_hash_build(&build))
+    if (!tks_hash_build(&build) || !config->buffer || (uintptr_t)config->buffer % 4 ||
+        share < TKS_SMALLEST_SHARE || !config->clock_hz)
         return false;
     /* Field by field, or a compiler may call memcpy. */
     tks_current.config.buffer = config->buffer;

@@ -39,7 +39,7 @@ TKS_INLINE_ bool tks_note_silence(tks_stream *stream, uint32_t count) {
 }
 
 /* The block is emptied first, so that a reader never sees old records under a new trailer. */
-TKS_INLINE_ bool tks_open_next_block(tks_stream *stream, uint32_t task) {
+TKS_SPEED_OR_SIZE_ bool tks_open_next_block(tks_stream *stream, uint32_t task) {
     tks_image *image = &stream->image;
     uint32_t sequence = stream->sequence;
     if (sequence == stream->limit && image->mode != TKS_RING)

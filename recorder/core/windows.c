@@ -62,7 +62,7 @@ void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after,
         const volatile tks_stream *stream = tks_stream_of(core);
         tks_ring_size ring = {stream->image.blocks, stream->image.block_bytes - sizeof(tks_block),
                               tks_keeping.count};
-        tks_move_window(&tks_keeping.cores[core].windows[window], ring, stream->sequence - 1,
+        tks_move_window(&tks_keeping.cores[core].windows[window], &ring, stream->sequence - 1,
                         bytes_before, bytes_after, is_extension);
         tks_publish();
         tks_keeping.cores[core].checked = 0;

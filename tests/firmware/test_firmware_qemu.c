@@ -82,7 +82,8 @@ static void sites_survive_the_toolchain(void **state) {
     assert_int_equal(flash_contains(target->image, "lambda %s"),
                      !g_str_has_suffix(target->image, "-elf"));
 
-    assert_true(!flash_contains(target->image, "never called") || strstr(target->image, "section"));
+    if (strstr(target->image, "clang")) /* GCC may pool a file's strings in one section */
+        assert_false(flash_contains(target->image, "never called"));
 
     g_autoptr(GError) error = NULL;
     assert_null(decode_file(scratch_path("trace.bin"), firmware_path("preempt"), &error));
