@@ -88,13 +88,13 @@ TEST(another_file_is_not_taken_for_the_elf) {
 
 TEST(kinds_from_a_later_version_are_skipped) {
     mock_start(1024, TKS_RING, 1000000);
-    TKS_PUT_(127, 1, 2, 3, 4, 5, 6, 7, 8);
-    TKS_SITE_(126, "future", 1);
+    TKS_PUT_(123, 1, 2, 3, 4, 5, 6, 7, 8);
+    TKS_SITE_(122, "future", 1);
     TKS_INSTANT("after");
     g_autoptr(Decoded) decoded = mock_decode();
     g_autofree char *listing = decoded_listing(decoded);
     assert_true(
-        g_str_has_suffix(listing, "meta unknown kind kind=127\nmeta future\ninstant after\n"));
+        g_str_has_suffix(listing, "meta unknown kind kind=123\nmeta future\ninstant after\n"));
     assert_false(decoded->catalog->is_damaged);
 }
 
