@@ -5,6 +5,7 @@
 #ifndef TICKSCOPE_H
 #define TICKSCOPE_H
 
+#include "tickscope/adapters.h"
 #include "tickscope/control.h"
 #include "tickscope/events.h"
 #include "tickscope/link.h"

@@ -95,8 +95,8 @@ void SEGGER_SYSVIEW_MarkStop(unsigned marker) {
 }
 
 void SEGGER_SYSVIEW_SampleData(const SEGGER_SYSVIEW_DATA_SAMPLE *sample) {
-    U32 bits;
-    __builtin_memcpy(&bits, sample->pValue.pU32, sizeof bits);
+    typedef U32 __attribute__((may_alias)) any_word;
+    U32 bits = *(const any_word *)sample->pValue.pU32;
     SEGGER_SYSVIEW_RecordU32x2(TKS_SYSVIEW_DATA_SAMPLE, sample->ID, bits);
 }
 

@@ -12,10 +12,6 @@
 #undef CH_DBG_TRACE_MASK
 #define CH_DBG_TRACE_MASK CH_DBG_TRACE_MASK_DISABLED
 
-TKS_API_(void tks_chibios_end_(const void *thread), )
-TKS_API_(void tks_chibios_meet_(const void *thread, const char *name, int32_t priority), )
-TKS_API_(void tks_chibios_isr_exit_(const char *name), )
-
 #if CH_CFG_USE_REGISTRY
 #define TKS_CHIBIOS_NAME_(thread) ((thread)->name)
 #else

@@ -18,9 +18,6 @@
 #if !defined(__ASSEMBLER__) && !defined(__IAR_SYSTEMS_ASM__)
 #include "tickscope.h"
 
-/* Records every task's stack mark now. The tick does the same, a few words at a time. */
-TKS_API_(void tks_freertos_stacks(void), )
-
 #if !TKS_ENABLED
 #define TKS_FREERTOS_TASK_CREATE(tcb)
 #define TKS_FREERTOS_TASK_DELETE(tcb)
@@ -58,19 +55,6 @@ TKS_API_(void tks_freertos_stacks(void), )
 #if TKS_CLOCK_SYSTICK && defined(configUSE_TICKLESS_IDLE) && configUSE_TICKLESS_IDLE
 #error "With tickless idle, give tickscope a timer of its own: see TKS_CLOCK_ADDRESS"
 #endif
-
-TKS_API_(uint32_t tks_freertos_create_(const void *tcb, const char *name, int32_t priority,
-                                       const char *idle_name, const void *stack, const void *top), )
-TKS_API_(void tks_freertos_delete_(uint32_t task), )
-TKS_API_(void tks_freertos_tick_(uint32_t count, bool is_shown), )
-TKS_API_(void tks_freertos_ready_by_tick_(uint32_t task), )
-TKS_API_(void tks_freertos_isr_enter_(void), )
-TKS_API_(void tks_freertos_isr_exit_(void), )
-TKS_API_(void tks_freertos_will_wait_on_(const void *stream_buffer), )
-TKS_API_(void tks_freertos_await_notification_(uint32_t task), )
-TKS_API_(void tks_freertos_sleep_(void), )
-TKS_API_(void tks_freertos_slept_(uint32_t kernel_ticks), )
-TKS_API_(void tks_freertos_wake_(uint32_t kernel_tick_hz), )
 
 /* The scheduler often chooses the task that is running already, which is no switch. */
 TKS_INLINE_ void tks_freertos_switch_(uint32_t task) {
