@@ -28,11 +28,12 @@ static inline uint64_t name_bytes(const char *at, size_t size) {
 }
 
 static inline uint64_t name_mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 32;
+    __extension__ unsigned __int128 product =
+        (unsigned __int128)(hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline NameSlot name_key(Text name) {
+__attribute__((always_inline)) static inline NameSlot name_key(Text name) {
     NameSlot key = {.text = name.text, .size = (uint32_t)name.size};
     if (name.size >= 8) {
         key.head = name_bytes(name.text, 8);
@@ -47,15 +48,16 @@ static inline NameSlot name_key(Text name) {
     return key;
 }
 
-static inline uint64_t name_hash(const NameSlot *key) {
+__attribute__((always_inline)) static inline uint64_t name_hash(const NameSlot *key) {
     uint64_t hash = name_mix(key->size, key->head);
     for (size_t at = 8; at + 8 < key->size; at += 8)
         hash = name_mix(hash, name_bytes(key->text + at, 8));
-    return name_mix(name_mix(hash, key->tail), 0);
+    return name_mix(hash, key->tail);
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline NameSlot *name_map_slot(const NameMap *map, const NameSlot *key) {
+__attribute__((always_inline)) static inline NameSlot *name_map_slot(const NameMap *map,
+                                                                     const NameSlot *key) {
     for (size_t at = name_hash(key);; at++) {
         NameSlot *slot = &map->slots[at & (map->size - 1)];
         if ((slot->head == key->head && slot->tail == key->tail && slot->size == key->size &&
@@ -66,7 +68,7 @@ static inline NameSlot *name_map_slot(const NameMap *map, const NameSlot *key) {
 }
 
 /* 0 when the name is absent. */
-static inline uint32_t name_map_get(const NameMap *map, Text name) {
+__attribute__((always_inline)) static inline uint32_t name_map_get(const NameMap *map, Text name) {
     NameSlot key = name_key(name);
     return map->size ? name_map_slot(map, &key)->id : 0;
 }

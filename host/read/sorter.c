@@ -8,6 +8,7 @@
 enum {
     RUN_EVENTS = 1 << 18,
     RUN_ARGS_BYTES = 8 << 20,
+    MOVES_PER_EVENT = 16,
     BLOCK_BYTES = 32 << 10
 };
 
@@ -50,14 +51,19 @@ static int compare_places(const void *left, const void *right, void *unused) {
     return (a->time > b->time) - (a->time < b->time);
 }
 
+/* Most files are nearly in order, which insertion mends soonest. If it moves events too far, the
+ * library's sort takes over. Both are stable. */
 static Place *order_of(const Batch *batch) {
     Place *order = g_new(Place, batch->count);
-    bool is_sorted = true;
+    size_t moves_left = batch->count * MOVES_PER_EVENT;
     for (uint32_t i = 0; i < batch->count; i++) {
-        order[i] = (Place){batch->events[i].time, i};
-        is_sorted &= !i || order[i - 1].time <= order[i].time;
+        Place place = {batch->events[i].time, i};
+        size_t at = i;
+        for (; moves_left && at && order[at - 1].time > place.time; at--, moves_left--)
+            order[at] = order[at - 1];
+        order[at] = place;
     }
-    if (!is_sorted) /* this sort is stable */
+    if (batch->count && !moves_left)
         g_qsort_with_data(order, (gint)batch->count, sizeof *order, compare_places, NULL);
     return order;
 }

@@ -43,6 +43,18 @@ static inline Text text_trim(Text text) {
 static inline bool text_take_digits(Text *text, uint64_t *value) {
     size_t count = 0;
     uint64_t sum = 0;
+    if (text->size >= sizeof sum) { /* times are long, so try eight digits at once */
+        const uint64_t ones = UINT64_C(0x0101010101010101);
+        uint64_t word;
+        memcpy(&word, text->text, sizeof word);
+        word = GUINT64_FROM_LE(word) ^ ones * '0';
+        if (!((word | (word + ones * 6)) & ones * 0xF0)) {
+            word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+            word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+            sum = (word * 10000 + (word >> 32)) & UINT32_MAX;
+            count = sizeof word;
+        }
+    }
     for (; count < text->size && (uint8_t)(text->text[count] - '0') < 10; count++)
         sum = sum * 10 + (uint8_t)(text->text[count] - '0');
     *value = sum;

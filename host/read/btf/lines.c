@@ -56,7 +56,7 @@ Lines lines_of(GBytes *text) {
     const char *start = size ? g_bytes_get_data(text, NULL) : "";
     Lines lines = {.start = start, .at = start, .end = start + size};
     lines.line_end = memchr(start, '\n', MIN(size, SAMPLE_SIZE)) ? '\n' : '\r';
-    lines.separator = find_separator(lines);
+    lines.separators += (uint8_t)find_separator(lines);
     return lines;
 }
 
@@ -66,7 +66,7 @@ void lines_clear(Lines *lines) {
 }
 
 /* Leaves what follows the number. RTFParallella prints its times as signed 32-bit numbers. */
-static inline bool take_time(Lines *lines, Text *text) {
+__attribute__((always_inline)) static inline bool take_time(Lines *lines, Text *text) {
     bool is_negative = text->size && text->text[0] == '-';
     uint64_t digits = 0;
     *text = text_after(*text, is_negative);
@@ -132,16 +132,19 @@ static inline Text tidy(Text cell) {
     return cell;
 }
 
-/* A bit for each of the first 64 bytes that is the separator. Eight bytes are tested at once. */
-static inline uint64_t find_separators(const char *at, size_t size, char separator) {
-    const uint64_t ones = UINT64_C(0x0101010101010101), low_bits = ones * 0x7F;
+/* A bit for each of the first 64 bytes that is the separator. */
+static inline uint64_t find_separators(const char *at, size_t size, Bytes separators) {
+    const Bytes weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const uint64_t sum_of_bytes = UINT64_C(0x0101010101010101);
     uint64_t found = 0;
-    for (unsigned i = 0; i < 64; i += 8) {
-        uint64_t word;
-        memcpy(&word, at + i, sizeof word);
-        word = GUINT64_FROM_LE(word) ^ ones * (uint8_t)separator;
-        uint64_t zeros = ~(((word & low_bits) + low_bits) | word | low_bits);
-        found |= (zeros * UINT64_C(0x0002040810204081)) >> 56 << i;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 64; i += sizeof(Bytes)) {
+        Bytes bytes;
+        uint64_t halves[2];
+        memcpy(&bytes, at + i, sizeof bytes);
+        bytes = (Bytes)(bytes == separators) & weights;
+        memcpy(halves, &bytes, sizeof bytes);
+        found |= (halves[0] * sum_of_bytes >> 56 | halves[1] * sum_of_bytes >> 56 << 8) << i;
     }
     return size < 64 ? found & ((UINT64_C(1) << size) - 1) : found;
 }
@@ -150,10 +153,11 @@ static inline uint64_t find_separators(const char *at, size_t size, char separat
 static inline unsigned split(const Lines *lines, Text text, Text columns[COLUMNS]) {
     const char *at = text.text, *end = text.text + text.size;
     unsigned count = 0;
-    uint64_t found = lines->end - at >= 64 ? find_separators(at, text.size, lines->separator) : 0;
+    uint64_t found = lines->end - at >= 64 ? find_separators(at, text.size, lines->separators) : 0;
+#pragma GCC unroll 7
     for (; count < COLUMN_NOTE; count++, found &= found - 1) {
         const char *next = found ? text.text + __builtin_ctzll(found)
-                                 : memchr(at, lines->separator, (size_t)(end - at));
+                                 : memchr(at, lines->separators[0], (size_t)(end - at));
         if (!next)
             break;
         columns[count] = tidy((Text){at, (size_t)(next - at)});
@@ -196,7 +200,9 @@ bool lines_next(Lines *lines, Catalog *catalog, Line *line) {
             return false;
         }
         Text text = take_line(lines);
-        text.size -= text.size && text.text[text.size - 1] == '\r';
+        if (G_UNLIKELY(!text.size))
+            continue;
+        text.size -= text.text[text.size - 1] == '\r';
         unsigned count = split(lines, text, line->columns);
         Text time = line->columns[COLUMN_TIME];
         line->number = lines->number;

@@ -24,9 +24,12 @@ typedef struct {
     Text columns[COLUMNS];
 } Line;
 
+typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1)));
+
 typedef struct {
     const char *start, *at, *end;
-    char line_end, separator;
+    char line_end;
+    Bytes separators; /* the same byte throughout */
     uint64_t number;
     int64_t time;
     bool is_wrapping; /* times are signed 32-bit numbers that have overflowed */

@@ -107,7 +107,7 @@ static void note_end(const Reader *reader, ChromeThread *thread, int64_t time) {
     if (!thread->begun || !thread->begun->len)
         return;
     Begun begun = g_array_index(thread->begun, Begun, thread->begun->len - 1);
-    g_array_set_size(thread->begun, thread->begun->len - 1);
+    thread->begun->len--;
     if (begun.run == sorter_runs(reader->sorter))
         begun.event->value = time;
 }

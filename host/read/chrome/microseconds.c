@@ -6,7 +6,7 @@ enum {
     EXPONENT_LIMIT = 400
 };
 
-bool microseconds_to_ns(Text text, int64_t *ns) {
+static bool parse_any_form(Text text, int64_t *ns) {
     text = text_trim(text);
     if (!text.size)
         return false;
@@ -32,4 +32,19 @@ bool microseconds_to_ns(Text text, int64_t *ns) {
     }
     *ns = is_negative ? -(int64_t)value : (int64_t)value;
     return value < TIME_LIMIT;
+}
+
+bool microseconds_to_ns(Text text, int64_t *ns) {
+    static const uint64_t scales[] = {0, 100, 10, 1};
+    Text rest = text;
+    uint64_t whole = 0, part = 0;
+    /* Nearly every time is plain digits with at most three decimals. */
+    if (!text_take_digits(&rest, &whole) || whole >= TIME_LIMIT / 1000 || rest.size > 4)
+        return parse_any_form(text, ns);
+    Text decimals = text_after(rest, 1);
+    size_t places = decimals.size;
+    if (rest.size && (rest.text[0] != '.' || !text_take_digits(&decimals, &part) || decimals.size))
+        return parse_any_form(text, ns);
+    *ns = (int64_t)(whole * 1000 + part * scales[places]);
+    return true;
 }

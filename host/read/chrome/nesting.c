@@ -43,7 +43,7 @@ typedef struct {
 
 static void add_alarm(GArray *heap, Alarm alarm) {
     size_t at = heap->len;
-    g_array_set_size(heap, heap->len + 1);
+    g_array_append_val(heap, alarm);
     Alarm *alarms = &g_array_index(heap, Alarm, 0);
     for (; at && alarms[(at - 1) / 2].time > alarm.time; at = (at - 1) / 2)
         alarms[at] = alarms[(at - 1) / 2];
@@ -61,7 +61,7 @@ static Alarm take_alarm(GArray *heap) {
         alarms[at] = alarms[child];
     }
     alarms[at] = last;
-    g_array_set_size(heap, (guint)count);
+    heap->len--;
     return first;
 }
 
@@ -80,7 +80,7 @@ static void end_slices(Nesting *nesting, Id lane, int64_t time, uint64_t begun_a
     GArray *stack = thread_of(nesting, lane)->complete;
     for (const Open *top; (top = top_of(stack)) && top->end <= time && top->serial > begun_after;) {
         batch_add(&nesting->batch, EVENT_SPAN_END, time, lane, top->label)->flags = EVENT_DERIVED;
-        g_array_set_size(stack, stack->len - 1);
+        stack->len--;
     }
 }
 
@@ -130,7 +130,7 @@ static void take(Nesting *nesting, const Event *sorted) {
     Event *event = batch_add_copy(&nesting->batch, sorted);
     if (innermost) {
         event->id = innermost->label;
-        g_array_set_size(begun, begun->len - 1);
+        begun->len--;
     } else if (event->kind == EVENT_SPAN_BEGIN && event->detail == SLICE_COMPLETE) {
         begin_complete(nesting, event);
     } else if (event->kind == EVENT_SPAN_BEGIN) {

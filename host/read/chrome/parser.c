@@ -42,6 +42,7 @@ typedef struct Parser {
     uint32_t inner; /* likewise within id2 */
     GString *copies[MEMBERS];
     Element element;
+    uint32_t present; /* a bit for each member that has been set */
     GByteArray *args;
     GString *path;
     Level levels[ARGS_DEPTH_LIMIT + 1];
@@ -66,7 +67,7 @@ static size_t depth_in_element(const Parser *parser) {
     return parser->array_depth ? parser->depth - parser->array_depth : 0;
 }
 
-static void set_member(Parser *parser, uint32_t member, Text text) {
+static inline void set_member(Parser *parser, uint32_t member, Text text) {
     /* Text with escapes, or across two pieces, is in a buffer that the library reuses. */
     if (G_UNLIKELY((uintptr_t)text.text < (uintptr_t)parser->start ||
                    (uintptr_t)text.text >= (uintptr_t)parser->end))
@@ -74,6 +75,7 @@ static void set_member(Parser *parser, uint32_t member, Text text) {
                                         (gssize)text.size)
                         ->str;
     parser->element.members[member] = text;
+    parser->present |= 1U << member;
 }
 
 /* The key of the argument that a value here would be; null if it is none. */
@@ -105,12 +107,10 @@ static void add_number(GByteArray *args, const char *key, Text text) {
         args_add_text(args, key, text.text, (gssize)text.size);
 }
 
-static int on_scalar(Parser *parser, ArgType type, Text text) {
+static void take_inner_value(Parser *parser, ArgType type, Text text) {
     size_t depth = depth_in_element(parser);
     const char *key = NULL;
-    if (depth == 1 && parser->key < MEMBERS)
-        set_member(parser, parser->key, text);
-    else if (depth == 2 && parser->key == KEY_ID2)
+    if (depth == 2 && parser->key == KEY_ID2)
         set_member(parser, parser->inner, text);
     else if ((key = argument_key(parser)) && type == ARG_TEXT)
         args_add_text(parser->args, key, text.text, (gssize)strnlen(text.text, text.size));
@@ -118,6 +118,13 @@ static int on_scalar(Parser *parser, ArgType type, Text text) {
         args_add_integer(parser->args, key, ARG_BOOL, text.text[0] == 't');
     else if (key)
         add_number(parser->args, key, text);
+}
+
+static inline int on_scalar(Parser *parser, ArgType type, Text text) {
+    if (depth_in_element(parser) != 1)
+        take_inner_value(parser, type, text);
+    else if (parser->key < MEMBERS)
+        set_member(parser, parser->key, text);
     return true;
 }
 
@@ -163,8 +170,10 @@ static int on_open(Parser *parser, bool is_array) {
     parser->depth++;
     size_t depth = depth_in_element(parser);
     if (depth == 1) {
-        memset(parser->element.members, 0, sizeof parser->element.members);
-        args_reset(parser->args);
+        for (; parser->present; parser->present &= parser->present - 1)
+            parser->element.members[__builtin_ctz(parser->present)].size = 0;
+        if (parser->args->len != sizeof(uint32_t))
+            args_reset(parser->args);
         parser->key = KEY_OTHER;
     } else if (depth && depth <= ARGS_DEPTH_LIMIT) {
         parser->levels[depth] = (Level){is_nested ? parser->path->len : 0, is_array ? 0 : -1};

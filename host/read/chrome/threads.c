@@ -9,7 +9,7 @@ Threads threads_new(Catalog *catalog) {
     return threads;
 }
 
-static uint32_t index_of(Threads *threads, Text id) {
+static inline uint32_t index_of(Threads *threads, Text id) {
     id = id.size ? id : text_from("");
     uint32_t index = name_map_get(&threads->indices, id);
     if (G_UNLIKELY(!index)) {

@@ -4,26 +4,15 @@
 
 #include <string.h>
 
-static uint64_t key_of(Space space, uint32_t number) {
-    return (uint64_t)space << 32 | number;
-}
-
-Id system_known_label(const System *system, Space space, uint32_t number) {
-    return id_map_get(&system->labels, key_of(space, number));
-}
-
-Id system_label(System *system, Space space, uint32_t number) {
-    Id label = system_known_label(system, space, number);
-    if (G_LIKELY(label))
-        return label;
+Id system_make_label(System *system, Space space, uint32_t number) {
     Catalog *catalog = system->catalog;
     const char *name = space == SPACE_MARKER      ? catalog_printf(catalog, "marker %u", number)
                        : space == SPACE_INTERRUPT ? catalog_printf(catalog, "ISR %u", number)
                        : space == SPACE_RESOURCE
                            ? catalog_printf(catalog, "timer 0x%x", system_address(system, number))
                            : catalog_printf(catalog, "0x%08x", number);
-    label = catalog_add_label(catalog, name);
-    id_map_set(&system->labels, key_of(space, number), label);
+    Id label = catalog_add_label(catalog, name);
+    id_map_set(&system->labels, label_key(space, number), label);
     /* Marks it as having a made-up name, which the real one is to replace. */
     id_map_set(&system->labels, ~(uint64_t)label, label);
     return label;
@@ -39,7 +28,7 @@ void name_label(System *system, Space space, uint32_t number, Text name) {
         catalog->labels[label].name = text;
         id_map_set(&system->labels, ~(uint64_t)label, 0);
     } else {
-        id_map_set(&system->labels, key_of(space, number), catalog_label(catalog, text, -1));
+        id_map_set(&system->labels, label_key(space, number), catalog_label(catalog, text, -1));
     }
 }
 

@@ -144,6 +144,7 @@ static bool tell_gap(Framer *framer, Packet *packet, LossCause cause, int64_t lo
 }
 
 static bool lose_step(Framer *framer, Packet *packet, Shape shape) {
+    framer->is_running = false;
     if (shape == CUT && !framer->is_last)
         return false;
     bool is_tail = shape == CUT && !sysview_find_sync(framer->at, framer->end);
@@ -195,7 +196,17 @@ static bool is_about_the_stream(uint32_t id) {
     return id < 32 && (ids >> id & 1);
 }
 
-bool framer_next(Framer *framer, Packet *packet) {
+static inline bool add_ticks(Framer *framer, Packet *packet, uint32_t delta, const uint8_t *end) {
+    packet->time = tick_clock_ns(&framer->clock, framer->ticks + delta);
+    if (G_UNLIKELY((uint64_t)packet->time >= TIME_LIMIT))
+        return false;
+    framer->at = end;
+    framer->ticks += delta;
+    framer->time = packet->time;
+    return true;
+}
+
+__attribute__((noinline)) static bool take_any_packet(Framer *framer, Packet *packet) {
     if (G_UNLIKELY(!framer->is_in_step) && !find_step(framer))
         return false;
     Fields rest = {framer->at, framer->end};
@@ -215,14 +226,50 @@ bool framer_next(Framer *framer, Packet *packet) {
     if (G_UNLIKELY(is_about_the_stream(packet->id)) && heed(framer, packet))
         return true;
     /* The first step reaches back to before the recording. */
-    uint64_t ticks = framer->ticks + (framer->is_started ? delta : 0);
-    packet->time = tick_clock_ns(&framer->clock, ticks);
-    if (G_UNLIKELY((uint64_t)packet->time >= TIME_LIMIT))
+    if (!add_ticks(framer, packet, framer->is_started ? delta : 0, rest.at))
         return lose_step(framer, packet, IMPOSSIBLE);
-    framer->at = rest.at;
-    framer->ticks = ticks;
-    framer->time = packet->time;
+    packet->number = fields_number(&(Fields){packet->fields.at, packet->fields.end});
+    framer->is_running = !framer->has_core_bit;
     framer->is_started = true;
     framer->is_gap_told = false;
     return true;
+}
+
+/* The value of the varint in the low `bits` of the word, which are at most 32. */
+static inline uint32_t number_in(uint64_t word, unsigned bits) {
+    word &= (UINT64_C(1) << bits) - 1;
+    word = (word & 0x007F007F) | (word & 0x7F007F00) >> 1;
+    return (uint32_t)((word & 0x3FFF) | (word & 0x3FFF0000) >> 2);
+}
+
+/* Most packets are an id, perhaps a number, and a step. Those are cut out of one word with no
+ * branch, since neither their kind nor their sizes can be predicted. */
+bool framer_next(Framer *framer, Packet *packet) {
+    const uint32_t bare = 1U << SYSVIEW_ISR_EXIT | 1U << SYSVIEW_TASK_STOP_EXEC |
+                          1U << SYSVIEW_IDLE | 1U << SYSVIEW_ISR_TO_SCHEDULER;
+    const uint32_t numbered = 1U << SYSVIEW_ISR_ENTER | 1U << SYSVIEW_TASK_START_EXEC |
+                              1U << SYSVIEW_TASK_START_READY | 1U << SYSVIEW_MARK_START |
+                              1U << SYSVIEW_MARK_STOP;
+    const uint8_t *at = framer->at;
+    uint64_t word;
+    if (!framer->is_running || framer->end - at <= (ptrdiff_t)sizeof word || *at >= SYSVIEW_INIT ||
+        !((bare | numbered) >> *at & 1))
+        return take_any_packet(framer, packet);
+    memcpy(&word, at + 1, sizeof word);
+    word = GUINT64_FROM_LE(word);
+    const uint64_t last_bit = UINT64_C(1) << 63;
+    uint64_t ends = ~word & UINT64_C(0x8080808080808080);
+    unsigned number_bits =
+        ((unsigned)__builtin_ctzll(ends | last_bit) + 1) & -(numbered >> *at & 1);
+    unsigned step_bits = (unsigned)__builtin_ctzll(ends >> (number_bits & 63) | last_bit) + 1;
+    if (number_bits > 32 || step_bits > 32)
+        return take_any_packet(framer, packet);
+    packet->id = *at;
+    packet->core = 0;
+    packet->number = number_in(word, number_bits);
+    packet->fields.at = at + 1;
+    packet->fields.end = at + 1 + number_bits / 8;
+    return add_ticks(framer, packet, number_in(word >> number_bits, step_bits),
+                     at + 1 + (number_bits + step_bits) / 8) ||
+           take_any_packet(framer, packet);
 }

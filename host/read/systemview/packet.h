@@ -19,7 +19,8 @@ typedef struct {
     uint32_t core; /* from Espressif's core bit */
     int64_t time;
     Fields fields;
-    int64_t lost; /* of SYSVIEW_GAP, as in EVENT_LOST */
+    uint32_t number; /* the first field */
+    int64_t lost;    /* of SYSVIEW_GAP, as in EVENT_LOST */
     LossCause cause;
 } Packet;
 
@@ -33,6 +34,7 @@ typedef struct {
     bool is_in_step; /* `at` is the start of a packet */
 
     bool is_started, is_stopped, is_gap_told, is_rate_given;
+    bool is_running; /* started, in step, and with no core bit */
     uint64_t skipped;
     uint32_t overflow_count;
     uint64_t ticks;

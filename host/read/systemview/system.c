@@ -112,15 +112,7 @@ static Id interrupt_of(System *system, Core *core, uint32_t number) {
     return context;
 }
 
-static void enter_interrupt(System *system, Core *core, const Packet *packet, uint32_t number) {
-    uint32_t under_way = system->is_own ? number & SYSVIEW_OWN_UNDER_WAY : 0;
-    core->interrupt_depth++;
-    Id context = interrupt_of(system, core, number ^ under_way);
-    system_add(system, core, packet, EVENT_ISR_ENTER, context)->flags =
-        under_way ? EVENT_RESTATED : 0;
-}
-
-static void switch_task(System *system, Core *core, const Packet *packet, Id task) {
+static inline void switch_task(System *system, Core *core, const Packet *packet, Id task) {
     if (system->is_espressif)
         infer_wait_on_leaving(system, core, packet, task);
     core->task = task;
@@ -237,10 +229,11 @@ static void take_gap(System *system, Core *core, const Packet *packet) {
 }
 
 void system_take(System *system, Core *core, const Packet *packet) {
-    Fields fields = packet->fields;
     switch (packet->id) {
     case SYSVIEW_ISR_ENTER:
-        enter_interrupt(system, core, packet, fields_number(&fields));
+        core->interrupt_depth++;
+        system_add(system, core, packet, EVENT_ISR_ENTER,
+                   interrupt_of(system, core, packet->number));
         break;
     case SYSVIEW_ISR_EXIT:
     case SYSVIEW_ISR_TO_SCHEDULER:
@@ -249,7 +242,7 @@ void system_take(System *system, Core *core, const Packet *packet) {
             packet->id == SYSVIEW_ISR_EXIT ? ISR_TO_INTERRUPTED : ISR_TO_SCHEDULER;
         break;
     case SYSVIEW_TASK_START_EXEC:
-        switch_task(system, core, packet, system_task(system, fields_number(&fields)));
+        switch_task(system, core, packet, system_task(system, packet->number));
         break;
     case SYSVIEW_TASK_STOP_EXEC:
         switch_task(system, core, packet, 0);
@@ -258,25 +251,25 @@ void system_take(System *system, Core *core, const Packet *packet) {
         switch_task(system, core, packet, idle_of(system, core));
         break;
     case SYSVIEW_TASK_START_READY:
-        wake_task(system, core, packet, system_task(system, fields_number(&fields)));
+        wake_task(system, core, packet, system_task(system, packet->number));
         break;
     case SYSVIEW_TASK_STOP_READY:
         take_block(system, core, packet);
         break;
     case SYSVIEW_TASK_CREATE:
-        create_task(system, core, packet, fields_number(&fields));
+        create_task(system, core, packet, packet->number);
         break;
     case SYSVIEW_TASK_TERMINATE:
-        end_task(system, core, packet, system_task(system, fields_number(&fields)));
+        end_task(system, core, packet, system_task(system, packet->number));
         break;
     case SYSVIEW_MARK_START:
     case SYSVIEW_MARK_STOP:
         system_add(system, core, packet,
                    packet->id == SYSVIEW_MARK_START ? EVENT_SPAN_BEGIN : EVENT_SPAN_END,
-                   system_label(system, SPACE_MARKER, fields_number(&fields)));
+                   system_label(system, SPACE_MARKER, packet->number));
         break;
     case SYSVIEW_TIMER_ENTER:
-        core->timer = system_label(system, SPACE_RESOURCE, fields_number(&fields));
+        core->timer = system_label(system, SPACE_RESOURCE, packet->number);
         system_add(system, core, packet, EVENT_SPAN_BEGIN, core->timer);
         break;
     case SYSVIEW_TIMER_EXIT:
@@ -287,7 +280,7 @@ void system_take(System *system, Core *core, const Packet *packet) {
         core->timer = 0;
         break;
     case SYSVIEW_DATA_SAMPLE:
-        take_sample(system, core, packet, fields);
+        take_sample(system, core, packet, packet->fields);
         break;
     case SYSVIEW_PRINT:
         take_message(system, core, packet);

@@ -13,7 +13,7 @@
 typedef struct {
     bool is_used; /* it has been created or has run, so another creation is another task */
     bool is_gone, is_waiting;
-    bool is_displaced; /* it left its core with no word of a wait, and has not run since */
+    bool is_displaced;  /* it left its core with no word of a wait, and has not run since */
     CallRole last_role; /* of its latest call that has one, until it blocks */
     Id waits_for, holds;
     uint32_t open_call;  /* the id whose result is awaited */
@@ -93,9 +93,21 @@ static inline uint32_t system_address(const System *system, uint32_t id) {
 
 Event *system_add_meta(System *system, const Core *core, const Packet *packet);
 Id system_task(System *system, uint32_t id);
-Id system_label(System *system, Space space, uint32_t number);
+Id system_make_label(System *system, Space space, uint32_t number);
+
+static inline uint64_t label_key(Space space, uint32_t number) {
+    return (uint64_t)space << 32 | number;
+}
+
 /* 0 if it has not been named or used. */
-Id system_known_label(const System *system, Space space, uint32_t number);
+static inline Id system_known_label(const System *system, Space space, uint32_t number) {
+    return id_map_get(&system->labels, label_key(space, number));
+}
+
+static inline Id system_label(System *system, Space space, uint32_t number) {
+    Id label = system_known_label(system, space, number);
+    return G_LIKELY(label) ? label : system_make_label(system, space, number);
+}
 
 /* calls.c */
 void take_call(System *system, Core *core, const Packet *packet);

@@ -17,6 +17,8 @@ enum {
     PREVIEW_PACKETS = 16384
 };
 
+#define NO_TURN UINT64_MAX
+
 /* What the start of a stream says of the system that made it. */
 typedef struct {
     uint32_t ram_base, hz;
@@ -30,7 +32,8 @@ typedef struct {
     System *system;
     uint32_t core;
     Packet next;
-    bool has_next;
+    uint64_t turn; /* the feed with the least goes next; odd if its packet may be a copy */
+    bool has_copies;
     int64_t last_time; /* of its latest packet that was its own */
 } Feed;
 
@@ -43,14 +46,13 @@ typedef struct {
     Batch batch;
 } Reader;
 
-static bool is_copied(const Feed *feed) {
-    uint32_t id = feed->next.id;
+static bool is_copied(uint32_t id) {
     const uint32_t ids =
         1U << SYSVIEW_OVERFLOW | 1U << SYSVIEW_TASK_START_READY | 1U << SYSVIEW_TASK_INFO |
         1U << SYSVIEW_TRACE_START | 1U << SYSVIEW_TRACE_STOP | 1U << SYSVIEW_SYSTIME_CYCLES |
         1U << SYSVIEW_SYSTIME_US | 1U << SYSVIEW_SYSDESC | 1U << SYSVIEW_STACK_INFO |
         1U << SYSVIEW_MODULEDESC | 1U << SYSVIEW_INIT | 1U << SYSVIEW_NUMMODULES;
-    return (id < 32 ? ids >> id & 1 : id == SYSVIEW_GAP) && !feed->system->is_own;
+    return id < 32 ? ids >> id & 1 : id == SYSVIEW_GAP;
 }
 
 static Preamble read_preamble(Framer framer) {
@@ -95,8 +97,12 @@ static void find_returning_calls(System *system, Framer framer) {
     id_map_clear(&called);
 }
 
-static void advance(Feed *feed) {
-    feed->has_next = framer_next(&feed->stream.framer, &feed->next);
+/* At one time a core's own packets go first, so that the copies come up together. */
+static inline void advance(Feed *feed) {
+    feed->turn =
+        framer_next(&feed->stream.framer, &feed->next)
+            ? (uint64_t)feed->next.time * 2 + (feed->has_copies && is_copied(feed->next.id))
+            : NO_TURN;
 }
 
 static inline void take(Feed *feed, const Packet *packet) {
@@ -111,11 +117,11 @@ static inline void take(Feed *feed, const Packet *packet) {
 
 static bool is_copy_of(const Feed *copy, const Feed *feed) {
     const Packet *a = &copy->next, *b = &feed->next;
-    if (!copy->has_next || copy->system != feed->system || a->id != b->id || a->time != b->time)
+    if (copy->turn != feed->turn || copy->system != feed->system || a->id != b->id)
         return false;
     size_t size = (size_t)(a->fields.end - a->fields.at);
-    if (a->id == SYSVIEW_GAP || (feed->system->is_espressif && a->id == SYSVIEW_SYSDESC))
-        return feed->system->is_espressif; /* each copy of a description names its own core */
+    if (a->id == SYSVIEW_GAP || a->id == SYSVIEW_SYSDESC)
+        return true; /* each copy of a description names its own core */
     return size == (size_t)(b->fields.end - b->fields.at) &&
            memcmp(a->fields.at, b->fields.at, size) == 0;
 }
@@ -138,29 +144,25 @@ static void take_once(Reader *reader, Feed *first) {
     take(sender, &original.next);
 }
 
-/* At one time a core's own packets go first, so that the copies come up together. */
-static Feed *earliest(const Reader *reader) {
+static inline Feed *earliest(const Reader *reader) {
     Feed *best = NULL;
-    for (Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++)
-        if (feed->has_next &&
-            (!best || feed->next.time < best->next.time ||
-             (feed->next.time == best->next.time && is_copied(best) && !is_copied(feed))))
-            best = feed;
+    uint64_t turn = NO_TURN;
+    for (Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++) {
+        best = feed->turn < turn ? feed : best;
+        turn = MIN(turn, feed->turn);
+    }
     return best;
 }
 
 static size_t reader_next(Source *source, Event **events) {
     Reader *reader = (Reader *)source;
     batch_empty(&reader->batch);
-    for (Feed *feed = reader->feeds;
-         reader->count == 1 && feed->has_next && reader->batch.count < BATCH_EVENTS; advance(feed))
-        take(feed, &feed->next);
     for (Feed *feed; reader->batch.count < BATCH_EVENTS && (feed = earliest(reader));) {
-        if (is_copied(feed)) {
+        if (feed->turn & 1) {
             take_once(reader, feed);
         } else {
             take(feed, &feed->next);
-            if (feed->next.id != SYSVIEW_IDLE)
+            if (feed->has_copies && feed->next.id != SYSVIEW_IDLE)
                 feed->last_time = feed->next.time;
             advance(feed);
         }
@@ -203,6 +205,7 @@ static bool start_feed(Reader *reader, Feed *feed, Catalog *catalog, const ReadO
                        GError **error) {
     uint32_t index = (uint32_t)(feed - reader->feeds);
     g_autoptr(GError) fault = NULL;
+    feed->turn = NO_TURN;
     if (!set_clock(feed, options, index ? &fault : error)) {
         if (index)
             catalog_damage(catalog, "%s", fault->message);
@@ -218,6 +221,7 @@ static bool start_feed(Reader *reader, Feed *feed, Catalog *catalog, const ReadO
     System *system = feed->system;
     system->batch = &reader->batch;
     system->is_espressif |= feed->stream.is_espressif;
+    feed->has_copies = feed->stream.is_espressif && reader->count > 1;
     feed->core = system->cores->len;
     for (uint32_t i = 0; i <= feed->stream.framer.has_core_bit; i++)
         system_core(system, feed->core + i);
