@@ -62,6 +62,14 @@ static inline bool text_take_digits(Text *text, uint64_t *value) {
     return count && count < 20;
 }
 
+/* Whether what follows a number's digits leaves it whole: nothing, or the ".0" of a spreadsheet. */
+static inline bool text_is_no_fraction(Text rest) {
+    size_t at = rest.size && (rest.text[0] == '.' || rest.text[0] == ',');
+    while (at && at < rest.size && rest.text[at] == '0')
+        at++;
+    return at == rest.size && at != sizeof ",000" - 1; /* which may be thousands */
+}
+
 /* Takes the first word, and the blanks after it. */
 Text text_take_word(Text *text);
 /* A decimal number that is the whole text, with a point or a comma. */

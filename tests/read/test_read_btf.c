@@ -98,7 +98,7 @@ TEST(saved_in_any_way_it_reads_the_same) {
         "My trace;;;\n#timeScale us;;;;;;;\n;;;;;;;\n1;C;0;T;A;0;resume;\n2;A;0;SIG;V;0;write;3\n",
         "\"#timeScale us\",\"\"\n\"1\",\"C\",\"0\",\"T\",\"A\",\"0\",\"resume\",\"\"\n"
         "\"2\",\"A\",\"0\",\"SIG\",\"V\",\"0\",\"write\",\"3\"\n",
-        "#timeScale us\t\t\n1\tC\t0\tT\tA\t0\tresume\t\n2\tA\t0\tSIG\tV\t0\twrite\t3\n"};
+        "#timeScale us\t\t\n1.0\tC\t0\tT\tA\t0\tresume\t\n2\tA\t0\tSIG\tV\t0\twrite\t3,0\n"};
     const char *story = "1000 switch A\n2000 put V 3 <A>\n";
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         assert_lines(forms[i], story);
@@ -115,6 +115,8 @@ TEST(a_bad_line_is_named_and_the_rest_is_read) {
     assert_story(path, NULL, "1 switch A\n3 switch D\n");
     assert_problem(path, NULL, "line 4: the time '1.01E+06' is not a whole number");
     assert_problem(path, NULL, "line 6: an event has 7 or 8 columns, and this has 3");
+    assert_problem(scratch_file("typo.btf", HEADER "1,C,0,T,A,0,strat\n", -1), NULL,
+                   "line 3: the event 'strat' is not understood");
 }
 
 int main(void) {

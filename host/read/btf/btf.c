@@ -62,6 +62,12 @@ static const Word action_words[] = {{"activate", ACTION_ACTIVATE},
                                     {"poll_parking", ACTION_POLL_PARKING},
                                     {"mtalimitexceeded", ACTION_REFUSE},
                                     {"mtalimitexceded", ACTION_REFUSE},
+                                    {"interrupt_suspended", ACTION_NOTICE},
+                                    {"nowait", ACTION_NOTICE},
+                                    {"boundedmigration", ACTION_NOTICE},
+                                    {"phasemigration", ACTION_NOTICE},
+                                    {"fullmigration", ACTION_NOTICE},
+                                    {"enforcedmigration", ACTION_NOTICE},
                                     {"read", ACTION_GET},
                                     {"assigned", ACTION_GET},
                                     {"clear_event", ACTION_GET},
@@ -195,6 +201,9 @@ static void take_line(Reader *reader, const Line *line) {
                      .action_label = action >> ACTION_BITS,
                      .instance = line->columns[COLUMN_INSTANCE],
                      .note = line->columns[COLUMN_NOTE]};
+    if (G_UNLIKELY(!record.action && record.type >= TYPE_TASK && record.type <= TYPE_RUNNABLE))
+        catalog_warn(model->catalog, "line %" PRIu64 ": the event '%s' is not understood",
+                     line->number, model->catalog->labels[record.action_label].name);
     record.source = model_entity(model, line->columns[COLUMN_SOURCE]);
     record.target = model_entity(model, line->columns[COLUMN_TARGET]);
     if (G_UNLIKELY(reader->is_start_lost))

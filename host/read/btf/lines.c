@@ -175,7 +175,8 @@ static void complain(const Lines *lines, Catalog *catalog, Text text, const Line
     if (!catalog || !text.size || text.text[0] == '#')
         return;
     Text time = line->columns[COLUMN_TIME];
-    if (!lines->has_events && !(count > COLUMN_ACTION && g_ascii_isdigit(text.text[0])))
+    Text instance = count > COLUMN_ACTION ? line->columns[COLUMN_INSTANCE] : text_from("none");
+    if (!lines->has_events && instance.size && g_ascii_isalpha(instance.text[0]))
         catalog_warn(catalog, "line %" PRIu64 ": skipped as a title: %.*s", line->number,
                      (int)MIN(text.size, QUOTED_LIMIT), text.text);
     else if (count <= COLUMN_ACTION)
@@ -206,7 +207,8 @@ bool lines_next(Lines *lines, Catalog *catalog, Line *line) {
         unsigned count = split(lines, text, line->columns);
         Text time = line->columns[COLUMN_TIME];
         line->number = lines->number;
-        if (G_LIKELY(take_time(lines, &time) && !time.size && count > COLUMN_ACTION)) {
+        if (G_LIKELY(take_time(lines, &time) && text_is_no_fraction(time) &&
+                     count > COLUMN_ACTION)) {
             line->time = place ? place->time : lines->time;
             return lines->has_events = true;
         }

@@ -89,7 +89,7 @@ static bool to_integer(Text text, int64_t *value) {
     bool is_negative = text.size && text.text[0] == '-';
     uint64_t digits = 0;
     text = text_after(text, is_negative);
-    if (!text_take_digits(&text, &digits) || text.size || digits > INT64_MAX)
+    if (!text_take_digits(&text, &digits) || !text_is_no_fraction(text) || digits > INT64_MAX)
         return false;
     *value = is_negative ? -(int64_t)digits : (int64_t)digits;
     return true;

@@ -37,6 +37,7 @@ typedef enum {
     ACTION_PARK,
     ACTION_POLL_PARKING,
     ACTION_REFUSE,
+    ACTION_NOTICE, /* about a process, but no change of its state */
     ACTION_SUSPEND,
     ACTION_GET,
     ACTION_PUT,

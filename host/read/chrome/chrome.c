@@ -117,7 +117,8 @@ static Id series_label(Reader *reader, const Element *element, const ChromeThrea
                        const char *series) {
     GString *name = g_string_truncate(reader->scratch, 0);
     Text title = element->members[MEMBER_NAME], id = element->members[MEMBER_ID];
-    g_string_append_len(name, title.size ? title.text : "", (gssize)title.size);
+    if (title.size)
+        g_string_append_len(name, title.text, (gssize)strnlen(title.text, title.size));
     if (id.size)
         g_string_append_printf(name, "[%.*s]", (int)MIN(id.size, 256), id.text);
     if (strcmp(series, "value") != 0 && !text_is(title, series))
@@ -132,18 +133,23 @@ static Id series_label(Reader *reader, const Element *element, const ChromeThrea
     return plain_label(reader, &reader->names, (Text){name->str, name->len});
 }
 
+static bool unquote_number(Arg *arg) {
+    const char *text = arg->text;
+    arg->type = g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &arg->value, NULL)
+                    ? ARG_INT
+                    : ARG_REAL;
+    return arg->type == ARG_INT || text_to_real(text_trim(text_from(text)), &arg->real);
+}
+
 static void add_counters(Reader *reader, const Element *element, const ChromeThread *thread,
                          Event event) {
     Arg arg;
     event.args = NULL;
     for (ArgCursor at = args_first(element->args); args_next(&at, &arg);) {
-        double real = 0;
-        if (arg.type == ARG_TEXT && !text_to_real(text_trim(text_from(arg.text)), &real))
+        if (arg.type == ARG_TEXT && !unquote_number(&arg))
             continue;
-        event.kind = arg.type == ARG_TEXT || arg.type == ARG_REAL ? EVENT_GAUGE : EVENT_COUNTER;
+        event.kind = arg.type == ARG_REAL ? EVENT_GAUGE : EVENT_COUNTER;
         event.value = arg.value;
-        if (arg.type == ARG_TEXT)
-            event.real = real;
         event.id = series_label(reader, element, thread, arg.key);
         sorter_add(reader->sorter, &event);
         event.flags = EVENT_DERIVED;

@@ -9,12 +9,26 @@ Threads threads_new(Catalog *catalog) {
     return threads;
 }
 
+/* 53.0 is the same id as 53. */
+static uint32_t add_id(Threads *threads, Text id) {
+    Text rest = id, plain = id;
+    uint64_t number = 0;
+    if (text_take_digits(&rest, &number) && text_is_no_fraction(rest))
+        plain.size -= rest.size;
+    uint32_t index = name_map_get(&threads->indices, plain);
+    if (!index) {
+        index = threads->ids->len;
+        g_ptr_array_add(threads->ids, (char *)name_map_set(&threads->indices, plain, index));
+    }
+    name_map_set(&threads->indices, id, index);
+    return index;
+}
+
 static inline uint32_t index_of(Threads *threads, Text id) {
     id = id.size ? id : text_from("");
     uint32_t index = name_map_get(&threads->indices, id);
     if (G_UNLIKELY(!index)) {
-        index = threads->ids->len;
-        g_ptr_array_add(threads->ids, (char *)name_map_set(&threads->indices, id, index));
+        index = add_id(threads, id);
     }
     return index;
 }

@@ -196,17 +196,7 @@ static bool is_about_the_stream(uint32_t id) {
     return id < 32 && (ids >> id & 1);
 }
 
-static inline bool add_ticks(Framer *framer, Packet *packet, uint32_t delta, const uint8_t *end) {
-    packet->time = tick_clock_ns(&framer->clock, framer->ticks + delta);
-    if (G_UNLIKELY((uint64_t)packet->time >= TIME_LIMIT))
-        return false;
-    framer->at = end;
-    framer->ticks += delta;
-    framer->time = packet->time;
-    return true;
-}
-
-__attribute__((noinline)) static bool take_any_packet(Framer *framer, Packet *packet) {
+bool framer_next(Framer *framer, Packet *packet) {
     if (G_UNLIKELY(!framer->is_in_step) && !find_step(framer))
         return false;
     Fields rest = {framer->at, framer->end};
@@ -226,8 +216,13 @@ __attribute__((noinline)) static bool take_any_packet(Framer *framer, Packet *pa
     if (G_UNLIKELY(is_about_the_stream(packet->id)) && heed(framer, packet))
         return true;
     /* The first step reaches back to before the recording. */
-    if (!add_ticks(framer, packet, framer->is_started ? delta : 0, rest.at))
+    uint64_t ticks = framer->ticks + (framer->is_started ? delta : 0);
+    packet->time = tick_clock_ns(&framer->clock, ticks);
+    if (G_UNLIKELY((uint64_t)packet->time >= TIME_LIMIT))
         return lose_step(framer, packet, IMPOSSIBLE);
+    framer->at = rest.at;
+    framer->ticks = ticks;
+    framer->time = packet->time;
     packet->number = fields_number(&(Fields){packet->fields.at, packet->fields.end});
     framer->is_running = !framer->has_core_bit;
     framer->is_started = true;
@@ -235,41 +230,59 @@ __attribute__((noinline)) static bool take_any_packet(Framer *framer, Packet *pa
     return true;
 }
 
-/* The value of the varint in the low `bits` of the word, which are at most 32. */
-static inline uint32_t number_in(uint64_t word, unsigned bits) {
-    word &= (UINT64_C(1) << bits) - 1;
-    word = (word & 0x007F007F) | (word & 0x7F007F00) >> 1;
-    return (uint32_t)((word & 0x3FFF) | (word & 0x3FFF0000) >> 2);
+/* How many numbers a packet has before its step, plus one; 0 for those that need more care. */
+static const uint8_t short_packets[256] = {
+    [SYSVIEW_ISR_EXIT] = 1,         [SYSVIEW_TASK_STOP_EXEC] = 1, [SYSVIEW_IDLE] = 1,
+    [SYSVIEW_ISR_TO_SCHEDULER] = 1, [SYSVIEW_ISR_ENTER] = 2,      [SYSVIEW_TASK_START_EXEC] = 2,
+    [SYSVIEW_TASK_START_READY] = 2, [SYSVIEW_MARK_START] = 2,     [SYSVIEW_MARK_STOP] = 2};
+
+/* Most packets are an id, perhaps a number, and a step, each of at most four bytes. Those are cut
+ * out with no branch, since neither their kind nor their sizes can be predicted. */
+static Packet *take_short_packets(Framer *framer, Packet *packet, const Packet *end) {
+    const uint32_t last_bytes = 0x80808080;
+    const TickClock clock = framer->clock;
+    const uint8_t *at = framer->at, *stop = framer->end;
+    uint64_t ticks = framer->ticks;
+    for (unsigned form; packet < end && stop - at > 8 && (form = short_packets[*at]); packet++) {
+        uint32_t number, step;
+        memcpy(&number, at + 1, sizeof number);
+        number = GUINT32_FROM_LE(number) & (1U - form);
+        uint32_t number_ends = ~number & last_bytes;
+        if (!number_ends)
+            break;
+        const uint8_t *step_at = at + form + (unsigned)__builtin_ctz(number_ends) / 8;
+        memcpy(&step, step_at, sizeof step);
+        step = GUINT32_FROM_LE(step);
+        uint32_t step_ends = ~step & last_bytes;
+        uint64_t both = (uint64_t)(number & (number_ends ^ (number_ends - 1))) << 32 |
+                        (step & (step_ends ^ (step_ends - 1)));
+        both = (both & UINT64_C(0x007F007F007F007F)) | (both >> 1 & UINT64_C(0x3F803F803F803F80));
+        both = (both & UINT64_C(0x00003FFF00003FFF)) | (both >> 2 & UINT64_C(0x0FFFC0000FFFC000));
+        int64_t time = tick_clock_ns(&clock, ticks + (uint32_t)both);
+        if (!step_ends || (uint64_t)time >= TIME_LIMIT)
+            break;
+        ticks += (uint32_t)both;
+        packet->id = *at;
+        packet->core = 0;
+        packet->time = time;
+        packet->number = (uint32_t)(both >> 32);
+        packet->fields.at = at + 1;
+        packet->fields.end = step_at;
+        at = step_at + 1 + (unsigned)__builtin_ctz(step_ends) / 8;
+    }
+    if (at != framer->at)
+        framer->time = packet[-1].time;
+    framer->at = at;
+    framer->ticks = ticks;
+    return packet;
 }
 
-/* Most packets are an id, perhaps a number, and a step. Those are cut out of one word with no
- * branch, since neither their kind nor their sizes can be predicted. */
-bool framer_next(Framer *framer, Packet *packet) {
-    const uint32_t bare = 1U << SYSVIEW_ISR_EXIT | 1U << SYSVIEW_TASK_STOP_EXEC |
-                          1U << SYSVIEW_IDLE | 1U << SYSVIEW_ISR_TO_SCHEDULER;
-    const uint32_t numbered = 1U << SYSVIEW_ISR_ENTER | 1U << SYSVIEW_TASK_START_EXEC |
-                              1U << SYSVIEW_TASK_START_READY | 1U << SYSVIEW_MARK_START |
-                              1U << SYSVIEW_MARK_STOP;
-    const uint8_t *at = framer->at;
-    uint64_t word;
-    if (!framer->is_running || framer->end - at <= (ptrdiff_t)sizeof word || *at >= SYSVIEW_INIT ||
-        !((bare | numbered) >> *at & 1))
-        return take_any_packet(framer, packet);
-    memcpy(&word, at + 1, sizeof word);
-    word = GUINT64_FROM_LE(word);
-    const uint64_t last_bit = UINT64_C(1) << 63;
-    uint64_t ends = ~word & UINT64_C(0x8080808080808080);
-    unsigned number_bits =
-        ((unsigned)__builtin_ctzll(ends | last_bit) + 1) & -(numbered >> *at & 1);
-    unsigned step_bits = (unsigned)__builtin_ctzll(ends >> (number_bits & 63) | last_bit) + 1;
-    if (number_bits > 32 || step_bits > 32)
-        return take_any_packet(framer, packet);
-    packet->id = *at;
-    packet->core = 0;
-    packet->number = number_in(word, number_bits);
-    packet->fields.at = at + 1;
-    packet->fields.end = at + 1 + number_bits / 8;
-    return add_ticks(framer, packet, number_in(word >> number_bits, step_bits),
-                     at + 1 + (number_bits + step_bits) / 8) ||
-           take_any_packet(framer, packet);
+size_t framer_take(Framer *framer, Packet *packets, size_t room) {
+    Packet *next = packets, *end = packets + room;
+    for (;; next++) {
+        if (framer->is_running)
+            next = take_short_packets(framer, next, end);
+        if (next == end || !framer_next(framer, next))
+            return (size_t)(next - packets);
+    }
 }

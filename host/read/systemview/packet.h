@@ -46,6 +46,8 @@ typedef struct {
 void framer_give_rate(Framer *framer, uint64_t hz);
 /* False when the bytes hold no more whole packet. The packet refers to them. */
 bool framer_next(Framer *framer, Packet *packet);
+/* Likewise for many, and faster. Returns their number. */
+size_t framer_take(Framer *framer, Packet *packets, size_t room);
 
 /* The first zero of the first sync, or null. */
 const uint8_t *sysview_find_sync(const uint8_t *at, const uint8_t *end);

@@ -74,13 +74,10 @@ Event *system_add_meta(System *system, const Core *core, const Packet *packet) {
     return system_add(system, core, packet, EVENT_META, *label);
 }
 
-Id system_task(System *system, uint32_t id) {
-    Id task = id_map_get(&system->tasks, id);
-    if (G_LIKELY(task))
-        return task;
+Id system_make_task(System *system, uint32_t id) {
     uint32_t address = system_address(system, id);
-    task = catalog_add_context(system->catalog, CONTEXT_TASK,
-                               catalog_printf(system->catalog, "task 0x%x", address), address);
+    Id task = catalog_add_context(system->catalog, CONTEXT_TASK,
+                                  catalog_printf(system->catalog, "task 0x%x", address), address);
     id_map_set(&system->tasks, id, task);
     return task;
 }
@@ -228,31 +225,8 @@ static void take_gap(System *system, Core *core, const Packet *packet) {
     g_array_set_size(system->holders, 0);
 }
 
-void system_take(System *system, Core *core, const Packet *packet) {
+__attribute__((noinline)) static void take_rarer(System *system, Core *core, const Packet *packet) {
     switch (packet->id) {
-    case SYSVIEW_ISR_ENTER:
-        core->interrupt_depth++;
-        system_add(system, core, packet, EVENT_ISR_ENTER,
-                   interrupt_of(system, core, packet->number));
-        break;
-    case SYSVIEW_ISR_EXIT:
-    case SYSVIEW_ISR_TO_SCHEDULER:
-        core->interrupt_depth -= core->interrupt_depth > 0;
-        system_add(system, core, packet, EVENT_ISR_EXIT, 0)->detail =
-            packet->id == SYSVIEW_ISR_EXIT ? ISR_TO_INTERRUPTED : ISR_TO_SCHEDULER;
-        break;
-    case SYSVIEW_TASK_START_EXEC:
-        switch_task(system, core, packet, system_task(system, packet->number));
-        break;
-    case SYSVIEW_TASK_STOP_EXEC:
-        switch_task(system, core, packet, 0);
-        break;
-    case SYSVIEW_IDLE:
-        switch_task(system, core, packet, idle_of(system, core));
-        break;
-    case SYSVIEW_TASK_START_READY:
-        wake_task(system, core, packet, system_task(system, packet->number));
-        break;
     case SYSVIEW_TASK_STOP_READY:
         take_block(system, core, packet);
         break;
@@ -261,12 +235,6 @@ void system_take(System *system, Core *core, const Packet *packet) {
         break;
     case SYSVIEW_TASK_TERMINATE:
         end_task(system, core, packet, system_task(system, packet->number));
-        break;
-    case SYSVIEW_MARK_START:
-    case SYSVIEW_MARK_STOP:
-        system_add(system, core, packet,
-                   packet->id == SYSVIEW_MARK_START ? EVENT_SPAN_BEGIN : EVENT_SPAN_END,
-                   system_label(system, SPACE_MARKER, packet->number));
         break;
     case SYSVIEW_TIMER_ENTER:
         core->timer = system_label(system, SPACE_RESOURCE, packet->number);
@@ -299,5 +267,41 @@ void system_take(System *system, Core *core, const Packet *packet) {
             take_call(system, core, packet);
         else
             take_description(system, core, packet);
+    }
+}
+
+void system_take(System *system, Core *core, const Packet *packet) {
+    switch (packet->id) {
+    case SYSVIEW_ISR_ENTER:
+        core->interrupt_depth++;
+        system_add(system, core, packet, EVENT_ISR_ENTER,
+                   interrupt_of(system, core, packet->number));
+        break;
+    case SYSVIEW_ISR_EXIT:
+    case SYSVIEW_ISR_TO_SCHEDULER:
+        core->interrupt_depth -= core->interrupt_depth > 0;
+        system_add(system, core, packet, EVENT_ISR_EXIT, 0)->detail =
+            packet->id == SYSVIEW_ISR_EXIT ? ISR_TO_INTERRUPTED : ISR_TO_SCHEDULER;
+        break;
+    case SYSVIEW_TASK_START_EXEC:
+        switch_task(system, core, packet, system_task(system, packet->number));
+        break;
+    case SYSVIEW_TASK_STOP_EXEC:
+        switch_task(system, core, packet, 0);
+        break;
+    case SYSVIEW_IDLE:
+        switch_task(system, core, packet, idle_of(system, core));
+        break;
+    case SYSVIEW_TASK_START_READY:
+        wake_task(system, core, packet, system_task(system, packet->number));
+        break;
+    case SYSVIEW_MARK_START:
+    case SYSVIEW_MARK_STOP:
+        system_add(system, core, packet,
+                   packet->id == SYSVIEW_MARK_START ? EVENT_SPAN_BEGIN : EVENT_SPAN_END,
+                   system_label(system, SPACE_MARKER, packet->number));
+        break;
+    default:
+        take_rarer(system, core, packet);
     }
 }

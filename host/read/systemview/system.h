@@ -92,8 +92,13 @@ static inline uint32_t system_address(const System *system, uint32_t id) {
 }
 
 Event *system_add_meta(System *system, const Core *core, const Packet *packet);
-Id system_task(System *system, uint32_t id);
+Id system_make_task(System *system, uint32_t id);
 Id system_make_label(System *system, Space space, uint32_t number);
+
+static inline Id system_task(System *system, uint32_t id) {
+    Id task = id_map_get(&system->tasks, id);
+    return G_LIKELY(task) ? task : system_make_task(system, id);
+}
 
 static inline uint64_t label_key(Space space, uint32_t number) {
     return (uint64_t)space << 32 | number;

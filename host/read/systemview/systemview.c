@@ -12,6 +12,7 @@
 #include <string.h>
 
 enum {
+    PACKETS_AHEAD = 128,
     PREAMBLE_PACKETS = 256,
     /* How far to look for calls that record their return, which are shown as spans. */
     PREVIEW_PACKETS = 16384
@@ -31,10 +32,11 @@ typedef struct {
     Preamble preamble;
     System *system;
     uint32_t core;
-    Packet next;
+    Packet *next, *end;
     uint64_t turn; /* the feed with the least goes next; odd if its packet may be a copy */
     bool has_copies;
     int64_t last_time; /* of its latest packet that was its own */
+    Packet packets[PACKETS_AHEAD];
 } Feed;
 
 typedef struct {
@@ -99,10 +101,13 @@ static void find_returning_calls(System *system, Framer framer) {
 
 /* At one time a core's own packets go first, so that the copies come up together. */
 static inline void advance(Feed *feed) {
-    feed->turn =
-        framer_next(&feed->stream.framer, &feed->next)
-            ? (uint64_t)feed->next.time * 2 + (feed->has_copies && is_copied(feed->next.id))
-            : NO_TURN;
+    if (G_UNLIKELY(!feed->next || ++feed->next == feed->end)) {
+        feed->next = feed->packets;
+        feed->end = feed->packets + framer_take(&feed->stream.framer, feed->packets, PACKETS_AHEAD);
+    }
+    feed->turn = feed->next == feed->end ? NO_TURN
+                                         : (uint64_t)feed->next->time * 2 +
+                                               (feed->has_copies && is_copied(feed->next->id));
 }
 
 static inline void take(Feed *feed, const Packet *packet) {
@@ -115,33 +120,33 @@ static inline void take(Feed *feed, const Packet *packet) {
     }
 }
 
-static bool is_copy_of(const Feed *copy, const Feed *feed) {
-    const Packet *a = &copy->next, *b = &feed->next;
-    if (copy->turn != feed->turn || copy->system != feed->system || a->id != b->id)
-        return false;
+static bool is_copy_of(const Packet *a, const Packet *b) {
     size_t size = (size_t)(a->fields.end - a->fields.at);
-    if (a->id == SYSVIEW_GAP || a->id == SYSVIEW_SYSDESC)
-        return true; /* each copy of a description names its own core */
-    return size == (size_t)(b->fields.end - b->fields.at) &&
-           memcmp(a->fields.at, b->fields.at, size) == 0;
+    /* Each copy of a description names its own core. */
+    return a->id == b->id && a->time == b->time &&
+           (a->id == SYSVIEW_GAP || a->id == SYSVIEW_SYSDESC ||
+            (size == (size_t)(b->fields.end - b->fields.at) &&
+             memcmp(a->fields.at, b->fields.at, size) == 0));
 }
 
-/* A copied packet goes to the core that was busy last, which is the likeliest to have sent it. */
+/* A copied packet goes to the core that was busy last, which is the likeliest to have sent it. A
+ * gap is on every core, but its losses count once. */
 static void take_once(Reader *reader, Feed *first) {
-    Feed original = *first;
+    Packet original = *first->next;
     Feed *sender = first;
     for (Feed *feed = first; feed < reader->feeds + reader->count; feed++) {
-        if (feed != first && !is_copy_of(feed, &original))
+        if (feed->turn == NO_TURN || feed->system != first->system ||
+            !is_copy_of(feed->next, &original))
             continue;
-        if (original.next.id == SYSVIEW_GAP && feed != first) {
-            feed->next.lost = 0;
-            take(feed, &feed->next);
-        } else if (original.next.id != SYSVIEW_GAP && feed->last_time > sender->last_time) {
+        if (original.id == SYSVIEW_GAP && feed != first) {
+            feed->next->lost = 0;
+            take(feed, feed->next);
+        } else if (original.id != SYSVIEW_GAP && feed->last_time > sender->last_time) {
             sender = feed;
         }
         advance(feed);
     }
-    take(sender, &original.next);
+    take(sender, &original);
 }
 
 static inline Feed *earliest(const Reader *reader) {
@@ -158,12 +163,14 @@ static size_t reader_next(Source *source, Event **events) {
     Reader *reader = (Reader *)source;
     batch_empty(&reader->batch);
     for (Feed *feed; reader->batch.count < BATCH_EVENTS && (feed = earliest(reader));) {
+        while (reader->count == 1 && feed->next + 1 < feed->end)
+            take(feed, feed->next++);
         if (feed->turn & 1) {
             take_once(reader, feed);
         } else {
-            take(feed, &feed->next);
-            if (feed->has_copies && feed->next.id != SYSVIEW_IDLE)
-                feed->last_time = feed->next.time;
+            take(feed, feed->next);
+            if (feed->has_copies && feed->next->id != SYSVIEW_IDLE)
+                feed->last_time = feed->next->time;
             advance(feed);
         }
     }
