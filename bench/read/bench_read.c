@@ -33,8 +33,8 @@ static void export_schedule(const char *format, int cores, int64_t events, const
              &error);
     bench_check(error);
     g_spawn_sync(NULL,
-                 (char *[]){TOOL_PATH, "export", (char *)schedule, "--format", (char *)format, "-o",
-                            (char *)path, NULL},
+                 (char *[]){(TOOL_PATH), "export", (char *)schedule, "--format", (char *)format,
+                            "-o", (char *)path, NULL},
                  NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL, NULL, &error);
     bench_check(error);
     g_remove(schedule);
@@ -43,7 +43,8 @@ static void export_schedule(const char *format, int cores, int64_t events, const
 /* A format takes more or fewer records than the schedule has events, so a trial finds how many. */
 static void make_schedule(const char *format, int cores, int64_t events, const char *path) {
     export_schedule(format, cores, TRIAL_EVENTS, path);
-    export_schedule(format, cores, events * TRIAL_EVENTS / count_events(path), path);
+    int64_t trial = count_events(path);
+    export_schedule(format, cores, events * TRIAL_EVENTS / MAX(trial, 1), path);
 }
 
 /* As compilers write it: nested X events, each when it ends, so not in time order. */

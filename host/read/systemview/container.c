@@ -25,8 +25,9 @@ static const uint8_t *find_recording(const uint8_t *at, const uint8_t *end) {
     for (; (at = sysview_find_sync(at, end)); at++) {
         Fields fields = {at + SYSVIEW_SYNC_ZEROS + 1, end};
         fields_number(&fields);
-        if (fields_number(&fields) == SYSVIEW_INIT && fields_number(&fields) >= 4 &&
-            fields_number(&fields))
+        uint32_t id = fields_number(&fields);
+        uint32_t size = fields_number(&fields);
+        if (id == SYSVIEW_INIT && size >= 4 && fields_number(&fields))
             return at;
     }
     return NULL;

@@ -109,6 +109,14 @@ static Id interrupt_of(System *system, Core *core, uint32_t number) {
     return context;
 }
 
+static inline void enter_interrupt(System *system, Core *core, const Packet *packet) {
+    uint32_t under_way = system->is_own ? packet->number & SYSVIEW_OWN_UNDER_WAY : 0;
+    core->interrupt_depth++;
+    Id context = interrupt_of(system, core, packet->number ^ under_way);
+    system_add(system, core, packet, EVENT_ISR_ENTER, context)->flags =
+        under_way ? EVENT_RESTATED : 0;
+}
+
 static inline void switch_task(System *system, Core *core, const Packet *packet, Id task) {
     if (system->is_espressif)
         infer_wait_on_leaving(system, core, packet, task);
@@ -273,9 +281,7 @@ __attribute__((noinline)) static void take_rarer(System *system, Core *core, con
 void system_take(System *system, Core *core, const Packet *packet) {
     switch (packet->id) {
     case SYSVIEW_ISR_ENTER:
-        core->interrupt_depth++;
-        system_add(system, core, packet, EVENT_ISR_ENTER,
-                   interrupt_of(system, core, packet->number));
+        enter_interrupt(system, core, packet);
         break;
     case SYSVIEW_ISR_EXIT:
     case SYSVIEW_ISR_TO_SCHEDULER:
