@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
+#include "analyse/window.h"
 #include "base/error.h"
 #include "base/units.h"
-#include "machine/window.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

@@ -12,7 +12,7 @@
 #include <stdbool.h>
 #include <yajl/yajl_tree.h>
 
-#define TOOL_PATH BUILD_DIR "/tickscope"
+#define TOOL_PATH (BUILD_DIR "/tickscope")
 #define SKIPPED_STATUS 77 /* of a test program that cannot run here */
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 

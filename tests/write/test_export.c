@@ -115,6 +115,7 @@ TEST(an_export_says_what_it_left_out_and_shows_loss) {
 
 TEST(the_suffix_chooses_the_format) {
     g_auto(Run) known = RUN_TOOL("export", lossy_schedule(), "-o", scratch_path("a.SVDat"));
+    assert_int_equal(known.status, 0);
     g_autofree char *text = read_file(scratch_path("a.SVDat"));
     assert_contains(text, "SEGGER SystemView");
     g_auto(Run) unknown = RUN_TOOL("export", lossy_schedule(), "-o", scratch_path("a.what"));

@@ -1,5 +1,5 @@
 /* A window must equal that part of the whole. */
-#include "machine/window.h"
+#include "analyse/window.h"
 #include "write/exports.h"
 
 #include <inttypes.h>
@@ -67,6 +67,28 @@ TEST(a_cut_schedule_equals_that_range_of_the_whole) {
     }
 }
 
+/* Under overload a window opens with instances released and waiting. */
+TEST(every_job_that_a_window_times_is_timed_rightly) {
+    for (uint32_t seed = 1; seed <= 16; seed++) {
+        SimOptions options = varied_schedule(seed, false);
+        options.load = 110;
+        g_autoptr(Trace) whole = sim_trace(options, NULL);
+        Window range = WINDOW_WHOLE;
+        range.since = number_of(whole, "select max(end_ns) / 3 from runs");
+        const char *sql =
+            "select name, release_ns, response_ns, cpu_ns from jobs where incomplete is null";
+        g_autofree char *known = rows_of(whole, "%s", sql);
+        g_autoptr(Trace) part = window_open(whole, range, NULL);
+        g_autofree char *found = rows_of(part, "%s", sql);
+        assert_string_not_equal(found, "");
+        for (char *rest = found; *rest;) {
+            const char *line = strsep(&rest, "\n");
+            if (!strstr(known, line))
+                fail_msg("seed %u: %s", seed, line);
+        }
+    }
+}
+
 TEST(threads_keep_their_open_spans) {
     g_autoptr(Trace) whole = script_trace(busy_threads, "");
     for (int64_t since = 4000; since < 6000; since += 55) {
@@ -129,6 +151,7 @@ TEST(the_tool_reports_on_a_window_and_refuses_bad_ones) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_schedule_equals_that_range_of_the_whole),
+        cmocka_unit_test(every_job_that_a_window_times_is_timed_rightly),
         cmocka_unit_test(threads_keep_their_open_spans),
         cmocka_unit_test(a_checkpoint_gives_the_same_window),
         cmocka_unit_test(chosen_contexts_keep_their_figures_and_others_lose_their_spans),

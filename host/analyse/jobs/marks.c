@@ -298,7 +298,7 @@ void marks_take_event(void *data, const Machine *machine, const Event *event) {
         begin_gap(tracker, machine, event);
         return;
     }
-    if (!event->id || event->flags & EVENT_RESTATED)
+    if (!event->id)
         return;
     tracker->has_marks = true;
     Marking at = marking_of(tracker, machine, event->id);
@@ -310,6 +310,34 @@ void marks_take_event(void *data, const Machine *machine, const Event *event) {
         take_begin(&at, event);
     else
         take_end(&at, event);
+    if (event->flags & EVENT_RESTATED && at.job->open.tail)
+        ((OpenInstance *)at.job->open.tail->data)->instance.fate = FATE_NO_RELEASE;
+}
+
+static void restate_instance(const OpenInstance *open, int64_t time, Id lane, Batch *batch) {
+    const Instance *instance = &open->instance;
+    Event mark = {.time = time,
+                  .value = open->is_numbered ? instance->number + 1 : 0,
+                  .id = instance->job,
+                  .lane = lane,
+                  .kind = EVENT_JOB_RELEASE,
+                  .flags = EVENT_RESTATED};
+    batch_add_copy(batch, &mark);
+    mark.kind = EVENT_JOB_BEGIN;
+    mark.other = instance->context;
+    if (instance->begin != NOT_BEGUN)
+        batch_add_copy(batch, &mark);
+}
+
+void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int64_t time,
+                         Batch *batch) {
+    for (Id id = 1; id < tracker->jobs->len; id++) {
+        const MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+        Id lane = machine->lanes[job->lane].is_open ? job->lane : job->release_lane;
+        if (job->has_release_marks && machine->lanes[lane].is_open)
+            for (const GList *link = job->open.head; link; link = link->next)
+                restate_instance(link->data, time, lane, batch);
+    }
 }
 
 /* A periodic job whose task lives on, and which has stopped, misses every later deadline. */

@@ -66,6 +66,10 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
 void job_tracker_follow(JobTracker *tracker, const char *task);
 /* Call after machine_finish(), for the instances that are still open. */
 void job_tracker_finish(JobTracker *tracker, const Machine *machine);
+/* Adds restated marks for the instances released and not ended, so that in a part of the trace
+ * later marks pair as they do in the whole. */
+void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int64_t time,
+                         Batch *batch);
 void job_tracker_free(JobTracker *tracker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobTracker, job_tracker_free)
 

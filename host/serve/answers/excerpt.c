@@ -2,8 +2,8 @@
  * call tree, as [parent, name, count, total, self, on the processor, samples] for each node. */
 #include "analyse/call_tree.h"
 #include "analyse/report.h"
+#include "analyse/window.h"
 #include "base/json.h"
-#include "machine/window.h"
 #include "serve/answers/answers.h"
 #include "serve/typed_json.h"
 

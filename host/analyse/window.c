@@ -1,5 +1,6 @@
-#include "machine/window.h"
+#include "analyse/window.h"
 
+#include "analyse/jobs/tracker.h"
 #include "base/error.h"
 #include "base/per_id.h"
 
@@ -89,6 +90,10 @@ static void go_to(WindowSource *part, int64_t time) {
         catalog_damage(part->whole->catalog, "%s", error->message);
 }
 
+static void ignore_instance(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Machine *machine,
+                            G_GNUC_UNUSED const Instance *instance) {
+}
+
 static void enter(WindowSource *part) {
     const Window *window = &part->window;
     if (window->checkpoint || !part->is_unread)
@@ -100,6 +105,7 @@ static void enter(WindowSource *part) {
     machine_observe(before, (Observer){.data = levels,
                                        .kinds = KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE),
                                        .on_event = remember_level});
+    g_autoptr(JobTracker) jobs = job_tracker_start(before, NULL, ignore_instance, NULL);
     const Event *events = NULL;
     for (size_t count; (count = take_before(part, window->since, &events));)
         machine_feed(before, events, count);
@@ -110,6 +116,7 @@ static void enter(WindowSource *part) {
     Batch opening = {0};
     if (part->count) {
         machine_restate(before, window->since, &opening);
+        job_tracker_restate(jobs, before, window->since, &opening);
         restate_levels(levels, before, window->since, &opening);
     }
     machine_feed(part->machine, opening.events, opening.count);

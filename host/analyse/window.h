@@ -1,6 +1,6 @@
 /* A part of a trace that stands alone: a range of time, some contexts, or both. */
-#ifndef MACHINE_WINDOW_H
-#define MACHINE_WINDOW_H
+#ifndef ANALYSE_WINDOW_H
+#define ANALYSE_WINDOW_H
 
 #include "machine/machine.h"
 
