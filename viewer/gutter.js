@@ -1,5 +1,5 @@
 // The names beside the lanes, with their controls.
-import {button, clipped, element, fill, swatch} from './dom.js';
+import {button, byId, clipped, element, fill, swatch} from './dom.js';
 import {state, toggle} from './state.js';
 
 /** @param {Band} band */
@@ -30,6 +30,18 @@ function nameplate(lane) {
             button(depth, () => toggle('deepened', id), 'link always')));
     made.dataset.lane = id;
     return made;
+}
+
+/** @param {HTMLElement} scroller @param {Band[]} bands */
+export function fillSectionMenu(scroller, bands) {
+    const menu = /** @type {HTMLSelectElement} */ (byId('sections'));
+    fill(menu, ...bands.map(({lane, section, top}) => !lane && new Option(section, String(top))));
+    menu.selectedIndex = -1;
+    menu.onchange = () => {
+        scroller.scrollTop = Number(menu.value);
+        menu.selectedIndex = -1;
+        menu.blur();
+    };
 }
 
 /** @param {HTMLElement} parent @param {Band[]} bands */

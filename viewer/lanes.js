@@ -1,5 +1,7 @@
 // Arranges the tracks of a trace as lanes, and the lanes as sections.
-import {contextColour, coreCount, isFrameTrack, nameIn, trackName} from './names.js';
+import {
+    contextColour, coreCount, isFrameTrack, nameIn, trackName, tracksOfKind,
+} from './names.js';
 import {STAND_IN, Track, kindOf, ownerOf, rowOf, trackKey} from './pieces.js';
 import {state} from './state.js';
 
@@ -7,6 +9,7 @@ const SECTIONS = [
     'Frames', 'Cores', 'Load', 'Jobs', 'Interrupts', 'Tasks', 'Threads', 'GPU queues', 'Idle',
     'No known context', 'Asynchronous spans', 'Counters', 'Queues and signals', 'Heaps',
 ];
+const INVOLVED = 'Involved in the selection';
 /** @type {Record<string, string>} */
 const CONTEXT_SECTIONS =
     {isr: 'Interrupts', task: 'Tasks', thread: 'Threads', gpu: 'GPU queues', idle: 'Idle'};
@@ -63,13 +66,13 @@ function homeOf(key) {
     return {...home, section: isFrameTrack(key) ? 'Frames' : TRACK_SECTIONS[kind]};
 }
 
-/** The tracks of the gaps that may hide something of the lane.
- * @param {number} key @param {number} context @param {Set<number>} gaps */
+/** The tracks of the gaps that may hide something of the lane. Lanes share the long lists.
+ * @param {number} key @param {number} context @param {{all: number[], ofCores: number[]}} gaps */
 function gapKeysOf(key, context, gaps) {
     const {lane = 0, kind = ''} = state.layout.contexts[context] ?? {};
     const own = kindOf(key) === Track.core ? ownerOf(key) : kind === 'task' ? 0 : lane;
-    return own ? [trackKey(Track.gap, own)].filter(gap => gaps.has(gap))
-        : [...gaps].filter(gap => !context || !state.layout.lanes[ownerOf(gap)].context);
+    if (own) return gaps.all.filter(gap => ownerOf(gap) === own);
+    return context ? gaps.ofCores : gaps.all;
 }
 
 /** @param {Lane} lane @param {number[]} keys */
@@ -98,13 +101,14 @@ function rank(lane) {
 /** @returns {Lane[]} */
 export function buildLanes() {
     const {tracks, lanes: places} = state.layout;
-    const gaps = new Set(tracks.filter(key => kindOf(key) === Track.gap));
+    const all = tracksOfKind(Track.gap);
+    const gaps = {all, ofCores: all.filter(key => !places[ownerOf(key)].context)};
     const cores = places.flatMap((lane, id) => id && !lane.context ? trackKey(Track.core, id) : []);
     const hasLoad = cores.length || tracks.some(key => kindOf(key) === Track.span);
     /** @type {Map<string, {lane: Lane, keys: number[]}>} */
     const homes = new Map();
     const shown = new Set([...hasLoad ? [trackKey(Track.load, 0)] : [], ...cores, ...tracks]);
-    for (const key of [...shown].filter(one => !gaps.has(one)).sort((a, b) => a - b)) {
+    for (const key of [...shown].filter(one => kindOf(one) !== Track.gap).sort((a, b) => a - b)) {
         const home = homeOf(key);
         const entry = homes.get(home.id) ?? {keys: [], lane: {
             ...home, colour: home.context ? contextColour(home.context) : '', rows: [], height: 0,
@@ -137,9 +141,12 @@ export function arrange(lanes) {
         !state.pinned.includes(id) && !state.hidden.includes(id) &&
         (!words.length || words.some(word => `${title} ${note}`.toLowerCase().includes(word)));
     const wanted = lanes.filter(isWanted);
-    const scrolling = SECTIONS.flatMap(section => {
-        const members = wanted.filter(lane => lane.section === section);
-        const heading = {lane: null, section, count: members.length, height: HEADING_HEIGHT};
+    const involved = state.involved.flatMap(id => wanted.filter(lane => lane.id === id));
+    const scrolling = [INVOLVED, ...SECTIONS].flatMap(section => {
+        const members = section === INVOLVED ? involved
+            : wanted.filter(lane => lane.section === section && !involved.includes(lane));
+        const count = members.filter(({rows}) => kindOf(rows[0].key) !== Track.load).length;
+        const heading = {lane: null, section, count, height: HEADING_HEIGHT};
         if (!members.length) return [];
         return [heading, ...state.collapsed.includes(section) ? [] : members.map(bandOf)];
     });

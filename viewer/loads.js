@@ -1,7 +1,7 @@
 // The load of each core over time, for the overview. A click goes to that time.
 import {clipped, element} from './dom.js';
 import {goToTime} from './navigate.js';
-import {drawGaps} from './overlays.js';
+import {drawGaps, gapStretches} from './overlays.js';
 import {BEGIN, BUSY, END, STRIDE, Track, shiftFor, trackKey} from './pieces.js';
 import {source} from './source.js';
 import {state, update, wholeTrace} from './state.js';
@@ -40,8 +40,8 @@ export function loadsView(cores) {
         const canvas = element('canvas');
         picture.then(({tracks}) => new Surface(canvas, surface => {
             drawBars(surface, tracks[2 * index]);
-            drawGaps(surface, new Scale(wholeTrace(), surface.width), [tracks[2 * index + 1]], 0,
-                surface.height);
+            const scale = new Scale(wholeTrace(), surface.width);
+            drawGaps(surface, gapStretches(scale, [tracks[2 * index + 1]]), 0, surface.height);
         }));
         canvas.onclick = ({offsetX}) => {
             goToTime(offsetX / canvas.clientWidth * wholeTrace().to, wholeTrace().to / 20);

@@ -1,7 +1,7 @@
 // The names and colours of what a trace holds. A recording may use an id before its name arrives.
 import {formatBytes, formatReal, formatSeconds, formatShare} from './format.js';
 import {STAND_IN, Track, kindOf, ownerOf} from './pieces.js';
-import {state} from './state.js';
+import {state, watch} from './state.js';
 import {colours, nameColour, paletteColour} from './theme.js';
 
 /** @param {'labels' | 'contexts' | 'lanes' | 'objects' | 'jobs'} list @param {number} id */
@@ -45,8 +45,11 @@ export const deadlineOf = key => state.layout.contracts[key]?.deadline ?? 0;
 /** @param {number} kind */
 export const tracksOfKind = kind => state.layout.tracks.filter(key => kindOf(key) === kind);
 
-export const coreCount = () =>
-    state.layout.lanes.filter((lane, id) => id && !lane.context).length;
+let cores = 0;
+watch(['layout'], () => {
+    cores = state.layout.lanes.filter((lane, id) => id && !lane.context).length;
+});
+export const coreCount = () => cores;
 
 /** As the command line prints it. @param {number} time */
 export const formatMoment = time =>

@@ -20,17 +20,17 @@ function hatching({pen}) {
     if (!hatchings.has(colours.bad)) {
         const tile = new OffscreenCanvas(7, 7);
         const tilePen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext('2d'));
-        tilePen.fillStyle = `${colours.bad}90`;
+        tilePen.fillStyle = `${colours.bad}70`;
         for (let at = 0; at < 7; at++) tilePen.fillRect(at, 6 - at, 1, 1);
         hatchings.set(colours.bad, pen.createPattern(tile, 'repeat') ?? colours.bad);
     }
     return hatchings.get(colours.bad) ?? colours.bad;
 }
 
-/** @param {Surface} surface @param {Scale} scale @param {Float64Array[]} tracks
- * @param {number} top @param {number} height */
-export function drawGaps(surface, scale, tracks, top, height) {
-    const covered = new Uint8Array(tracks.length ? scale.width + 1 : 0);
+/** The stretches of pixels that any of the tracks has a gap in.
+ * @param {Scale} scale @param {Float64Array[]} tracks */
+export function gapStretches(scale, tracks) {
+    const covered = new Uint8Array(tracks.length ? scale.width + 1 : 0), stretches = [];
     for (const gaps of tracks) {
         for (let at = firstEnding(gaps, scale.from); at < gaps.length; at += STRIDE) {
             const left = Math.max(Math.floor(scale.x(gaps[at + BEGIN])), 0);
@@ -38,10 +38,16 @@ export function drawGaps(surface, scale, tracks, top, height) {
         }
     }
     covered[scale.width] = 0;
-    for (let left = covered.indexOf(1), right; left >= 0; left = covered.indexOf(1, right)) {
-        right = covered.indexOf(0, left);
-        surface.box(hatching(surface), left, top, right - left, height);
-    }
+    for (let left = covered.indexOf(1), right; left >= 0; left = covered.indexOf(1, right))
+        stretches.push({left, width: (right = covered.indexOf(0, left)) - left});
+    return stretches;
+}
+
+/** @param {Surface} surface @param {{left: number, width: number}[]} stretches
+ * @param {number} top @param {number} height */
+export function drawGaps(surface, stretches, top, height) {
+    for (const {left, width} of stretches)
+        surface.box(width > 6 ? hatching(surface) : `${colours.bad}50`, left, top, width, height);
 }
 
 /** @param {Row} row */
@@ -153,6 +159,7 @@ export function drawCulprits(surface, scale, rows) {
     const veil = `${colours.surface}99`, {pen} = surface, homes = firstRows(rows);
     const victim = rows.find(({key}) => key === selection.key);
     const involved = new Set(explanation.culprits.map(([, , , context]) => context || -1));
+    involved.add(explanation.context);
     surface.box(veil, 0, 0, left, surface.height);
     surface.box(veil, left + width, 0, surface.width - left - width, surface.height);
     for (const {lane, top, height} of rows)

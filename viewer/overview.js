@@ -73,7 +73,7 @@ function worstTable(list) {
     const cell = (text, value = 0, tone = 0) => [text, value, tone];
     const rows = list.map(({name, kind, count, misses, median, ns, at}) => [
         cell(name), cell(kind), cell(formatCount(count), count),
-        misses ? cell(formatCount(misses), misses, 3) : null, cell(formatTime(median), median),
+        misses ? cell(formatCount(misses), misses, 3) : null, count ? cell(formatTime(median), median) : null,
         cell(formatTime(ns), ns), median ? cell(`${(ns / median).toFixed(1)} ×`, ns / median) : null,
         cell(formatMoment(at), at)]);
     const columns = ['name', 'kind', 'count', 'misses', 'median', 'worst', 'worst / median', 'at']

@@ -216,7 +216,6 @@ function paintJobs(scene, row) {
         const roof = isFrame ? level(ns) : top + 2, value = isMiss ? bad : plain;
         raster.fill(pale(value), left, right - 1, roof, bottom);
         if (isFrame) raster.fill(value, left, right - 1, roof, roof + 2);
-        else if (isMiss) raster.fill(bad, due, right - 1, roof, bottom);
         const text = () => `${formatTime(ns)}${isMiss && right - left > 150 ? '  missed' : ''}`;
         if (right - left > 56) {
             addLabel(scene, {...row, top: bottom - 16, height: 16}, left + 3,
@@ -229,6 +228,8 @@ function paintJobs(scene, row) {
         const due = scale.x(pieces[at + BEGIN] + deadline);
         if (isMiss && (right - left < NARROWEST_BOX || pieces[at + TALLY] >= 2 * 256))
             raster.fill(bad, x, x + 2, top, bottom);
+        else if (isMiss && !isFrame)
+            raster.fill(bad, Math.round(Math.min(due, right - 2)), Math.round(right), top + 2, bottom);
         if (isFrame || Math.max(right, due) - left < 24 || pieces[at + TALLY] >= 2 * 256) return;
         paintArrow(scene, row, x, pixel(colours.ink), true);
         if (deadline)

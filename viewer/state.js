@@ -27,6 +27,7 @@ export const state = {
     pinned: /** @type {string[]} */ ([]),
     hidden: /** @type {string[]} */ ([]),
     deepened: /** @type {string[]} */ ([]),
+    involved: /** @type {string[]} */ ([]),
     /** Titles of sections. */
     collapsed: /** @type {string[]} */ ([]),
 };

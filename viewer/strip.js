@@ -3,7 +3,7 @@ import {PieceCache} from './cache.js';
 import {canvasById, onDrag} from './dom.js';
 import {coreCount, deadlineOf, tracksOfKind} from './names.js';
 import {lengthOf, show, widestView} from './navigate.js';
-import {drawGaps, drawRange} from './overlays.js';
+import {drawGaps, drawRange, gapStretches} from './overlays.js';
 import {BEGIN, END, HAS_MISS, LAST, STRIDE, TALLY, Track, trackKey} from './pieces.js';
 import {state, watch} from './state.js';
 import {Scale, Surface} from './surface.js';
@@ -68,7 +68,7 @@ export function startStrip() {
             const pieces = (/** @type {number} */ key) => cache.pieces(key);
             cache.want([LOAD, ...gaps, ...jobs], scale, width / 2);
             drawLoad(surface, scale, pieces(LOAD));
-            drawGaps(surface, scale, gaps.map(pieces), MISS_HEIGHT, height);
+            drawGaps(surface, gapStretches(scale, gaps.map(pieces)), MISS_HEIGHT, height);
             for (const x of missColumns(scale, jobs.map(pieces)))
                 surface.arrowhead(colours.bad, x, MISS_HEIGHT, -6);
             backdrop = pen.getImageData(0, 0, canvas.width, canvas.height);

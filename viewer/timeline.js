@@ -1,9 +1,11 @@
 // The lanes of the timeline: which are in sight, drawing them, and what lies under the pointer.
 import {PieceCache} from './cache.js';
 import {byId, canvasById} from './dom.js';
-import {fillGutter} from './gutter.js';
+import {fillGutter, fillSectionMenu} from './gutter.js';
 import {arrange, buildLanes} from './lanes.js';
-import {drawArrows, drawCulprits, drawGaps, drawOutline, drawRange} from './overlays.js';
+import {
+    drawArrows, drawCulprits, drawGaps, drawOutline, drawRange, gapStretches,
+} from './overlays.js';
 import {paintRow} from './painters.js';
 import {Track, kindOf, mostNotable} from './pieces.js';
 import {Raster, pixel} from './raster.js';
@@ -32,13 +34,16 @@ export class Timeline {
 
     constructor() {
         watch(['layout', 'theme', 'deepened'], () => { this.#lanes = buildLanes(); });
-        watch(['layout', 'theme', 'deepened', 'pinned', 'hidden', 'collapsed', 'filter'], () => {
+        watch(['layout', 'theme', 'deepened', 'pinned', 'hidden', 'collapsed', 'filter', 'involved'], () => {
             this.#bands = arrange(this.#lanes);
             fillGutter(byId('pinned'), this.#bands.pinned);
             fillGutter(this.scroller, this.#bands.scrolling);
+            fillSectionMenu(this.scroller, this.#bands.scrolling);
             this.surface.redraw();
         });
         watch(['view', 'range', 'marker', 'selection', 'explanation', 'status'], this.surface.redraw);
+        watch(['view'], () => this.hover(null));
+        watch(['explanation'], () => this.#gatherInvolved());
         watch(['sought'], () => state.sought && this.#scrollTo(state.sought.key));
         const measure = () => {
             this.#pinnedHeight = byId('pinned').clientHeight;
@@ -91,6 +96,25 @@ export class Timeline {
             this.scroller.scrollTop = top - Math.max(clientHeight - height, 0) * 0.8;
     }
 
+    /** After a jump, brings the lanes of an account together if some are out of sight. */
+    #gatherInvolved() {
+        const {explanation, sought, selection} = state;
+        if (!selection) update({involved: []});
+        if (!explanation || !selection || sought?.key !== selection.key) return;
+        const contexts = new Set(explanation.culprits.map(([, , , context]) => context || -1));
+        contexts.add(explanation.context || -1);
+        const lanes = this.#lanes.filter(({context, rows}) =>
+            contexts.has(context) || rows.some(({key}) => key === selection.key));
+        const {scrollTop, clientHeight} = this.scroller;
+        const isInSight = (/** @type {Lane} */ lane) => state.pinned.includes(lane.id) ||
+            this.#bands.scrolling.some(band => band.lane === lane && band.top >= scrollTop &&
+                band.top + band.height <= scrollTop + clientHeight);
+        if (lanes.every(isInSight)) return;
+        const isVictim = (/** @type {Lane} */ {rows}) => rows.some(({key}) => key === selection.key);
+        update({involved: lanes.sort((a, b) => Number(isVictim(b)) - Number(isVictim(a))).map(({id}) => id)});
+        this.scroller.scrollTop = 0;
+    }
+
     /** Paints one list of bands, and returns its rows.
      * @param {Band[]} bands @param {number} offset @param {number} ceiling @param {number} floor
      * @param {import('./painters.js').Scene} scene */
@@ -131,7 +155,8 @@ export class Timeline {
         drawRange(surface, scale);
 
         const rows = areas.flatMap(area => area.rows);
-        const keys = new Set([...rows.map(row => row.key), ...rows.flatMap(row => row.lane.gapKeys)]);
+        const gapKeys = [...new Set(rows.map(row => row.lane.gapKeys))].flat();
+        const keys = new Set([...rows.map(row => row.key), ...gapKeys]);
         const isWhole = this.#cache.want([...keys], state.view, width);
         surface.canvas.ariaBusy = String(!isWhole);
     }
@@ -144,10 +169,10 @@ export class Timeline {
         pen.beginPath();
         pen.rect(0, ceiling, surface.width, floor - ceiling);
         pen.clip();
-        for (const {lane, top, height} of near) {
-            const gaps = lane?.gapKeys.map(key => this.#cache.pieces(key)) ?? [];
-            drawGaps(surface, scale, gaps, top, height);
-        }
+        const stretches = new Map([...new Set(near.map(({lane}) => lane?.gapKeys ?? []))].map(keys =>
+            [keys, gapStretches(scale, keys.map(key => this.#cache.pieces(key)))]));
+        for (const {lane, top, height} of near)
+            if (lane) drawGaps(surface, stretches.get(lane.gapKeys) ?? [], top, height);
         for (const {colour, text, x, y, room} of labels) {
             if (room) {
                 surface.label(colour, text, x, y, room);

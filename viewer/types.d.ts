@@ -76,6 +76,7 @@ type Part = [kind: string, by: string, ns: number, typical: number];
 
 interface Explanation {
     item: number[];
+    context: number;
     typical: number[] | null;
     parts: Part[];
     culprits: [begin: number, end: number, kind: string, context: number][];

@@ -29,15 +29,15 @@ void block_release(Block *block) {
 }
 
 static inline void fold_intervals(Piece *fold, const Piece *piece) {
-    unsigned flags = fold->flags;
-    if (piece->longest > fold->longest) {
-        fold->longest = piece->longest;
-        fold->id = piece->id;
-        flags = piece->flags;
-    }
-    fold->flags = flags | ((fold->flags | piece->flags) & PIECE_HAS_MISS);
+    const uint32_t flag_bits = PIECE_ONE - 1;
+    bool is_longer = piece->longest > fold->longest;
+    uint64_t members = (uint64_t)(fold->tally & ~flag_bits) + (piece->tally & ~flag_bits);
+    fold->tally = (uint32_t)MIN(members, ~flag_bits) |
+                  ((is_longer ? piece->tally : fold->tally) & flag_bits) |
+                  ((fold->tally | piece->tally) & PIECE_HAS_MISS);
+    fold->id = is_longer ? piece->id : fold->id;
+    fold->longest = is_longer ? piece->longest : fold->longest;
     fold->busy += piece->busy;
-    fold->count = MIN(fold->count + piece->count, PIECE_COUNT_LIMIT);
 }
 
 static inline void fold_values(Piece *fold, const Piece *piece) {

@@ -74,14 +74,14 @@ static bool is_its_track(const Family *family, TrackKey key) {
 }
 
 static bool has_its_flags(const Family *family, const Piece *piece) {
-    return (piece->flags & family->kind->flags) == family->kind->flags;
+    return (piece->tally & family->kind->flags) == family->kind->flags;
 }
 
 static bool is_its_piece(const Family *family, const Piece *piece) {
     const FamilyKind *kind = family->kind;
     return !kind->styles ||
-           ((kind->styles >> (piece->flags & PIECE_STYLE) & 1) &&
-            (kind->flags || !(piece->flags & PIECE_IS_CUT)) && has_its_flags(family, piece) &&
+           ((kind->styles >> (piece->tally & PIECE_STYLE) & 1) &&
+            (kind->flags || !(piece->tally & PIECE_IS_CUT)) && has_its_flags(family, piece) &&
             (!kind->names_piece || is_named(family, piece->id)));
 }
 

@@ -18,7 +18,7 @@ static void on_async_span(void *data, const Machine *machine, const AsyncSpan *s
         row++;
     TrackKey key = track_key(TRACK_ASYNC, group, row);
     plotter_track(plotter, key)->since = span->end;
-    plotter_add(plotter, key, span->begin, span->end, span->label)->flags =
+    plotter_add(plotter, key, span->begin, span->end, span->label)->tally |=
         span->outcome == OUTCOME_COMPLETE ? 0 : PIECE_IS_CUT;
 }
 
@@ -57,7 +57,7 @@ static void on_instance(void *data, G_GNUC_UNUSED const Machine *machine,
     Piece *piece =
         plotter_add(kept->plotter, track->key, instance->release, instance->end, instance->context);
     piece->busy = (float)instance->usage.net_ns;
-    piece->flags = instance->fate | (instance->is_implied ? STYLE_IS_IMPLIED : 0) |
+    piece->tally |= instance->fate | (instance->is_implied ? STYLE_IS_IMPLIED : 0) |
                    (instance->fate == FATE_DONE ? 0 : PIECE_IS_CUT) |
                    (instance_is_miss(instance) ? PIECE_HAS_MISS : 0);
     Piece *start =
@@ -106,8 +106,8 @@ Instance kept_instance(const JobTrack *track, const Piece *job, const Piece *sta
                       .series = track->last.series,
                       .context = job->id,
                       .lane = start->id,
-                      .fate = job->flags & (STYLE_IS_IMPLIED - 1),
-                      .is_implied = job->flags & STYLE_IS_IMPLIED,
+                      .fate = job->tally & (STYLE_IS_IMPLIED - 1),
+                      .is_implied = job->tally & STYLE_IS_IMPLIED,
                       .number = start->begin,
                       .count = 1,
                       .release = job->begin,

@@ -76,7 +76,7 @@ enum {
     PIECE_STYLE = 15,
     PIECE_IS_CUT = 16, /* its begin or end is not known, so it has no duration */
     PIECE_HAS_MISS = 32,
-    PIECE_COUNT_LIMIT = (1 << 24) - 1,
+    PIECE_ONE = 256,
 };
 
 /* One interval, or several short ones folded together. A fold has the id and style of its longest
@@ -87,7 +87,7 @@ typedef struct {
         struct {
             Id id;
             float longest, busy;
-            uint32_t count : 24, flags : 8;
+            uint32_t tally; /* PIECE_ONE for each member, plus the style and flags */
         };
         struct {
             float low, high;

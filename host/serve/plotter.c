@@ -34,7 +34,7 @@ static inline Piece *add(Plotter *plotter, TrackKey key, int64_t begin, int64_t 
                          unsigned flags) {
     Piece *piece = next_piece(&find_track(plotter, key)->pieces);
     float duration = (float)(end - begin);
-    *piece = (Piece){begin, end, .id = id, duration, duration, 1, flags};
+    *piece = (Piece){begin, end, .id = id, duration, duration, PIECE_ONE | flags};
     return piece;
 }
 

@@ -57,7 +57,7 @@ static void piece_numbers(const Request *request, TrackKey key, const Piece *pie
     numbers[2] = has_values ? (double)piece->low : (double)piece->id;
     numbers[3] = has_values ? piece->high : piece->longest;
     numbers[4] = has_values ? piece->last : piece->busy;
-    numbers[5] = has_values ? 0 : piece->count * 256.0 + piece->flags;
+    numbers[5] = has_values ? 0 : piece->tally;
 }
 
 void put_item(const Request *request, const Item *item) {

@@ -34,8 +34,8 @@ TrackKey request_key(const Request *request);
 /* From the parameters "family" and "name". */
 Family *request_family(const Request *request, GError **error);
 
-/* The page is told six numbers of a piece: begin and end, then id, longest, busy, and count * 256 +
- * flags; or for values, low, high, last and 0. An item is an array of its key and those. */
+/* The page is told six numbers of a piece: begin and end, then id, longest, busy, and tally;
+ * or for values, low, high, last and 0. An item is an array of its key and those. */
 void put_item(const Request *request, const Item *item);
 
 /* As doubles: the shift, the number of pieces of each track, and then the pieces. */

@@ -64,7 +64,7 @@ static bool find_instance(const Request *request, Item *item, Instance *instance
                    .release = item->piece.begin,
                    .begin = item->piece.begin,
                    .end = item->piece.end};
-    return !(item->piece.flags & PIECE_IS_CUT);
+    return !(item->piece.tally & PIECE_IS_CUT);
 }
 
 static Topic topic_of(const Catalog *catalog, const Item *item, const Instance *instance) {
@@ -124,7 +124,7 @@ static Account *take_account(const Request *request, const Instance *instance) {
 /* A part is [kind, by, ns, typical ns], and a culprit [begin, end, kind, context]. */
 static void put_account(const Request *request, const Account *account) {
     Output *output = request->output;
-    output_text(output, ",\"parts\":[");
+    output_printf(output, ",\"context\":%u,\"parts\":[", account->instance.context);
     size_t written = 0;
     for (uint32_t i = 1; i < account->parts->len; i++) {
         const Part *part = account_part(account, i);
