@@ -30,12 +30,19 @@ const visit = worst => {
     goToInstance(familyOfWorst(worst), worst.at);
 };
 
+/** A target that keeps only its worst instances also counts the misses that it let go. */
+function missCount() {
+    const wholeRun = sectionWith('whole_run');
+    const counts = wholeRun?.rows.map(row => cellOf(wholeRun, row, 'misses')?.[1] ?? 0) ?? [];
+    return Math.max(state.status.misses, counts.reduce((sum, count) => sum + count, 0));
+}
+
 function headline() {
-    const {misses} = state.status, hasGaps = figure('gaps')?.[1] || figure('damaged')?.[1];
+    const misses = missCount(), hasGaps = sectionWith('loss') || figure('damaged')?.[1];
     const soFar = state.status.done ? '' : ' so far';
     if (misses) return element('h1', 'bad', `${counted(misses, 'deadline')} missed${soFar}`);
     if (!tracksOfKind(Track.job).some(deadlineOf)) return element('h1', '', state.status.title);
-    return hasGaps && !state.status.live
+    return hasGaps && !state.status.live && !sectionWith('whole_run')
         ? element('h1', 'warning', 'No miss was seen, but part of the trace is missing')
         : element('h1', 'good', `Every deadline was met${soFar}`);
 }
@@ -50,7 +57,7 @@ function tiles() {
         tile('Events', figure('events')?.[0]),
         tile(gaps ? `Lost, in ${counted(gaps, 'gap')}` : 'Lost events',
             gaps && !lost?.[1] ? 'not known' : lost?.[0], gaps),
-        hasDeadlines && tile('Misses', formatCount(state.status.misses), state.status.misses));
+        hasDeadlines && tile('Misses', formatCount(missCount()), missCount()));
 }
 
 /** @param {Worst} worst */
@@ -104,7 +111,7 @@ function reportCards() {
 function content() {
     const {worst, sections} = state.report;
     if (!sections.length) return [placeholder('Reading…')];
-    const cores = sectionWith('cores'), loss = sectionWith('loss');
+    const cores = sectionWith('cores');
     const problems = state.status.live ? [] : sectionWith('problems')?.rows ?? [];
     const facts = sectionWith('facts')?.rows.map(row => row.map(one => one?.[0]).join(': ')) ?? [];
     return [
@@ -115,7 +122,8 @@ function content() {
         worst.length > 0 && state.status.done && problemCard(worst[0]),
         worst.length > 0 && card('Worst instances', worstTable(worst)),
         cores && card('Load per core', loadsView(cores)),
-        ...source.isServer ? [loss && card('Gaps', tableView(loss))] : reportCards(),
+        ...source.isServer ? chapterCards(['whole_run', 'loss'].flatMap(key => sectionWith(key) ?? []))
+            : reportCards(),
     ];
 }
 

@@ -1,0 +1,162 @@
+/* The index against the simulator's truth, and against itself at other resolutions. Leaves are made
+ * tiny, so that a short trace has several levels and many pieces cross from leaf to leaf. */
+#include "read/open.h"
+#include "serve/family.h"
+#include "serve/picture.h"
+#include "sim/sim.h"
+#include "support/test.h"
+
+enum {
+    SEEDS = 12,
+    EVENTS = 20000,
+    TINY_LEAF = 100,
+    WINDOWS = 25
+};
+
+typedef struct {
+    Trace *trace;
+    Index *index;
+    Cursor cursor;
+    GArray *keys;
+} Indexed;
+
+static void indexed_clear(Indexed *indexed) {
+    g_array_unref(indexed->keys);
+    index_free(indexed->index);
+    trace_free(indexed->trace);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Indexed, indexed_clear)
+
+static SimOptions options_of(uint32_t seed) {
+    return (SimOptions){.seed = seed,
+                        .events = EVENTS,
+                        .load = 70,
+                        .migrates = seed & 1,
+                        .loses = seed % 3 == 0,
+                        .is_unmarked = seed % 4 == 0};
+}
+
+static Indexed index_of(SimOptions options, size_t leaf_events) {
+    g_autofree char *name = g_strdup_printf("%u-%zu.tks", options.seed, leaf_events);
+    const char *path = scratch_path(name);
+    assert_true(sim_save(options, path, NULL));
+    Trace *trace = trace_open((const char *[]){path, NULL}, NULL, NULL);
+    Index *index = index_new(trace->catalog, NULL, leaf_events, NULL);
+    const Event *events = NULL;
+    for (size_t count; (count = trace_next(trace, &events));)
+        index_feed(index, events, count);
+    index_finish(index);
+    return (Indexed){trace, index, {.trace = trace}, index_shown_keys(index)};
+}
+
+static Block *picture_of(Indexed *indexed, int64_t from, int64_t to, int shift, size_t replays) {
+    PictureQuery query = {from, to, shift, (void *)indexed->keys->data, indexed->keys->len, replays};
+    return picture_take(indexed->index, &indexed->cursor, query, &shift);
+}
+
+TEST(any_window_is_that_part_of_the_whole) {
+    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(Indexed) tiny = index_of(options_of(seed), TINY_LEAF);
+        g_auto(Indexed) whole = index_of(options_of(seed), (size_t)EVENTS * 10);
+        assert_true(tiny.index->levels[2]->len > 0);
+        assert_int_equal(index_leaf_count(whole.index), 1);
+        const Machine *machine = whole.index->machine;
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        for (int i = 0; i < WINDOWS; i++) {
+            int64_t length = machine->now - machine->start;
+            int64_t from = machine->start + (int64_t)(g_rand_double(random) * (double)length);
+            int64_t to = from + (length >> g_rand_int_range(random, 0, 20));
+            g_autoptr(Block) got = picture_of(&tiny, from, to, SHIFT_EXACT, SIZE_MAX);
+            g_autoptr(Block) wanted = picture_of(&whole, from, to, SHIFT_EXACT, SIZE_MAX);
+            assert_true(wanted->pieces.count > 0);
+            assert_int_equal(got->pieces.count, wanted->pieces.count);
+            assert_memory_equal(got->pieces.items, wanted->pieces.items,
+                                wanted->pieces.count * sizeof(Piece));
+        }
+    }
+}
+
+/* Each exact piece must lie in a folded one that is at least as long, and tells of its miss. */
+static int64_t assert_nothing_hidden(const Block *exact, const Block *folded, guint track) {
+    const BlockTrack *fine = block_track(exact, track);
+    const Piece *fold = folded->pieces.items + block_track(folded, track)->first;
+    const Piece *limit = fold + block_track(folded, track)->count;
+    int64_t misses = 0;
+    for (uint32_t i = 0, members = 0; i < fine->count; i++) {
+        const Piece *piece = &exact->pieces.items[fine->first + i];
+        assert_true(fold < limit && fold->begin <= piece->begin && fold->end >= piece->end);
+        assert_true(fold->longest >= piece->longest);
+        assert_true(!(piece->tally & PIECE_HAS_MISS) || (fold->tally & PIECE_HAS_MISS));
+        misses += (piece->tally & PIECE_HAS_MISS) != 0;
+        if (++members == fold->tally / PIECE_ONE) {
+            members = 0;
+            fold++;
+        }
+    }
+    assert_ptr_equal(fold, limit);
+    return misses;
+}
+
+TEST(zooming_out_hides_no_long_piece_and_no_miss) {
+    int64_t misses = 0;
+    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(Indexed) tiny = index_of(options_of(seed), TINY_LEAF);
+        int64_t from = tiny.index->machine->start;
+        int64_t to = tiny.index->machine->now;
+        g_autoptr(Block) exact = picture_of(&tiny, from, to, SHIFT_EXACT, SIZE_MAX);
+        for (int shift = 8; shift < 32; shift += 3) {
+            g_autoptr(Block) folded = picture_of(&tiny, from, to, shift, 0);
+            assert_true(shift < 20 || folded->pieces.count < exact->pieces.count / 2);
+            for (guint track = 0; track < exact->tracks->len; track++)
+                if (!track_has_values(block_track(exact, track)->key))
+                    misses += assert_nothing_hidden(exact, folded, track);
+        }
+    }
+    assert_true(misses > 0);
+}
+
+static void assert_steps_through(Indexed *indexed, const char *kind, const char *name,
+                                 const GArray *intervals, Id label) {
+    g_autoptr(Family) family = family_new(indexed->trace->catalog, kind, name);
+    Item item = {.piece.end = INT64_MIN};
+    int count = 0;
+    for (guint i = 0; i < intervals->len; i++) {
+        const SimInterval *real = &g_array_index(intervals, SimInterval, i);
+        if (real->label != label)
+            continue;
+        Item before = item;
+        assert_true(family_step(family, indexed->index, &indexed->cursor, before, true, &item));
+        assert_int_equal(item.piece.begin, real->release);
+        assert_int_equal(item.piece.end, real->end);
+        Item found;
+        assert_int_equal(family_step(family, indexed->index, &indexed->cursor, item, false, &found),
+                         count++ > 0);
+        assert_true(count == 1 || found.piece.end == before.piece.end);
+        assert_true(family_locate(family, indexed->index, &indexed->cursor, real->release, &found));
+        assert_int_equal(found.piece.end, real->end);
+    }
+    assert_true(count > 5);
+}
+
+TEST(steps_visit_each_real_job_and_span) {
+    for (uint32_t seed = 1; seed <= 2; seed++) {
+        g_auto(SimTruth) truth = {0};
+        g_autoptr(Trace) real = sim_trace(options_of(seed), &truth);
+        for (const Event *events = NULL; trace_next(real, &events);)
+            continue;
+        g_auto(Indexed) tiny = index_of(options_of(seed), TINY_LEAF);
+        Id span = g_array_index(truth.spans, SimInterval, 0).label;
+        Id job = g_array_index(truth.jobs, SimInterval, 0).label;
+        assert_steps_through(&tiny, "span", real->catalog->labels[span].name, truth.spans, span);
+        assert_steps_through(&tiny, "job", real->catalog->labels[job].name, truth.jobs, job);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_window_is_that_part_of_the_whole),
+        cmocka_unit_test(zooming_out_hides_no_long_piece_and_no_miss),
+        cmocka_unit_test(steps_visit_each_real_job_and_span),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
