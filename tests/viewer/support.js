@@ -23,7 +23,7 @@ export const toolJson = (...words) => JSON.parse(run(TOOL, [...words, '--json'])
 export function simulated(...more) {
     const path = `${folder}/simulated${more.join('')}.tks`;
     run(`${BUILD}/tests/sim/simulate`,
-        ['--seed', '3', '--cores', '1', '--load', '55', '--events', '150000', ...more, path]);
+        ['--seed', '3', '--cores', '1', '--load', '58', '--events', '150000', ...more, path]);
     return path;
 }
 

@@ -116,13 +116,13 @@ TEST(zooming_out_hides_no_long_piece_and_no_miss) {
 }
 
 static void assert_steps_through(Indexed *indexed, const char *kind, const char *name,
-                                 const GArray *intervals, Id label) {
+                                 const GArray *intervals, const Catalog *names) {
     g_autoptr(Family) family = family_new(indexed->trace->catalog, kind, name);
     Item item = {.piece.end = INT64_MIN};
     int count = 0;
     for (guint i = 0; i < intervals->len; i++) {
         const SimInterval *real = &g_array_index(intervals, SimInterval, i);
-        if (real->label != label)
+        if (real->label ? !g_str_equal(names->labels[real->label].name, name) : real->task != 0)
             continue;
         Item before = item;
         assert_true(family_step(family, indexed->index, &indexed->cursor, before, true, &item));
@@ -145,10 +145,8 @@ TEST(steps_visit_each_real_job_and_span) {
         for (const Event *events = NULL; trace_next(real, &events);)
             continue;
         g_auto(Indexed) tiny = index_of(options_of(seed), TINY_LEAF);
-        Id span = g_array_index(truth.spans, SimInterval, 0).label;
-        Id job = g_array_index(truth.jobs, SimInterval, 0).label;
-        assert_steps_through(&tiny, "span", real->catalog->labels[span].name, truth.spans, span);
-        assert_steps_through(&tiny, "job", real->catalog->labels[job].name, truth.jobs, job);
+        assert_steps_through(&tiny, "span", "work0", truth.spans, real->catalog);
+        assert_steps_through(&tiny, "job", "task0", truth.jobs, real->catalog);
     }
 }
 

@@ -42,7 +42,7 @@ test('a lossy trace that was cut short', () => {
     const whole = readFileSync(simulated('--lose'));
     writeFileSync(`${folder}/cut.tks`, whole.subarray(0, whole.length * 0.7));
     return withView([`${folder}/cut.tks`], async page => {
-        await page.waitForSelector('#overview >> text=the file ends early');
+        await page.waitForSelector('#overview >> text=the file was cut short');
         await page.waitForSelector('#overview [data-key=loss]');
         await assertOpens(page, [`${folder}/cut.tks`]);
     });
