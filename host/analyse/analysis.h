@@ -7,8 +7,10 @@
 #include "table/document.h"
 
 typedef struct {
-    const Budgets *budgets; /* optional: contracts for jobs */
-    bool compensate;        /* take the cost of the probes out of spans */
+    const Budgets *budgets;     /* optional: contracts for jobs */
+    struct JobTracker *tracker; /* optional: one with those budgets, to share */
+    GPtrArray *only;            /* optional: the analyses to run */
+    bool compensate;            /* take the cost of the probes out of spans */
 } ReportOptions;
 
 typedef struct {

@@ -36,20 +36,23 @@ Report *report_start(Machine *machine, const ReportOptions *options) {
     Report *report = g_new0(Report, 1);
     report->machine = machine;
     for (size_t i = 0; i < G_N_ELEMENTS(analyses); i++)
-        report->states[i] = analyses[i]->start(machine, options ? options : &no_options);
+        if (!options || !options->only || g_ptr_array_find(options->only, analyses[i], NULL))
+            report->states[i] = analyses[i]->start(machine, options ? options : &no_options);
     return report;
 }
 
 Document *report_tabulate(Report *report) {
     Document *document = document_new();
     for (size_t i = 0; i < G_N_ELEMENTS(analyses); i++)
-        analyses[i]->tabulate(report->states[i], report->machine, document);
+        if (report->states[i])
+            analyses[i]->tabulate(report->states[i], report->machine, document);
     return document;
 }
 
 void report_free(Report *report) {
     for (size_t i = 0; report && i < G_N_ELEMENTS(analyses); i++)
-        analyses[i]->free(report->states[i]);
+        if (report->states[i])
+            analyses[i]->free(report->states[i]);
     g_free(report);
 }
 

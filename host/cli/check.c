@@ -65,9 +65,11 @@ static int run(char **paths) {
     if (!trace)
         return cli_fail(error);
     g_autoptr(Machine) machine = machine_new(trace->catalog);
-    ReportOptions report_options = {.budgets = cli_budgets};
-    g_autoptr(Report) analyses = report_start(machine, &report_options);
-    Question question = {.kind = TOPIC_JOB, .wants_only_a_miss = true, .budgets = cli_budgets};
+    g_autoptr(JobTracker) tracker = job_tracker_start(machine, cli_budgets, NULL, NULL);
+    g_autoptr(GPtrArray) needs = new_budgets_path ? NULL : check_needs(cli_budgets);
+    ReportOptions lean_options = {.budgets = cli_budgets, .tracker = tracker, .only = needs};
+    g_autoptr(Report) analyses = report_start(machine, &lean_options);
+    Question question = {.kind = TOPIC_JOB, .wants_only_a_miss = true, .tracker = tracker};
     Answer answer = {0};
     explain_trace(trace, machine, &question, &answer, NULL);
     g_autoptr(Account) worst_miss = answer.account;
@@ -83,7 +85,7 @@ static int run(char **paths) {
         add_worst_miss(checks, trace->catalog, &answer);
     if (!checks || (junit_path && !write_junit(checks, &error)) ||
         (!is_standard_output(junit_path) && !cli_html_is_printed() && !cli_print(checks, &error)) ||
-        !cli_write_html(trace, paths, report_options, checks, &error))
+        !cli_write_html(trace, paths, (ReportOptions){.budgets = cli_budgets}, checks, &error))
         return cli_fail(error);
     return cli_status_of(verdict);
 }

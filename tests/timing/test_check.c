@@ -1,3 +1,4 @@
+#include "analyse/check/measures.h"
 #include "sim/sim.h"
 #include "timing/story.h"
 
@@ -93,6 +94,26 @@ TEST(a_file_may_be_typed_loosely) {
                  1, "1 of 2");
 }
 
+TEST(every_key_of_every_section_has_a_figure) {
+    const char *trace = story_trace(
+        "0 deadline j 9; 0 run idle; 0 frame; 0 ready a; 1 run a; 1 begin j; 1 flow f 1; 1 write "
+        "s; 2 open x; 3 isr i; 4 iret;"
+        "5 close; 5 read s; 5 arrive f 1; 6 end j; 6 stack a 1; 6 alloc ram 1; 7 frame");
+    static const char *const values[] = {[CELL_TIME] = "1s",
+                                         [CELL_SHARE] = "100%",
+                                         [CELL_COUNT] = "9",
+                                         [CELL_BYTES] = "9",
+                                         [CELL_REAL] = "9"};
+    for (const Subject *subject = subjects; subject < subjects + SUBJECTS; subject++) {
+        for (const Measure *measure = subject->measures; measure->key; measure++) {
+            g_autofree char *budgets =
+                g_strdup_printf("[%s]\n%s = %s", subject->name, measure->key,
+                                measure->sense == LIMIT_FLOOR ? "0" : values[measure->type]);
+            assert_check(trace, budgets, 0, measure->key);
+        }
+    }
+}
+
 TEST(a_first_budgets_file_passes_its_run_and_fails_a_slower_one) {
     const char *good = scratch_path("good.tks");
     const char *slow = scratch_path("slow.tks");
@@ -140,6 +161,7 @@ int main(void) {
         cmocka_unit_test(kept_windows_are_judged_by_the_whole_run),
         cmocka_unit_test(a_mistake_has_its_line_and_a_suggestion),
         cmocka_unit_test(a_file_may_be_typed_loosely),
+        cmocka_unit_test(every_key_of_every_section_has_a_figure),
         cmocka_unit_test(a_first_budgets_file_passes_its_run_and_fails_a_slower_one),
         cmocka_unit_test(names_stay_text_in_junit_and_markdown),
     };

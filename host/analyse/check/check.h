@@ -16,6 +16,9 @@ typedef enum {
 
 extern const char *const verdict_names[VERDICTS];
 
+/* The analyses whose tables a check needs, for ReportOptions.only. The budgets may be null. */
+GPtrArray *check_needs(const Budgets *budgets);
+
 /* The report must have been made with the same budgets, which may be null. Null and an error for a
  * name that looks misspelt. */
 Document *check_report(const Document *report, const Catalog *catalog, const Budgets *budgets,

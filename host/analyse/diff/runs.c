@@ -166,9 +166,9 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     g_autoptr(GArray) jobs = timed_per_id();
     Reading reading = {comparison, side, random, spans, async_spans, interrupts, jobs};
     g_autoptr(Machine) machine = machine_new(trace->catalog);
-    ReportOptions options = {.budgets = budgets};
-    g_autoptr(Report) analyses = report_start(machine, &options);
     g_autoptr(JobTracker) tracker = job_tracker_start(machine, budgets, take_instance, &reading);
+    ReportOptions options = {.budgets = budgets, .tracker = tracker};
+    g_autoptr(Report) analyses = report_start(machine, &options);
     machine_observe(machine, (Observer){.data = &reading,
                                         .on_span = take_span,
                                         .on_async_span = take_async_span,

@@ -43,6 +43,7 @@ typedef struct {
     int64_t number, time; /* the instance with that number, or the one under way at that time */
     bool wants_only_a_miss;
     const Budgets *budgets;
+    JobTracker *tracker; /* optional: one with those budgets, to share */
 } Question;
 
 typedef struct {

@@ -182,7 +182,9 @@ Survey *survey_start(Machine *machine, const Question *question) {
         g_array_set_clear_func(survey->candidates[kind], clear_candidate);
     }
     TopicKind kind = question->kind;
-    survey->tracker = job_tracker_start(machine, question->budgets, take_instance, survey);
+    survey->tracker = question->tracker
+                          ? job_tracker_share(question->tracker, take_instance, survey)
+                          : job_tracker_start(machine, question->budgets, take_instance, survey);
     job_tracker_follow(survey->tracker, kind == TOPIC_JOB ? question->name : NULL);
     machine_observe(
         machine,

@@ -43,17 +43,29 @@ typedef struct {
     Instance *cycle;
 } Worker;
 
+typedef struct {
+    InstanceListener *listener;
+    void *data;
+} Listening;
+
 struct JobTracker {
     const Catalog *catalog;
     const Budgets *budgets;
     const char *followed;
-    InstanceListener *listener;
-    void *data;
-    GArray *jobs;    /* MarkedJob */
-    GArray *workers; /* Worker, for each context */
+    GArray *listeners; /* Listening */
+    GArray *jobs;      /* MarkedJob */
+    GArray *workers;   /* Worker, for each context */
     uint32_t series_count;
     bool has_marks, has_silent_blocks, is_finished;
 };
+
+static inline void instance_tell(const JobTracker *tracker, const Machine *machine,
+                                 const Instance *instance) {
+    for (guint i = 0; i < tracker->listeners->len; i++) {
+        const Listening *told = &g_array_index(tracker->listeners, Listening, i);
+        told->listener(told->data, machine, instance);
+    }
+}
 
 /* tracker.c. Between the two calls, the instance's usage holds the context's totals. */
 void instance_begin(JobTracker *tracker, const Machine *machine, Instance *instance);

@@ -30,7 +30,7 @@ static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
 }
 
 static void tell(const Marking *at, const Instance *instance) {
-    at->tracker->listener(at->tracker->data, at->machine, instance);
+    instance_tell(at->tracker, at->machine, instance);
 }
 
 /* A reader may fill in a contract late, but the budgets are searched only once. */

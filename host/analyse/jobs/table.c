@@ -46,8 +46,10 @@ static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
 
 static void *start(Machine *machine, const ReportOptions *options) {
     Jobs *jobs = g_new(Jobs, 1);
-    *jobs = (Jobs){job_tracker_start(machine, options->budgets, take_instance, jobs),
-                   durations_per_id(sizeof(JobTally)), options->budgets};
+    *jobs =
+        (Jobs){options->tracker ? job_tracker_share(options->tracker, take_instance, jobs)
+                                : job_tracker_start(machine, options->budgets, take_instance, jobs),
+               durations_per_id(sizeof(JobTally)), options->budgets};
     return jobs;
 }
 

@@ -148,7 +148,7 @@ static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *wo
     if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
         allow_for_silent_block(tracker, cycle, before, after);
     if (has_cycles(tracker, cycle->context))
-        tracker->listener(tracker->data, machine, cycle);
+        instance_tell(tracker, machine, cycle);
 }
 
 static void take_state(void *data, const Machine *machine, Id context, const Status *before,
@@ -174,11 +174,10 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
 
 JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,
                               void *data) {
-    JobTracker *tracker = g_new(JobTracker, 1);
+    JobTracker *tracker = g_rc_box_new(JobTracker);
     *tracker = (JobTracker){.catalog = machine->catalog,
                             .budgets = budgets,
-                            .listener = listener,
-                            .data = data,
+                            .listeners = per_id_new(Listening),
                             .jobs = per_id_new(MarkedJob),
                             .workers = per_id_new(Worker)};
     machine_observe(machine,
@@ -190,7 +189,14 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                                .on_state = take_state,
                                .on_interrupt = take_interrupt,
                                .on_gap = marks_end_gap});
+    if (listener)
+        *per_id(tracker->listeners, Listening, 0) = (Listening){listener, data};
     return tracker;
+}
+
+JobTracker *job_tracker_share(JobTracker *tracker, InstanceListener *listener, void *data) {
+    *per_id(tracker->listeners, Listening, tracker->listeners->len) = (Listening){listener, data};
+    return g_rc_box_acquire(tracker);
 }
 
 void job_tracker_follow(JobTracker *tracker, const char *task) {
@@ -203,13 +209,17 @@ void job_tracker_finish(JobTracker *tracker, const Machine *machine) {
     tracker->is_finished = true;
 }
 
-void job_tracker_free(JobTracker *tracker) {
-    if (!tracker)
-        return;
+static void clear_tracker(void *data) {
+    JobTracker *tracker = data;
     marks_free(tracker);
     for (Id id = 0; id < tracker->workers->len; id++)
         g_free(per_id(tracker->workers, Worker, id)->cycle);
     g_array_unref(tracker->jobs);
     g_array_unref(tracker->workers);
-    g_free(tracker);
+    g_array_unref(tracker->listeners);
+}
+
+void job_tracker_free(JobTracker *tracker) {
+    if (tracker)
+        g_rc_box_release_full(tracker, clear_tracker);
 }

@@ -62,6 +62,8 @@ typedef void InstanceListener(void *data, const Machine *machine, const Instance
  * null; their contracts override the trace's, and they must outlive the tracker. */
 JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,
                               void *data);
+/* Adds a listener to a tracker, which may have been started with none. Each user frees it. */
+JobTracker *job_tracker_share(JobTracker *tracker, InstanceListener *listener, void *data);
 /* Makes the task of that name a job, though the trace has marks. The name must outlive it. */
 void job_tracker_follow(JobTracker *tracker, const char *task);
 /* Call after machine_finish(), for the instances that are still open. */
