@@ -1,8 +1,9 @@
 /* Preloaded by `tickscope record --locks`: records a glibc program's pthread mutexes, condition
  * variables and sleeps. A wait is recorded only if the thread really has to wait. */
-#include "../ports/linux/session.h"
-
 #include <dlfcn.h>
+#include <errno.h>
+#include <tickscope.h>
+#include <tickscope/arena.h>
 
 /* The function that this library hides. */
 #define REAL(name)                                                 \
@@ -22,15 +23,9 @@ static void *find_real(void **found, const char *name) {
     return function;
 }
 
-/* The recorder's own lifelines are mutexes too. */
-static bool is_traced(const void *object) {
-    const tks_arena *arena = tks_session_get()->arena;
-    return arena && (uintptr_t)object - (uintptr_t)arena >= arena->size;
-}
-
 /* Only the outermost hold of a recursive mutex counts. */
 static void note(tks_kind kind, const pthread_mutex_t *mutex) {
-    if (mutex->__data.__count <= 1 && is_traced(mutex))
+    if (mutex->__data.__count <= 1)
         TKS_PUT_((uint32_t)kind, (uintptr_t)mutex);
 }
 
@@ -53,7 +48,7 @@ static bool contend(pthread_mutex_t *mutex, int *result) {
 }
 
 static int resume(int result) {
-    TKS_PUT_(TKS_KIND_RESUME);
+    TKS_PUT_(TKS_KIND_RESUME, INT64_C(0));
     return result;
 }
 
@@ -126,22 +121,47 @@ int pthread_cond_broadcast(pthread_cond_t *cond) {
     return REAL(pthread_cond_broadcast)(cond);
 }
 
-/* The recorder itself sleeps by a bare system call, so it never comes here. */
-#define SLEEP(name, ...) (TKS_IF_RECORDING_(tks_put0_(TKS_KIND_DELAY)), resume(REAL(name)(__VA_ARGS__)))
+static int64_t ns_of(struct timespec time) {
+    const int64_t century = INT64_C(100) * 366 * 24 * 3600;
+    return (time.tv_sec < century ? time.tv_sec : century) * 1000000000 + time.tv_nsec;
+}
 
-int nanosleep(const struct timespec *requested_time, struct timespec *remaining) {
-    return SLEEP(nanosleep, requested_time, remaining);
+static int64_t now_on(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return ns_of(now);
+}
+
+/* Returns the time at which it is due to end. */
+static int64_t begin_sleep(clockid_t clock, bool is_absolute, const struct timespec *time) {
+    TKS_PUT_(TKS_KIND_DELAY);
+    bool is_valid = time && time->tv_sec >= 0 && (unsigned long)time->tv_nsec < 1000000000;
+    return is_valid ? ns_of(*time) + (is_absolute ? 0 : now_on(clock)) : INT64_MAX;
+}
+
+/* From when it was due until now, the thread was waiting for a processor and not asleep. */
+static int end_sleep(clockid_t clock, int64_t due, int result) {
+    int64_t late = result == 0 ? now_on(clock) - due : 0;
+    TKS_PUT_(TKS_KIND_RESUME, late > 0 ? late : 0);
+    return result;
 }
 
 int clock_nanosleep(clockid_t clock_id, int flags, const struct timespec *req,
                     struct timespec *rem) {
-    return SLEEP(clock_nanosleep, clock_id, flags, req, rem);
+    int64_t due = begin_sleep(clock_id, flags & TIMER_ABSTIME, req);
+    return end_sleep(clock_id, due, REAL(clock_nanosleep)(clock_id, flags, req, rem));
+}
+
+int nanosleep(const struct timespec *requested_time, struct timespec *remaining) {
+    int64_t due = begin_sleep(CLOCK_MONOTONIC, false, requested_time);
+    return end_sleep(CLOCK_MONOTONIC, due, REAL(nanosleep)(requested_time, remaining));
 }
 
 int usleep(useconds_t useconds) {
-    return SLEEP(usleep, useconds);
+    return nanosleep(&(struct timespec){useconds / 1000000, useconds % 1000000 * 1000L}, NULL);
 }
 
 unsigned sleep(unsigned seconds) {
-    return (unsigned)SLEEP(sleep, seconds);
+    int64_t due = begin_sleep(CLOCK_MONOTONIC, false, &(struct timespec){.tv_sec = seconds});
+    return (unsigned)end_sleep(CLOCK_MONOTONIC, due, (int)REAL(sleep)(seconds));
 }

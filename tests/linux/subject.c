@@ -54,7 +54,7 @@ static void *brief_worker(void *unused) {
 }
 
 static void churn(void) {
-    for (int i = 0; i < 3000; i++)
+    for (long i = strtol(argument, NULL, 10); i > 0; i--)
         pthread_join(start(brief_worker, NULL), NULL);
 }
 

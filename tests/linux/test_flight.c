@@ -38,7 +38,7 @@ TEST(threads_children_and_plugins_share_the_file) {
 }
 
 TEST(ended_threads_make_room) {
-    g_auto(Recorded) recorded = FLY(",256K", 0, "churn");
+    g_auto(Recorded) recorded = FLY(",256K", 0, "churn", "3000");
     assert_int_equal(json_int(recorded.report, "lost_events"), 0);
     assert_true(span_figure(&recorded, "work", "count") > 20 * 3);
 }

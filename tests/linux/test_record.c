@@ -43,7 +43,7 @@ TEST(cpp_sites_work_through_the_shared_library) {
 }
 
 TEST(threads_come_and_go_in_a_small_buffer) {
-    g_auto(Recorded) recorded = RECORD(0, "--buffer=1M", "--wait", SUBJECT, "churn");
+    g_auto(Recorded) recorded = RECORD(0, "--buffer=1M", "--wait", SUBJECT, "churn", "3000");
     assert_whole(&recorded, 9000);
 }
 
@@ -156,7 +156,7 @@ TEST(time_agrees_with_the_programs_clock_across_a_long_silence) {
 }
 
 typedef struct {
-    int64_t preemptions, sleeps, lock_waits;
+    int64_t preemptions, sleeps, wakes, lock_waits;
 } Waits;
 
 static void note_state(void *data, const Machine *machine, Id context,
@@ -164,6 +164,7 @@ static void note_state(void *data, const Machine *machine, Id context,
     Waits *waits = data;
     const Catalog *catalog = machine->catalog;
     waits->preemptions += after->state == STATE_READY && after->is_timed;
+    waits->wakes += after->is_woken;
     waits->sleeps += after->state == STATE_BLOCKED && after->cause == WAIT_SLEEP;
     if (after->state != STATE_BLOCKED || strcmp(catalog->objects[after->object].name, "the lock") != 0)
         return;
@@ -195,7 +196,7 @@ TEST(a_wait_for_a_mutex_names_its_holder) {
     g_auto(Recorded) recorded = RECORD(0, "--locks", SUBJECT, "contends");
     Waits waits = count_waits();
     assert_int_equal(waits.lock_waits, 1);
-    assert_true(waits.sleeps >= 1);
+    assert_true(waits.sleeps >= 1 && waits.wakes >= 1);
     assert_int_equal(span_figure(&recorded, "needs the lock", "count"), 1);
 }
 

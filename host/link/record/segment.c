@@ -54,7 +54,7 @@ bool segment_create(Segment *segment, int64_t size, tks_arena_mode mode, bool co
 void segment_close(Segment *segment) {
     tks_arena *arena = tks_plan_header(&segment->plan);
     TKS_STORE(arena->mode, TKS_ARENA_CLOSED);
-    pthread_mutex_unlock(&arena->collector.mutex);
+    mtx_unlock(&arena->collector.unseen);
     shmdt(arena);
 }
 

@@ -333,6 +333,7 @@ static void step(Stream *stream, int64_t time, Batch *batch) {
         else if (stream->must_cut_spans)
             stream_lose(stream, 0, LOSS_NOT_KEPT, batch);
         stream->must_cut_spans = false;
+        stream->time_before = stream->time;
         stream->time = time;
         stream->has_events = true;
         if (stream->must_restate)

@@ -277,7 +277,14 @@ static void decode_category(Stream *stream, Payload *payload, Batch *batch) {
 static void decode_thread_wait(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     Catalog *catalog = stream->decoder->catalog;
     if (kind == TKS_KIND_RESUME) {
-        stream_add(stream, EVENT_SWITCH, catalog->lanes[stream->lane].context, batch);
+        Id thread = catalog->lanes[stream->lane].context;
+        uint64_t late = payload_long(payload);
+        if (late) {
+            Event *ready = stream_add(stream, EVENT_READY, thread, batch);
+            ready->time -= (int64_t)MIN(late, (uint64_t)(stream->time - stream->time_before));
+            ready->flags = EVENT_DERIVED;
+        }
+        stream_add(stream, EVENT_SWITCH, thread, batch);
     } else if (kind == TKS_KIND_DELAY) {
         stream_add(stream, EVENT_BLOCK, 0, batch)->detail = WAIT_SLEEP;
     } else {

@@ -87,6 +87,7 @@ struct Stream {
     uint64_t end_position; /* in the input, of `end` */
     uint64_t ticks;        /* of the last record */
     int64_t time;          /* of the last event */
+    int64_t time_before;   /* and of the one before the record being decoded */
     TickClock clock;
     int64_t offset_ns;
     double drift;

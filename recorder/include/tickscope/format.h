@@ -122,7 +122,7 @@ typedef enum {
     /* A thread's own waits. */
     TKS_KIND_AWAIT = 80,  /* handle condition variable */
     TKS_KIND_DELAY = 81,  /* it goes to sleep */
-    TKS_KIND_RESUME = 82, /* its wait or sleep is over */
+    TKS_KIND_RESUME = 82, /* i64 nanoseconds since its sleep was due to end, or 0 after a wait */
     TKS_KIND_CONTEND = 83 /* handle mutex, which another holds */
 } tks_kind;
 

@@ -5,6 +5,7 @@
 #ifndef TICKSCOPE_LINUX_SESSION_H
 #define TICKSCOPE_LINUX_SESSION_H
 
+#include <errno.h>
 #include <signal.h>
 #include <tickscope.h>
 #include <tickscope/arena.h>
