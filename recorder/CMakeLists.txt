@@ -21,8 +21,8 @@ foreach(library tickscope tickscope-shared)
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
-    # A probe costs the same in a debug build.
-    target_compile_options(${library} PRIVATE -O2 -fno-semantic-interposition)
+    # A probe costs the same in a debug build. See session.c on ThreadSanitizer.
+    target_compile_options(${library} PRIVATE -O2 -fno-semantic-interposition -fno-sanitize=thread)
     target_link_libraries(${library} PUBLIC Threads::Threads)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME tickscope POSITION_INDEPENDENT_CODE ON
         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib

@@ -70,7 +70,8 @@ static void measure_probes(void) {
     double growth = bench_program(1, 0, WORDS(SPANS, "empty", "500000000", "1")).peak_mb -
                     bench_program(1, 0, WORDS(SPANS, "empty", "1000", "1")).peak_mb;
     bench_figure("  growth over 500M spans", MAX(growth, 0), "MB", AT_MOST, 0.5);
-    bench_figure("tickscope, empty span on disk", bench_file_size(path) / 1e7, "bytes", NO_TARGET, 0);
+    bench_figure("tickscope, empty span on disk", bench_file_size(path) / 1e7, "bytes", NO_TARGET,
+                 0);
     least_printed(1, RECORD(bench_path("jittered.tks"), SPANS, "jittered", TEN_MILLION, "1"));
     bench_figure("tickscope, jittered span on disk",
                  bench_file_size(bench_path("jittered.tks")) / 1e7, "bytes", AT_MOST, 4);
@@ -100,20 +101,22 @@ static Speeds measure_peers(void) {
                  least_printed(1, WORDS(WITH_LTTNG, lttng, SPANS "-lttng", "empty", count, "1")),
                  "ns", NO_TARGET, 0);
     bench_figure("  on disk", folder_size(lttng) / PEER_SPANS, "bytes", NO_TARGET, 0);
-    bench_figure("  no reader",
-                 least_printed(1, WORDS(WITH_LTTNG, "-", SPANS "-lttng", "empty", "500000000", "1")),
-                 "ns", NO_TARGET, 0);
+    bench_figure(
+        "  no reader",
+        least_printed(1, WORDS(WITH_LTTNG, "-", SPANS "-lttng", "empty", "500000000", "1")), "ns",
+        NO_TARGET, 0);
     double millions = 2e-6 * PEER_SPANS;
-    Speeds speeds = {
-        millions / bench_program(3, 0, WORDS("uftrace", "report", "-d", uftrace)).seconds,
-        millions / bench_program(1, 0, WORDS("babeltrace2", lttng)).seconds};
+    Speeds speeds = {millions /
+                         bench_program(3, 0, WORDS("uftrace", "report", "-d", uftrace)).seconds,
+                     millions / bench_program(1, 0, WORDS("babeltrace2", lttng)).seconds};
     bench_figure("uftrace report", speeds.report, "M events/s", NO_TARGET, 0);
     bench_figure("babeltrace2, text", speeds.dump, "M events/s", NO_TARGET, 0);
     least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
     return speeds;
 }
 
-static void measure_command(const char *command, const char *what, const char *path, double target) {
+static void measure_command(const char *command, const char *what, const char *path,
+                            double target) {
     double millions = read_trace(path).events / 1e6;
     Cost cost = BENCH_TOOL(millions > 50 ? 2 : 3, command, path);
     g_autofree char *title = g_strdup_printf("%s, %.0fM events, %s", command, millions, what);
@@ -125,8 +128,8 @@ static void measure_reading(Speeds peers) {
     bench_heading("Reading .tks files: the targets are 8 times the peers above");
     const char *path = bench_path("spans.tks");
     least_printed(1, RECORD(path, SPANS, "empty", "50000000", "1"));
-    bench_figure("lost of 100M events at one thread's full rate", read_trace(path).lost, "", AT_MOST,
-                 0);
+    bench_figure("lost of 100M events at one thread's full rate", read_trace(path).lost, "",
+                 AT_MOST, 0);
     measure_command("report", "empty spans", path, 8 * peers.report);
     measure_command("report", "jittered", bench_path("jittered.tks"), 8 * peers.report);
     measure_command("dump", "jittered", bench_path("jittered.tks"), 8 * peers.dump);

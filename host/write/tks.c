@@ -10,7 +10,8 @@ enum {
     LARGEST_CHUNK = 256 << 10,
     SMALLEST_CHUNK = 2 << 10,
     /* Looking for renamed entries is spread over this many events for each. */
-    EVENTS_PER_ENTRY = 64
+    EVENTS_PER_ENTRY = 64,
+    ENTRIES_PER_FLUSH = 65536
 };
 
 struct TksWriter {
@@ -124,7 +125,7 @@ void tks_writer_write(TksWriter *writer, const Event *events, size_t count) {
 }
 
 void tks_writer_flush(TksWriter *writer) {
-    name_writer_update(writer->names, true);
+    update_names(writer, EVENTS_PER_ENTRY * ENTRIES_PER_FLUSH);
     for (GList *link = writer->streams.head; link; link = link->next) {
         write_chunk(link->data);
         columns_clear(&((TksStream *)link->data)->columns);
@@ -133,6 +134,7 @@ void tks_writer_flush(TksWriter *writer) {
 }
 
 void tks_writer_finish(TksWriter *writer) {
+    writer->events_until_look = 0;
     tks_writer_flush(writer);
     chunk_writer_finish(writer->chunks);
 }

@@ -40,6 +40,7 @@ void chunk_writer_free(ChunkWriter *writer) {
 }
 
 static void pack(ChunkWriter *writer, ChunkHeader *header, const ChunkPart *parts, size_t count) {
+    header->unpacked_size = 0;
     for (size_t i = 0; i < count; i++)
         header->unpacked_size += parts[i].size;
     g_byte_array_set_size(writer->packed,

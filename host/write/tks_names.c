@@ -9,7 +9,7 @@ enum {
     MOST_TEXTS = 3
 };
 
-/* Equal texts have equal pointers, so records can be compared as bytes. */
+/* Equal texts have equal pointers, so a digest need not follow them. */
 typedef struct {
     uint64_t numbers[MOST_NUMBERS];
     const char *texts[MOST_TEXTS];
@@ -19,8 +19,8 @@ struct NameWriter {
     ChunkWriter *chunks;
     const Catalog *catalog;
     GByteArray *pending, *body;
-    GArray *written[LISTS], *facts; /* Record: as last written */
-    Record settings;
+    GArray *written[LISTS], *facts; /* the digest of each as last written */
+    uint64_t settings;
     guint problems;
 };
 
@@ -29,9 +29,9 @@ NameWriter *name_writer_new(ChunkWriter *chunks, const Catalog *catalog) {
                          .catalog = catalog,
                          .pending = g_byte_array_new(),
                          .body = g_byte_array_new(),
-                         .facts = per_id_new(Record)};
+                         .facts = per_id_new(uint64_t)};
     for (List list = LIST_LABELS; list < LISTS; list++)
-        writer.written[list] = per_id_new(Record);
+        writer.written[list] = per_id_new(uint64_t);
     return g_memdup2(&writer, sizeof writer);
 }
 
@@ -76,11 +76,22 @@ static void add_record(NameWriter *writer, RecordType type, const Record *record
         write_pending(writer);
 }
 
-static void add_if_changed(NameWriter *writer, RecordType type, Record now, Record *written) {
-    if (memcmp(&now, written, sizeof now) == 0)
-        return;
-    *written = now;
-    add_record(writer, type, &now);
+static uint64_t digest_of(const Record *record) {
+    uint64_t words[sizeof *record / sizeof(uint64_t)];
+    memcpy(words, record, sizeof words);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        digest = (digest ^ words[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        digest ^= digest >> 32;
+    }
+    return digest;
+}
+
+static void add_if_changed(NameWriter *writer, RecordType type, Record now, uint64_t *written) {
+    uint64_t digest = digest_of(&now);
+    if (digest != *written)
+        add_record(writer, type, &now);
+    *written = digest;
 }
 
 static Record entry_record(const Catalog *catalog, List list, Id id) {
@@ -117,7 +128,7 @@ static void add_notes(NameWriter *writer) {
         Fact fact = g_array_index(catalog->facts, Fact, i);
         if (strcmp(fact.key, "format") != 0)
             add_if_changed(writer, RECORD_FACT, (Record){.texts = {fact.key, fact.value}},
-                           per_id(writer->facts, Record, i));
+                           per_id(writer->facts, uint64_t, i));
     }
     for (; writer->problems < catalog->problems->len; writer->problems++)
         add_record(writer, RECORD_PROBLEM,
@@ -135,7 +146,7 @@ void name_writer_update(NameWriter *writer, bool finds_changes) {
         for (Id id = finds_changes ? 1 : MAX(written->len, 1); id < writer->catalog->counts[list];
              id++)
             add_if_changed(writer, (RecordType)list, entry_record(writer->catalog, list, id),
-                           per_id(written, Record, id));
+                           per_id(written, uint64_t, id));
     }
     if (finds_changes)
         add_notes(writer);

@@ -6,10 +6,10 @@
 #include <tickscope/arena.h>
 
 /* The function that this library hides. */
-#define REAL(name)                                                 \
-    __extension__({                                                \
-        static void *found;                                        \
-        (__typeof__(&(name)))find_real(&found, #name);             \
+#define REAL(name)                                     \
+    __extension__({                                    \
+        static void *found;                            \
+        (__typeof__(&(name)))find_real(&found, #name); \
     })
 
 static void *find_real(void **found, const char *name) {
@@ -60,7 +60,8 @@ static int end_contention(const pthread_mutex_t *mutex, int result) {
 
 int pthread_mutex_lock(pthread_mutex_t *mutex) {
     int result;
-    return contend(mutex, &result) ? end_contention(mutex, REAL(pthread_mutex_lock)(mutex)) : result;
+    return contend(mutex, &result) ? end_contention(mutex, REAL(pthread_mutex_lock)(mutex))
+                                   : result;
 }
 
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime) {

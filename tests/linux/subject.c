@@ -296,17 +296,30 @@ static void share_a_processor(void) {
     pthread_join(first, NULL);
 }
 
-#define SCENARIO(name) {#name, name}
+#define SCENARIO(name) \
+    { #name, name }
 static const struct {
     const char *name;
     void (*run)(void);
 } scenarios[] = {
-    SCENARIO(threads),    SCENARIO(churn),           SCENARIO(early_and_late),
-    SCENARIO(signals),    SCENARIO(long_jumps),      SCENARIO(few_spans),
-    SCENARIO(forks),      SCENARIO(orphan),          SCENARIO(plugins),
-    SCENARIO(dies),       SCENARIO(interrupted),     SCENARIO(starves_collector),
-    SCENARIO(floods),     SCENARIO(kills_collector), SCENARIO(silence),
-    SCENARIO(contends),   SCENARIO(share_a_processor), SCENARIO(become_few_spans),
+    SCENARIO(threads),
+    SCENARIO(churn),
+    SCENARIO(early_and_late),
+    SCENARIO(signals),
+    SCENARIO(long_jumps),
+    SCENARIO(few_spans),
+    SCENARIO(forks),
+    SCENARIO(orphan),
+    SCENARIO(plugins),
+    SCENARIO(dies),
+    SCENARIO(interrupted),
+    SCENARIO(starves_collector),
+    SCENARIO(floods),
+    SCENARIO(kills_collector),
+    SCENARIO(silence),
+    SCENARIO(contends),
+    SCENARIO(share_a_processor),
+    SCENARIO(become_few_spans),
 };
 
 int main(int argc, char **argv) {

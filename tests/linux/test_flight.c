@@ -1,6 +1,6 @@
 /* The flight recorder: a file that a program keeps by itself, with no collector. */
-#include "recorded.h"
 #include "read/open.h"
+#include "recorded.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

@@ -6,8 +6,9 @@
 #include <signal.h>
 
 #define TRACE scratch_path("run.tks")
-#define RECORD(status, ...) \
-    recorded_by(TRACE, status, (const char *[]){TOOL_PATH, "record", "-o", TRACE, __VA_ARGS__, NULL})
+#define RECORD(status, ...)    \
+    recorded_by(TRACE, status, \
+                (const char *[]){TOOL_PATH, "record", "-o", TRACE, __VA_ARGS__, NULL})
 
 static void assert_whole(const Recorded *recorded, int64_t spans) {
     assert_int_equal(span_figure(recorded, "work", "count"), spans);
@@ -15,10 +16,10 @@ static void assert_whole(const Recorded *recorded, int64_t spans) {
 }
 
 /* Some sandboxes forbid perf events. */
-#define NEED_SWITCHES(recorded)                                \
+#define NEED_SWITCHES(recorded)                              \
     if (strstr((recorded).run.err, "no context switches")) { \
-        recorded_clear(&(recorded));                            \
-        skip();                                               \
+        recorded_clear(&(recorded));                         \
+        skip();                                              \
     }
 
 TEST(threads_are_named_and_the_status_is_passed_on) {
@@ -166,7 +167,8 @@ static void note_state(void *data, const Machine *machine, Id context,
     waits->preemptions += after->state == STATE_READY && after->is_timed;
     waits->wakes += after->is_woken;
     waits->sleeps += after->state == STATE_BLOCKED && after->cause == WAIT_SLEEP;
-    if (after->state != STATE_BLOCKED || strcmp(catalog->objects[after->object].name, "the lock") != 0)
+    if (after->state != STATE_BLOCKED ||
+        strcmp(catalog->objects[after->object].name, "the lock") != 0)
         return;
     assert_string_equal(catalog->contexts[context].name, "contender");
     assert_string_equal(catalog->contexts[machine_holder(machine, after->object)].name, "holder");
@@ -188,7 +190,8 @@ TEST(preemption_is_left_out_of_processor_time) {
     assert_true(count_waits().preemptions > 4);
     /* Each thread spun until the kernel had charged it 50 ms. */
     assert_true(span_figure(&recorded, "spin", "cpu_ns") > 90000000);
-    assert_true(span_figure(&recorded, "spin", "cpu_ns") < span_figure(&recorded, "spin", "total_ns"));
+    assert_true(span_figure(&recorded, "spin", "cpu_ns") <
+                span_figure(&recorded, "spin", "total_ns"));
 }
 
 TEST(a_wait_for_a_mutex_names_its_holder) {
@@ -212,8 +215,8 @@ TEST(a_program_that_cannot_run_leaves_the_old_trace) {
 TEST(a_full_disk_gives_an_error_and_a_partial_trace) {
     g_auto(Recorded) recorded =
         recorded_by(TRACE, 2,
-                   (const char *[]){"sh", "-c", "ulimit -f 128; exec \"$@\"", "sh", TOOL_PATH,
-                                    "record", "-o", TRACE, SUBJECT, "floods", NULL});
+                    (const char *[]){"sh", "-c", "ulimit -f 128; exec \"$@\"", "sh", TOOL_PATH,
+                                     "record", "-o", TRACE, SUBJECT, "floods", NULL});
     assert_contains(recorded.run.err, "cannot write");
     assert_in_range(span_figure(&recorded, "numbered", "count"), 1, 299999);
 }

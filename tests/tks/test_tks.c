@@ -4,9 +4,11 @@
 #include "support/test.h"
 #include "trace/batch.h"
 #include "write/tks.h"
+#include "write/tks_chunks.h"
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <zstd.h>
 
 typedef struct {
     Catalog *catalog;
@@ -239,6 +241,53 @@ TEST(a_flipped_bit_costs_one_chunk_and_is_counted) {
     }
 }
 
+/* Changes bytes inside the chunks, and gives them right checksums again. */
+static void write_spoilt(const GString *file, Output *output, GRand *random) {
+    ChunkWriter *writer = chunk_writer_new(output);
+    ChunkHeader header;
+    for (size_t at = sizeof(FileHeader); at < file->len; at += sizeof header + header.size) {
+        memcpy(&header, file->str + at, sizeof header);
+        if (header.type > CHUNK_NAMES)
+            continue;
+        size_t size = header.unpacked_size;
+        g_autofree uint8_t *bytes = g_malloc(size);
+        ZSTD_decompress(bytes, size, file->str + at + sizeof header, header.size);
+        for (int i = g_rand_int_range(random, 0, 4); i > 0; i--)
+            bytes[g_rand_int_range(random, 0, (gint32)size)] = g_rand_int(random);
+        chunk_writer_add(writer, header, &(ChunkPart){bytes, size}, 1);
+    }
+    chunk_writer_finish(writer);
+    chunk_writer_free(writer);
+}
+
+static void assert_keeps_the_contract(const Catalog *catalog, const Event *event, int64_t time) {
+    assert_true(event->kind < EVENT_KINDS && event->time >= time && event->time <= TIME_LIMIT);
+    const EventShape *shape = &event_shapes[event->kind];
+    assert_in_range(event->lane, 1, catalog->counts[LIST_LANES] - 1);
+    assert_true(catalog->lanes[event->lane].context < catalog->counts[LIST_CONTEXTS]);
+    assert_true(!shape->id || event->id < catalog->counts[shape->id]);
+    assert_true(!shape->other || event->other < catalog->counts[shape->other]);
+    assert_true(!event->args || args_valid(event->args, args_size(event->args)));
+    assert_true(g_utf8_validate(catalog_name(catalog, shape->id, event->id), -1, NULL));
+}
+
+TEST(nonsense_with_right_checksums_gives_valid_events) {
+    g_auto(Sample) sample = make_sample(3, 4, 90, 30);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 500; round++) {
+        g_autoptr(GString) file = g_string_new(NULL);
+        g_autoptr(Output) output = output_to_string(file);
+        write_spoilt(sample.file, output, random);
+        output_flush(output);
+        g_autoptr(Trace) trace = open_bytes(file->str, file->len);
+        int64_t time = -TIME_LIMIT;
+        const Event *events;
+        for (size_t count; (count = trace_next(trace, &events));)
+            for (size_t i = 0; i < count; time = events[i++].time)
+                assert_keeps_the_contract(trace->catalog, &events[i], time);
+    }
+}
+
 TEST(an_unknown_chunk_is_skipped) {
     g_auto(Sample) sample = make_sample(1, 2, 50, SIZE_MAX);
     ChunkHeader header = {.marker = CHUNK_MARKER, .type = 99, .size = 3};
@@ -275,6 +324,7 @@ int main(void) {
         cmocka_unit_test(two_files_keep_their_own_lanes_and_share_labels),
         cmocka_unit_test(a_file_cut_at_any_byte_keeps_its_whole_chunks),
         cmocka_unit_test(a_flipped_bit_costs_one_chunk_and_is_counted),
+        cmocka_unit_test(nonsense_with_right_checksums_gives_valid_events),
         cmocka_unit_test(an_unknown_chunk_is_skipped),
         cmocka_unit_test(a_full_disk_gives_an_error_and_a_partial_trace),
     };

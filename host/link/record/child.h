@@ -9,8 +9,8 @@
 
 typedef struct {
     int pid;
-    int status;     /* as a shell gives it; -1 while the program runs */
-    bool has_heirs; /* it has ended, but processes that it started have not */
+    int status;           /* as a shell gives it; -1 while the program runs */
+    bool has_heirs;       /* it has ended, but processes that it started have not */
     bool is_told_to_stop; /* a signal came when there was no program to pass it to */
     int gate, report;
     sigset_t signals, old_mask;

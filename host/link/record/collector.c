@@ -156,9 +156,10 @@ static Follower *adopt(Collector *collector, const tks_slot *slot) {
     if (!roster->is_watched)
         roster_refresh_name(roster, lane);
     Follower *follower = g_new(Follower, 1);
-    *follower = (Follower){.serial = thread.serial,
-                           .lane = lane,
-                           .process = processes_find(collector->processes, roster->catalog, &thread)};
+    *follower =
+        (Follower){.serial = thread.serial,
+                   .lane = lane,
+                   .process = processes_find(collector->processes, roster->catalog, &thread)};
     for (int i = 0; i < TKS_WRITERS; i++)
         follower->feeds[i] = (Feed){.follower = follower, .writer = &slot->writers[i]};
     follower->process->threads++;

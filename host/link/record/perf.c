@@ -72,7 +72,8 @@ bool perf_add(Perf *perf, int pid, struct perf_event_attr event, GError **error)
     event.exclude_kernel = event.exclude_hv = event.use_clockid = 1;
     event.clockid = CLOCK_MONOTONIC;
     guint before = perf->rings->len;
-    for (long processor = 0, count = sysconf(_SC_NPROCESSORS_CONF); processor < count; processor++) {
+    for (long processor = 0, count = sysconf(_SC_NPROCESSORS_CONF); processor < count;
+         processor++) {
         Ring ring = {.descriptor = (int)syscall(SYS_perf_event_open, &event, pid, (int)processor,
                                                 -1, PERF_FLAG_FD_CLOEXEC)};
         if (ring.descriptor < 0 && errno == ENODEV)

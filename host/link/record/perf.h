@@ -23,7 +23,8 @@ Perf *perf_new(void);
 void perf_free(Perf *perf);
 
 /* Opens an event, which starts at the process's next exec. The caller says what it counts and which
- * records it wants, and may add sample fields that follow PERF_SAMPLE_CPU, such as the call chain. */
+ * records it wants, and may add sample fields that follow PERF_SAMPLE_CPU, such as the call chain.
+ */
 bool perf_add(Perf *perf, int pid, struct perf_event_attr event, GError **error);
 
 /* The PerfRecords of all events up to that time. They hold until the next call. */

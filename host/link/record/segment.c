@@ -25,7 +25,8 @@ static void *attach_aligned(int id, size_t size) {
 static void make_pages(uint8_t *base, size_t size) {
     uint64_t end = tks_monotonic_ns() + MAKING_NS;
     size_t at = tks_arena_plan(base, size).blocks_at / HUGE_PAGE * HUGE_PAGE;
-    for (; at + HUGE_PAGE <= MIN(size, MOST_MADE_AHEAD) && tks_monotonic_ns() < end; at += HUGE_PAGE) {
+    for (; at + HUGE_PAGE <= MIN(size, MOST_MADE_AHEAD) && tks_monotonic_ns() < end;
+         at += HUGE_PAGE) {
         base[at] = 0;
         if (madvise(base + at, HUGE_PAGE, ADVICE_COLLAPSE) != 0)
             return;

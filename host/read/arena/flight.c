@@ -38,7 +38,8 @@ static uint32_t bytes_in(const tks_plan *plan, const tks_arena_block *block) {
     return MIN(block->used, plan->block_bytes - sizeof *block);
 }
 
-/* A running program may take a block while it is being copied. Then its header will have changed. */
+/* A running program may take a block while it is being copied. Then its header will have changed.
+ */
 static bool copy_block(Flight *flight, const Input *input, tks_arena_block *block) {
     uint64_t offset = (uint64_t)((uint8_t *)block - flight->plan.base);
     tks_arena_block after;
@@ -184,8 +185,14 @@ static Source *open_flight(Input *input, Catalog *catalog, G_GNUC_UNUSED const R
                   TKS_ARENA_VERSION);
         return NULL;
     }
-    void *copy = g_try_malloc0(header.size);
-    if (!copy) {
+    tks_plan plan = tks_arena_plan(NULL, header.size);
+    if (input->size <= plan.blocks_at) {
+        error_set(error, "byte %" PRIu64 ": the file was cut before its first event", input->size);
+        return NULL;
+    }
+    plan.blocks = MIN(plan.blocks, (input->size - plan.blocks_at) / plan.block_bytes + 1);
+    plan.base = g_try_malloc0(plan.blocks_at + (uint64_t)plan.blocks * plan.block_bytes);
+    if (!plan.base) {
         error_set(error, "no memory for its %s", units_bytes((int64_t)header.size).text);
         return NULL;
     }
@@ -194,7 +201,7 @@ static Source *open_flight(Input *input, Catalog *catalog, G_GNUC_UNUSED const R
     Flight *flight = g_new(Flight, 1);
     *flight = (Flight){.source = {.next = flight_next, .close = flight_close},
                        .catalog = catalog,
-                       .plan = tks_arena_plan(copy, header.size),
+                       .plan = plan,
                        .processes = processes_new(),
                        .blocks = g_ptr_array_new(),
                        .trails = g_ptr_array_new_with_free_func(g_free),

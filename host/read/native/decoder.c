@@ -357,7 +357,8 @@ static inline const QuickEvent *known_event(const Stream *stream, uint32_t tag) 
 
 static inline bool find_quick(const Stream *stream, uint32_t tag, QuickEvent *found) {
     bool is_delay = tag == TKS_KIND_BLOCK_SELF + TKS_BLOCK_DELAY && stream->task < TKS_SMALL_TASKS;
-    const QuickEvent *known = known_event(stream, is_delay ? TKS_ID_SWITCH + (uint32_t)stream->task : tag);
+    const QuickEvent *known =
+        known_event(stream, is_delay ? TKS_ID_SWITCH + (uint32_t)stream->task : tag);
     if (known)
         *found = is_delay ? (QuickEvent){known->id, EVENT_BLOCK, WAIT_SLEEP} : *known;
     return known != NULL;
@@ -390,11 +391,8 @@ static inline __attribute__((always_inline)) void run_quick(Stream *stream, bool
         ticks = then;
         if (!is_wide && found.kind == EVENT_SWITCH)
             stream->task = tag == TKS_KIND_IDLE ? TKS_IDLE : tag - TKS_ID_SWITCH;
-        *event = (Event){.time = time,
-                         .id = found.id,
-                         .lane = lane,
-                         .kind = found.kind,
-                         .detail = found.detail};
+        *event = (Event){
+            .time = time, .id = found.id, .lane = lane, .kind = found.kind, .detail = found.detail};
     }
     if (event == first)
         return;

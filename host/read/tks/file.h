@@ -28,9 +28,9 @@ typedef struct {
     Catalog *catalog;
     ZSTD_DCtx *zstd;
     GByteArray *packed;
-    GArray *places;           /* Place, in the order of the file */
-    IdMap ids[LISTS];         /* the file's ids to the catalog's */
-    GHashTable *stream_lanes; /* stream to a GArray of the file's lane ids */
+    GArray *places;       /* Place, in the order of the file */
+    IdMap ids[LISTS];     /* the file's ids to the catalog's */
+    GArray *stream_lanes; /* uint64_t: stream << 32 | the file's lane id; sorted once all are in */
     uint64_t names_size, held_size;
     uint64_t hidden_problems;
 } TksFile;

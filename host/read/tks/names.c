@@ -99,16 +99,6 @@ static void read_entry(TksFile *file, List list, const uint64_t *numbers,
     }
 }
 
-static void read_stream_lane(TksFile *file, uint32_t stream, Id lane) {
-    GArray *lanes = g_hash_table_lookup(file->stream_lanes, GUINT_TO_POINTER(stream));
-    if (!lanes) {
-        lanes = g_array_new(false, false, sizeof lane);
-        g_hash_table_insert(file->stream_lanes, GUINT_TO_POINTER(stream), lanes);
-    }
-    if (lane && lanes->len < CATALOG_LIMIT)
-        g_array_append_val(lanes, lane);
-}
-
 static void read_settings(TksFile *file, const uint64_t *numbers) {
     Catalog *catalog = file->catalog;
     catalog->low_priority_first |= numbers[0] != 0;
@@ -146,8 +136,10 @@ bool names_read(TksFile *file, Bytes bytes) {
             catalog_warn(file->catalog, "%s", record.texts[0]);
         else if (type == RECORD_SETTINGS)
             read_settings(file, record.numbers);
-        else if (type == RECORD_STREAM_LANE)
-            read_stream_lane(file, (uint32_t)record.numbers[0], (Id)record.numbers[1]);
+        else if (type == RECORD_STREAM_LANE && (Id)record.numbers[1] &&
+                 file->stream_lanes->len < 4 * CATALOG_LIMIT)
+            g_array_append_vals(file->stream_lanes,
+                                &(uint64_t){record.numbers[0] << 32 | (Id)record.numbers[1]}, 1);
     }
     return true;
 }

@@ -27,6 +27,10 @@ typedef struct {
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+static gint by_number(gconstpointer a, gconstpointer b) {
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 static gint by_stream(gconstpointer a, gconstpointer b) {
     return COMPARE(((const Place *)a)->stream, ((const Place *)b)->stream);
 }
@@ -121,7 +125,7 @@ static void reader_close(Source *source) {
     ZSTD_freeDCtx(file->zstd);
     g_byte_array_unref(file->packed);
     g_array_unref(file->places);
-    g_hash_table_unref(file->stream_lanes);
+    g_array_unref(file->stream_lanes);
     for (List list = LIST_NONE; list < LISTS; list++)
         id_map_clear(&file->ids[list]);
     g_free(reader);
@@ -147,14 +151,14 @@ static Source *open_tks(Input *input, Catalog *catalog, G_GNUC_UNUSED const Read
         return NULL;
     Reader *reader = g_new0(Reader, 1);
     reader->source = (Source){.next = reader_next, .seek = reader_seek, .close = reader_close};
-    reader->file = (TksFile){
-        .input = input,
-        .catalog = catalog,
-        .zstd = ZSTD_createDCtx(),
-        .packed = g_byte_array_new(),
-        .places = g_array_new(false, false, sizeof(Place)),
-        .stream_lanes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    reader->file = (TksFile){.input = input,
+                             .catalog = catalog,
+                             .zstd = ZSTD_createDCtx(),
+                             .packed = g_byte_array_new(),
+                             .places = g_array_new(false, false, sizeof(Place)),
+                             .stream_lanes = g_array_new(false, false, sizeof(uint64_t))};
     directory_read(&reader->file);
+    g_array_sort(reader->file.stream_lanes, by_number);
     reader->merged = merge_tracks(&reader->file, error);
     if (reader->merged)
         return &reader->source;

@@ -170,11 +170,19 @@ static void lose_rest(Track *track) {
                        place->is_missing ? "are missing before this chunk"
                                          : "are lost in a damaged chunk");
     place->is_reported = true;
-    GArray *lanes = g_hash_table_lookup(file->stream_lanes, GUINT_TO_POINTER(place->stream));
-    for (guint i = 0; lanes && i < lanes->len; i++) {
-        Id lane = names_id(file, LIST_LANES, g_array_index(lanes, Id, i));
+    const uint64_t *pairs = (const void *)file->stream_lanes->data;
+    size_t at = 0;
+    for (size_t high = file->stream_lanes->len; at < high;) {
+        size_t middle = (at + high) / 2;
+        if (pairs[middle] >> 32 < place->stream)
+            at = middle + 1;
+        else
+            high = middle;
+    }
+    for (; at < file->stream_lanes->len && pairs[at] >> 32 == place->stream; at++, lost = 0) {
+        Id lane = names_id(file, LIST_LANES, (Id)pairs[at]);
         Event *event = batch_add(&track->batch, EVENT_LOST, track->time, lane, 0);
-        event->value = i ? 0 : (int64_t)lost;
+        event->value = (int64_t)lost;
         event->detail = LOSS_DAMAGED;
     }
     track->done = track->count;

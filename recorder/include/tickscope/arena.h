@@ -1,9 +1,9 @@
 /* The memory that Linux programs share with their reader: a System V segment made by `tickscope
  * record`, or the file of a flight recorder. docs/format-arena.md is the specification.
  *
- * It holds a header, a table of sites, a slot for each living thread, and blocks of records. Nothing
- * in it is a lock that others wait for, and it is valid after every store, so any process may be
- * stopped or killed at any instruction. */
+ * It holds a header, a table of sites, a slot for each living thread, and blocks of records.
+ * Nothing in it is a lock that others wait for, and it is valid after every store, so any process
+ * may be stopped or killed at any instruction. */
 #ifndef TICKSCOPE_ARENA_H
 #define TICKSCOPE_ARENA_H
 
@@ -30,8 +30,9 @@
 #define TKS_LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define TKS_STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define TKS_ADD(place, value) __atomic_fetch_add(&(place), value, __ATOMIC_ACQ_REL)
-#define TKS_SWAP_IF(place, expected, value) \
-    __atomic_compare_exchange_n(&(place), expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+#define TKS_SWAP_IF(place, expected, value)                                         \
+    __atomic_compare_exchange_n(&(place), expected, value, false, __ATOMIC_ACQ_REL, \
+                                __ATOMIC_ACQUIRE)
 
 typedef enum {
     TKS_ARENA_DROP,   /* a collector frees blocks; with none free, events are dropped */
@@ -142,8 +143,8 @@ typedef struct {
     uint32_t next; /* in the writer's chain, set last of all; or in the stack of free blocks */
     uint32_t used; /* bytes of records, once sealed */
     uint32_t slot, writer, sequence;
-    uint64_t lost;       /* the writer's count when the block was opened */
-    tks_clock_pair time; /* the first record's delta counts from these ticks */
+    uint64_t lost;           /* the writer's count when the block was opened */
+    tks_clock_pair time;     /* the first record's delta counts from these ticks */
     uint32_t opened, sealed; /* the arena's blocks_opened at those moments */
     uint64_t reserved;
     tks_thread thread;
@@ -189,7 +190,8 @@ static inline tks_arena_block *tks_plan_block(const tks_plan *plan, uint32_t num
     return (tks_arena_block *)(void *)(plan->base + offset);
 }
 
-/* Freed blocks are used again first, so a program that its collector keeps up with stays in these. */
+/* Freed blocks are used again first, so a program that its collector keeps up with stays in these.
+ */
 #define TKS_WARM_BLOCKS 256U
 
 /* Maps the pages of some blocks at once, which costs far less than a fault for each. */

@@ -28,7 +28,8 @@ static uint32_t take_oldest_block(const tks_session *session) {
         tks_arena_block *block = tks_plan_block(&session->plan, number);
         uint32_t state = TKS_LOAD(block->state);
         if (state == TKS_BLOCK_SEALED && tries < session->plan.blocks &&
-            tks_windows_hold(session->arena->windows, TKS_MOST_WINDOWS, TKS_LOAD(block->opened), TKS_LOAD(block->sealed)))
+            tks_windows_hold(session->arena->windows, TKS_MOST_WINDOWS, TKS_LOAD(block->opened),
+                             TKS_LOAD(block->sealed)))
             continue;
         if ((state == TKS_BLOCK_UNUSED || state == TKS_BLOCK_SEALED) &&
             TKS_SWAP_IF(block->state, &state, TKS_BLOCK_TAKEN))

@@ -11,15 +11,24 @@ uint8_t tks_is_off_;
 static tks_session session;
 static bool has_looked;
 
+/* In a program built with ThreadSanitizer. It cannot see memory pass from thread to thread by way
+ * of another process, and would report races in the C library calls that fill the arena. */
+__attribute__((weak)) void AnnotateIgnoreWritesBegin(const char *file, int line);
+__attribute__((weak)) void AnnotateIgnoreWritesEnd(const char *file, int line);
+
 tks_shelter tks_shelter_enter(void) {
     tks_shelter shelter = {.error = errno};
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &shelter.mask);
+    if (AnnotateIgnoreWritesBegin)
+        AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     return shelter;
 }
 
 void tks_shelter_leave(const tks_shelter *shelter) {
+    if (AnnotateIgnoreWritesEnd)
+        AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
     pthread_sigmask(SIG_SETMASK, &shelter->mask, NULL);
     errno = shelter->error;
 }

@@ -43,7 +43,7 @@ tks_arena *tks_flight_map(const char *setting);
 
 /* threads.c */
 extern TKS_THREAD_LOCAL tks_writer *tks_quick_writer; /* null unless the fast path may be used */
-tks_slot *tks_this_slot(const tks_session *session); /* null, with one event counted, if none */
+tks_slot *tks_this_slot(const tks_session *session);  /* null, with one event counted, if none */
 void tks_forget_slot(void);
 
 /* blocks.c */

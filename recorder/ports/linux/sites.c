@@ -70,22 +70,28 @@ static uint32_t find_or_add(const tks_plan *plan, const wanted_site *wanted) {
     }
 }
 
+static uint32_t number_of(wanted_site wanted) {
+    const tks_session *session = tks_session_get();
+    if (!session->arena)
+        return NO_SITE;
+    tks_shelter shelter = tks_shelter_enter();
+    uint32_t number = find_or_add(&session->plan, &wanted);
+    tks_shelter_leave(&shelter);
+    return number;
+}
+
 uint32_t tks_find_site_(uint32_t *cache, uint32_t line_and_kind, uint32_t types, const char *name,
                         const char *file, const char *category) {
-    const tks_session *session = tks_session_get();
-    wanted_site wanted = describe(line_and_kind, types, name, file, category);
-    uint32_t number = session->arena ? find_or_add(&session->plan, &wanted) : NO_SITE;
+    uint32_t number = number_of(describe(line_and_kind, types, name, file, category));
     /* The reader takes an id that it does not know for a loss, and so keeps the spans straight. */
-    uint32_t id = TKS_ID_SITE + (number == NO_SITE ? session->plan.sites : number);
+    uint32_t id = TKS_ID_SITE + (number == NO_SITE ? tks_session_get()->plan.sites : number);
     TKS_STORE(*cache, id);
     return id;
 }
 
 static uint8_t *find_switch(const char *name) {
-    const tks_session *session = tks_session_get();
-    wanted_site wanted = describe(TKS_KIND_CATEGORY, 0, "", "", name);
-    uint32_t number = session->arena ? find_or_add(&session->plan, &wanted) : NO_SITE;
-    return number == NO_SITE ? NULL : &session->muted[number];
+    uint32_t number = number_of(describe(TKS_KIND_CATEGORY, 0, "", "", name));
+    return number == NO_SITE ? NULL : &tks_session_get()->muted[number];
 }
 
 const uint8_t *tks_find_category_(const uint8_t **cache, const char *name) {

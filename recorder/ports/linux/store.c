@@ -29,8 +29,9 @@ TKS_INLINE_ void append(tks_writer *writer, uint64_t at, uint64_t now, uint32_t 
     memcpy(record + 4, &tag, 4);
     if (count >= TKS_SIZE_LONG)
         memcpy(record + HEAD_BYTES, &count, 4);
-    if (count)
-        memcpy(record + record_bytes(count) - 4 * count, words, 4 * count);
+    volatile uint32_t *payload = (uint32_t *)(void *)(record + record_bytes(count)) - count;
+    for (uint32_t i = 0; i < count; i++) /* for so few words, quicker than a call to memcpy */
+        payload[i] = words[i];
     writer->ticks = now;
     TKS_STORE(writer->at, at + record_bytes(count));
 }

@@ -35,22 +35,22 @@ TKS_EXTERN_ TKS_UNTRACED_ void tks_port_identify(tks_kind kind, tks_type type, u
 #define tks_port_put_text(id, types, packed) TKS_IF_RECORDING_(tks_put_text_(id, types, packed))
 #define tks_port_running(task) ((void)(task))
 
-#define TKS_PORT_SITE(id, kind, name, types)                                                    \
-    do {                                                                                        \
-        static uint32_t tks_site_;                                                              \
-        (id) = __atomic_load_n(&tks_site_, __ATOMIC_ACQUIRE);                                   \
-        if (__builtin_expect(!(id), 0))                                                         \
+#define TKS_PORT_SITE(id, kind, name, types)                                                   \
+    do {                                                                                       \
+        static uint32_t tks_site_;                                                             \
+        (id) = __atomic_load_n(&tks_site_, __ATOMIC_ACQUIRE);                                  \
+        if (__builtin_expect(!(id), 0))                                                        \
             (id) = tks_find_site_(&tks_site_, __LINE__ << 8 | (kind), (uint32_t)(types), name, \
-                                  __FILE__, TKS_CATEGORY_NAME_);                                \
+                                  __FILE__, TKS_CATEGORY_NAME_);                               \
     } while (0)
 
-#define TKS_CATEGORY_IS_ON_()                                                         \
-    __extension__({                                                                   \
-        static const uint8_t *tks_cache_;                                             \
-        const uint8_t *tks_muted_ = __atomic_load_n(&tks_cache_, __ATOMIC_ACQUIRE);   \
-        if (__builtin_expect(!tks_muted_, 0))                                         \
+#define TKS_CATEGORY_IS_ON_()                                                        \
+    __extension__({                                                                  \
+        static const uint8_t *tks_cache_;                                            \
+        const uint8_t *tks_muted_ = __atomic_load_n(&tks_cache_, __ATOMIC_ACQUIRE);  \
+        if (__builtin_expect(!tks_muted_, 0))                                        \
             tks_muted_ = tks_find_category_(&tks_cache_, TKS_STRING_(TKS_CATEGORY)); \
-        !__atomic_load_n(tks_muted_, __ATOMIC_RELAXED);                               \
+        !__atomic_load_n(tks_muted_, __ATOMIC_RELAXED);                              \
     })
 #define TKS_NO_CATEGORY_() 1
 #define TKS_PORT_ON() \
