@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SPANS BUILD_DIR "/bench/linux/spans"
-#define WITH_LTTNG SOURCE_DIR "/bench/linux/with-lttng"
+#define SPANS (BUILD_DIR "/bench/linux/spans")
+#define SPANS_UFTRACE (BUILD_DIR "/bench/linux/spans-uftrace")
+#define SPANS_LTTNG (BUILD_DIR "/bench/linux/spans-lttng")
+#define WITH_LTTNG (SOURCE_DIR "/bench/linux/with-lttng")
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define RECORD(path, ...) WORDS(TOOL_PATH, "record", "-o", path, __VA_ARGS__)
 
@@ -94,17 +96,16 @@ static Speeds measure_peers(void) {
     least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
     bench_figure("uftrace",
                  least_printed(1, WORDS("uftrace", "record", "--no-libcall", "--no-event", "-d",
-                                        uftrace, SPANS "-uftrace", "empty", count, "1")),
+                                        uftrace, SPANS_UFTRACE, "empty", count, "1")),
                  "ns", NO_TARGET, 0);
     bench_figure("  on disk", folder_size(uftrace) / PEER_SPANS, "bytes", NO_TARGET, 0);
     bench_figure("LTTng",
-                 least_printed(1, WORDS(WITH_LTTNG, lttng, SPANS "-lttng", "empty", count, "1")),
-                 "ns", NO_TARGET, 0);
+                 least_printed(1, WORDS(WITH_LTTNG, lttng, SPANS_LTTNG, "empty", count, "1")), "ns",
+                 NO_TARGET, 0);
     bench_figure("  on disk", folder_size(lttng) / PEER_SPANS, "bytes", NO_TARGET, 0);
-    bench_figure(
-        "  no reader",
-        least_printed(1, WORDS(WITH_LTTNG, "-", SPANS "-lttng", "empty", "500000000", "1")), "ns",
-        NO_TARGET, 0);
+    bench_figure("  no reader",
+                 least_printed(1, WORDS(WITH_LTTNG, "-", SPANS_LTTNG, "empty", "500000000", "1")),
+                 "ns", NO_TARGET, 0);
     double millions = 2e-6 * PEER_SPANS;
     Speeds speeds = {millions /
                          bench_program(3, 0, WORDS("uftrace", "report", "-d", uftrace)).seconds,

@@ -55,12 +55,14 @@ static UNTRACED void make_jittered_spans(void) {
     uint32_t random = 1;
     for (long i = count; i; i--) {
         jitter(&random);
+        /* NOLINTBEGIN(bugprone-branch-clone): only tickscope takes the names */
         if (random >> 16 & 1)
             SPAN("read", jitter(&random));
         else if (random >> 17 & 1)
             SPAN("filter", jitter(&random));
         else
             SPAN("write", jitter(&random));
+        /* NOLINTEND(bugprone-branch-clone) */
     }
 }
 

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define TOOL_PATH BUILD_DIR "/tickscope"
+#define TOOL_PATH (BUILD_DIR "/tickscope")
 
 typedef enum {
     NO_TARGET,

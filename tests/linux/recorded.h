@@ -4,7 +4,7 @@
 
 #include "support/test.h"
 
-#define SUBJECT BUILD_DIR "/tests/linux/linux-subject"
+#define SUBJECT (BUILD_DIR "/tests/linux/linux-subject")
 
 typedef struct {
     Run run;
@@ -20,6 +20,6 @@ int64_t span_figure(const Recorded *recorded, const char *span, const char *key)
 int64_t instant_count(const Recorded *recorded, const char *name);
 
 /* For the scenario `dies`: the counter has no hole, and goes up to what was finished. */
-void assert_nothing_finished_is_missing(const char *trace, const Recorded *recorded);
+void assert_nothing_finished_is_missing(const char *path, const Recorded *recorded);
 
 #endif

@@ -187,13 +187,15 @@ static void plugins(void) {
     printf("%ld\n", count_mappings());
 }
 
-/* Counts up until the signal ARGUMENT kills it at some random instruction. */
+/* Kills a counting child at some random instruction, then dies of the signal ARGUMENT. */
 static void dies(void) {
     long *finished = mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t counter = fork();
-    for (long count = 1; counter == 0; count++) {
-        TKS_COUNTER("count", count);
-        __atomic_store_n(finished, count, __ATOMIC_RELEASE);
+    if (counter == 0) {
+        for (long count = 1;; count++) {
+            TKS_COUNTER("count", count);
+            __atomic_store_n(finished, count, __ATOMIC_RELEASE);
+        }
     }
     while (__atomic_load_n(finished, __ATOMIC_ACQUIRE) < 100000)
         usleep(100);

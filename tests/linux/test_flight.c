@@ -48,7 +48,8 @@ TEST(a_restart_keeps_the_run_before) {
     g_auto(Recorded) second = FLY("", 0, "few_spans");
     assert_int_equal(span_figure(&second, "work", "count"), 10);
     g_autoptr(Json) older = TOOL_JSON("report", scratch_path("flight.old"));
-    assert_int_equal(json_int(json_named(older, "spans", "work"), "count"), 100000);
+    assert_int_equal(json_int(json_named(older, "spans", "work"), "count"),
+                     span_figure(&first, "work", "count"));
 }
 
 TEST(a_bad_setting_is_told_and_harms_nothing) {
@@ -84,7 +85,8 @@ TEST(a_cut_or_corrupt_file_gives_what_decodes) {
     g_autofree char *bytes = NULL;
     size_t size = 0;
     assert_true(g_file_get_contents(FLIGHT, &bytes, &size, NULL));
-    assert_in_range(read_in_order(bytes, size / 2, true), 1000, read_in_order(bytes, size, false));
+    assert_in_range(read_in_order(bytes, size / 2, true), 1000,
+                    json_int(recorded.report, "events"));
     tks_plan plan = tks_arena_plan(bytes, size);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 300; round++) {

@@ -34,7 +34,7 @@ TEST(threads_are_named_and_the_status_is_passed_on) {
 }
 
 TEST(cpp_sites_work_through_the_shared_library) {
-    g_auto(Recorded) recorded = RECORD(0, BUILD_DIR "/tests/linux/linux-templates");
+    g_auto(Recorded) recorded = RECORD(0, (BUILD_DIR "/tests/linux/linux-templates"));
     assert_int_equal(span_figure(&recorded, "template", "count"), 3);
     assert_int_equal(span_figure(&recorded, "static object", "count"), 1);
     assert_int_equal(span_figure(&recorded, "made at run time", "count"), 1);

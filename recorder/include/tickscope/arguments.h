@@ -94,9 +94,9 @@ TKS_OVERLOAD_(const volatile void *, TKS_ARG_POINTER_, tks_pack_pointer_)
     pack,
 /* The conditional promotes small integers and bit-fields, and leaves floats and pointers be. */
 #define TKS_TYPE_OF_(x) \
-    _Generic(0 ? (x) : (x), TKS_C_TYPES_(TKS_CODE_CASE_) default : TKS_ARG_POINTER_)
+    _Generic(0 ? 0 : (x), TKS_C_TYPES_(TKS_CODE_CASE_) default : TKS_ARG_POINTER_)
 #define TKS_PACKER_(x) \
-    _Generic(0 ? (x) : (x), TKS_C_TYPES_(TKS_PACK_CASE_) default : tks_pack_pointer_)
+    _Generic(0 ? 0 : (x), TKS_C_TYPES_(TKS_PACK_CASE_) default : tks_pack_pointer_)
 #endif
 
 /* TKS_EACH_(F, first, a, b) is F(a, 1) F(b, 0): the number is of the arguments still to come. */
