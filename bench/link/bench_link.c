@@ -50,13 +50,13 @@ static bool count_traffic(const char *name, const char *title, Bound instruction
     double bytes = bench_file_size(path);
     bool is_met = bench_figure("events missing from the stream",
                                events - json_number(report, "events"), "", AT_MOST, 0);
-    is_met &= bench_figure("on the link, with framing and names", bytes / events, "B/event",
-                           AT_MOST, 3);
+    is_met &=
+        bench_figure("on the link, with framing and names", bytes / events, "B/event", AT_MOST, 3);
     is_met &= bench_figure("against SystemView's encoding", bytes / systemview_size(path), "x",
                            AT_MOST, 0.99);
-    is_met &= bench_figure("record plus drain",
-                           printed(text, "ticks=") / TICKS_PER_INSTRUCTION / events, "instructions",
-                           instruction_bound, 45);
+    is_met &=
+        bench_figure("record plus drain", printed(text, "ticks=") / TICKS_PER_INSTRUCTION / events,
+                     "instructions", instruction_bound, 45);
     bench_figure("a drain with nothing to send", printed(text, "idle=") / TICKS_PER_INSTRUCTION,
                  "instructions", NO_TARGET, 0);
     return is_met;
@@ -75,15 +75,18 @@ static void time_capture(void) {
     const char *input = scratch_file("long.stream", bytes->str, (gssize)bytes->len);
     double megabytes = (double)bytes->len / 1e6;
     g_string_free(g_steal_pointer(&bytes), true);
-    Cost cost = bench_program(3, 0,
-                              (const char *const[]){"sh", "-c", "cat \"$1\" | \"$0\" capture - -o \"$2\" 2>/dev/null",
-                                                    TOOL_PATH, input, scratch_path("long.tks"), NULL});
-    bench_figure("capture from a pipe to a .tks file", megabytes / cost.seconds, "MB/s", AT_LEAST, 50);
+    Cost cost = bench_program(
+        3, 0,
+        (const char *const[]){"sh", "-c", "cat \"$1\" | \"$0\" capture - -o \"$2\" 2>/dev/null",
+                              TOOL_PATH, input, scratch_path("long.tks"), NULL});
+    bench_figure("capture from a pipe to a .tks file", megabytes / cost.seconds, "MB/s", AT_LEAST,
+                 50);
 }
 
 int main(int count, char **words) {
     bool only_counts = count > 1 && g_str_equal(words[1], "--counts");
-    bool is_met = count_traffic("link-irregular", "Link: 1 kHz, random tasks and times (the worst case)", NO_TARGET);
+    bool is_met = count_traffic("link-irregular",
+                                "Link: 1 kHz, random tasks and times (the worst case)", NO_TARGET);
     is_met &= count_traffic("link-periodic", "Link: 1 kHz, periodic tasks with jitter", AT_MOST);
     if (only_counts)
         return !is_met;

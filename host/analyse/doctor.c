@@ -33,7 +33,7 @@ struct Doctor {
     const Machine *machine;
     int64_t tick_hz;
     int64_t counts[EVENT_KINDS];
-    int64_t yields; /* exits to the scheduler, which some kernels record from tasks too */
+    int64_t yields;           /* exits to the scheduler, which some kernels record from tasks too */
     int64_t last_time, moves; /* of the clock, from one event to the next */
     Id tick_lane;
     Rhythm tick_records, tick_interrupts;
@@ -80,7 +80,8 @@ Doctor *doctor_start(Machine *machine, int64_t tick_hz) {
     Doctor *doctor = g_new(Doctor, 1);
     *doctor = (Doctor){.machine = machine, .tick_hz = tick_hz, .document = document_new()};
     doctor->findings = document_table(doctor->document, "findings", NULL, columns);
-    machine_observe(machine, (Observer){.data = doctor, .kinds = ALL_KINDS, .on_event = note_event});
+    machine_observe(machine,
+                    (Observer){.data = doctor, .kinds = ALL_KINDS, .on_event = note_event});
     return doctor;
 }
 
@@ -111,8 +112,8 @@ static G_GNUC_PRINTF(5, 6) void find(Doctor *doctor, Severity severity, const ch
 
 void doctor_add_obstacle(Doctor *doctor, const char *message) {
     if (strstr(message, ELF_OF_ANOTHER_BUILD))
-        find(doctor, FAULT, "Wrong ELF", "Give the ELF file that was flashed, or flash this one.", "%s",
-             message);
+        find(doctor, FAULT, "Wrong ELF", "Give the ELF file that was flashed, or flash this one.",
+             "%s", message);
     else
         find(doctor, FAULT, "No events", NULL, "%s", message);
 }
@@ -144,8 +145,9 @@ static double usual_tick_rate(double hertz) {
 }
 
 static bool check_tick(Doctor *doctor) {
-    const Histogram *periods = doctor->tick_records.periods.count ? &doctor->tick_records.periods
-                                                                  : &doctor->tick_interrupts.periods;
+    const Histogram *periods = doctor->tick_records.periods.count
+                                   ? &doctor->tick_records.periods
+                                   : &doctor->tick_interrupts.periods;
     if (periods->count < ENOUGH) {
         if (doctor->tick_hz)
             find(doctor, DOUBT, "No tick", "Record the tick's interrupt, and name it SysTick.",
@@ -153,7 +155,8 @@ static bool check_tick(Doctor *doctor) {
         return false;
     }
     int64_t period = MAX(histogram_percentile(periods, 0.5), 1);
-    double hertz = doctor->tick_hz ? (double)doctor->tick_hz : usual_tick_rate(1e9 / (double)period);
+    double hertz =
+        doctor->tick_hz ? (double)doctor->tick_hz : usual_tick_rate(1e9 / (double)period);
     double pace = (double)period * hertz / 1e9;
     g_autofree char *evidence = g_strdup_printf(
         "the kernel's tick comes every %s by this clock, but %s %s", units_time(period).text,
@@ -169,7 +172,8 @@ static void check_pace(Doctor *doctor) {
     const char *margin = text ? strrchr(text, ' ') : NULL;
     double pace = fact_number(doctor, FACT_PACE);
     g_autofree char *evidence = g_strdup_printf(
-        "%.3f s passed in the trace for each second on the host, as only an emulator should show", pace);
+        "%.3f s passed in the trace for each second on the host, as only an emulator should show",
+        pace);
     if (margin && fabs(pace - 1) > g_ascii_strtod(margin, NULL) + RATE_TOLERANCE)
         find_rate(doctor, FAULT, pace, evidence);
 }
@@ -226,8 +230,9 @@ static void check_names(Doctor *doctor) {
 static void check_hooks(Doctor *doctor) {
     const Machine *machine = doctor->machine;
     const int64_t *counts = doctor->counts;
-    const char *adapter = "Include the kernel's adapter in its configuration header, after anything "
-                          "else that defines trace hooks, and rebuild the kernel itself.";
+    const char *adapter =
+        "Include the kernel's adapter in its configuration header, after anything "
+        "else that defines trace hooks, and rebuild the kernel itself.";
     bool has_cores = false, has_idle = false;
     for (Id id = 1; id < machine->lane_count; id++)
         has_cores |= machine->lanes[id].is_core;
@@ -237,8 +242,9 @@ static void check_hooks(Doctor *doctor) {
                 "Look for a return between TKS_BEGIN and TKS_END, or use TKS_SCOPE.");
     if (!has_cores || machine->events < ENOUGH)
         return;
-    check_pairs(doctor, EVENT_ISR_ENTER, EVENT_ISR_EXIT, "interrupts",
-                "Call TKS_ISR_ENTER first in each handler, and TKS_ISR_EXIT on every way out of it.");
+    check_pairs(
+        doctor, EVENT_ISR_ENTER, EVENT_ISR_EXIT, "interrupts",
+        "Call TKS_ISR_ENTER first in each handler, and TKS_ISR_EXIT on every way out of it.");
     if (!counts[EVENT_SWITCH])
         find(doctor, counts[EVENT_READY] >= ENOUGH ? FAULT : DOUBT, "Hooks missing", adapter,
              "no task switch was recorded, as is right only with no kernel");
@@ -246,7 +252,8 @@ static void check_hooks(Doctor *doctor) {
         find(doctor, DOUBT, "Hooks missing", adapter,
              "no task is ever made ready, so waits and latencies are not known");
     if (counts[EVENT_SWITCH] >= ENOUGH && !has_idle)
-        find(doctor, DOUBT, "Hooks missing", "Call tks_idle, or create the idle task with tks_idle_task_create.",
+        find(doctor, DOUBT, "Hooks missing",
+             "Call tks_idle, or create the idle task with tks_idle_task_create.",
              "the processor is never idle, so its load may be wrong");
     if (!counts[EVENT_ISR_ENTER])
         find(doctor, DOUBT, "Hooks missing", "Put TKS_ISR_ENTER and TKS_ISR_EXIT in the handlers.",
@@ -262,8 +269,8 @@ static void check_drops(Doctor *doctor) {
     double seconds = (double)(machine->now - machine->start) / 1e9;
     double needed = fact_number(doctor, "link") / (double)machine->events * produced / seconds;
     bool is_one_shot = g_strcmp0(catalog_fact(machine->catalog, "mode"), "one-shot") == 0;
-    g_autofree char *loss = g_strdup_printf("%s events (%s) were dropped", units_count(drops->events).text,
-                                            units_share(share).text);
+    g_autofree char *loss = g_strdup_printf(
+        "%s events (%s) were dropped", units_count(drops->events).text, units_share(share).text);
     g_autofree char *need =
         needed > 0 && needed < 1e12
             ? g_strdup_printf(" All of them need about %s a second, or %s baud.",
@@ -277,7 +284,8 @@ static void check_drops(Doctor *doctor) {
              "Give it more room, call tks_stop once it holds enough, or use TKS_RING.",
              "%s after it filled", loss);
     else if (share > STEADY_LOSS && drops->count > 2)
-        find(doctor, FAULT, "Link too slow", faster, "%s, in %s gaps", loss, units_count(drops->count).text);
+        find(doctor, FAULT, "Link too slow", faster, "%s, in %s gaps", loss,
+             units_count(drops->count).text);
     else
         find(doctor, FAULT, "Buffer too small",
              "The link keeps up but for bursts or pauses: enlarge the buffer, or drain more often.",
@@ -300,9 +308,11 @@ static void check_damage(Doctor *doctor) {
         find(doctor, FAULT, "Link loses bytes",
              "Send every byte that tks_drain yields. On a serial port, check the baud rate and "
              "wiring; with DMA or RTT, keep the bytes out of the data cache.",
-             "the stream is damaged in %s place(s)", units_count(doctor->losses[LOSS_DAMAGED].count).text);
+             "the stream is damaged in %s place(s)",
+             units_count(doctor->losses[LOSS_DAMAGED].count).text);
     if (doctor->losses[LOSS_RESET].count)
-        find(doctor, DOUBT, "Target restarts", "If that was not meant, tks_recover shows what led to it.",
+        find(doctor, DOUBT, "Target restarts",
+             "If that was not meant, tks_recover shows what led to it.",
              "a new recording began during this one");
     for (guint i = 0; i < catalog->problems->len; i++)
         find(doctor, catalog->is_damaged ? FAULT : DOUBT, "In reading", NULL, "%s",
@@ -317,7 +327,8 @@ Document *doctor_conclude(Doctor *doctor, size_t *faults) {
                                      {0}};
     const Machine *machine = doctor->machine;
     if (machine->events == 0 && doctor->faults == 0)
-        find(doctor, FAULT, "No events", "Call tks_start first, and check that TKS_ENABLED is not 0.",
+        find(doctor, FAULT, "No events",
+             "Call tks_start first, and check that TKS_ENABLED is not 0.",
              "the recording is empty");
     check_clock(doctor);
     check_hooks(doctor);

@@ -94,6 +94,12 @@ static int64_t busy_ns(const Document *report, size_t row) {
            core_ns(report, row, "scheduler_ns");
 }
 
+static const char *running_name(const Machine *machine, const LaneState *lane) {
+    if (lane->task)
+        return machine->catalog->contexts[lane->task].name;
+    return lane->idle_activity == ACTIVITY_SCHEDULER ? "(scheduler)" : "(not known)";
+}
+
 /* Returns the time for which the cores were watched, of which a task's load is a share. */
 static int64_t add_cores(Glance *glance, const Document *now, const Document *before,
                          Document *document) {
@@ -114,8 +120,9 @@ static int64_t add_cores(Glance *glance, const Document *now, const Document *be
         bool is_known = table_cell(document_find(now, "cores"), row, "load")->content;
         int64_t ticks = per_id(glance->ticks, Ticks, id)->count;
         TABLE_ROW(table, cell_text(machine->catalog->lanes[id].name),
-                  cell_text(catalog_name(machine->catalog, LIST_CONTEXTS, machine->lanes[id].task)),
-                  cell_if(ticks, cell_int(ticks)), cell_if(is_known, cell_share(busy, busy + idle)));
+                  cell_text(running_name(machine, &machine->lanes[id])),
+                  cell_if(ticks, cell_int(ticks)),
+                  cell_if(is_known, cell_share(busy, busy + idle)));
         watched = MAX(watched, is_known ? busy + idle : 0);
     }
     return watched ? watched : total(now, "duration_ns") - total(before, "duration_ns");
@@ -164,7 +171,8 @@ static void add_contexts(Glance *glance, const Document *now, const Document *be
     for (size_t i = 0; i < stacks->row_count; i++) {
         Row *row = row_named(rows, table_cell(stacks, i, "name")->text);
         row->stack = *table_cell(stacks, i, "used_bytes");
-        row->fill = cell_toned(table_cell(stacks, i, "headroom_bytes")->tone, *table_cell(stacks, i, "fill"));
+        row->fill = cell_toned(table_cell(stacks, i, "headroom_bytes")->tone,
+                               *table_cell(stacks, i, "fill"));
     }
     Table *table = document_table(document, "contexts", "", columns);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(rows), (GCompareFunc)strcmp);
@@ -172,8 +180,9 @@ static void add_contexts(Glance *glance, const Document *now, const Document *be
         const Row *row = row_named(rows, name->data);
         if (row->kind.content)
             TABLE_ROW(table, cell_text(name->data), row->kind, row->priority,
-                      cell_share(CLAMP(row->run_ns, 0, watched_ns), watched_ns), cell_int(row->run_ns),
-                      cell_int(row->runs), cell_if(row->jobs, cell_int(row->jobs)), row->stack, row->fill);
+                      cell_share(CLAMP(row->run_ns, 0, watched_ns), watched_ns),
+                      cell_int(row->run_ns), cell_int(row->runs),
+                      cell_if(row->jobs, cell_int(row->jobs)), row->stack, row->fill);
     }
     table_sort(table, "run_ns");
 }
@@ -192,16 +201,20 @@ static void add_part(const Document *report, const char *key, const Column *colu
 }
 
 static void add_logs(const Glance *glance, Document *document) {
-    static const Column columns[] = {
-        {"time_ns", "time", CELL_MOMENT}, {"level", NULL, CELL_TEXT}, {"text", "log", CELL_TEXT}, {0}};
+    static const Column columns[] = {{"time_ns", "time", CELL_MOMENT},
+                                     {"level", NULL, CELL_TEXT},
+                                     {"text", "log", CELL_TEXT},
+                                     {0}};
     static const Tone tones[LOG_LEVELS] = {TONE_PLAIN, TONE_WARNING, TONE_BAD};
     Table *table = document_table(document, "logs", "", columns);
-    for (size_t i = MAX(glance->logs.count, LATEST_LOGS) - LATEST_LOGS; i < glance->logs.count; i++) {
+    for (size_t i = MAX(glance->logs.count, LATEST_LOGS) - LATEST_LOGS; i < glance->logs.count;
+         i++) {
         const Event *log = &glance->logs.events[i];
         g_autoptr(GString) text = g_string_new(NULL);
         log_append_text(text, glance->machine->catalog->labels[log->id].name, log->args);
-        TABLE_ROW(table, cell_int(log->time), cell_text(event_detail_name(log)),
-                  cell_toned(tones[MIN(log->detail, LOG_LEVEL_ERROR)], cell_text(g_strchomp(text->str))));
+        TABLE_ROW(
+            table, cell_int(log->time), cell_text(event_detail_name(log)),
+            cell_toned(tones[MIN(log->detail, LOG_LEVEL_ERROR)], cell_text(g_strchomp(text->str))));
     }
 }
 
@@ -209,7 +222,8 @@ static void forget_old_reports(Glance *glance, const Document *now) {
     for (GQueue *earlier = &glance->earlier;
          earlier->length > MOST_EARLIER_REPORTS ||
          (earlier->length > 1 &&
-          total(now, "duration_ns") - total(earlier->head->next->data, "duration_ns") >= LOAD_WINDOW_NS);)
+          total(now, "duration_ns") - total(earlier->head->next->data, "duration_ns") >=
+              LOAD_WINDOW_NS);)
         document_free(g_queue_pop_head(earlier));
 }
 

@@ -30,9 +30,9 @@ typedef struct {
 } Capture;
 
 static char *describe(const LiveFigures *figures) {
-    return g_strdup_printf("%s events, %s lost, from %s", units_count((int64_t)figures->events).text,
-                           units_count((int64_t)figures->lost_events).text,
-                           units_bytes((int64_t)figures->bytes).text);
+    return g_strdup_printf(
+        "%s events, %s lost, from %s", units_count((int64_t)figures->events).text,
+        units_count((int64_t)figures->lost_events).text, units_bytes((int64_t)figures->bytes).text);
 }
 
 /* The cursor is left at the start of the line, so that a message replaces it. */
@@ -62,7 +62,8 @@ static bool flush(Capture *capture, GError **error) {
 
 static void copy_events(Capture *capture, GError **error) {
     int64_t flush_at = g_get_monotonic_time() + FLUSH_US;
-    for (const Batch *batch; !capture->output->error && (batch = live_next(capture->live, error));) {
+    for (const Batch *batch;
+         !capture->output->error && (batch = live_next(capture->live, error));) {
         tks_writer_write(capture->writer, batch->events, batch->count);
         if (g_get_monotonic_time() < flush_at)
             continue;
@@ -81,7 +82,8 @@ static int run(char **arguments) {
     }
     g_autoptr(Output) output = cli_open_output(output_path, arguments, false, &error);
     g_autoptr(Catalog) catalog = catalog_new();
-    g_autoptr(Live) live = output ? live_open(arguments[0], &cli_link_options, catalog, &error) : NULL;
+    g_autoptr(Live) live =
+        output ? live_open(arguments[0], &cli_link_options, catalog, &error) : NULL;
     if (!live)
         return cli_fail(error);
     g_autoptr(TksWriter) writer = tks_writer_new(output, catalog);

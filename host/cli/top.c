@@ -44,9 +44,11 @@ static void add_link(Top *top, Document *document) {
     }
     int64_t rate = (int64_t)((double)(now.bytes - then->bytes) * 1e9 /
                              (double)MAX(now.elapsed_ns - then->elapsed_ns, 1));
+    /* USB and pseudo-terminals ignore the baud rate. */
+    bool is_limited = rate < now.most_bytes_per_second + now.most_bytes_per_second / 10;
     TABLE_ROW(document_record(document, "link", "", columns), cell_int(rate),
-              cell_share(rate, now.most_bytes_per_second), cell_int((int64_t)now.bytes),
-              cell_int((int64_t)now.link.skipped_bytes),
+              cell_if(is_limited, cell_share(rate, now.most_bytes_per_second)),
+              cell_int((int64_t)now.bytes), cell_int((int64_t)now.link.skipped_bytes),
               cell_toned(now.link.missing_frames ? TONE_BAD : TONE_PLAIN,
                          cell_int((int64_t)now.link.missing_frames)),
               cell_int((int64_t)MAX(now.link.recordings, 1) - 1));
@@ -120,7 +122,8 @@ static void watch(Top *top, GError **error) {
         system_catch_interrupts();
         screen_enter();
     }
-    while (!top->has_ended && !(top->is_shown && (system_is_interrupted() || screen_is_dismissed()))) {
+    while (!top->has_ended &&
+           !(top->is_shown && (system_is_interrupted() || screen_is_dismissed()))) {
         if (top->live)
             listen_to_link(top, g_get_monotonic_time() + REFRESH_US, error);
         else
@@ -140,7 +143,8 @@ static int run(char **arguments) {
     }
     g_autoptr(Catalog) catalog = catalog_new();
     bool is_live = address_is_live(arguments[0]);
-    g_autoptr(Live) live = is_live ? live_open(arguments[0], &cli_link_options, catalog, &error) : NULL;
+    g_autoptr(Live) live =
+        is_live ? live_open(arguments[0], &cli_link_options, catalog, &error) : NULL;
     g_autoptr(Trace) trace = is_live ? NULL : cli_open_trace(arguments, &error);
     if (!live && !trace)
         return cli_fail(error);

@@ -14,7 +14,8 @@ typedef enum {
 typedef struct Intake Intake;
 
 /* The options must outlast it. */
-Intake *intake_new(IntakeFormat format, Catalog *catalog, const ReadOptions *options, GError **error);
+Intake *intake_new(IntakeFormat format, Catalog *catalog, const ReadOptions *options,
+                   GError **error);
 void intake_free(Intake *intake);
 
 /* Give more only once intake_next has left its batch empty. */

@@ -120,7 +120,8 @@ static const char *find_trouble(const Live *live, const LiveFigures *figures) {
     if (figures->events)
         return NULL;
     if (!figures->bytes)
-        return "nothing arrives; check the address, and that the firmware sends what tks_drain yields";
+        return "nothing arrives; check the address, and that the firmware sends what tks_drain "
+               "yields";
     if (intake_format(live->intake) == INTAKE_UNKNOWN)
         return "bytes arrive, but no frames; check --baud, and that the firmware sends bytes "
                "unchanged (for SystemView, add --from systemview)";
@@ -173,8 +174,8 @@ static void count(Live *live, const Batch *batch) {
 /* The stop of an earlier recording may still be on its way when a command starts the next. */
 static bool has_stopped(const Live *live) {
     return intake_figures(live->intake).has_stopped &&
-           (!live->options->commands ||
-            g_get_monotonic_time() - live->heard_at > 2 * (LATENCY_US + live->port_options.poll_us));
+           (!live->options->commands || g_get_monotonic_time() - live->heard_at >
+                                            2 * (LATENCY_US + live->port_options.poll_us));
 }
 
 static bool is_time_to_end(const Live *live) {
@@ -207,7 +208,8 @@ static bool take_in(Live *live, GError **error) {
     if (live->bytes->len && !intake_feed(live->intake, live->bytes, error))
         return false;
     if (live->port)
-        requests_ask_for_modules(&live->requests, live->port, intake_systemview_modules(live->intake));
+        requests_ask_for_modules(&live->requests, live->port,
+                                 intake_systemview_modules(live->intake));
     if (is_last) {
         live->is_ending = true;
         intake_end(live->intake);

@@ -7,11 +7,11 @@
 
 typedef struct {
     const ReadOptions *read;
-    int64_t baud;    /* 0 for the usual */
-    int64_t poll_ns; /* 0: an RTT ring at the usual rate, and the buffer only once */
-    int64_t for_ns;  /* 0 for no limit */
-    gboolean is_once;/* end when the link closes or the recording stops */
-    char **commands; /* sent when the link first opens; null ends them */
+    int64_t baud;     /* 0 for the usual */
+    int64_t poll_ns;  /* 0: an RTT ring at the usual rate, and the buffer only once */
+    int64_t for_ns;   /* 0 for no limit */
+    gboolean is_once; /* end when the link closes or the recording stops */
+    char **commands;  /* sent when the link first opens; null ends them */
     /* Optional. Told when the link is lost or back. */
     void (*say)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 } LiveOptions;

@@ -28,7 +28,8 @@ typedef struct {
 static bool read_steady(Probe *probe, uint64_t address, void *bytes, size_t size) {
     g_autofree uint8_t *again = g_malloc(size);
     if (!gdb_read(probe->gdb, address, bytes, size) || !gdb_read(probe->gdb, address, again, size))
-        probe->port.trouble = "the GDB server cannot read that memory; is the ELF file the right one?";
+        probe->port.trouble =
+            "the GDB server cannot read that memory; is the ELF file the right one?";
     else if (size && memcmp(bytes, again, size) != 0)
         probe->port.trouble = "the probe returns noise; keep the debug clock running during sleep";
     else
@@ -48,8 +49,9 @@ static bool copy_buffer(Probe *probe, GByteArray *bytes) {
     Share share;
     if (!read_steady(probe, probe->symbol.address, &buffer, probe->symbol.pointer_size))
         return false;
-    probe->port.trouble = "the target has no recording in memory: tks_start has not been called, the "
-                          "ELF file is from another build, or the buffer is still in the data cache";
+    probe->port.trouble =
+        "the target has no recording in memory: tks_start has not been called, the "
+        "ELF file is from another build, or the buffer is still in the data cache";
     return buffer && read_steady(probe, buffer, &header, sizeof header) &&
            share_find((const uint8_t *)&header, sizeof header, 0, &share) &&
            (uint64_t)header.size * header.cores <= LARGEST_BUFFER &&
@@ -74,8 +76,8 @@ static bool is_ours(Probe *probe, const tks_rtt_channel *channel) {
 static bool read_channel(Probe *probe, uint64_t at, const tks_rtt_channel *up, GByteArray *bytes) {
     bool is_wrapped = up->write < up->read;
     return up->write == up->read ||
-           (append_steady(probe, up->ring + up->read, (is_wrapped ? up->size : up->write) - up->read,
-                          bytes) &&
+           (append_steady(probe, up->ring + up->read,
+                          (is_wrapped ? up->size : up->write) - up->read, bytes) &&
             append_steady(probe, up->ring, is_wrapped ? up->write : 0, bytes) &&
             gdb_write(probe->gdb, at + offsetof(tks_rtt_channel, read), &up->write, 4));
 }
@@ -99,7 +101,8 @@ static bool exchange_rtt(Probe *probe, GByteArray *bytes) {
                           "called, the ELF file is from another build, or RTT is in cached memory";
     if (strncmp(header.id, "SEGGER RTT", sizeof header.id) != 0 ||
         MAX(header.up_count, header.down_count) > MOST_RTT_CHANNELS ||
-        !read_steady(probe, first, channels, (header.up_count + header.down_count) * sizeof *channels))
+        !read_steady(probe, first, channels,
+                     (header.up_count + header.down_count) * sizeof *channels))
         return false;
     for (size_t up = 0; up < header.up_count; up++) {
         size_t down = header.up_count + up;
@@ -126,7 +129,8 @@ static bool probe_read(Port *port, GByteArray *bytes, int64_t wait_us) {
         port->trouble = NULL;
     else
         g_byte_array_set_size(bytes, before);
-    probe->due = g_get_monotonic_time() + (is_read ? probe->poll_us : MIN(probe->poll_us, RETRY_US));
+    probe->due =
+        g_get_monotonic_time() + (is_read ? probe->poll_us : MIN(probe->poll_us, RETRY_US));
     return gdb_is_connected(probe->gdb);
 }
 
@@ -154,7 +158,8 @@ Port *probe_open(Address address, const PortOptions *options, GError **error) {
                   is_rtt ? "RTT channel" : "buffer");
         return NULL;
     }
-    if (!elf_find_symbol(options->elf, is_rtt ? "_SEGGER_RTT" : "tks_current", &probe.symbol, error))
+    if (!elf_find_symbol(options->elf, is_rtt ? "_SEGGER_RTT" : "tks_current", &probe.symbol,
+                         error))
         return NULL;
     probe.gdb = gdb_connect(address.place, error);
     if (!probe.gdb)

@@ -11,7 +11,8 @@ bool requests_check(const Requests *requests, GError **error) {
         const char *command = *at;
         bool is_category = (*command == '+' || *command == '-') && command[1] &&
                            strlen(command) <= LONGEST_CATEGORY && !strpbrk(command, "\r\n");
-        if (requests->is_systemview && !g_str_equal(command, "start") && !g_str_equal(command, "stop"))
+        if (requests->is_systemview && !g_str_equal(command, "start") &&
+            !g_str_equal(command, "stop"))
             return error_set(error, "a SystemView target takes start or stop, not '%s'", command);
         if (!is_category && !g_strv_contains(words, command))
             return error_set(error,
@@ -37,7 +38,8 @@ static void greet_systemview(Requests *requests, Port *port) {
         port->write(port, over_serial, sizeof over_serial);
     tell_systemview(requests, port, SYSVIEW_COMMAND_START, 0);
     requests->modules = 0;
-    requests->reply_bytes = requests->is_counted ? sizeof over_tcp : port->is_serial * sizeof over_serial;
+    requests->reply_bytes =
+        requests->is_counted ? sizeof over_tcp : port->is_serial * sizeof over_serial;
 }
 
 bool requests_greet(Requests *requests, Port *port, GError **error) {

@@ -34,7 +34,8 @@ static void set_option(int descriptor, int level, int name, int value) {
 
 static int connect_to(const AddressList *address, int *cause) {
     int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    *cause = descriptor < 0 || connect(descriptor, address->ai_addr, address->ai_addrlen) ? errno : 0;
+    *cause =
+        descriptor < 0 || connect(descriptor, address->ai_addr, address->ai_addrlen) ? errno : 0;
     if (*cause == EINPROGRESS) {
         *cause = ETIMEDOUT;
         if (await(descriptor, POLLOUT, PATIENCE_US))
@@ -68,7 +69,8 @@ int system_connect(const char *host_and_port, GError **error) {
         return -1;
     }
     int descriptor = -1, cause = 0;
-    for (const AddressList *address = addresses; address && descriptor < 0; address = address->ai_next)
+    for (const AddressList *address = addresses; address && descriptor < 0;
+         address = address->ai_next)
         descriptor = connect_to(address, &cause);
     if (descriptor < 0)
         g_set_error(error, PORT_ABSENT, 0, "cannot connect to %s: %s", host_and_port,

@@ -204,9 +204,9 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
     const volatile tks_image *image = &tks_stream_of(core)->image;
     /* Read first: these losses then lie after every record that has been sent. */
     uint32_t lost = image->lost + image->unsafe_lost;
-    bool may_flush = stopped || outlet->frames == 0 ||
-                     tks_link.now - outlet->flushed_at >=
-                         tks_current.config.clock_hz / TKS_FLUSHES_PER_SECOND;
+    bool may_flush =
+        stopped || outlet->frames == 0 ||
+        tks_link.now - outlet->flushed_at >= tks_current.config.clock_hz / TKS_FLUSHES_PER_SECOND;
     tks_block_view view;
     while (tks_peek_block(&outlet->reader, core, &view)) {
         uint8_t *end = NULL;

@@ -39,7 +39,7 @@ TKS_INLINE_ uint8_t *tks_frame_limit(tks_frame *frame) {
 TKS_UNTRACED_ uint8_t *tks_frame_number(uint8_t *out, uint32_t value);
 /* Packs words from `*from` while they fit, and moves that on. */
 TKS_UNTRACED_ uint8_t *tks_frame_words(tks_frame *frame, uint8_t *out, const uint32_t **from,
-                                         const uint32_t *end);
+                                       const uint32_t *end);
 
 /* Where the two lists that describe the target go on. Zeroed, they start again. */
 typedef struct {

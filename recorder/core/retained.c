@@ -1,7 +1,7 @@
 /* Taking up a buffer that has survived a reset, so that the drain can send it. After a cold start
  * it holds noise, and after a fault perhaps anything, so nothing in it is followed unchecked. */
-#include "core.h"
 #include "../timing/arithmetic.h"
+#include "core.h"
 
 TKS_INLINE_ bool tks_is_header(const tks_image *image, unsigned core, size_t room) {
     return image->magic[0] == TKS_IMAGE_MAGIC && image->magic[1] == TKS_IMAGE_MAGIC2 &&

@@ -29,10 +29,10 @@ GPid rig_start(const char *const *words, int *output) {
     while (*process)
         assert_true(++process < running + MOST_RUNNING);
     g_auto(GStrv) copy = g_strdupv((char **)words);
-    assert_true(g_spawn_async_with_pipes(
-        NULL, copy, NULL,
-        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
-        process, NULL, output, NULL, NULL));
+    assert_true(g_spawn_async_with_pipes(NULL, copy, NULL,
+                                         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                             G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                                         NULL, NULL, process, NULL, output, NULL, NULL));
     return *process;
 }
 

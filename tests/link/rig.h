@@ -26,7 +26,7 @@ int rig_teardown(void **state);
 /* What a trace shows of counter "n". */
 typedef struct {
     int64_t count, first, last; /* since the last reset */
-    int64_t jumps; /* places where it does not go up by one, and no gap lies between */
+    int64_t jumps;              /* places where it does not go up by one, and no gap lies between */
     int64_t resets;
 } Sequence;
 

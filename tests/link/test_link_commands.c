@@ -72,7 +72,8 @@ TEST(each_planted_fault_is_named_with_its_remedy) {
         {{.flips_a_bit = true}, "Link loses bytes", "baud rate"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_auto(Run) run = RUN_TOOL("doctor", stream_with(cases[i].flaws), "--tick", "1000", "--json");
+        g_auto(Run) run =
+            RUN_TOOL("doctor", stream_with(cases[i].flaws), "--tick", "1000", "--json");
         assert_int_equal(run.status, 1);
         g_autoptr(Json) result = json_parse(run.out);
         Json *first = json_item(result, "findings", 0);
@@ -85,7 +86,8 @@ TEST(each_planted_fault_is_named_with_its_remedy) {
 TEST(an_odd_tick_rate_is_a_doubt_and_a_wrong_elf_a_fault) {
     const char *path = stream_with((Flaws){.stated_hz = 1680000});
     g_autoptr(Json) result = TOOL_JSON("doctor", path);
-    assert_string_equal(json_text(json_named(result, "findings", "Clock rate wrong"), "severity"), "doubt");
+    assert_string_equal(json_text(json_named(result, "findings", "Clock rate wrong"), "severity"),
+                        "doubt");
     g_auto(Run) run = RUN_TOOL("doctor", path, "--elf", TOOL_PATH);
     assert_int_equal(run.status, 1);
     assert_contains(run.out, "Wrong ELF");
@@ -109,7 +111,8 @@ TEST(top_shows_loads_jobs_values_and_logs) {
 
 TEST(capture_keeps_an_earlier_file_when_nothing_decodes) {
     const char *earlier = scratch_file("earlier.tks", "precious", -1);
-    g_auto(Run) run = RUN_TOOL("capture", scratch_file("console.txt", "hello\n", -1), "-o", earlier);
+    g_auto(Run) run =
+        RUN_TOOL("capture", scratch_file("console.txt", "hello\n", -1), "-o", earlier);
     assert_int_equal(run.status, 2);
     assert_contains(run.err, "no frames");
     g_autofree char *text = NULL;
@@ -118,14 +121,13 @@ TEST(capture_keeps_an_earlier_file_when_nothing_decodes) {
 }
 
 TEST(bad_addresses_and_commands_are_refused) {
-    const char *const cases[][3] = {{"tcp:5000", "--once", "HOST:PORT"},
-                                    {"gdb:127.0.0.1:0", "--once", "--elf"},
-                                    {"no-such-port", "--once", "cannot open"},
-                                    {"no-such-port", "--send=go", "--send takes"},
-                                    {"no-such-port", "--baud=0", "cannot be 0"},
-                                    {TOOL_PATH, "--send=stop", "way back"}};
+    const char *const cases[][3] = {
+        {"tcp:5000", "--once", "HOST:PORT"},         {"gdb:127.0.0.1:0", "--once", "--elf"},
+        {"no-such-port", "--once", "cannot open"},   {"no-such-port", "--send=go", "--send takes"},
+        {"no-such-port", "--baud=0", "cannot be 0"}, {TOOL_PATH, "--send=stop", "way back"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_auto(Run) run = RUN_TOOL("capture", cases[i][0], cases[i][1], "-o", scratch_path("x.tks"));
+        g_auto(Run) run =
+            RUN_TOOL("capture", cases[i][0], cases[i][1], "-o", scratch_path("x.tks"));
         assert_int_equal(run.status, 2);
         assert_contains(run.err, cases[i][2]);
     }
@@ -141,7 +143,9 @@ static void assert_same_contexts(const char *a, const char *b) {
 
 TEST(a_systemview_target_is_greeted_started_and_captured) {
     const char *exported = scratch_path("run.svdat"), *path = scratch_path("systemview.tks");
-    g_auto(Run) export = RUN_TOOL("export", stream_with((Flaws){0}), "--format", "systemview", "-o", exported);
+    g_auto(Run) export =
+        RUN_TOOL("export", stream_with((Flaws){0}), "--format", "systemview", "-o", exported);
+    assert_int_equal(export.status, 0);
     g_autofree char *bytes = NULL;
     size_t size;
     assert_true(g_file_get_contents(exported, &bytes, &size, NULL));

@@ -124,7 +124,8 @@ TEST(stopped_buffers_drain_to_what_their_images_hold) {
         g_autoptr(Decoded) image = mock_decode();
         drain_all(traffic.bytes, 33);
         g_autoptr(Decoded) decoded = decode(&traffic);
-        assert_int_equal(check_counters(decoded, &traffic), decoded_count(image, EVENT_COUNTER, "n"));
+        assert_int_equal(check_counters(decoded, &traffic),
+                         decoded_count(image, EVENT_COUNTER, "n"));
         assert_int_equal(decoded->recorded.count, image->recorded.count);
         assert_int_equal(decoded->lost, image->lost);
         assert_true(decoded->recorded.count > 100);
@@ -184,7 +185,8 @@ TEST(every_read_size_gives_the_same) {
         g_autoptr(LinkReader) reader = link_reader_new(catalog, &options, true);
         size_t seen = 0;
         for (size_t at = 0; at < traffic.bytes->len; at += size)
-            seen += count_live(reader, traffic.bytes->data + at, MIN(size, traffic.bytes->len - at));
+            seen +=
+                count_live(reader, traffic.bytes->data + at, MIN(size, traffic.bytes->len - at));
         assert_int_equal(seen, 150);
     }
 }
@@ -245,7 +247,8 @@ TEST(console_lines_between_drains_cost_nothing) {
             while (drain_some(traffic.bytes, sizes[i])) {
                 if (traffic.bytes->len - printed_at < 900)
                     continue;
-                printed_at = g_byte_array_append(traffic.bytes, (const uint8_t *)line, strlen(line))->len;
+                printed_at =
+                    g_byte_array_append(traffic.bytes, (const uint8_t *)line, strlen(line))->len;
             }
         }
         finish(&traffic, 64);
@@ -290,7 +293,9 @@ TEST(an_elf_from_another_build_is_refused) {
 
 /* The check is linear, so an error passes only if the effects of its bits cancel. */
 TEST(the_check_catches_any_three_flipped_bits) {
-    enum { BITS = 8 * LONGEST_FRAME };
+    enum {
+        BITS = 8 * LONGEST_FRAME
+    };
     static uint32_t effects[BITS];
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t bit = 0; bit < BITS; bit++) {
@@ -300,7 +305,8 @@ TEST(the_check_catches_any_three_flipped_bits) {
     /* Moving an error along the frame does not change whether it cancels. */
     for (size_t first = 0; first < 32; first++)
         for (size_t second = first + 1; second < BITS; second++)
-            assert_false(g_hash_table_contains(seen, GUINT_TO_POINTER(effects[first] ^ effects[second])));
+            assert_false(
+                g_hash_table_contains(seen, GUINT_TO_POINTER(effects[first] ^ effects[second])));
 }
 
 /* Bodies that pass the check but hold anything at all. */

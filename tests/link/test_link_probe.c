@@ -69,7 +69,9 @@ static void answer_request(const char *request, GString *answer) {
     if (*request == 'm')
         read_memory(address, size, answer);
     else
-        g_string_assign(answer, *request == 'q' ? "PacketSize=1000" : *request == '?' ? "S05" : "OK");
+        g_string_assign(answer, *request == 'q'   ? "PacketSize=1000"
+                                : *request == '?' ? "S05"
+                                                  : "OK");
     for (size_t i = 0; *request == 'M' && i < size; i++)
         ((uint8_t *)address)[i] = (uint8_t)(g_ascii_xdigit_value(rest[1 + 2 * i]) << 4 |
                                             g_ascii_xdigit_value(rest[2 + 2 * i]));

@@ -69,8 +69,9 @@ static void command_servant(const char *name, const char *option, const char *sc
     Listener listener = rig_listen();
     const char *path = scratch_path("servant.tks");
     start_on_socket(BOARD, name, option, listener);
-    g_auto(Run) run = RUN_TOOL("capture", rig_address(scheme, listener), "--elf", firmware_path(name),
-                               "--send=-chatter", "--send", "start", "--once", "-o", path);
+    g_auto(Run) run =
+        RUN_TOOL("capture", rig_address(scheme, listener), "--elf", firmware_path(name),
+                 "--send=-chatter", "--send", "start", "--once", "-o", path);
     assert_int_equal(run.status, 0);
     g_autoptr(Decoded) decoded = decode_whole(path);
     assert_int_equal(sequence_of(decoded).count, ROUNDS);
@@ -106,8 +107,8 @@ TEST(the_gdb_stub_gives_the_buffer_once_or_again_and_again) {
     assert_in_range(sequence_of(copied).count, 200, 400);
     assert_true(sequence_of(copied).last >= sequence_of(followed).last);
 
-    g_auto(Run) wrong = RUN_TOOL("capture", address, "--elf", firmware_path("link-survivor"), "--for",
-                                 "3s", "-o", path);
+    g_auto(Run) wrong = RUN_TOOL("capture", address, "--elf", firmware_path("link-survivor"),
+                                 "--for", "3s", "-o", path);
     assert_int_equal(wrong.status, 2);
     assert_contains(wrong.err, "another build");
     decoded_free(decode_whole(path));
@@ -145,6 +146,7 @@ TEST(two_cores_share_one_link) {
     start_on_socket("riscv-virt", "link-pair", "-gdb", listener);
     g_auto(Run) run = RUN_TOOL("capture", rig_address("rtt", listener), "--elf",
                                firmware_path("link-pair"), "--once", "-o", path);
+    assert_int_equal(run.status, 0);
     g_autoptr(Json) report = TOOL_JSON("report", path);
     assert_int_equal(json_int(report, "lost_events"), 0);
     assert_int_equal(json_int(json_named(report, "contexts", "control"), "runs"), ROUNDS / 2);

@@ -39,7 +39,7 @@ static __attribute__((noinline)) void drain(void) {
 #define RECORD(call)   \
     do {               \
         if (is_traced) \
-            call;      \
+            (call);    \
         events++;      \
     } while (0)
 

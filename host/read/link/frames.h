@@ -23,8 +23,9 @@ typedef struct {
     size_t at;         /* the first that has not been looked at */
     uint64_t position; /* in the stream, of bytes->data */
     uint64_t skipped;  /* bytes outside every frame */
-    uint64_t broken_at; /* 1 + the position of a cut or damaged frame since the last sound one; else 0 */
-    bool has_ended;    /* set it to give up on a frame that is not complete */
+    uint64_t
+        broken_at; /* 1 + the position of a cut or damaged frame since the last sound one; else 0 */
+    bool has_ended; /* set it to give up on a frame that is not complete */
 } FrameScanner;
 
 FrameScanner frame_scanner_new(void);

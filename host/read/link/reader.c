@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #define MOST_HELD_FRAMES 32768
+#define LEFTOVER_BYTES 8192
 /* List frames come about once a second on a quiet link, and sooner on a busy one. */
 #define LISTS_TO_ALIGN_LIVE 2
 
@@ -45,6 +46,7 @@ LinkReader *link_reader_new(Catalog *catalog, const ReadOptions *options, bool i
     reader->is_live = is_live;
     reader->scanner = frame_scanner_new();
     reader->target.catalog = catalog;
+    reader->target.leftover_bytes = is_live ? LEFTOVER_BYTES : 0;
     reader->target.descriptions = options->names;
     reader->target.forced_hz = (uint32_t)CLAMP(options->clock_hz, 0, UINT32_MAX);
     return reader;
@@ -73,8 +75,9 @@ void link_reader_end(LinkReader *reader) {
     FrameScanner *scanner = &reader->scanner;
     scanner->has_ended = true;
     Catalog *catalog = reader->target.catalog;
-    catalog_set_fact(catalog, "link",
-                     catalog_printf(catalog, "%" PRIu64 " bytes", scanner->position + scanner->bytes->len));
+    catalog_set_fact(
+        catalog, "link",
+        catalog_printf(catalog, "%" PRIu64 " bytes", scanner->position + scanner->bytes->len));
 }
 
 LinkFigures link_reader_figures(const LinkReader *reader) {
@@ -221,7 +224,8 @@ static bool take_frame(LinkReader *reader) {
     Frame *frame = frame_scanner_next(&reader->scanner);
     /* A live link is nearly always left in the middle of a frame. */
     if (!frame && reader->scanner.has_ended && reader->scanner.broken_at && !reader->is_live)
-        catalog_damage(reader->target.catalog, "byte %" PRIu64 ": the last frame is cut short or damaged",
+        catalog_damage(reader->target.catalog,
+                       "byte %" PRIu64 ": the last frame is cut short or damaged",
                        reader->scanner.broken_at - 1);
     if (!frame)
         return reader->current.has_ended = reader->scanner.has_ended;

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t skipped_bytes;  /* console text, noise and damaged frames */
     uint64_t missing_frames; /* of records */
     uint64_t recordings;
-    bool is_waiting; /* it has records, but not yet the target's names */
+    bool is_waiting;  /* it has records, but not yet the target's names */
     bool has_stopped; /* and the target has sent all that it had */
 } LinkFigures;
 

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t caught_up_at; /* frames before this position hold nothing after its next event */
     uint32_t next_count;   /* of its next frame of records */
     uint32_t lost;         /* the target's count, as far as it has been reported */
-    bool is_joined, is_finished, told_of_unsafe;
+    bool is_joined, is_late, is_finished, told_of_unsafe;
     uint32_t words[LONGEST_FRAME];
 } Core;
 
@@ -114,7 +114,9 @@ void recording_add(Recording *recording, Frame *frame) {
         return;
     }
     /* A reader that has seen the opening is not late, so whatever it misses has been lost. */
-    for (size_t i = 0; header.kind == TKS_FRAME_NAMES && header.flags & TKS_FRAME_OPENING && i < recording->count; i++)
+    for (size_t i = 0;
+         header.kind == TKS_FRAME_NAMES && header.flags & TKS_FRAME_OPENING && i < recording->count;
+         i++)
         recording->cores[i].is_joined = true;
     Body body = frame_body(frame);
     uint32_t fields[TKS_TARGET_FIELDS];
@@ -148,7 +150,11 @@ static bool lacks_a_site(const Recording *recording, const uint32_t *words, size
 /* Reports what came between a core's last frame and this one: on the link, then in the target. */
 static void report_losses(Recording *recording, Core *core, const Frame *frame, uint32_t count,
                           uint32_t lost, Batch *batch) {
-    if ((!core->is_joined && count != 0) || (frame->header.flags & TKS_FRAME_OVERWRITTEN && count == core->next_count)) {
+    core->is_late |= !core->is_joined && count != 0;
+    bool follows_leftovers = core->is_late && frame->position < recording->target->leftover_bytes &&
+                             count - core->next_count > 1;
+    if ((core->is_late && !core->is_joined) || follows_leftovers ||
+        (frame->header.flags & TKS_FRAME_OVERWRITTEN && count == core->next_count)) {
         stream_lose(core->stream, 0, LOSS_NOT_KEPT, batch);
         core->lost = lost;
     } else if (count != core->next_count) {

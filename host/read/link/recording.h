@@ -12,8 +12,9 @@ typedef struct {
     Catalog *catalog;
     uint32_t forced_hz;
     History history;
-    char **descriptions;  /* --names */
-    Id lanes[MOST_CORES]; /* 0 until first needed */
+    uint64_t leftover_bytes; /* so many may have waited in a live link since its last reader */
+    char **descriptions;     /* --names */
+    Id lanes[MOST_CORES];    /* 0 until first needed */
     uint64_t missing_frames;
 } Target;
 
@@ -35,7 +36,8 @@ void recording_add(Recording *recording, Frame *frame);
 /* No more frames will come, so nothing need wait for one. */
 void recording_end(Recording *recording);
 
-/* Adds events, in order but for history_place, until the batch is full or a frame must be awaited. */
+/* Adds events, in order but for history_place, until the batch is full or a frame must be awaited.
+ */
 void recording_run(Recording *recording, Batch *batch);
 
 #endif

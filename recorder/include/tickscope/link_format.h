@@ -30,8 +30,8 @@ typedef enum {
 } tks_frame_kind;
 
 /* Flags of TKS_FRAME_RECORDS and TKS_FRAME_STATUS. */
-#define TKS_FRAME_CAUGHT_UP 1U /* the core had nothing more to send */
-#define TKS_FRAME_STOPPED 2U   /* and it never will */
+#define TKS_FRAME_CAUGHT_UP 1U   /* the core had nothing more to send */
+#define TKS_FRAME_STOPPED 2U     /* and it never will */
 #define TKS_FRAME_OVERWRITTEN 4U /* a ring's records just before these are gone */
 /* Flags of TKS_FRAME_NAMES and TKS_FRAME_SITES, each of which is a list sent round and round. */
 #define TKS_FRAME_FIRST 1U

@@ -7,11 +7,10 @@ static char terminal[32];
 struct {
     tks_rtt_header header;
     tks_rtt_channel up[3], down[3];
-} rtt __asm__("_SEGGER_RTT") = {
-    {"SEGGER RTT", 3, 3},
-    {{(uint32_t) "Terminal", (uint32_t)terminal, 16, 5, 0, 0},
-     {(uint32_t) "Telemetry", (uint32_t)terminal + 16, 16, 3, 0, 0}},
-    {{0}}};
+} rtt __asm__("_SEGGER_RTT") = {{"SEGGER RTT", 3, 3},
+                                {{(uint32_t) "Terminal", (uint32_t)terminal, 16, 5, 0, 0},
+                                 {(uint32_t) "Telemetry", (uint32_t)terminal + 16, 16, 3, 0, 0}},
+                                {{0}}};
 #define CHANNEL 2
 #else
 tks_rtt_block rtt __asm__("_SEGGER_RTT");

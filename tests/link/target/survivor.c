@@ -1,4 +1,5 @@
-/* Is reset in the middle of a recording. It then dumps its RAM, sends what survived, and goes on. */
+/* Is reset in the middle of a recording. It then dumps its RAM, sends what survived, and goes on.
+ */
 #include "traffic.h"
 
 int main(void) {
