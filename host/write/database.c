@@ -97,7 +97,7 @@ Database *database_create(const char *path, GError **error) {
     /* The file is put in place only when it is whole, so it needs no journal. */
     g_autoptr(GString) sql = g_string_new(NULL);
     g_string_printf(sql,
-                    "PRAGMA page_size = 16384; PRAGMA cache_size = -16000;"
+                    "PRAGMA page_size = 16384; PRAGMA cache_size = -1024;"
                     "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                     "BEGIN; PRAGMA user_version = %d;",
                     SCHEMA_VERSION);

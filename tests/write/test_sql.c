@@ -31,10 +31,10 @@ TEST(the_manual_lists_every_column) {
 }
 
 TEST(results_are_typed_json) {
-    g_autoptr(Json) result = TOOL_JSON(
-        "sql", threads_path(),
+    const char *sql =
         "SELECT name, name, count(*) n, avg(duration_ns) mean, percentile(duration_ns, 50) median,"
-        " sum(json_extract(args, '$.round')) rounds FROM Spans GROUP BY 1 ORDER BY 1; -- both");
+        " sum(json_extract(args, '$.round')) rounds FROM Spans GROUP BY 1 ORDER BY 1; -- both";
+    g_autoptr(Json) result = TOOL_JSON("sql", threads_path(), sql);
     Json *inner = json_named(result, "rows", "inner");
     assert_string_equal(json_text(inner, "name_2"), "inner");
     assert_int_equal(json_int(inner, "n"), 20);

@@ -72,8 +72,8 @@ void instance_begin(JobTracker *tracker, const Machine *machine, Instance *insta
 void instance_end(JobTracker *tracker, const Machine *machine, Instance *instance);
 
 /* marks.c */
-void marks_take_event(void *tracker, const Machine *machine, const Event *event);
-void marks_end_gap(void *tracker, const Machine *machine, const Gap *gap);
+void marks_take_event(void *data, const Machine *machine, const Event *event);
+void marks_end_gap(void *data, const Machine *machine, const Gap *gap);
 void marks_finish(JobTracker *tracker, const Machine *machine);
 void marks_free(JobTracker *tracker);
 
