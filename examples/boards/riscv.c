@@ -30,7 +30,7 @@ static uint32_t tick_period;
 __attribute__((weak)) void SysTick_Handler(void) {
 }
 
-__attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
+__attribute__((interrupt, aligned(4))) static void trap(void) {
     uint32_t cause;
     CSR_READ(0x342, cause);
     if (cause != MACHINE_TIMER_CAUSE) {

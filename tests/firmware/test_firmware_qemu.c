@@ -59,6 +59,7 @@ static bool flash_contains(const char *image, const char *text) {
     const char *objcopy =
         strstr(image, "rv32") ? "riscv64-unknown-elf-objcopy" : "arm-none-eabi-objcopy";
     g_auto(Run) run = RUN(objcopy, "-O", "binary", firmware_path(image), scratch_path("flash.bin"));
+    assert_int_equal(run.status, 0);
     g_autofree char *flash = NULL;
     size_t size = 0;
     assert_true(g_file_get_contents(scratch_path("flash.bin"), &flash, &size, NULL));
@@ -102,7 +103,7 @@ static void an_interrupt_at_every_instruction_harms_nothing(void **state) {
         if (event->kind != EVENT_LOG)
             continue;
         bool is_handler = g_str_has_prefix(decoded_name(decoded, event), "handler");
-        Arg count, clock;
+        Arg count = {0}, clock = {0};
         ArgCursor cursor = args_first(event->args);
         assert_true(args_next(&cursor, &count) && args_next(&cursor, &clock));
         assert_true(count.value > last_count[is_handler]);

@@ -35,7 +35,7 @@ bool decoder_knows_site(const Decoder *decoder, uint32_t id);
 
 /* Offers an entry of the target's table of names, as the payload of a TKS_KIND_NAME record. The
  * table may be newer than the records still to be decoded: generations sort that out. */
-void decoder_offer_name(Decoder *decoder, const uint32_t *payload, size_t words);
+void decoder_offer_name(Decoder *decoder, const uint32_t *words, size_t count);
 
 /* After `scout` has read the same records, offers the name that each handle had at their start. */
 void decoder_learn_names(Decoder *decoder, const Decoder *scout);

@@ -1,4 +1,4 @@
-/* What each kind of record means in the event model. */
+/* What each kind of record means in the event model. A kernel's are in kernel_records.c. */
 #include "read/native/clock_fit.h"
 #include "read/native/state.h"
 
@@ -126,128 +126,6 @@ static void decode_unknown_site(Stream *stream, Batch *batch) {
     add_meta(stream, "unknown site", batch);
 }
 
-static void add_switch(Stream *stream, uint64_t task, Batch *batch) {
-    stream->task = task;
-    stream_add(stream, EVENT_SWITCH, stream_running(stream, task), batch);
-}
-
-static Id task_in(Stream *stream, Payload *payload) {
-    return decoder_task(stream->decoder, payload_handle(payload))->id;
-}
-
-static Id notification_of(Decoder *decoder, Identity *task) {
-    if (!task->notification) {
-        const char *name = catalog_printf(decoder->catalog, "%s notification",
-                                          decoder->catalog->contexts[task->id].name);
-        task->notification =
-            catalog_add_object(decoder->catalog, OBJECT_NOTIFICATION, name, task->handle);
-    }
-    return task->notification;
-}
-
-/* The task is null when it is not known. */
-static void add_block(Stream *stream, Identity *task, uint32_t cause, Batch *batch) {
-    Event *event = stream_add(stream, EVENT_BLOCK, task ? task->id : 0, batch);
-    if (cause == TKS_BLOCK_DELAY) {
-        event->detail = WAIT_SLEEP;
-    } else if (cause == TKS_BLOCK_SUSPENDED) {
-        event->detail = WAIT_SUSPENDED;
-    } else if (cause == TKS_BLOCK_NOTIFICATION) {
-        event->detail = WAIT_OBJECT;
-        event->other = task ? notification_of(stream->decoder, task) : 0;
-    } else {
-        event->value = cause;
-    }
-}
-
-static void decode_block(Stream *stream, Payload *payload, Batch *batch) {
-    Identity *task = decoder_task(stream->decoder, payload_handle(payload));
-    add_block(stream, task, payload_word(payload), batch);
-}
-
-static void add_own_block(Stream *stream, uint32_t cause, Batch *batch) {
-    bool is_known = stream->task != TKS_NO_TASK && stream->task != TKS_IDLE;
-    add_block(stream, is_known ? decoder_task(stream->decoder, stream->task) : NULL, cause, batch);
-}
-
-static Identity *as_mutex(Decoder *decoder, Identity *object) {
-    if (decoder->catalog->objects[object->id].kind == OBJECT_OTHER)
-        decoder->catalog->objects[object->id].kind = OBJECT_MUTEX;
-    return object;
-}
-
-/* The holder is restated if its lock came before the trace began, or in a gap. */
-static void decode_wait(Stream *stream, Payload *payload, Batch *batch) {
-    Decoder *decoder = stream->decoder;
-    Identity *object = decoder_object(decoder, payload_handle(payload));
-    uint64_t holder = payload_handle(payload);
-    Id holding = holder == TKS_NO_TASK ? 0 : decoder_task(decoder, holder)->id;
-    bool is_known = object->is_locked && object->locked_gaps == decoder->gaps &&
-                    (!object->restated_holder || object->restated_holder == holding);
-    if (holding && !is_known) {
-        Event *event = stream_add(stream, EVENT_GET, as_mutex(decoder, object)->id, batch);
-        event->other = object->restated_holder = holding;
-        event->flags = EVENT_RESTATED;
-        object->is_locked = true;
-        object->locked_gaps = decoder->gaps;
-    }
-    Event *event = stream_add(stream, EVENT_BLOCK, 0, batch);
-    event->other = object->id;
-    event->detail = WAIT_OBJECT;
-}
-
-static void decode_object(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
-    Decoder *decoder = stream->decoder;
-    Identity *object = decoder_object(decoder, payload_handle(payload));
-    bool takes = kind == TKS_KIND_TAKE || kind == TKS_KIND_LOCK;
-    bool is_mutex = kind == TKS_KIND_LOCK || kind == TKS_KIND_UNLOCK;
-    if (is_mutex)
-        as_mutex(decoder, object);
-    object->is_locked = takes;
-    object->restated_holder = 0;
-    object->locked_gaps = decoder->gaps;
-    stream_add(stream, takes ? EVENT_GET : EVENT_PUT, object->id, batch)->value =
-        is_mutex ? !takes : payload_word(payload);
-}
-
-static void decode_by_isr(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
-    Decoder *decoder = stream->decoder;
-    uint64_t handle = payload_handle(payload);
-    uint32_t word = payload_word(payload);
-    Event *event;
-    if (kind == TKS_KIND_READY_BY_ISR) {
-        event = stream_add(stream, EVENT_READY, decoder_task(decoder, handle)->id, batch);
-    } else if (kind == TKS_KIND_NOTIFY_BY_ISR) {
-        Id notification = notification_of(decoder, decoder_task(decoder, handle));
-        event = stream_add(stream, EVENT_PUT, notification, batch);
-        event->value = LEVEL_UNKNOWN;
-    } else {
-        event = stream_add(stream, kind == TKS_KIND_GIVE_BY_ISR ? EVENT_PUT : EVENT_GET,
-                           decoder_object(decoder, handle)->id, batch);
-        event->value = word / TKS_INTERRUPTS;
-    }
-    event->other = stream_interrupt(stream, word % TKS_INTERRUPTS);
-}
-
-static void decode_heap(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
-    Decoder *decoder = stream->decoder;
-    if (!decoder->heap)
-        decoder->heap = catalog_add_object(decoder->catalog, OBJECT_HEAP, "heap", 0);
-    Event *event =
-        stream_add(stream, kind == TKS_KIND_ALLOC ? EVENT_ALLOC : EVENT_FREE, decoder->heap, batch);
-    event->value = (int64_t)payload_handle(payload);
-    uint64_t size = kind == TKS_KIND_ALLOC ? payload_handle(payload) : 0;
-    event->other = (uint32_t)MIN(size, UINT32_MAX);
-}
-
-static void decode_timer(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
-    Catalog *catalog = stream->decoder->catalog;
-    Id timer = decoder_object(stream->decoder, payload_handle(payload))->id;
-    Id label = catalog_label(catalog, catalog->objects[timer].name, -1);
-    stream_add(stream, kind == TKS_KIND_TIMER_BEGIN ? EVENT_SPAN_BEGIN : EVENT_INSTANT, label,
-               batch);
-}
-
 static void decode_text_log(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     args_reset(decoder->args);
@@ -276,28 +154,6 @@ static void decode_category(Stream *stream, Payload *payload, Batch *batch) {
             ((Stream *)decoder->streams->pdata[i])->must_cut_spans = true;
 }
 
-static void decode_thread_wait(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
-    Catalog *catalog = stream->decoder->catalog;
-    if (kind == TKS_KIND_RESUME) {
-        Id thread = catalog->lanes[stream->lane].context;
-        uint64_t late = payload_long(payload);
-        if (late) {
-            Event *ready = stream_add(stream, EVENT_READY, thread, batch);
-            ready->time -= (int64_t)MIN(late, (uint64_t)(stream->time - stream->time_before));
-            ready->flags = EVENT_DERIVED;
-        }
-        stream_add(stream, EVENT_SWITCH, thread, batch);
-    } else if (kind == TKS_KIND_DELAY) {
-        stream_add(stream, EVENT_BLOCK, 0, batch)->detail = WAIT_SLEEP;
-    } else {
-        Id object = decoder_object(stream->decoder, payload_handle(payload))->id;
-        catalog->objects[object].kind = kind == TKS_KIND_AWAIT ? OBJECT_CONDITION : OBJECT_MUTEX;
-        Event *event = stream_add(stream, EVENT_BLOCK, 0, batch);
-        event->other = object;
-        event->detail = WAIT_OBJECT;
-    }
-}
-
 static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     Event *event;
@@ -318,74 +174,12 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
     case TKS_KIND_DELETE:
         decode_identity(stream, kind, payload, batch);
         break;
-    case TKS_KIND_SWITCH:
-        add_switch(stream, payload_handle(payload), batch);
-        break;
-    case TKS_KIND_IDLE:
-        add_switch(stream, TKS_IDLE, batch);
-        break;
-    case TKS_KIND_READY:
-        stream_add(stream, EVENT_READY, task_in(stream, payload), batch);
-        break;
-    case TKS_KIND_BLOCK:
-        decode_block(stream, payload, batch);
-        break;
-    case TKS_KIND_PRIORITY:
-    case TKS_KIND_INHERIT:
-        event = stream_add(stream, EVENT_PRIORITY, task_in(stream, payload), batch);
-        event->value = (int32_t)payload_word(payload);
-        event->detail = kind == TKS_KIND_INHERIT;
-        break;
     case TKS_KIND_TICK:
         add_meta_number(stream, "tick", "count", payload_word(payload), batch);
-        break;
-    case TKS_KIND_SCHEDULER_LOCK:
-    case TKS_KIND_SCHEDULER_UNLOCK:
-        event = stream_add(stream,
-                           kind == TKS_KIND_SCHEDULER_LOCK ? EVENT_ASYNC_BEGIN : EVENT_ASYNC_END,
-                           catalog_label(decoder->catalog, "scheduler locked", -1), batch);
-        event->value = -(int64_t)stream->lane; /* unlike any key that a program would choose */
-        break;
-    case TKS_KIND_TIMER_BEGIN:
-    case TKS_KIND_TIMER_FIRE:
-        decode_timer(stream, kind, payload, batch);
-        break;
-    case TKS_KIND_NOTIFY:
-        event = stream_add(stream, EVENT_PUT,
-                           notification_of(decoder, decoder_task(decoder, payload_handle(payload))),
-                           batch);
-        event->value = LEVEL_UNKNOWN;
-        break;
-    case TKS_KIND_GIVE:
-    case TKS_KIND_TAKE:
-    case TKS_KIND_LOCK:
-    case TKS_KIND_UNLOCK:
-        decode_object(stream, kind, payload, batch);
-        break;
-    case TKS_KIND_GIVE_BY_ISR:
-    case TKS_KIND_TAKE_BY_ISR:
-    case TKS_KIND_READY_BY_ISR:
-    case TKS_KIND_NOTIFY_BY_ISR:
-        decode_by_isr(stream, kind, payload, batch);
         break;
     case TKS_KIND_SYSVIEW_WORDS:
     case TKS_KIND_SYSVIEW_BYTES:
         decode_sysview(stream, kind, payload, batch);
-        break;
-    case TKS_KIND_WAIT:
-        decode_wait(stream, payload, batch);
-        break;
-    case TKS_KIND_FAIL:
-        stream_add(stream, EVENT_FAIL, decoder_object(decoder, payload_handle(payload))->id, batch);
-        break;
-    case TKS_KIND_ALLOC:
-    case TKS_KIND_FREE:
-        decode_heap(stream, kind, payload, batch);
-        break;
-    case TKS_KIND_STACK:
-        event = stream_add(stream, EVENT_STACK, task_in(stream, payload), batch);
-        event->value = payload_word(payload);
-        event->other = payload_word(payload);
         break;
     case TKS_KIND_SLEEP:
     case TKS_KIND_WAKE:
@@ -407,35 +201,17 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
         decode_category(stream, payload, batch);
         break;
     default:
-        if (kind >= TKS_KIND_AWAIT && kind <= TKS_KIND_CONTEND)
-            decode_thread_wait(stream, kind, payload, batch);
-        else /* from a later version */
+        if (!decode_kernel_kind(stream, kind, payload, batch)) /* from a later version */
             add_meta_number(stream, "unknown kind", "kind", kind, batch);
     }
-}
-
-static void decode_interrupt(Stream *stream, uint32_t id, Batch *batch) {
-    uint32_t number = id % TKS_INTERRUPTS;
-    Id context = stream_interrupt(stream, number);
-    stream->entered[number / 8] |= (id < TKS_ID_ISR_EXIT) << number % 8;
-    Event *event =
-        stream_add(stream, id < TKS_ID_ISR_EXIT ? EVENT_ISR_ENTER : EVENT_ISR_EXIT, context, batch);
-    event->detail = id >= TKS_ID_ISR_EXIT_TO_SCHEDULER ? ISR_TO_SCHEDULER : ISR_TO_INTERRUPTED;
 }
 
 void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch) {
     size_t count_before = batch->count;
     if (id < TKS_KIND_BLOCK_SELF)
         decode_kind(stream, (tks_kind)id, payload, batch);
-    else if (id < TKS_ID_SWITCH)
-        add_own_block(stream, id - TKS_KIND_BLOCK_SELF, batch);
-    else if (id < TKS_ID_READY)
-        add_switch(stream, id - TKS_ID_SWITCH, batch);
-    else if (id < TKS_ID_ISR_ENTER)
-        stream_add(stream, EVENT_READY, decoder_task(stream->decoder, id - TKS_ID_READY)->id,
-                   batch);
     else if (id < TKS_ID_SITE)
-        decode_interrupt(stream, id, batch);
+        decode_kernel_head(stream, id, batch);
     else if (decoder_knows_site(stream->decoder, id))
         decode_site(stream, decoder_site(stream->decoder, id), payload, batch);
     else

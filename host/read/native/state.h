@@ -150,6 +150,10 @@ void stream_set_rate(Stream *stream, uint32_t hz);
 /* records.c: adds the events of any record but a gap or a piece. */
 void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch);
 
+/* kernel_records.c */
+bool decode_kernel_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch); /* or not */
+void decode_kernel_head(Stream *stream, uint32_t id, Batch *batch); /* an id with a number in it */
+
 /* jobs.c */
 void decoder_state_contract(Decoder *decoder, const char *text);
 void decoder_learn_contracts(Decoder *decoder, const Decoder *scout);
