@@ -11,11 +11,8 @@ enum {
 };
 
 static SimOptions schedule(uint32_t seed, bool loses) {
-    return (SimOptions){.seed = seed,
-                        .events = EVENTS,
-                        .inherits = seed & 1,
-                        .migrates = seed & 2,
-                        .loses = loses};
+    return (SimOptions){
+        .seed = seed, .events = EVENTS, .inherits = seed & 1, .migrates = seed & 2, .loses = loses};
 }
 
 typedef struct {

@@ -231,7 +231,7 @@ TEST(explain_finds_the_worst_miss_of_a_long_trace) {
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     assert_true(explain_trace(trace, machine, &(Question){0}, &answer, NULL));
     g_autoptr(Account) account = answer.account;
-    const SimInterval *worst = NULL;
+    const SimInterval *worst = &g_array_index(truth.jobs, SimInterval, 0);
     int64_t most_late = 0;
     for (guint i = 0; i < truth.jobs->len; i++) {
         const SimInterval *job = &g_array_index(truth.jobs, SimInterval, i);
@@ -239,7 +239,7 @@ TEST(explain_finds_the_worst_miss_of_a_long_trace) {
         worst = lateness > most_late ? job : worst;
         most_late = MAX(most_late, lateness);
     }
-    assert_non_null(worst);
+    assert_true(most_late > 0);
     assert_int_equal(account->instance.release, worst->release);
     const SimInterval *earlier = true_job(&truth, worst->task, worst->number - 1);
     check_account(&(Reckoning){trace->catalog, &truth, worst, earlier ? earlier->end : 0, false,
