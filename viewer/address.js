@@ -11,10 +11,13 @@ function write() {
     const {page, tab, theme, view, range, selection, filter, follows} = state;
     const interval = (/** @type {Interval} */ {from, to}) => [from, to].map(Math.round).join('_');
     const fields = [
-        ['page', page === 'overview' ? '' : page], ['view', follows ? '' : interval(view)],
+        ['page', page === 'overview' ? '' : page],
+        ['view', follows ? '' : interval(view)],
         ['range', range ? interval(range) : ''],
         ['selection', selection ? itemNumbers(selection).join('_') : ''],
-        ['tab', tab], ['filter', filter], ['theme', theme === systemTheme ? '' : theme],
+        ['tab', tab],
+        ['filter', filter],
+        ['theme', theme === systemTheme ? '' : theme],
         ...LISTS.flatMap(list => state[list].map(entry => [list, entry])),
     ];
     history.replaceState(null, '', `#${new URLSearchParams(fields.filter(([, value]) => value))}`);
@@ -28,8 +31,11 @@ function read() {
         return found?.length === count && found.every(Number.isFinite) ? found : null;
     };
     /** @param {string} name @param {string[]} choices The first is the default. */
-    const choice = (name, ...choices) => choices.find(one => one === fields.get(name)) ?? choices[0];
-    const view = numbers('view', 2), range = numbers('range', 2), item = numbers('selection', 7);
+    const choice = (name, ...choices) =>
+        choices.find(one => one === fields.get(name)) ?? choices[0];
+    const view = numbers('view', 2),
+        range = numbers('range', 2),
+        item = numbers('selection', 7);
     const asked = view && {from: view[0], to: view[1]};
     update({
         page: choice('page', 'overview', 'timeline'),
@@ -38,8 +44,12 @@ function read() {
         filter: fields.get('filter') ?? '',
         follows: !view,
         // While the trace is being read, the view may lie past what is known of it.
-        view: asked && asked.from < asked.to ? (state.status.indexed ? fitted(asked) : asked)
-            : state.view,
+        view:
+            asked && asked.from < asked.to
+                ? state.status.indexed
+                    ? fitted(asked)
+                    : asked
+                : state.view,
         range: range && {from: range[0], to: range[1]},
         selection: item && itemFrom(item),
         explanation: null,

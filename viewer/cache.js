@@ -5,7 +5,10 @@ import {NO_PIECES, shiftFor} from './pieces.js';
 import {source} from './source.js';
 import {state} from './state.js';
 
-const PIXELS_PER_STEP = 1.6, KEY_LIMIT = 4096, SPARE_TRACKS = 200, REST_MS = 120;
+const PIXELS_PER_STEP = 1.6,
+    KEY_LIMIT = 4096,
+    SPARE_TRACKS = 200,
+    REST_MS = 120;
 
 /** @typedef {Interval & {
  *     shift: number, isRough: boolean, status: Status, pieces: Float64Array}} Entry */
@@ -53,36 +56,54 @@ export class PieceCache {
         const {duration, events, indexed} = state.status;
         return this.#wanted.keys.filter(key => {
             const entry = this.#entries.get(key);
-            return !entry || entry.shift !== this.#wanted.shift || (mustBeFine && entry.isRough) ||
-                entry.from > Math.max(from, 0) || entry.to < Math.min(to, duration) ||
-                entry.status.events !== events || entry.status.indexed !== indexed;
+            return (
+                !entry ||
+                entry.shift !== this.#wanted.shift ||
+                (mustBeFine && entry.isRough) ||
+                entry.from > Math.max(from, 0) ||
+                entry.to < Math.min(to, duration) ||
+                entry.status.events !== events ||
+                entry.status.indexed !== indexed
+            );
         });
     }
 
     #askNext() {
         if (this.#isAsking) return;
         const {view} = this.#wanted;
-        const around = (/** @type {number} */ share) =>
-            ({from: view.from - lengthOf(view) * share, to: view.to + lengthOf(view) * share});
+        const around = (/** @type {number} */ share) => ({
+            from: view.from - lengthOf(view) * share,
+            to: view.to + lengthOf(view) * share,
+        });
         const missing = this.#lacking(view);
-        const short = this.#restTimer || !state.status.indexed ? [] : this.#lacking(around(0.4), true);
+        const short =
+            this.#restTimer || !state.status.indexed ? [] : this.#lacking(around(0.4), true);
         if (missing.length) this.#ask(missing, around(this.#restTimer ? 0 : 0.2), false);
         else if (short.length) this.#ask(short, around(1), true);
     }
 
     /** @param {number[]} keys @param {Interval} range @param {boolean} isPatient */
     async #ask(keys, range, isPatient) {
-        const {shift} = this.#wanted, {status} = state;
+        const {shift} = this.#wanted,
+            {status} = state;
         this.#isAsking = true;
-        const picture = await source.picture(keys, range, shift, isPatient)
-            .finally(() => { this.#isAsking = false; });
+        const picture = await source.picture(keys, range, shift, isPatient).finally(() => {
+            this.#isAsking = false;
+        });
         if (this.#entries.size > this.#wanted.keys.length + SPARE_TRACKS) {
             const kept = new Set(this.#wanted.keys);
             this.#entries = new Map([...this.#entries].filter(([key]) => kept.has(key)));
         }
         const isRough = !isPatient && picture.shift > shift;
         keys.forEach((key, index) =>
-            this.#entries.set(key, {...range, shift, isRough, status, pieces: picture.tracks[index]}));
+            this.#entries.set(key, {
+                ...range,
+                shift,
+                isRough,
+                status,
+                pieces: picture.tracks[index],
+            }),
+        );
         this.#onArrival();
         this.#askNext();
     }

@@ -11,10 +11,13 @@ import {colours} from './theme.js';
 /** @typedef {{bin: FullBin, x: number, y: number}} Spot */
 /** @typedef {(measure: number) => string} Formatter */
 
-const AXIS = 16, TOP = 8, LEFT = 58, RIGHT = 6;
+const AXIS = 16,
+    TOP = 8,
+    LEFT = 58,
+    RIGHT = 6;
 
 /** @param {FullBin} bin */
-const binColour = bin => itemFrom(bin[4]).flags & HAS_MISS ? colours.bad : colours.graph;
+const binColour = bin => (itemFrom(bin[4]).flags & HAS_MISS ? colours.bad : colours.graph);
 
 /** @param {string} name @param {Formatter} format @param {(surface: Surface) => Spot[]} draw
  * @param {number} weight Of height against width, in finding the spot nearest the pointer. */
@@ -28,14 +31,22 @@ function chart(name, format, draw, weight) {
         spots = draw(surface);
     });
     const nearest = (/** @type {MouseEvent} */ {offsetX, offsetY}) => {
-        const distance = (/** @type {Spot} */ {x, y}) => Math.hypot(x - offsetX, (y - offsetY) * weight);
-        return spots.reduce((best, spot) => distance(spot) < distance(best) ? spot : best).bin;
+        const distance = (/** @type {Spot} */ {x, y}) =>
+            Math.hypot(x - offsetX, (y - offsetY) * weight);
+        return spots.reduce((best, spot) => (distance(spot) < distance(best) ? spot : best)).bin;
     };
     canvas.onpointermove = event => {
         const [count, least, greatest, sum, item] = nearest(event);
-        showTooltip(event, element('b', '', counted(count, 'instance')), definitions([
-            ['least', count > 1 && format(least)], ['mean', count > 1 && format(sum / count)],
-            [count > 1 ? 'greatest' : 'value', format(greatest)], ['at', formatMoment(item[1])]]));
+        showTooltip(
+            event,
+            element('b', '', counted(count, 'instance')),
+            definitions([
+                ['least', count > 1 && format(least)],
+                ['mean', count > 1 && format(sum / count)],
+                [count > 1 ? 'greatest' : 'value', format(greatest)],
+                ['at', formatMoment(item[1])],
+            ]),
+        );
     };
     canvas.onpointerleave = hideTooltip;
     canvas.onclick = event => {
@@ -58,41 +69,70 @@ function labelAxes(surface, across, up) {
 /** @param {Series} series @param {FullBin} all @param {Formatter} format */
 function histogram({bars, logarithmic}, [, least, greatest], format) {
     const most = Math.max(...bars.map(bin => bin?.[0] ?? 0));
-    return chart('Histogram', format, surface => {
-        const floor = surface.height - AXIS, step = (surface.width - LEFT - RIGHT) / bars.length;
-        labelAxes(surface, [format(least), format(greatest)], ['0', most.toLocaleString('en-US')]);
-        surface.text(colours.faint, logarithmic ? 'both scales logarithmic' : 'logarithmic count',
-            (LEFT + surface.width) / 2, surface.height - 6, 'center');
-        return bars.flatMap((bin, index) => {
-            if (!bin) return [];
-            const height = Math.log1p(bin[0]) / Math.log1p(most) * (floor - TOP);
-            const x = Math.round(LEFT + index * step), width = Math.round(LEFT + (index + 1) * step) - x;
-            surface.box(binColour(bin), x, floor - height, Math.max(width - 1, 1), height);
-            return {bin, x: x + step / 2, y: floor - height};
-        });
-    }, 0);
+    return chart(
+        'Histogram',
+        format,
+        surface => {
+            const floor = surface.height - AXIS,
+                step = (surface.width - LEFT - RIGHT) / bars.length;
+            labelAxes(
+                surface,
+                [format(least), format(greatest)],
+                ['0', most.toLocaleString('en-US')],
+            );
+            surface.text(
+                colours.faint,
+                logarithmic ? 'both scales logarithmic' : 'logarithmic count',
+                (LEFT + surface.width) / 2,
+                surface.height - 6,
+                'center',
+            );
+            return bars.flatMap((bin, index) => {
+                if (!bin) return [];
+                const height = (Math.log1p(bin[0]) / Math.log1p(most)) * (floor - TOP);
+                const x = Math.round(LEFT + index * step),
+                    width = Math.round(LEFT + (index + 1) * step) - x;
+                surface.box(binColour(bin), x, floor - height, Math.max(width - 1, 1), height);
+                return {bin, x: x + step / 2, y: floor - height};
+            });
+        },
+        0,
+    );
 }
 
 /** @param {Series} series @param {FullBin} all @param {Formatter} format @param {Interval} range */
 function plot({columns}, [, least, greatest, , item], format, range) {
-    const low = least, deadline = deadlineOf(item[0]);
+    const low = least,
+        deadline = deadlineOf(item[0]);
     const high = deadline < greatest * 2 ? Math.max(greatest, deadline) : greatest;
-    return chart('Over time', format, surface => {
-        const floor = surface.height - AXIS, width = surface.width - LEFT - RIGHT;
-        const level = (/** @type {number} */ value) =>
-            floor - clamp((value - low) / (high - low || 1), 0, 1) * (floor - TOP);
-        const seconds = (/** @type {number} */ time) => formatMoment(time).replace(/\.?0* s/, ' s');
-        labelAxes(surface, [seconds(range.from), seconds(range.to)], [format(low), format(high)]);
-        for (let x = 0; deadline > low && deadline <= high && x < width; x += 6)
-            surface.box(colours.bad, LEFT + x, Math.round(level(deadline)), 3, 1);
-        return columns.flatMap((bin, index) => {
-            if (!bin) return [];
-            const x = LEFT + (index + 0.5) / columns.length * width, y = level(bin[2]);
-            surface.box(`${colours.graph}40`, x - 0.5, y, 1, level(bin[1]) - y);
-            surface.box(binColour(bin), x - 1.25, y - 1.25, 2.5, 2.5);
-            return {bin, x, y};
-        });
-    }, 1);
+    return chart(
+        'Over time',
+        format,
+        surface => {
+            const floor = surface.height - AXIS,
+                width = surface.width - LEFT - RIGHT;
+            const level = (/** @type {number} */ value) =>
+                floor - clamp((value - low) / (high - low || 1), 0, 1) * (floor - TOP);
+            const decimals = clamp(12 - String(Math.round(range.to - range.from)).length, 0, 9);
+            const seconds = (/** @type {number} */ time) => formatMoment(time, decimals);
+            labelAxes(
+                surface,
+                [seconds(range.from), seconds(range.to)],
+                [format(low), format(high)],
+            );
+            for (let x = 0; deadline > low && deadline <= high && x < width; x += 6)
+                surface.box(colours.bad, LEFT + x, Math.round(level(deadline)), 3, 1);
+            return columns.flatMap((bin, index) => {
+                if (!bin) return [];
+                const x = LEFT + ((index + 0.5) / columns.length) * width,
+                    y = level(bin[2]);
+                surface.box(`${colours.graph}40`, x - 0.5, y, 1, level(bin[1]) - y);
+                surface.box(binColour(bin), x - 1.25, y - 1.25, 2.5, 2.5);
+                return {bin, x, y};
+            });
+        },
+        1,
+    );
 }
 
 /** @param {Series} series @param {Interval} range @returns {HTMLElement[]} */
@@ -104,7 +144,10 @@ export function charts(series, range) {
     const format = hasValues(key) ? value => formatValue(key, value) : formatTime;
     /** @type {Record<number, string>} */
     const measures = {[Track.mark]: 'Time since the last', [Track.job]: 'Response'};
-    const measure = hasValues(key) ? 'Value' : measures[kindOf(key)] ?? 'Duration';
-    return [element('p', 'faint', `${measure}, ${counted(all[0], 'instance')}`),
-        plot(series, all, format, range), histogram(series, all, format)];
+    const measure = hasValues(key) ? 'Value' : (measures[kindOf(key)] ?? 'Duration');
+    return [
+        element('p', 'faint', `${measure}, ${counted(all[0], 'instance')}`),
+        plot(series, all, format, range),
+        histogram(series, all, format),
+    ];
 }

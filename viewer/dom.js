@@ -45,8 +45,14 @@ export function swatch(colour) {
 }
 
 /** @param {[Child, Child][]} pairs Those with no value are left out. */
-export const definitions = pairs => element('dl', '', ...pairs.flatMap(
-    ([term, value]) => value ? [element('dt', '', term), element('dd', '', value)] : []));
+export const definitions = pairs =>
+    element(
+        'dl',
+        '',
+        ...pairs.flatMap(([term, value]) =>
+            value ? [element('dt', '', term), element('dd', '', value)] : [],
+        ),
+    );
 
 /** @param {string} text */
 export const placeholder = text => element('p', 'empty', text);
@@ -57,7 +63,9 @@ let noticeTimer = 0;
 export function notify(text) {
     fill(byId('notice'), text).hidden = false;
     clearTimeout(noticeTimer);
-    noticeTimer = setTimeout(() => { byId('notice').hidden = true; }, 3000);
+    noticeTimer = setTimeout(() => {
+        byId('notice').hidden = true;
+    }, 3000);
 }
 
 /** @param {MouseEvent} event @param {Child[]} children With none, it is hidden. */
@@ -85,10 +93,14 @@ export function onDrag(target, start) {
         const ended = new AbortController();
         let hasMoved = false;
         target.setPointerCapture(down.pointerId);
-        target.addEventListener('pointermove', event => {
-            hasMoved ||= Math.hypot(event.x - down.x, event.y - down.y) > SLACK;
-            if (hasMoved) drag.move(event);
-        }, ended);
+        target.addEventListener(
+            'pointermove',
+            event => {
+                hasMoved ||= Math.hypot(event.x - down.x, event.y - down.y) > SLACK;
+                if (hasMoved) drag.move(event);
+            },
+            ended,
+        );
         target.addEventListener('pointerup', () => hasMoved || drag.click?.(), ended);
         target.addEventListener('lostpointercapture', () => ended.abort(), ended);
     });

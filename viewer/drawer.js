@@ -16,12 +16,17 @@ function showScope() {
         fill(byId('scope'), source.isServer && 'Whole trace. Drag on the ruler to choose a range.');
         return;
     }
-    fill(byId('scope'), `${formatExactly(lengthOf(range))} from ${formatMoment(range.from)}`,
-        button('Zoom', () => show(range), 'link'), button('Clear', () => update({range: null}), 'link'));
+    fill(
+        byId('scope'),
+        `${formatExactly(lengthOf(range))} from ${formatMoment(range.from)}`,
+        button('Zoom', () => show(range), 'link'),
+        button('Clear', () => update({range: null}), 'link'),
+    );
 }
 
 export function startDrawer() {
-    const drawer = byId('drawer'), tabs = [...byId('tabs').querySelectorAll('button')];
+    const drawer = byId('drawer'),
+        tabs = [...byId('tabs').querySelectorAll('button')];
     for (const tab of tabs) {
         tab.onclick = () => update({tab: tab.dataset.tab});
         tab.hidden = tab.dataset.tab === 'events' && !source.isServer;
@@ -36,12 +41,16 @@ export function startDrawer() {
         }
     });
     watch(['range'], showScope);
-    onDrag(byId('drawer-bar'), down => down.target instanceof HTMLButtonElement ? null : {
-        move({y}) {
-            drawer.style.height = `${clamp(innerHeight - y + down.offsetY, 100, innerHeight - 180)}px`;
-            update({tab: state.tab || 'selection'});
-        },
-    });
+    onDrag(byId('drawer-bar'), down =>
+        down.target instanceof HTMLButtonElement
+            ? null
+            : {
+                  move({y}) {
+                      drawer.style.height = `${clamp(innerHeight - y + down.offsetY, 100, innerHeight - 180)}px`;
+                      update({tab: state.tab || 'selection'});
+                  },
+              },
+    );
     startSelection();
     startStatistics();
     startFlame();

@@ -3,28 +3,48 @@ import {byId, element, fill} from './dom.js';
 import {counted, formatShare, formatTime} from './format.js';
 import {formatMoment, nameIn} from './names.js';
 import {goToTime} from './navigate.js';
-import {latestOnly, source} from './source.js';
+import {latestOnly, settle, source} from './source.js';
 import {state, update, watchInTab, wholeTrace} from './state.js';
 
 const TITLES = ['time', 'where', 'context', 'event', 'name', 'details'];
 const LEVELS = ['', 'warning', 'bad'];
-const TYPING_MS = 150, NEAR_END = 400;
+const NEAR_END = 400;
 
-const search = Object.assign(element('input'),
-    {type: 'search', placeholder: 'Search names, kinds, values and logs', ariaLabel: 'Search events'});
+const search = Object.assign(element('input'), {
+    type: 'search',
+    placeholder: 'Search names, kinds, values and logs',
+    ariaLabel: 'Search events',
+});
 const logsOnly = Object.assign(element('input'), {type: 'checkbox'});
 const fromView = Object.assign(element('input'), {type: 'checkbox'});
-const progress = element('span', 'faint'), body = element('tbody');
-const list = element('div', 'pane wide flush', element('table', '', element('thead', '',
-    element('tr', '', ...TITLES.map(title => element('th', 'text', title)))), body));
+const progress = element('span', 'faint'),
+    body = element('tbody');
+const list = element(
+    'div',
+    'pane wide flush',
+    element(
+        'table',
+        '',
+        element(
+            'thead',
+            '',
+            element('tr', '', ...TITLES.map(title => element('th', 'text', title))),
+        ),
+        body,
+    ),
+);
 
 /** @param {EventRow} row */
 function line([time, lane, actor, kind, name, details, duration, level]) {
     const text = duration < 0 ? details : `took ${formatTime(duration)}  ${details}`;
     const place = state.layout.lanes[lane]?.context ? '' : nameIn('lanes', lane);
-    const made = element('tr', `choosable ${kind === 'lost' ? 'bad' : LEVELS[level] ?? ''}`,
-        ...[formatMoment(time), place, nameIn('contexts', actor), kind, name, text].map(
-            cell => Object.assign(element('td', 'text', cell), {title: cell})));
+    const made = element(
+        'tr',
+        `choosable ${kind === 'lost' ? 'warning' : (LEVELS[level] ?? '')}`,
+        ...[formatMoment(time), place, nameIn('contexts', actor), kind, name, text].map(cell =>
+            Object.assign(element('td', 'text', cell), {title: cell}),
+        ),
+    );
     made.onclick = () => {
         body.querySelector('.chosen')?.classList.remove('chosen');
         made.classList.add('chosen');
@@ -36,31 +56,51 @@ function line([time, lane, actor, kind, name, details, duration, level]) {
 
 const isNearEnd = () => list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END;
 
-const restart = latestOnly(async isLatest => {
-    await new Promise(resolve => setTimeout(resolve, TYPING_MS));
-    const first = Math.max(state.range?.from ?? 0, fromView.checked ? Math.floor(state.view.from) : 0);
-    const query = {search: search.value, logs: logsOnly.checked ? 1 : undefined, to: state.range?.to};
+const restart = latestOnly(async signal => {
+    await settle(signal);
+    const first = Math.max(
+        state.range?.from ?? 0,
+        fromView.checked ? Math.floor(state.view.from) : 0,
+    );
+    const query = {
+        search: search.value,
+        logs: logsOnly.checked ? 1 : undefined,
+        to: state.range?.to,
+    };
     /** @type {number | null} */
     let from = first;
-    while (from !== null && isLatest()) {
+    while (from !== null) {
         /** @type {Answers['events'] | null} */
-        const page = await source.ask('events', {...query, from});
-        if (!page || !isLatest()) return;
+        const page = await source.ask('events', {...query, from}, signal);
+        if (!page) return;
         if (from === first) fill(body);
         body.append(...page.rows.map(line));
         from = page.next;
         const found = counted(body.rows.length, 'event');
         if (from === null) fill(progress, found);
-        else if (isNearEnd()) fill(progress, `${found}; searching, ${formatShare(from / wholeTrace().to)}`);
+        else if (isNearEnd())
+            fill(progress, `${found}; searching, ${formatShare(from / wholeTrace().to)}`);
         else fill(progress, `${found}; scroll for more`);
-        while (from !== null && !isNearEnd() && isLatest())
-            await new Promise(resolve => list.addEventListener('scroll', resolve, {once: true}));
+        while (from !== null && !isNearEnd())
+            await new Promise(resolve =>
+                list.addEventListener('scroll', resolve, {once: true, signal}),
+            );
     }
 });
 
 export function startEvents() {
-    fill(byId('events'), element('div', 'line', search, element('label', 'line', logsOnly, 'Logs only'),
-        element('label', 'line', fromView, 'Start at the view'), progress), list);
+    fill(
+        byId('events'),
+        element(
+            'div',
+            'line',
+            search,
+            element('label', 'line', logsOnly, 'Logs only'),
+            element('label', 'line', fromView, 'Start at the view'),
+            progress,
+        ),
+        list,
+    );
     for (const control of [search, logsOnly, fromView]) control.oninput = () => restart();
-    watchInTab('events', ['range'], restart);
+    watchInTab('events', ['range', 'isDone'], restart);
 }

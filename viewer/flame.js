@@ -1,9 +1,7 @@
 // The flame graph of the whole trace or the measured range. A click zooms to a box.
-import {
-    byId, definitions, element, fill, hideTooltip, placeholder, showTooltip,
-} from './dom.js';
+import {byId, definitions, element, fill, hideTooltip, placeholder, showTooltip} from './dom.js';
 import {formatCount, formatShare, formatTime} from './format.js';
-import {latestOnly, source} from './source.js';
+import {latestOnly, settle, source} from './source.js';
 import {rangeQuery, watch, watchInTab} from './state.js';
 import {Surface} from './surface.js';
 import {DARK_INK, colours, nameColour} from './theme.js';
@@ -12,17 +10,31 @@ import {DARK_INK, colours, nameColour} from './theme.js';
  *     depth: number, size: number}} FlameNode */
 /** @typedef {{node: FlameNode, x: number, width: number}} Box */
 
-const ROW = 18, SETTLE_MS = 150, DEEPEST = 400;
+const ROW = 18,
+    DEEPEST = 400;
 /** Each measure's column in a FlameRow. */
-const MEASURES = [['Elapsed time', 4], ['Time on a processor', 5], ['Samples', 6]];
+const MEASURES = [
+    ['Elapsed time', 4],
+    ['Time on a processor', 5],
+    ['Samples', 6],
+];
 
 /** @param {FlameRow[]} rows @param {number} column */
 function buildTree(rows, column) {
     /** @type {FlameNode[]} */
-    const nodes = [{name: 'all', row: [0, '', 0, 0, 0, 0, 0], parent: null, children: [], depth: 0, size: 0}];
+    const nodes = [
+        {name: 'all', row: [0, '', 0, 0, 0, 0, 0], parent: null, children: [], depth: 0, size: 0},
+    ];
     for (const row of rows) {
         const parent = nodes[row[0]];
-        const node = {name: row[1], row, parent, children: [], depth: parent.depth + 1, size: Number(row[column])};
+        const node = {
+            name: row[1],
+            row,
+            parent,
+            children: [],
+            depth: parent.depth + 1,
+            size: Number(row[column]),
+        };
         parent.children.push(node);
         nodes.push(node);
     }
@@ -37,13 +49,14 @@ function buildTree(rows, column) {
 function layOut(focus, fullWidth) {
     /** @type {Box[]} */
     const boxes = [];
-    for (let node = focus.parent; node; node = node.parent) boxes.push({node, x: 0, width: fullWidth});
+    for (let node = focus.parent; node; node = node.parent)
+        boxes.push({node, x: 0, width: fullWidth});
     const pending = [{node: focus, x: 0, width: fullWidth}];
     for (let box; (box = pending.pop());) {
         boxes.push(box);
         let {x} = box;
         for (const node of box.node.children) {
-            const width = node.size / focus.size * fullWidth;
+            const width = (node.size / focus.size) * fullWidth;
             if (width >= 0.5 && node.depth < DEEPEST) pending.push({node, x, width});
             x += width;
         }
@@ -62,27 +75,53 @@ function flameCanvas(root, column) {
     const surface = new Surface(canvas, () => {
         boxes = layOut(focus, surface.width);
         for (const {node, x, width} of boxes) {
-            const isPlain = node.depth < Math.max(focus.depth, 2), y = node.depth * ROW;
-            surface.box(isPlain ? colours.line : nameColour(node.name), x, y, Math.max(width - 1, 0.5), ROW - 1);
+            const isPlain = node.depth < Math.max(focus.depth, 2),
+                y = node.depth * ROW;
+            surface.box(
+                isPlain ? colours.line : nameColour(node.name),
+                x,
+                y,
+                Math.max(width - 1, 0.5),
+                ROW - 1,
+            );
             const text = width > 160 ? `${node.name}  ${format(node.size)}` : node.name;
-            if (width > 26) surface.label(isPlain ? colours.ink : DARK_INK, text, x + 4, y + ROW / 2, width - 8);
+            if (width > 26)
+                surface.label(
+                    isPlain ? colours.ink : DARK_INK,
+                    text,
+                    x + 4,
+                    y + ROW / 2,
+                    width - 8,
+                );
         }
     });
     const refocus = (/** @type {FlameNode} */ node) => {
-        const depth = layOut(focus = node, innerWidth).reduce((most, box) => Math.max(most, box.node.depth), 0);
+        const depth = layOut((focus = node), innerWidth).reduce(
+            (most, box) => Math.max(most, box.node.depth),
+            0,
+        );
         canvas.style.height = `${(depth + 1) * ROW}px`;
         surface.redraw();
     };
-    const under = (/** @type {MouseEvent} */ {offsetX, offsetY}) => boxes.find(({node, x, width}) =>
-        node.depth === Math.floor(offsetY / ROW) && offsetX >= x && offsetX < x + width)?.node;
+    const under = (/** @type {MouseEvent} */ {offsetX, offsetY}) =>
+        boxes.find(
+            ({node, x, width}) =>
+                node.depth === Math.floor(offsetY / ROW) && offsetX >= x && offsetX < x + width,
+        )?.node;
     canvas.onclick = event => refocus(under(event) ?? root);
     canvas.onpointerleave = hideTooltip;
     canvas.onpointermove = event => {
         const node = under(event);
-        showTooltip(event, node && element('b', '', node.name), node && definitions([
-            ['total', `${format(node.size)}, ${formatShare(node.size / root.size)}`],
-            ['self', format(Number(node.row[column]))],
-            ['count', node.row[2] > 0 && formatCount(node.row[2])]]));
+        showTooltip(
+            event,
+            node && element('b', '', node.name),
+            node &&
+                definitions([
+                    ['total', `${format(node.size)}, ${formatShare(node.size / root.size)}`],
+                    ['self', format(Number(node.row[column]))],
+                    ['count', node.row[2] > 0 && formatCount(node.row[2])],
+                ]),
+        );
     };
     refocus(root);
     return canvas;
@@ -92,15 +131,27 @@ function flameCanvas(root, column) {
 export function flameView(rows) {
     const measures = MEASURES.filter(([, column]) => rows.some(row => row[Number(column)]));
     if (!measures.length) return placeholder('There are no complete spans or samples here.');
-    const choice = element('select', '', ...measures.map(([title, column]) =>
-        new Option(String(title), String(column))));
+    const choice = element(
+        'select',
+        '',
+        ...measures.map(([title, column]) => new Option(String(title), String(column))),
+    );
     const graph = element('div', 'flame');
     choice.ariaLabel = 'Measure';
     choice.onchange = () =>
         fill(graph, flameCanvas(buildTree(rows, Number(choice.value)), Number(choice.value)));
     choice.dispatchEvent(new Event('change'));
-    return element('div', 'stack', element('div', 'line', choice,
-        element('span', 'faint', 'Click a box to zoom in, and one above it to zoom out.')), graph);
+    return element(
+        'div',
+        'stack',
+        element(
+            'div',
+            'line',
+            choice,
+            element('span', 'faint', 'Click a box to zoom in, and one above it to zoom out.'),
+        ),
+        graph,
+    );
 }
 
 export function startFlame() {
@@ -108,10 +159,14 @@ export function startFlame() {
     /** @type {FlameRow[] | null} */
     let rows = null;
     watch(['theme'], () => rows && fill(pane, flameView(rows)));
-    watchInTab('flame', ['range'], latestOnly(async isLatest => {
-        fill(pane, placeholder('Reading…'));
-        await new Promise(resolve => setTimeout(resolve, SETTLE_MS));
-        const answer = isLatest() && await source.ask('flame', source.isServer ? rangeQuery() : {});
-        if (answer && isLatest()) fill(pane, flameView(rows = answer));
-    }));
+    watchInTab(
+        'flame',
+        ['range', 'isDone'],
+        latestOnly(async signal => {
+            fill(pane, placeholder('Reading…'));
+            await settle(signal);
+            rows = (await source.ask('flame', source.isServer ? rangeQuery() : {}, signal)) ?? [];
+            fill(pane, flameView(rows));
+        }),
+    );
 }

@@ -20,14 +20,22 @@ export function toggleFollowing() {
 
 async function poll(isFirst = false) {
     const before = state.status;
-    const status = isFirst ? before : await source.ask('status') ?? before;
+    const status = isFirst ? before : ((await source.ask('status')) ?? before);
     const isPaused = status.live && !state.follows;
     const [layout, report] = await Promise.all([
-        status.entries !== before.entries || status.done !== before.done ? source.ask('layout') : null,
+        status.entries !== before.entries || status.done !== before.done
+            ? source.ask('layout')
+            : null,
         isFirst || (status.report !== before.report && !isPaused) || status.done
-            ? source.ask('report') : null,
+            ? source.ask('report')
+            : null,
     ]);
-    update({status, layout: layout ?? state.layout, report: report ?? state.report});
+    update({
+        status,
+        isDone: status.done,
+        layout: layout ?? state.layout,
+        report: report ?? state.report,
+    });
     if (state.follows) update({view: followedView()});
     if (!status.done) setTimeout(poll, POLL_MS);
 }

@@ -8,7 +8,8 @@ const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB'];
 function scaled(value, step, units) {
     let unit = 0;
     while (unit < units.length - 1 && Math.abs(value) >= step ** (unit + 1) * 0.9995) unit++;
-    const amount = value / step ** unit, size = Math.abs(amount);
+    const amount = value / step ** unit,
+        size = Math.abs(amount);
     return `${amount.toFixed(!unit || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2)} ${units[unit]}`;
 }
 

@@ -5,8 +5,11 @@ import {state, toggle} from './state.js';
 /** @param {Band} band */
 function heading({section, count}) {
     const arrow = state.collapsed.includes(section) ? '▸' : '▾';
-    return button(`${arrow} ${section}${count > 4 ? ` (${count})` : ''}`,
-        () => toggle('collapsed', section), 'section');
+    return button(
+        `${arrow} ${section}${count > 4 ? ` (${count})` : ''}`,
+        () => toggle('collapsed', section),
+        'section',
+    );
 }
 
 /** @param {Row} row @param {Node} content */
@@ -19,15 +22,28 @@ function beside({top, height}, content) {
 /** @param {Lane} lane */
 function nameplate(lane) {
     const {id, title, note, colour, rows, deeperKeys} = lane;
-    const depth = state.deepened.includes(id) ? 'fewer levels' : `${deeperKeys.length} deeper levels`;
-    const made = element('div', 'lane',
-        element('div', 'line', colour && swatch(colour), clipped(title, 'spread'),
+    const depth = state.deepened.includes(id)
+        ? 'fewer levels'
+        : `${deeperKeys.length} deeper levels`;
+    const made = element(
+        'div',
+        'lane',
+        element(
+            'div',
+            'line',
+            colour && swatch(colour),
+            clipped(title, 'spread'),
             clipped(note, 'faint'),
             button(state.pinned.includes(id) ? 'unpin' : 'pin', () => toggle('pinned', id), 'link'),
-            !state.pinned.includes(id) && button('hide', () => toggle('hidden', id), 'link')),
+            !state.pinned.includes(id) && button('hide', () => toggle('hidden', id), 'link'),
+        ),
         ...rows.map(row => row.caption && beside(row, clipped(row.caption))),
-        deeperKeys.length > 0 && beside(rows[rows.length - 1],
-            button(depth, () => toggle('deepened', id), 'link always')));
+        deeperKeys.length > 0 &&
+            beside(
+                rows[rows.length - 1],
+                button(depth, () => toggle('deepened', id), 'link always'),
+            ),
+    );
     made.dataset.lane = id;
     return made;
 }

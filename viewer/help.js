@@ -22,7 +22,8 @@ function legend() {
         [swatch(colours.ready), 'Ready or preempted: underlined'],
         [swatch(colours.blocked), 'Waiting for a mutex: overlined'],
         [swatch(colours.interrupt), 'Interrupt'],
-        [swatch(colours.bad), 'Missed deadline; hatched where events were lost'],
+        [swatch(colours.bad), 'Missed deadline, and the outline of what caused it'],
+        ['▨', 'Events were lost here; grey if they were left out on purpose'],
         ['↑ ↓', 'Release and deadline of a job'],
         ['◆ ■ ▲', 'Instant or flow, log, warning or error'],
         ['▁▃▇', 'Too many to draw: load for cores and tasks, else the longest duration'],
@@ -31,17 +32,47 @@ function legend() {
 
 export function showHelp() {
     const sheet = /** @type {HTMLDialogElement} */ (byId('help-sheet'));
-    fill(sheet, element('div', 'stack',
-        element('div', 'line', element('h2', 'spread', 'Using the timeline'),
-            button('Close', () => sheet.close())),
-        element('div', 'columns',
-            element('div', 'stack', element('h3', '', 'Mouse'), definitions(MOUSE),
-                element('h3', '', 'Colours and marks'), legend()),
-            element('div', 'stack', element('h3', '', 'Keys'), definitions([
-                [keycaps('W S'), 'Zoom in and out'], [keycaps('A D'), 'Pan'],
-                ...BINDINGS.map(({key, shown, text}) => /** @type {[Node, string]} */ (
-                    [keycaps(shown ?? key.toUpperCase()), text])),
-            ])))));
+    fill(
+        sheet,
+        element(
+            'div',
+            'stack',
+            element(
+                'div',
+                'line',
+                element('h2', 'spread', 'Using the timeline'),
+                button('Close', () => sheet.close()),
+            ),
+            element(
+                'div',
+                'columns',
+                element(
+                    'div',
+                    'stack',
+                    element('h3', '', 'Mouse'),
+                    definitions(MOUSE),
+                    element('h3', '', 'Colours and marks'),
+                    legend(),
+                ),
+                element(
+                    'div',
+                    'stack',
+                    element('h3', '', 'Keys'),
+                    definitions([
+                        [keycaps('W S'), 'Zoom in and out'],
+                        [keycaps('A D'), 'Pan'],
+                        ...BINDINGS.map(
+                            ({key, shown, text}) =>
+                                /** @type {[Node, string]} */ ([
+                                    keycaps(shown ?? key.toUpperCase()),
+                                    text,
+                                ]),
+                        ),
+                    ]),
+                ),
+            ),
+        ),
+    );
     sheet.onclick = ({target}) => target === sheet && sheet.close();
     sheet.showModal();
 }

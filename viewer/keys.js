@@ -1,9 +1,7 @@
 // The keyboard. The help sheet lists these same bindings.
 import {byId, hideTooltip} from './dom.js';
 import {toggleFollowing} from './follow.js';
-import {
-    pan, select, show, stepInstance, stepMiss, widestView, zoom, zoomTo,
-} from './navigate.js';
+import {pan, select, show, stepInstance, stepMiss, widestView, zoom, zoomTo} from './navigate.js';
 import {pointer} from './pointer.js';
 import {state, update} from './state.js';
 import {switchTheme} from './theme.js';
@@ -52,9 +50,16 @@ export const BINDINGS = [
     {key: 'r', text: 'Make the selection the range', act: measureSelection},
     {key: 'Escape', shown: 'Esc', text: 'Clear the selection, then the range', act: clear},
     {key: '/', text: 'Search events and logs', act: search},
-    {key: 'q', text: 'Show or hide the panel', act: () => update({tab: state.tab ? '' : 'selection'})},
-    {key: 'o', text: 'Overview or timeline',
-        act: () => update({page: state.page === 'overview' ? 'timeline' : 'overview'})},
+    {
+        key: 'q',
+        text: 'Show or hide the panel',
+        act: () => update({tab: state.tab ? '' : 'selection'}),
+    },
+    {
+        key: 'o',
+        text: 'Overview or timeline',
+        act: () => update({page: state.page === 'overview' ? 'timeline' : 'overview'}),
+    },
     {key: 'p', text: 'Pause or follow a recording', act: toggleFollowing},
     {key: 't', text: 'Light or dark', act: switchTheme},
     {key: '?', text: 'This sheet', act: () => byId('help').click()},
@@ -79,8 +84,15 @@ function press(event) {
     const {target, code, key} = event;
     const isTyping = target instanceof HTMLInputElement && target.type === 'search';
     if (isTyping && key === 'Escape' && !target.value) target.blur();
-    if (isTyping || target instanceof HTMLSelectElement || event.ctrlKey || event.metaKey ||
-        event.altKey || document.querySelector('dialog[open]')) return;
+    if (
+        isTyping ||
+        target instanceof HTMLSelectElement ||
+        event.ctrlKey ||
+        event.metaKey ||
+        event.altKey ||
+        document.querySelector('dialog[open]')
+    )
+        return;
     const binding = BINDINGS.find(one => one.key === key);
     if (code in HELD && state.page === 'timeline') {
         if (!event.repeat) HELD[code](0.03);

@@ -1,42 +1,78 @@
 // Arranges the tracks of a trace as lanes, and the lanes as sections.
-import {
-    contextColour, coreCount, isFrameTrack, nameIn, trackName, tracksOfKind,
-} from './names.js';
+import {contextColour, coreCount, isFrameTrack, nameIn, trackName, tracksOfKind} from './names.js';
 import {STAND_IN, Track, kindOf, ownerOf, rowOf, trackKey} from './pieces.js';
-import {state} from './state.js';
+import {state, watch} from './state.js';
 
 const SECTIONS = [
-    'Frames', 'Cores', 'Load', 'Jobs', 'Interrupts', 'Tasks', 'Threads', 'GPU queues', 'Idle',
-    'No known context', 'Asynchronous spans', 'Counters', 'Queues and signals', 'Heaps',
+    'Frames',
+    'Cores',
+    'Load',
+    'Jobs',
+    'Interrupts',
+    'Tasks',
+    'Threads',
+    'GPU queues',
+    'Idle',
+    'No known context',
+    'Asynchronous spans',
+    'Counters',
+    'Queues and signals',
+    'Heaps',
 ];
 const INVOLVED = 'Involved in the selection';
 /** @type {Record<string, string>} */
-const CONTEXT_SECTIONS =
-    {isr: 'Interrupts', task: 'Tasks', thread: 'Threads', gpu: 'GPU queues', idle: 'Idle'};
+const CONTEXT_SECTIONS = {
+    isr: 'Interrupts',
+    task: 'Tasks',
+    thread: 'Threads',
+    gpu: 'GPU queues',
+    idle: 'Idle',
+};
 /** @type {Record<number, string>} */
 const TRACK_SECTIONS = {
-    [Track.core]: 'Cores', [Track.async]: 'Asynchronous spans', [Track.counter]: 'Counters',
-    [Track.level]: 'Queues and signals', [Track.heap]: 'Heaps', [Track.job]: 'Jobs',
+    [Track.core]: 'Cores',
+    [Track.async]: 'Asynchronous spans',
+    [Track.counter]: 'Counters',
+    [Track.level]: 'Queues and signals',
+    [Track.heap]: 'Heaps',
+    [Track.job]: 'Jobs',
 };
 /** @type {number[]} */
 const ROW_ORDER = [Track.state, Track.interrupt, Track.job, Track.span, Track.mark];
-const HEADING_HEIGHT = 20, PADDING = 3, SHALLOW_ROWS = 8, MANY_CORES = 16;
+const HEADING_HEIGHT = 20,
+    PADDING = 3,
+    SHALLOW_ROWS = 8,
+    MANY_CORES = 16;
+
+let hasProcesses = false;
+watch(['layout'], () => {
+    hasProcesses = new Set(state.layout.contexts.flatMap(({process}) => process ?? [])).size > 1;
+});
 
 /** @param {number} key */
 function rowHeight(key) {
     switch (kindOf(key)) {
-    case Track.core: return coreCount() > MANY_CORES ? 12 : 20;
-    case Track.job: return isFrameTrack(key) ? 40 : 18;
-    case Track.mark: return 10;
-    case Track.load: case Track.counter: case Track.level: case Track.heap: return 36;
-    default: return 16;
+        case Track.core:
+            return coreCount() > MANY_CORES ? 12 : 20;
+        case Track.job:
+            return isFrameTrack(key) ? 40 : 18;
+        case Track.mark:
+            return 10;
+        case Track.load:
+        case Track.counter:
+        case Track.level:
+        case Track.heap:
+            return 36;
+        default:
+            return 16;
     }
 }
 
 /** The context whose lane the track lies in; 0 if it has a lane of another kind.
  * @param {number} key */
 function contextOf(key) {
-    const kind = kindOf(key), owner = ownerOf(key);
+    const kind = kindOf(key),
+        owner = ownerOf(key);
     if (kind === Track.job) return isFrameTrack(key) ? 0 : state.layout.contracts[key].context;
     return ROW_ORDER.includes(kind) && owner < STAND_IN ? owner : 0;
 }
@@ -45,21 +81,30 @@ function contextOf(key) {
 function contextNote(id) {
     const {kind, priority, process, lane = 0} = state.layout.contexts[id];
     if (kind === 'isr' || kind === 'idle') return coreCount() > 1 ? nameIn('lanes', lane) : '';
-    return priority === undefined ? process ?? '' : `priority ${priority}`;
+    if (priority !== undefined) return `priority ${priority}`;
+    return hasProcesses ? (process ?? '') : '';
 }
 
 /** @param {number} key @returns {Pick<Lane, 'id' | 'section' | 'title' | 'note' | 'context'>} */
 function homeOf(key) {
-    const kind = kindOf(key), owner = ownerOf(key), context = contextOf(key);
+    const kind = kindOf(key),
+        owner = ownerOf(key),
+        context = contextOf(key);
     if (context) {
         const {name, kind: contextKind = 'task'} = state.layout.contexts[context];
-        return {id: `c${context}`, section: CONTEXT_SECTIONS[contextKind], title: name,
-            note: contextNote(context), context};
+        return {
+            id: `c${context}`,
+            section: CONTEXT_SECTIONS[contextKind],
+            title: name,
+            note: contextNote(context),
+            context,
+        };
     }
     const home = {id: `${kind}.${owner}`, title: trackName(key), note: '', context};
     if (kind === Track.load) {
-        return coreCount() ? {...home, section: 'Cores', title: 'Load'}
-            : {...home, section: 'Load', title: 'Threads in a span'};
+        return coreCount()
+            ? {...home, section: 'Cores', title: 'Load'}
+            : {...home, section: 'Load', title: 'Busy threads'};
     }
     if (kind === Track.span || kind === Track.mark)
         return {...home, id: `l${owner - STAND_IN}`, section: 'No known context'};
@@ -103,26 +148,41 @@ export function buildLanes() {
     const {tracks, lanes: places} = state.layout;
     const all = tracksOfKind(Track.gap);
     const gaps = {all, ofCores: all.filter(key => !places[ownerOf(key)].context)};
-    const cores = places.flatMap((lane, id) => id && !lane.context ? trackKey(Track.core, id) : []);
-    const hasLoad = cores.length || tracks.some(key => kindOf(key) === Track.span);
+    const cores = places.flatMap((lane, id) =>
+        id && !lane.context ? trackKey(Track.core, id) : [],
+    );
+    const hasLoad = cores.length || tracksOfKind(Track.span).length;
     /** @type {Map<string, {lane: Lane, keys: number[]}>} */
     const homes = new Map();
-    const shown = new Set([...hasLoad ? [trackKey(Track.load, 0)] : [], ...cores, ...tracks]);
+    const shown = new Set([...(hasLoad ? [trackKey(Track.load, 0)] : []), ...cores, ...tracks]);
     for (const key of [...shown].filter(one => kindOf(one) !== Track.gap).sort((a, b) => a - b)) {
         const home = homeOf(key);
-        const entry = homes.get(home.id) ?? {keys: [], lane: {
-            ...home, colour: home.context ? contextColour(home.context) : '', rows: [], height: 0,
-            deeperKeys: [], gapKeys: gapKeysOf(key, home.context, gaps),
-        }};
+        const entry = homes.get(home.id) ?? {
+            keys: [],
+            lane: {
+                ...home,
+                colour: home.context ? contextColour(home.context) : '',
+                rows: [],
+                height: 0,
+                deeperKeys: [],
+                gapKeys: gapKeysOf(key, home.context, gaps),
+            },
+        };
         homes.set(home.id, entry);
         entry.keys.push(key);
     }
     for (const {lane, keys} of homes.values()) addRows(lane, keys);
     // The cores already show when nothing ran.
     const hasNews = (/** @type {Lane} */ lane) => lane.section !== 'Idle' || lane.rows.length > 1;
-    return [...homes.values()].map(({lane}) => lane).filter(hasNews).sort((a, b) =>
-        SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section) || rank(a) - rank(b) ||
-        a.context - b.context);
+    return [...homes.values()]
+        .map(({lane}) => lane)
+        .filter(hasNews)
+        .sort(
+            (a, b) =>
+                SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section) ||
+                rank(a) - rank(b) ||
+                a.context - b.context,
+        );
 }
 
 /** @param {Omit<Band, 'top'>[]} bands @returns {Band[]} */
@@ -134,21 +194,31 @@ function stacked(bands) {
 /** What is shown, given what the user has pinned, hidden, collapsed and typed.
  * @param {Lane[]} lanes */
 export function arrange(lanes) {
-    const words = state.filter.toLowerCase().split(/\s*,\s*/).filter(word => word.trim());
-    const bandOf = (/** @type {Lane} */ lane) =>
-        ({lane, section: lane.section, count: 1, height: lane.height});
+    const words = state.filter
+        .toLowerCase()
+        .split(/\s*,\s*/)
+        .filter(word => word.trim());
+    const bandOf = (/** @type {Lane} */ lane) => ({
+        lane,
+        section: lane.section,
+        count: 1,
+        height: lane.height,
+    });
     const isWanted = (/** @type {Lane} */ {id, title, note}) =>
-        !state.pinned.includes(id) && !state.hidden.includes(id) &&
+        !state.pinned.includes(id) &&
+        !state.hidden.includes(id) &&
         (!words.length || words.some(word => `${title} ${note}`.toLowerCase().includes(word)));
     const wanted = lanes.filter(isWanted);
     const involved = state.involved.flatMap(id => wanted.filter(lane => lane.id === id));
     const scrolling = [INVOLVED, ...SECTIONS].flatMap(section => {
-        const members = section === INVOLVED ? involved
-            : wanted.filter(lane => lane.section === section && !involved.includes(lane));
+        const members =
+            section === INVOLVED
+                ? involved
+                : wanted.filter(lane => lane.section === section && !involved.includes(lane));
         const count = members.filter(({rows}) => kindOf(rows[0].key) !== Track.load).length;
         const heading = {lane: null, section, count, height: HEADING_HEIGHT};
         if (!members.length) return [];
-        return [heading, ...state.collapsed.includes(section) ? [] : members.map(bandOf)];
+        return [heading, ...(state.collapsed.includes(section) ? [] : members.map(bandOf))];
     });
     const pinned = state.pinned.flatMap(id => lanes.filter(lane => lane.id === id)).map(bandOf);
     return {pinned: stacked(pinned), scrolling: stacked(scrolling)};

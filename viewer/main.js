@@ -19,7 +19,10 @@ function showStatus() {
     const {title, live, done, percent, events} = state.status;
     document.title = `${title} – tickscope`;
     fill(byId('title'), title);
-    fill(byId('status'), live ? `Recording: ${counted(events, 'event')}` : !done && `Reading: ${percent}%`);
+    fill(
+        byId('status'),
+        live ? `Recording: ${counted(events, 'event')}` : !done && `Reading: ${percent}%`,
+    );
     byId('follow').hidden = !live;
     const action = state.follows ? 'Pause' : 'Follow';
     if (byId('follow').textContent !== action) fill(byId('follow'), action);

@@ -11,14 +11,21 @@ export const nameIn = (list, id) => state.layout[list][id]?.name ?? '';
 export function trackName(key) {
     const owner = ownerOf(key);
     switch (kindOf(key)) {
-    case Track.load: return 'Load';
-    case Track.core: case Track.gap: return nameIn('lanes', owner);
-    case Track.counter: case Track.async: return nameIn('labels', owner);
-    case Track.level: case Track.heap: return nameIn('objects', owner);
-    case Track.job:
-        return owner < STAND_IN ? nameIn('jobs', owner) : nameIn('contexts', owner - STAND_IN);
-    default:
-        return owner < STAND_IN ? nameIn('contexts', owner) : nameIn('lanes', owner - STAND_IN);
+        case Track.load:
+            return 'Load';
+        case Track.core:
+        case Track.gap:
+            return nameIn('lanes', owner);
+        case Track.counter:
+        case Track.async:
+            return nameIn('labels', owner);
+        case Track.level:
+        case Track.heap:
+            return nameIn('objects', owner);
+        case Track.job:
+            return owner < STAND_IN ? nameIn('jobs', owner) : nameIn('contexts', owner - STAND_IN);
+        default:
+            return owner < STAND_IN ? nameIn('contexts', owner) : nameIn('lanes', owner - STAND_IN);
     }
 }
 
@@ -31,7 +38,8 @@ export function contextColour(id) {
 /** @param {number} id */
 export function labelColour(id) {
     const label = state.layout.labels[id];
-    return label?.colour ? `#${(label.colour & 0xFFFFFF).toString(16).padStart(6, '0')}`
+    return label?.colour
+        ? `#${(label.colour & 0xffffff).toString(16).padStart(6, '0')}`
         : nameColour(label?.name ?? '');
 }
 
@@ -52,12 +60,12 @@ watch(['layout'], () => {
 export const coreCount = () => cores;
 
 /** As the command line prints it. @param {number} time */
-export const formatMoment = time =>
-    formatSeconds(BigInt(state.status.start) + BigInt(Math.round(time)));
+export const formatMoment = (time, decimals = 9) =>
+    formatSeconds(BigInt(state.status.start) + BigInt(Math.round(time)), decimals);
 
 /** @param {number} key @param {number} value */
 export function formatValue(key, value) {
     if (kindOf(key) === Track.load)
-        return coreCount() ? formatShare(value / coreCount()) : `${value.toFixed(1)} busy`;
+        return coreCount() ? formatShare(value / coreCount()) : value.toFixed(2);
     return kindOf(key) === Track.heap ? formatBytes(value) : formatReal(value);
 }

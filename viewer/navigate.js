@@ -17,7 +17,8 @@ export const lengthOf = ({from, to}) => to - from;
 /** The nearest view that keeps the trace in sight. @param {Interval} range */
 export function fitted(range) {
     const {to: duration} = wholeTrace();
-    const first = -duration * MARGIN, last = duration * (1 + MARGIN);
+    const first = -duration * MARGIN,
+        last = duration * (1 + MARGIN);
     const length = clamp(lengthOf(range), Math.max(NARROWEST, duration / 2 ** 46), last - first);
     const from = clamp((range.from + range.to - length) / 2, first, last - length);
     return {from, to: from + length};
@@ -30,7 +31,8 @@ export const show = range => update({view: fitted(range), follows: false});
 
 /** @param {number} share Of the view's width. */
 export function pan(share) {
-    const {from, to} = state.view, step = (to - from) * share;
+    const {from, to} = state.view,
+        step = (to - from) * share;
     show({from: from + step, to: to + step});
 }
 
@@ -55,8 +57,13 @@ export function goToTime(time, widest = wholeTrace().to / 100) {
 
 /** @param {Item | null} selection */
 export function select(selection) {
-    update({selection, explanation: null, marker: null,
-        tab: state.tab || (selection ? 'selection' : '')});
+    update({
+        selection,
+        explanation: null,
+        marker: null,
+        sought: null,
+        tab: state.tab || (selection ? 'selection' : ''),
+    });
 }
 
 /** @param {Item} item */
@@ -77,7 +84,8 @@ export function goTo(item) {
 /** Goes to the instance of a family that begins at a time, or failing that to the time.
  * @param {Family | null} family @param {number} at */
 export async function goToInstance(family, at) {
-    const found = family && await source.ask('locate', {family: family.family, name: family.name, at});
+    const found =
+        family && (await source.ask('locate', {family: family.family, name: family.name, at}));
     if (found) goTo(itemFrom(found));
     else goToTime(at);
 }
@@ -106,26 +114,45 @@ function stepThroughWorst(isBack) {
     const missed = state.report.worst.filter(worst => worst.misses).sort((a, b) => a.at - b.at);
     const next = isBack ? missed.findLast(({at}) => at < here) : missed.find(({at}) => at > here);
     if (next) goToInstance(familyOfWorst(next), next.at);
-    else notify('This report holds no more. `tickscope view` shows every miss.');
+    else notify('This report holds no more. tickscope view shows every miss.');
 }
 
-const step = latestOnly(async (isLatest, /** @type {Family} */ family,
-    /** @type {boolean} */ isBack, /** @type {boolean} */ isFromSelection) => {
-    const edge = Math.round(isBack ? state.view.to : state.view.from);
-    const {key, end} = isFromSelection && state.selection ? state.selection : {key: 0, end: edge};
-    const found = await source.ask('step', {...family, key, end, back: isBack ? 1 : undefined});
-    if (!isLatest()) return;
-    const what = family.family === 'miss' ? 'miss' : 'instance';
-    if (found) goTo(itemFrom(found));
-    else notify(`There is no ${isBack ? 'earlier' : 'later'} ${what}.`);
-});
+const step = latestOnly(
+    async (
+        signal,
+        /** @type {Family} */ family,
+        /** @type {boolean} */ isBack,
+        /** @type {boolean} */ isFromSelection,
+    ) => {
+        const edge = Math.round(isBack ? state.view.to : state.view.from);
+        const {key, end} =
+            isFromSelection && state.selection ? state.selection : {key: 0, end: edge};
+        const found = await source.ask(
+            'step',
+            {...family, key, end, back: isBack ? 1 : undefined},
+            signal,
+        );
+        const what = family.family === 'miss' ? 'miss' : 'instance';
+        if (found) goTo(itemFrom(found));
+        else notify(`There is no ${isBack ? 'earlier' : 'later'} ${what}.`);
+    },
+);
 
 /** @param {boolean} isBack */
 export function stepMiss(isBack) {
     const {selection, view} = state;
     if (!source.isServer) stepThroughWorst(isBack);
-    else step({family: 'miss'}, isBack, Boolean(selection && selection.flags & HAS_MISS &&
-        selection.end >= view.from && selection.begin <= view.to));
+    else
+        step(
+            {family: 'miss'},
+            isBack,
+            Boolean(
+                selection &&
+                selection.flags & HAS_MISS &&
+                selection.end >= view.from &&
+                selection.begin <= view.to,
+            ),
+        );
 }
 
 /** @param {boolean} isBack */

@@ -1,53 +1,79 @@
 // What is drawn over the rows: gaps, arrows, the selection with its culprits, and the measure.
 import {
-    BEGIN, BUSY, END, ID, STYLE, STRIDE, Style, TALLY, Track, firstEnding, kindOf,
+    BEGIN,
+    BUSY,
+    END,
+    FOLDED,
+    ID,
+    STYLE,
+    STRIDE,
+    Style,
+    TALLY,
+    Track,
+    firstEnding,
+    kindOf,
 } from './pieces.js';
 import {state} from './state.js';
-import {colours, partColour} from './theme.js';
+import {colours} from './theme.js';
 
 /** @typedef {import('./surface.js').Surface} Surface */
 /** @typedef {import('./surface.js').Scale} Scale */
 /** @typedef {{x: number, y: number}} Point */
 
 /** More arrows than this would hide the rows, so then only the selection's are drawn. */
-const ARROW_LIMIT = 40, CROWD = 150;
+const ARROW_LIMIT = 40,
+    CROWD = 150;
 
 /** @type {Map<string, CanvasPattern | string>} */
 const hatchings = new Map();
 
-/** @param {Surface} surface */
-function hatching({pen}) {
-    if (!hatchings.has(colours.bad)) {
+/** @param {Surface} surface @param {string} colour */
+function hatching({pen}, colour) {
+    if (!hatchings.has(colour)) {
         const tile = new OffscreenCanvas(7, 7);
         const tilePen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext('2d'));
-        tilePen.fillStyle = `${colours.bad}70`;
+        tilePen.fillStyle = `${colour}70`;
         for (let at = 0; at < 7; at++) tilePen.fillRect(at, 6 - at, 1, 1);
-        hatchings.set(colours.bad, pen.createPattern(tile, 'repeat') ?? colours.bad);
+        hatchings.set(colour, pen.createPattern(tile, 'repeat') ?? colour);
     }
-    return hatchings.get(colours.bad) ?? colours.bad;
+    return hatchings.get(colour) ?? colour;
 }
 
-/** The stretches of pixels that any of the tracks has a gap in.
- * @param {Scale} scale @param {Float64Array[]} tracks */
+/** @typedef {{left: number, width: number, colour: string}} Stretch */
+
+/** The stretches of pixels that any of the tracks has a gap in. What was left out on purpose is
+ * grey. @param {Scale} scale @param {Float64Array[]} tracks @returns {Stretch[]} */
 export function gapStretches(scale, tracks) {
-    const covered = new Uint8Array(tracks.length ? scale.width + 1 : 0), stretches = [];
+    const tints = ['', colours.quiet, colours.bad],
+        stretches = [];
+    const covered = new Uint8Array(tracks.length ? scale.width : 0);
     for (const gaps of tracks) {
         for (let at = firstEnding(gaps, scale.from); at < gaps.length; at += STRIDE) {
-            const left = Math.max(Math.floor(scale.x(gaps[at + BEGIN])), 0);
-            covered.fill(1, left, Math.max(Math.round(scale.x(gaps[at + END])), left + 2));
+            const isMeant = state.layout.lossCauses[gaps[at + ID]] === 'not kept';
+            const left = Math.max(Math.ceil(scale.x(gaps[at + BEGIN])), 0);
+            const right = Math.floor(scale.x(gaps[at + END]));
+            if (isMeant) covered.fill(1, left, Math.max(right, 0));
+            else covered.fill(2, Math.max(left - 1, 0), Math.max(right, left + 1));
         }
     }
-    covered[scale.width] = 0;
-    for (let left = covered.indexOf(1), right; left >= 0; left = covered.indexOf(1, right))
-        stretches.push({left, width: (right = covered.indexOf(0, left)) - left});
+    for (let left = 0, right = 1; left < covered.length; left = right++) {
+        while (covered[right] === covered[left]) right++;
+        if (covered[left])
+            stretches.push({left, width: right - left, colour: tints[covered[left]]});
+    }
     return stretches;
 }
 
-/** @param {Surface} surface @param {{left: number, width: number}[]} stretches
- * @param {number} top @param {number} height */
+/** @param {Surface} surface @param {Stretch[]} stretches @param {number} top @param {number} height */
 export function drawGaps(surface, stretches, top, height) {
-    for (const {left, width} of stretches)
-        surface.box(width > 6 ? hatching(surface) : `${colours.bad}50`, left, top, width, height);
+    for (const {left, width, colour} of stretches)
+        surface.box(
+            width > 6 ? hatching(surface, colour) : `${colour}50`,
+            left,
+            top,
+            width,
+            height,
+        );
 }
 
 /** @param {Row} row */
@@ -67,7 +93,7 @@ function eachStyled({pieces}, {from, to}, style, visit) {
     if (limit - first > CROWD * STRIDE) return;
     for (let at = first; at < limit; at += STRIDE) {
         const tally = pieces[at + TALLY];
-        if (tally < 2 * 256 && (tally & STYLE) === style && pieces[at + BEGIN] <= to) visit(at);
+        if (tally < FOLDED && (tally & STYLE) === style && pieces[at + BEGIN] <= to) visit(at);
     }
 }
 
@@ -75,7 +101,8 @@ function eachStyled({pieces}, {from, to}, style, visit) {
 
 /** @param {PlacedRow[]} rows @param {Scale} scale @returns {Arrow[]} */
 function wakeArrows(rows, scale) {
-    const homes = firstRows(rows), {selection} = state;
+    const homes = firstRows(rows),
+        {selection} = state;
     /** @type {Arrow[]} */
     const arrows = [];
     for (const row of rows.filter(({key}) => kindOf(key) === Track.state)) {
@@ -83,12 +110,19 @@ function wakeArrows(rows, scale) {
         eachStyled(row, scale, Style.woken, at => {
             const waker = row.pieces[at + ID] && homes.get(row.pieces[at + ID]);
             if (!waker || waker === row) return;
-            const time = row.pieces[at + BEGIN], x = scale.x(time), isDown = waker.top < row.top;
+            const time = row.pieces[at + BEGIN],
+                x = scale.x(time),
+                isDown = waker.top < row.top;
             arrows.push({
-                from: {x, y: middle(waker)}, to: {x, y: isDown ? row.top : row.top + row.height},
+                from: {x, y: middle(waker)},
+                to: {x, y: isDown ? row.top : row.top + row.height},
                 isFlow: false,
-                isSelected: Boolean(isChosen && selection && time <= selection.end &&
-                    row.pieces[at + END] >= selection.begin),
+                isSelected: Boolean(
+                    isChosen &&
+                    selection &&
+                    time <= selection.end &&
+                    row.pieces[at + END] >= selection.begin,
+                ),
             });
         });
     }
@@ -102,29 +136,36 @@ function flowArrows(rows, scale) {
     const steps = [];
     for (const row of rows.filter(({key}) => kindOf(key) === Track.mark)) {
         const {pieces} = row;
-        eachStyled(row, around, Style.flow, at => steps.push(
-            {time: pieces[at + BEGIN], y: middle(row), flow: String(pieces[at + BUSY])}));
+        eachStyled(row, around, Style.flow, at =>
+            steps.push({time: pieces[at + BEGIN], y: middle(row), flow: String(pieces[at + BUSY])}),
+        );
     }
     /** @type {Map<string, typeof steps[0]>} */
     const latest = new Map();
     const {selection} = state;
     const isChosen = (/** @type {number} */ time) =>
         Boolean(selection && time >= selection.begin && time <= selection.end);
-    return steps.sort((a, b) => a.time - b.time).flatMap(step => {
-        const before = latest.get(step.flow);
-        latest.set(step.flow, step);
-        if (!before || step.time < scale.from || before.time > scale.to) return [];
-        return {
-            from: {x: scale.x(before.time), y: before.y}, to: {x: scale.x(step.time), y: step.y},
-            isFlow: true, isSelected: isChosen(before.time) || isChosen(step.time),
-        };
-    });
+    return steps
+        .sort((a, b) => a.time - b.time)
+        .flatMap(step => {
+            const before = latest.get(step.flow);
+            latest.set(step.flow, step);
+            if (!before || step.time < scale.from || before.time > scale.to) return [];
+            return {
+                from: {x: scale.x(before.time), y: before.y},
+                to: {x: scale.x(step.time), y: step.y},
+                isFlow: true,
+                isSelected: isChosen(before.time) || isChosen(step.time),
+            };
+        });
 }
 
 /** @param {Surface} surface @param {Arrow} arrow */
 function drawArrow(surface, {from, to, isFlow}) {
-    const {pen} = surface, colour = isFlow ? colours.accent : colours.faint;
-    const rise = to.y > from.y ? -5 : 5, bend = (to.y - from.y) / 2 || 16;
+    const {pen} = surface,
+        colour = isFlow ? colours.accent : colours.faint;
+    const rise = to.y > from.y ? -5 : 5,
+        bend = (to.y - from.y) / 2 || 16;
     pen.strokeStyle = colour;
     pen.beginPath();
     pen.moveTo(from.x, from.y);
@@ -156,7 +197,9 @@ export function drawCulprits(surface, scale, rows) {
     if (!selection || !explanation) return;
     const {left, width} = extent(scale, selection.begin, selection.end);
     if (width < 12 || left > surface.width || left + width < 0) return;
-    const veil = `${colours.surface}99`, {pen} = surface, homes = firstRows(rows);
+    const veil = `${colours.surface}99`,
+        {pen} = surface,
+        homes = firstRows(rows);
     const victim = rows.find(({key}) => key === selection.key);
     const involved = new Set(explanation.culprits.map(([, , , context]) => context || -1));
     involved.add(explanation.context);
@@ -165,14 +208,13 @@ export function drawCulprits(surface, scale, rows) {
     for (const {lane, top, height} of rows)
         if (lane.context && lane !== victim?.lane && !involved.has(lane.context))
             surface.box(veil, left, top, width, height);
-    pen.lineWidth = 2;
-    for (const [begin, end, kind, context] of explanation.culprits) {
-        const part = extent(scale, begin, end), home = context ? homes.get(context) : null;
-        if (victim)
-            surface.box(partColour(kind), part.left, victim.top + victim.height - 4, part.width, 4);
-        pen.strokeStyle = partColour(kind);
+    pen.lineWidth = 1.5;
+    pen.strokeStyle = colours.bad;
+    for (const [begin, end, , context] of explanation.culprits) {
+        const part = extent(scale, begin, end),
+            home = context ? homes.get(context) : null;
         if (home && home.lane !== victim?.lane)
-            pen.strokeRect(part.left, home.top - 1, part.width, home.height + 2);
+            pen.strokeRect(part.left, home.top - 0.5, part.width, home.height + 1);
     }
     pen.lineWidth = 1;
 }

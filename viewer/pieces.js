@@ -1,20 +1,49 @@
 // Tracks and their pieces, numbered as in host/serve/piece.h.
 
 export const Track = Object.freeze({
-    load: 0, core: 1, gap: 2, state: 3, interrupt: 4, span: 5, mark: 6, counter: 7, level: 8,
-    heap: 9, async: 10, job: 11,
+    load: 0,
+    core: 1,
+    gap: 2,
+    state: 3,
+    interrupt: 4,
+    span: 5,
+    mark: 6,
+    counter: 7,
+    level: 8,
+    heap: 9,
+    async: 10,
+    job: 11,
 });
 export const Style = Object.freeze({
-    running: 0, interrupted: 1, spinning: 2, preempted: 3, woken: 4, blocked: 5,
-    instant: 0, flow: 1, log: 2,
+    running: 0,
+    interrupted: 1,
+    spinning: 2,
+    preempted: 3,
+    woken: 4,
+    blocked: 5,
+    instant: 0,
+    flow: 1,
+    log: 2,
 });
-export const STYLE = 15, IS_CUT = 16, HAS_MISS = 32;
+export const STYLE = 15,
+    IS_CUT = 16,
+    HAS_MISS = 32;
 /** Added to the owner of a track of spans or marks that is a lane, or of jobs that is a task. */
 export const STAND_IN = 2 ** 23;
 
 /** A piece is STRIDE numbers of a Float64Array. */
-export const BEGIN = 0, END = 1, ID = 2, LONGEST = 3, BUSY = 4, TALLY = 5, STRIDE = 6;
-export const LOW = ID, HIGH = LONGEST, LAST = BUSY;
+export const BEGIN = 0,
+    END = 1,
+    ID = 2,
+    LONGEST = 3,
+    BUSY = 4,
+    TALLY = 5,
+    STRIDE = 6;
+/** The least tally of a piece with several members. */
+export const FOLDED = 2 * 256;
+export const LOW = ID,
+    HIGH = LONGEST,
+    LAST = BUSY;
 export const NO_PIECES = new Float64Array(0);
 
 /** @param {number} kind @param {number} owner */
@@ -32,9 +61,14 @@ export const hasValues = key =>
 /** @param {number} key @param {ArrayLike<number>} pieces @param {number} at @returns {Item} */
 export function itemAt(key, pieces, at) {
     return {
-        key, begin: pieces[at + BEGIN], end: pieces[at + END], id: pieces[at + ID],
-        longest: pieces[at + LONGEST], busy: pieces[at + BUSY],
-        count: Math.floor(pieces[at + TALLY] / 256), flags: pieces[at + TALLY] % 256,
+        key,
+        begin: pieces[at + BEGIN],
+        end: pieces[at + END],
+        id: pieces[at + ID],
+        longest: pieces[at + LONGEST],
+        busy: pieces[at + BUSY],
+        count: Math.floor(pieces[at + TALLY] / 256),
+        flags: pieces[at + TALLY] % 256,
     };
 }
 
@@ -42,13 +76,21 @@ export function itemAt(key, pieces, at) {
  * @param {number[]} numbers */
 export const itemFrom = numbers => itemAt(numbers[0], numbers, 1);
 /** @param {Item} item */
-export const itemNumbers = ({key, begin, end, id, longest, busy, count, flags}) =>
-    [key, begin, end, id, longest, busy, count * 256 + flags];
+export const itemNumbers = ({key, begin, end, id, longest, busy, count, flags}) => [
+    key,
+    begin,
+    end,
+    id,
+    longest,
+    busy,
+    count * 256 + flags,
+];
 
 /** The place of the first piece that ends at or after the time.
  * @param {Float64Array} pieces @param {number} time */
 export function firstEnding(pieces, time) {
-    let low = 0, high = pieces.length / STRIDE;
+    let low = 0,
+        high = pieces.length / STRIDE;
     while (low < high) {
         const middle = (low + high) >> 1;
         if (pieces[middle * STRIDE + END] < time) low = middle + 1;
@@ -82,6 +124,7 @@ export const shiftFor = ({from, to}, steps) =>
 export function decodePicture(numbers, trackCount) {
     let at = 1 + trackCount;
     const tracks = Array.from(numbers.subarray(1, at), count =>
-        numbers.subarray(at, at += count * STRIDE));
+        numbers.subarray(at, (at += count * STRIDE)),
+    );
     return {shift: numbers[0], tracks};
 }

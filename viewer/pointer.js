@@ -17,9 +17,12 @@ export const pointer = {share: 0.5};
  * @param {Timeline} timeline @param {PointerEvent} event */
 function snappedTime(timeline, {offsetX, offsetY, target}) {
     const {scale, surface} = timeline;
-    const items = target !== surface.canvas ? []
-        : [0, -SNAP_PIXELS, SNAP_PIXELS].map(step => timeline.itemAt(offsetX + step, offsetY));
-    const edge = items.flatMap(item => item?.count === 1 ? [item.begin, item.end] : [])
+    const items =
+        target !== surface.canvas
+            ? []
+            : [0, -SNAP_PIXELS, SNAP_PIXELS].map(step => timeline.itemAt(offsetX + step, offsetY));
+    const edge = items
+        .flatMap(item => (item?.count === 1 ? [item.begin, item.end] : []))
         .find(time => Math.abs(scale.x(time) - offsetX) <= SNAP_PIXELS);
     return clamp(edge ?? Math.round(scale.time(offsetX)), 0, wholeTrace().to);
 }
@@ -38,7 +41,8 @@ function measuring(timeline, down) {
 
 /** @param {Timeline} timeline @param {PointerEvent} down @returns {import('./dom.js').Drag} */
 function panning(timeline, down) {
-    const {scale, scroller} = timeline, {scrollTop} = scroller;
+    const {scale, scroller} = timeline,
+        {scrollTop} = scroller;
     return {
         async click() {
             const item = timeline.itemAt(down.offsetX, down.offsetY);
@@ -56,10 +60,16 @@ function panning(timeline, down) {
 function turnWheel({scroller, surface}, event) {
     event.preventDefault();
     hideTooltip();
-    const unit = event.deltaMode ? 32 : 1, across = event.deltaX * unit, down = event.deltaY * unit;
+    const unit = event.deltaMode ? 32 : 1,
+        across = event.deltaX * unit,
+        down = event.deltaY * unit;
     if (event.shiftKey) scroller.scrollTop += down + across;
     else if (Math.abs(across) > Math.abs(down)) pan(across / surface.width);
-    else zoom(Math.exp(clamp(down * (event.ctrlKey ? 0.01 : 0.0025), -1, 1)), event.offsetX / surface.width);
+    else
+        zoom(
+            Math.exp(clamp(down * (event.ctrlKey ? 0.01 : 0.0025), -1, 1)),
+            event.offsetX / surface.width,
+        );
 }
 
 /** @param {Timeline} timeline @param {PointerEvent} event */
@@ -73,12 +83,19 @@ function point(timeline, event) {
         return;
     }
     const {kind, name, facts} = describe(item);
-    showTooltip(event, element('b', '', name), ' ', element('span', 'faint', kind), definitions(facts));
+    showTooltip(
+        event,
+        element('b', '', name),
+        ' ',
+        element('span', 'faint', kind),
+        definitions(facts),
+    );
 }
 
 /** @param {Timeline} timeline */
 export function startPointer(timeline) {
-    const {canvas} = timeline.surface, ruler = byId('ruler');
+    const {canvas} = timeline.surface,
+        ruler = byId('ruler');
     onDrag(canvas, down => (down.shiftKey ? measuring : panning)(timeline, down));
     onDrag(ruler, down => measuring(timeline, down));
     for (const target of [canvas, ruler, byId('strip')])

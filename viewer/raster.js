@@ -10,17 +10,21 @@ export function pixel(colour) {
     let value = known.get(colour);
     if (value === undefined) {
         const rgb = parseInt(colour.slice(1), 16);
-        known.set(colour, value = 0xFF << 24 | (rgb & 0xFF) << 16 | rgb & 0xFF00 | rgb >> 16);
+        known.set(
+            colour,
+            (value = (0xff << 24) | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16)),
+        );
     }
     return value;
 }
 
 /** Halfway between two. @param {number} a @param {number} b */
-export const blend = (a, b) => 0xFF << 24 | (a >> 1 & 0x7F7F7F) + (b >> 1 & 0x7F7F7F);
+export const blend = (a, b) => (0xff << 24) | (((a >> 1) & 0x7f7f7f) + ((b >> 1) & 0x7f7f7f));
 
 /** Thinned by the background to three eighths of its strength. @param {number} value */
 export function pale(value) {
-    const surface = pixel(colours.surface), half = blend(value, surface);
+    const surface = pixel(colours.surface),
+        half = blend(value, surface);
     return blend(half, blend(half, surface));
 }
 
@@ -43,8 +47,10 @@ export class Raster {
      * @param {number} value @param {number} left @param {number} right
      * @param {number} top @param {number} bottom */
     fill(value, left, right, top, bottom) {
-        const pixels = this.#pixels, {width, height} = this.#image;
-        const from = Math.max(left, 0), count = Math.min(right, width) - from;
+        const pixels = this.#pixels,
+            {width, height} = this.#image;
+        const from = Math.max(left, 0),
+            count = Math.min(right, width) - from;
         const end = Math.min(bottom, height) * width;
         let at = Math.max(top, this.ceiling) * width + from;
         if (count > 24) for (; at < end; at += width) pixels.fill(value, at, at + count);

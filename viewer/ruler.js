@@ -15,7 +15,7 @@ export function ticksOf(scale) {
     const start = BigInt(state.status.start);
     const left = start + BigInt(Math.ceil(Math.max(scale.from, 0)));
     const grain = 1000n ** BigInt(Math.ceil(Math.log10(step * 20) / 3));
-    const origin = left - (left % grain + grain) % grain;
+    const origin = left - (((left % grain) + grain) % grain);
     const ticks = [];
     const first = Math.ceil(Number(left - origin) / step) * step;
     const shift = Number(origin - start);
@@ -26,9 +26,11 @@ export function ticksOf(scale) {
 
 /** @param {Surface} surface @param {Scale} scale @param {Interval} range */
 function drawMeasure(surface, scale, {from, to}) {
-    const left = Math.max(scale.x(from), 0), right = Math.min(scale.x(to), surface.width);
+    const left = Math.max(scale.x(from), 0),
+        right = Math.min(scale.x(to), surface.width);
     if (right < left) return;
-    const text = `${formatTime(to - from)}`, half = surface.textWidth(text) / 2 + 6;
+    const text = `${formatTime(to - from)}`,
+        half = surface.textWidth(text) / 2 + 6;
     const x = Math.max(half, Math.min((left + right) / 2, surface.width - half));
     surface.box(colours.accent, left, 12, right - left, 2);
     surface.box(colours.accent, x - half, 4, half * 2, 18);
@@ -50,5 +52,8 @@ function draw(surface) {
 }
 
 export function startRuler() {
-    watch(['view', 'range', 'marker', 'theme', 'status'], new Surface(canvasById('ruler'), draw).redraw);
+    watch(
+        ['view', 'range', 'marker', 'theme', 'status'],
+        new Surface(canvasById('ruler'), draw).redraw,
+    );
 }

@@ -6,14 +6,23 @@ const embedded = document.getElementById('embedded')?.textContent;
 
 export const source = embedded ? await openEmbedded(embedded) : server;
 
-/** Wraps a function that waits for an answer. It is given a test of whether it is still the most
- * recent call, so that a slow answer never replaces a newer one.
+/** Wraps a function that waits for answers. Each call aborts the one before, so that a slow answer
+ * never replaces a newer one, and the server stops working on it.
  * @template {unknown[]} A
- * @param {(isLatest: () => boolean, ...rest: A) => Promise<void>} work */
+ * @param {(signal: AbortSignal, ...rest: A) => Promise<void>} work */
 export function latestOnly(work) {
-    let calls = 0;
-    return (/** @type {A} */ ...rest) => {
-        const call = ++calls;
-        return work(() => call === calls, ...rest);
+    let latest = new AbortController();
+    return async (/** @type {A} */ ...rest) => {
+        latest.abort();
+        const {signal} = (latest = new AbortController());
+        await work(signal, ...rest).catch(error => {
+            if (!signal.aborted) throw error;
+        });
     };
+}
+
+/** Gives the user time to finish a drag or a word. @param {AbortSignal} signal */
+export async function settle(signal) {
+    await new Promise(resolve => setTimeout(resolve, 150));
+    signal.throwIfAborted();
 }

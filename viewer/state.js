@@ -7,6 +7,8 @@ export const state = {
     status: /** @type {Status} */ (status),
     layout: /** @type {Layout} */ (layout),
     report: /** @type {TraceReport} */ ({sections: [], worst: []}),
+    /** Whether all of the trace has been read. */
+    isDone: false,
     page: 'overview',
     /** The drawer's panel; '' when it is closed. */
     tab: '',
@@ -45,8 +47,9 @@ export function watch(fields, react) {
 
 /** @param {Partial<typeof state>} changes */
 export function update(changes) {
-    const changed = /** @type {Field[]} */ (Object.keys(changes))
-        .filter(field => changes[field] !== state[field]);
+    const changed = /** @type {Field[]} */ (Object.keys(changes)).filter(
+        field => changes[field] !== state[field],
+    );
     Object.assign(state, changes);
     for (const {fields, react} of watchers)
         if (fields.some(field => changed.includes(field))) react();
@@ -62,7 +65,9 @@ export function toggle(field, entry) {
  * @param {string} tab @param {Field[]} fields @param {() => void} react */
 export function watchInTab(tab, fields, react) {
     let isStale = true;
-    watch(fields, () => { isStale = true; });
+    watch(fields, () => {
+        isStale = true;
+    });
     watch([...fields, 'tab', 'page'], () => {
         if (!isStale || state.tab !== tab || state.page !== 'timeline') return;
         isStale = false;

@@ -1,10 +1,10 @@
-// The whole trace in a strip: its load, misses and gaps, and where the view is.
+// The whole trace in a strip: its load or frame times, misses and gaps, and where the view is.
 import {PieceCache} from './cache.js';
 import {canvasById, onDrag} from './dom.js';
-import {coreCount, deadlineOf, tracksOfKind} from './names.js';
+import {coreCount, deadlineOf, isFrameTrack, tracksOfKind} from './names.js';
 import {lengthOf, show, widestView} from './navigate.js';
 import {drawGaps, drawRange, gapStretches} from './overlays.js';
-import {BEGIN, END, HAS_MISS, LAST, STRIDE, TALLY, Track, trackKey} from './pieces.js';
+import {BEGIN, END, HAS_MISS, LAST, LONGEST, STRIDE, TALLY, Track, trackKey} from './pieces.js';
 import {state, watch} from './state.js';
 import {Scale, Surface} from './surface.js';
 import {colours} from './theme.js';
@@ -20,13 +20,25 @@ function drawLoad({pen, height}, scale, load) {
     pen.beginPath();
     pen.moveTo(scale.x(0), height);
     for (let at = 0; at < load.length; at += STRIDE) {
-        const y = height - load[at + LAST] / full * (height - MISS_HEIGHT);
+        const y = height - (load[at + LAST] / full) * (height - MISS_HEIGHT);
         pen.lineTo(scale.x(load[at + BEGIN]), y);
         pen.lineTo(scale.x(load[at + END]), y);
     }
     pen.lineTo(scale.x(load[load.length - STRIDE + END] ?? 0), height);
     pen.fillStyle = `${colours.graph}88`;
     pen.fill();
+}
+
+/** @param {Surface} surface @param {Scale} scale @param {Float64Array} frames */
+function drawFrames(surface, scale, frames) {
+    let full = 1;
+    for (let at = 0; at < frames.length; at += STRIDE) full = Math.max(full, frames[at + LONGEST]);
+    for (let at = 0; at < frames.length; at += STRIDE) {
+        const left = Math.round(scale.x(frames[at + BEGIN]));
+        const width = Math.round(scale.x(frames[at + END])) - left;
+        const height = Math.max((frames[at + LONGEST] / full) * (surface.height - MISS_HEIGHT), 2);
+        surface.box(colours.graph, left, surface.height - height, Math.max(width - 1, 2), height);
+    }
 }
 
 /** @param {Scale} scale @param {Float64Array[]} jobs The columns that hold a miss. */
@@ -64,10 +76,12 @@ export function startStrip() {
         if (backdrop?.width === canvas.width) {
             pen.putImageData(backdrop, 0, 0);
         } else {
-            const jobs = tracksOfKind(Track.job).filter(deadlineOf), gaps = tracksOfKind(Track.gap);
+            const jobs = tracksOfKind(Track.job).filter(deadlineOf),
+                gaps = tracksOfKind(Track.gap);
             const pieces = (/** @type {number} */ key) => cache.pieces(key);
-            cache.want([LOAD, ...gaps, ...jobs], scale, width / 2);
-            drawLoad(surface, scale, pieces(LOAD));
+            const graph = state.layout.tracks.find(isFrameTrack) ?? LOAD;
+            cache.want([...new Set([graph, ...gaps, ...jobs])], scale, width / 2);
+            (graph === LOAD ? drawLoad : drawFrames)(surface, scale, pieces(graph));
             drawGaps(surface, gapStretches(scale, gaps.map(pieces)), MISS_HEIGHT, height);
             for (const x of missColumns(scale, jobs.map(pieces)))
                 surface.arrowhead(colours.bad, x, MISS_HEIGHT, -6);
@@ -80,10 +94,14 @@ export function startStrip() {
     watch(['view', 'range', 'marker'], surface.redraw);
 
     onDrag(canvas, down => {
-        const scale = new Scale(widestView(), surface.width), {view} = state;
-        const grip = scale.time(down.offsetX), length = lengthOf(view);
-        const isOnWindow = length < lengthOf(scale) * 0.9 &&
-            down.offsetX > scale.x(view.from) - 4 && down.offsetX < scale.x(view.to) + 4;
+        const scale = new Scale(widestView(), surface.width),
+            {view} = state;
+        const grip = scale.time(down.offsetX),
+            length = lengthOf(view);
+        const isOnWindow =
+            length < lengthOf(scale) * 0.9 &&
+            down.offsetX > scale.x(view.from) - 4 &&
+            down.offsetX < scale.x(view.to) + 4;
         return {
             click: () => show({from: grip - length / 2, to: grip + length / 2}),
             move({offsetX}) {

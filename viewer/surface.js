@@ -61,7 +61,7 @@ export class Surface {
      * @param {number} x @param {number} y @param {number} room */
     label(colour, text, x, y, room) {
         const width = this.textWidth(text);
-        const letters = Math.floor((room - 10) / width * text.length);
+        const letters = Math.floor(((room - 10) / width) * text.length);
         if (width <= room) this.text(colour, text, x, y);
         else if (letters >= 2) this.text(colour, `${text.slice(0, letters)}…`, x, y);
     }
@@ -77,7 +77,8 @@ export class Surface {
     /** A triangle with its tip at the point; `rise` is negative if it points down.
      * @param {string} colour @param {number} x @param {number} y @param {number} rise */
     arrowhead(colour, x, y, rise) {
-        const {pen} = this, half = Math.abs(rise) * 0.7;
+        const {pen} = this,
+            half = Math.abs(rise) * 0.7;
         pen.fillStyle = colour;
         pen.beginPath();
         pen.moveTo(x, y);

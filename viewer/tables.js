@@ -3,19 +3,32 @@ import {button, element, fill} from './dom.js';
 import {formatCount} from './format.js';
 import {goToInstance} from './navigate.js';
 
-const TONES = ['', 'good', 'warning', 'bad', ''];
-const ROWS_AT_FIRST = 50, MORE_ROWS = 500;
+export const TONES = ['', 'good', 'warning', 'bad', ''];
+const ROWS_AT_FIRST = 50,
+    MORE_ROWS = 500;
 
 /** The pieces that the rows of each table count; host/serve/family.c defines them.
  * @type {Record<string, string>} */
 const FAMILIES = {
-    spans: 'span', async_spans: 'async', interrupts: 'interrupt', jobs: 'job', frame_sets: 'job',
-    contexts: 'run', cores: 'core', ready_latency: 'latency', instants: 'mark', counters: 'counter',
-    queues: 'level', heaps: 'heap', mutexes: 'wait', loss: 'gap',
+    spans: 'span',
+    async_spans: 'async',
+    interrupts: 'interrupt',
+    jobs: 'job',
+    frame_sets: 'job',
+    contexts: 'run',
+    cores: 'core',
+    ready_latency: 'latency',
+    instants: 'mark',
+    counters: 'counter',
+    queues: 'level',
+    heaps: 'heap',
+    mutexes: 'wait',
+    loss: 'gap',
 };
 
 /** @param {Section} section @param {Cell[]} row @param {string} key */
-export const cellOf = ({columns}, row, key) => row[columns.findIndex(one => one.key === key)] ?? null;
+export const cellOf = ({columns}, row, key) =>
+    row[columns.findIndex(one => one.key === key)] ?? null;
 
 /** @param {Section} section @param {Cell[]} row @returns {Family | null} */
 export function familyOf(section, row) {
@@ -26,7 +39,8 @@ export function familyOf(section, row) {
 
 /** @param {Section} section @param {Cell[]} row @param {number} index @returns {Node} */
 function cellContent(section, row, index) {
-    const cell = row[index], {key, type} = section.columns[index];
+    const cell = row[index],
+        {key, type} = section.columns[index];
     if (!cell) return element('span', 'faint', '–');
     const [text, value, tone] = cell;
     const stem = key?.replace(/^response_|_(ns|bytes)$/g, '');
@@ -34,8 +48,12 @@ function cellContent(section, row, index) {
     if (moment) {
         const family = familyOf(section, row);
         const isInstance = family && family.family !== 'wait';
-        return button(text, () => goToInstance(isInstance ? family : null, moment[1]), 'link',
-            `Go to ${moment[0]}`);
+        return button(
+            text,
+            () => goToInstance(isInstance ? family : null, moment[1]),
+            'link',
+            `Go to ${moment[0]}`,
+        );
     }
     const made = element('span', TONES[tone], text);
     if (type === 'text') made.title = text;
@@ -48,8 +66,10 @@ function cellContent(section, row, index) {
 }
 
 /** Those for people, without any that are empty throughout. @param {Section} section */
-const shownColumns = ({columns, rows}) => columns.map((column, index) => ({...column, index}))
-    .filter(({title, index}) => title !== null && rows.some(row => row[index]));
+const shownColumns = ({columns, rows}) =>
+    columns
+        .map((column, index) => ({...column, index}))
+        .filter(({title, index}) => title !== null && rows.some(row => row[index]?.[0]));
 
 /** What the user chose in each table, which outlasts a new document.
  * @type {Map<string | null, {index: number, way: number, limit: number}>} */
@@ -68,8 +88,13 @@ function sortedRows({rows, columns}, index, way) {
 /** @param {Section} section
  * @param {(row: Cell[], made: HTMLTableRowElement) => void} [decorate] */
 export function tableView(section, decorate, isSortable = true) {
-    const made = element('div', 'table'), columns = shownColumns(section);
-    const order = orders.get(section.key ?? section.title) ?? {index: -1, way: 1, limit: ROWS_AT_FIRST};
+    const made = element('div', 'table'),
+        columns = shownColumns(section);
+    const order = orders.get(section.key ?? section.title) ?? {
+        index: -1,
+        way: 1,
+        limit: ROWS_AT_FIRST,
+    };
     orders.set(section.key ?? section.title, order);
     made.dataset.key = section.key ?? '';
 
@@ -90,24 +115,40 @@ export function tableView(section, decorate, isSortable = true) {
 
     /** @param {Cell[]} row */
     function line(row) {
-        const tr = element('tr', '', ...columns.map(({type, index, key}) => {
-            const cell = element('td', type, cellContent(section, row, index));
-            cell.dataset.key = key ?? '';
-            return cell;
-        }));
+        const tr = element(
+            'tr',
+            '',
+            ...columns.map(({type, index, key}) => {
+                const cell = element('td', type, cellContent(section, row, index));
+                cell.dataset.key = key ?? '';
+                return cell;
+            }),
+        );
         decorate?.(row, tr);
         return tr;
     }
 
     function draw() {
-        const rows = sortedRows(section, order.index, order.way), rest = rows.length - order.limit;
-        fill(made, element('table', '',
-            element('thead', '', element('tr', '', ...columns.map(header))),
-            element('tbody', '', ...rows.slice(0, order.limit).map(line))),
-        rest > 0 && button(`Show more (${formatCount(rest)} left)`, () => {
-            order.limit += MORE_ROWS;
-            draw();
-        }, 'link more'));
+        const rows = sortedRows(section, order.index, order.way),
+            rest = rows.length - order.limit;
+        fill(
+            made,
+            element(
+                'table',
+                '',
+                element('thead', '', element('tr', '', ...columns.map(header))),
+                element('tbody', '', ...rows.slice(0, order.limit).map(line)),
+            ),
+            rest > 0 &&
+                button(
+                    `Show more (${formatCount(rest)} left)`,
+                    () => {
+                        order.limit += MORE_ROWS;
+                        draw();
+                    },
+                    'link more',
+                ),
+        );
     }
 
     draw();
@@ -115,17 +156,30 @@ export function tableView(section, decorate, isSortable = true) {
 }
 
 /** @param {Section} section */
-export const isShown = section => section.kind === 'paragraph' ||
-    (section.title !== null && shownColumns(section).length > 0);
+export const isShown = section =>
+    section.kind === 'paragraph' || (section.title !== null && shownColumns(section).length > 0);
 
 /** Without its title. @param {Section} section */
 export function sectionView(section, isSortable = true) {
     if (section.kind === 'table') return tableView(section, undefined, isSortable);
     if (section.kind === 'paragraph')
-        return element(section.tone === 4 ? 'pre' : 'p', TONES[section.tone] || 'faint', section.text);
-    return element('div', 'record', ...shownColumns(section).map(({title, index}) =>
-        element('span', '', element('span', 'faint', `${title} `),
-            cellContent(section, section.rows[0], index))));
+        return element(
+            section.tone === 4 ? 'pre' : 'p',
+            TONES[section.tone] || 'faint',
+            section.text,
+        );
+    return element(
+        'div',
+        'record',
+        ...shownColumns(section).map(({title, index}) =>
+            element(
+                'span',
+                '',
+                element('span', 'faint', `${title} `),
+                cellContent(section, section.rows[0], index),
+            ),
+        ),
+    );
 }
 
 /** Gathers each titled section with the untitled ones that follow it. @param {Section[]} sections */

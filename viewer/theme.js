@@ -2,13 +2,40 @@
 import {state, update, watch} from './state.js';
 
 const NAMES = /** @type {const} */ ([
-    'surface', 'band', 'line', 'grid', 'ink', 'faint', 'accent', 'wash', 'bad', 'warning', 'ready',
-    'blocked', 'quiet', 'graph', 'job', 'own', 'interrupt', 'preemption', 'blocking', 'sleep',
-    'scheduler', 'unknown',
+    'surface',
+    'band',
+    'line',
+    'grid',
+    'ink',
+    'faint',
+    'accent',
+    'wash',
+    'bad',
+    'warning',
+    'ready',
+    'blocked',
+    'quiet',
+    'graph',
+    'job',
+    'own',
+    'interrupt',
+    'preemption',
+    'blocking',
+    'sleep',
+    'scheduler',
+    'unknown',
 ]);
 const PALETTE = [
-    '#77aadd', '#55c1a2', '#b7a2e4', '#bbcc44', '#8fd6f5', '#f2a9bd', '#9bcf8f', '#9db4f5',
-    '#c9b8a0', '#6fbfc9',
+    '#77aadd',
+    '#55c1a2',
+    '#b7a2e4',
+    '#bbcc44',
+    '#8fd6f5',
+    '#f2a9bd',
+    '#9bcf8f',
+    '#9db4f5',
+    '#c9b8a0',
+    '#6fbfc9',
 ];
 /** For text on any colour of the palette. */
 export const DARK_INK = '#12181f';

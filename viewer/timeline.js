@@ -4,7 +4,12 @@ import {byId, canvasById} from './dom.js';
 import {fillGutter, fillSectionMenu} from './gutter.js';
 import {arrange, buildLanes} from './lanes.js';
 import {
-    drawArrows, drawCulprits, drawGaps, drawOutline, drawRange, gapStretches,
+    drawArrows,
+    drawCulprits,
+    drawGaps,
+    drawOutline,
+    drawRange,
+    gapStretches,
 } from './overlays.js';
 import {paintRow} from './painters.js';
 import {Track, kindOf, mostNotable} from './pieces.js';
@@ -33,15 +38,23 @@ export class Timeline {
     #cache = new PieceCache(this.surface.redraw);
 
     constructor() {
-        watch(['layout', 'theme', 'deepened'], () => { this.#lanes = buildLanes(); });
-        watch(['layout', 'theme', 'deepened', 'pinned', 'hidden', 'collapsed', 'filter', 'involved'], () => {
-            this.#bands = arrange(this.#lanes);
-            fillGutter(byId('pinned'), this.#bands.pinned);
-            fillGutter(this.scroller, this.#bands.scrolling);
-            fillSectionMenu(this.scroller, this.#bands.scrolling);
-            this.surface.redraw();
+        watch(['layout', 'theme', 'deepened'], () => {
+            this.#lanes = buildLanes();
         });
-        watch(['view', 'range', 'marker', 'selection', 'explanation', 'status'], this.surface.redraw);
+        watch(
+            ['layout', 'theme', 'deepened', 'pinned', 'hidden', 'collapsed', 'filter', 'involved'],
+            () => {
+                this.#bands = arrange(this.#lanes);
+                fillGutter(byId('pinned'), this.#bands.pinned);
+                fillGutter(this.scroller, this.#bands.scrolling);
+                fillSectionMenu(this.scroller, this.#bands.scrolling);
+                this.surface.redraw();
+            },
+        );
+        watch(
+            ['view', 'range', 'marker', 'selection', 'explanation', 'status'],
+            this.surface.redraw,
+        );
         watch(['view'], () => this.hover(null));
         watch(['explanation'], () => this.#gatherInvolved());
         watch(['sought'], () => state.sought && this.#scrollTo(state.sought.key));
@@ -70,28 +83,37 @@ export class Timeline {
         if (!row) return null;
         const {scale} = this;
         /** @param {number} key @param {number} reach */
-        const near = (key, reach) => mostNotable(key, this.#cache.pieces(key),
-            {from: scale.time(x - reach), to: scale.time(x + reach)});
+        const near = (key, reach) =>
+            mostNotable(key, this.#cache.pieces(key), {
+                from: scale.time(x - reach),
+                to: scale.time(x + reach),
+            });
         const under = near(row.key, kindOf(row.key) === Track.mark ? 5 : 0);
         const isWide = under && scale.x(under.end) - scale.x(under.begin) > 3;
-        return (isWide ? under : near(row.key, 3) ?? under) ??
-            row.lane.gapKeys.map(key => near(key, 2)).find(Boolean) ?? null;
+        return (
+            (isWide ? under : (near(row.key, 3) ?? under)) ??
+            row.lane.gapKeys.map(key => near(key, 2)).find(Boolean) ??
+            null
+        );
     }
 
     /** @param {number} key */
     #scrollTo(key) {
         const hasTrack = (/** @type {Lane} */ {rows}) => rows.some(row => row.key === key);
-        const lane = this.#lanes.find(hasTrack) ?? this.#lanes.find(one => one.deeperKeys.includes(key));
+        const lane =
+            this.#lanes.find(hasTrack) ?? this.#lanes.find(one => one.deeperKeys.includes(key));
         if (!lane || state.pinned.includes(lane.id)) return;
         if (!hasTrack(lane)) update({deepened: [...state.deepened, lane.id]});
         const find = () => this.#bands.scrolling.find(band => band.lane?.id === lane.id);
         if (!find()) {
             update({
-                filter: '', hidden: state.hidden.filter(id => id !== lane.id),
+                filter: '',
+                hidden: state.hidden.filter(id => id !== lane.id),
                 collapsed: state.collapsed.filter(section => section !== lane.section),
             });
         }
-        const {top = 0, height = 0} = find() ?? {}, {scrollTop, clientHeight} = this.scroller;
+        const {top = 0, height = 0} = find() ?? {},
+            {scrollTop, clientHeight} = this.scroller;
         if (top < scrollTop || top + height > scrollTop + clientHeight)
             this.scroller.scrollTop = top - Math.max(clientHeight - height, 0) * 0.8;
     }
@@ -103,15 +125,27 @@ export class Timeline {
         if (!explanation || !selection || sought?.key !== selection.key) return;
         const contexts = new Set(explanation.culprits.map(([, , , context]) => context || -1));
         contexts.add(explanation.context || -1);
-        const lanes = this.#lanes.filter(({context, rows}) =>
-            contexts.has(context) || rows.some(({key}) => key === selection.key));
+        const lanes = this.#lanes.filter(
+            ({context, rows}) =>
+                contexts.has(context) || rows.some(({key}) => key === selection.key),
+        );
         const {scrollTop, clientHeight} = this.scroller;
-        const isInSight = (/** @type {Lane} */ lane) => state.pinned.includes(lane.id) ||
-            this.#bands.scrolling.some(band => band.lane === lane && band.top >= scrollTop &&
-                band.top + band.height <= scrollTop + clientHeight);
+        const isInSight = (/** @type {Lane} */ lane) =>
+            state.pinned.includes(lane.id) ||
+            this.#bands.scrolling.some(
+                band =>
+                    band.lane === lane &&
+                    band.top >= scrollTop &&
+                    band.top + band.height <= scrollTop + clientHeight,
+            );
         if (lanes.every(isInSight)) return;
-        const isVictim = (/** @type {Lane} */ {rows}) => rows.some(({key}) => key === selection.key);
-        update({involved: lanes.sort((a, b) => Number(isVictim(b)) - Number(isVictim(a))).map(({id}) => id)});
+        const isVictim = (/** @type {Lane} */ {rows}) =>
+            rows.some(({key}) => key === selection.key);
+        update({
+            involved: lanes
+                .sort((a, b) => Number(isVictim(b)) - Number(isVictim(a)))
+                .map(({id}) => id),
+        });
         this.scroller.scrollTop = 0;
     }
 
@@ -119,17 +153,25 @@ export class Timeline {
      * @param {Band[]} bands @param {number} offset @param {number} ceiling @param {number} floor
      * @param {import('./painters.js').Scene} scene */
     #paintBands(bands, offset, ceiling, floor, scene) {
-        const {raster, scale} = scene, grid = ticksOf(scale).ticks;
+        const {raster, scale} = scene,
+            grid = ticksOf(scale).ticks;
         raster.ceiling = ceiling;
         raster.fill(pixel(colours.surface), 0, scale.width, ceiling, floor);
         for (const {x} of grid) raster.fill(pixel(colours.grid), x, x + 1, ceiling, floor);
-        const near = bands.map(band => ({...band, top: band.top + offset}))
+        const near = bands
+            .map(band => ({...band, top: band.top + offset}))
             .filter(({top, height}) => top + height > ceiling - NEARBY && top < floor + NEARBY);
         const rows = near.flatMap(({lane, top, height}) => {
             if (!lane) raster.fill(pixel(colours.band), 0, scale.width, top, top + height);
             raster.fill(pixel(colours.line), 0, scale.width, top + height - 1, top + height);
-            return lane?.rows.map(row =>
-                ({...row, lane, top: top + row.top, pieces: this.#cache.pieces(row.key)})) ?? [];
+            return (
+                lane?.rows.map(row => ({
+                    ...row,
+                    lane,
+                    top: top + row.top,
+                    pieces: this.#cache.pieces(row.key),
+                })) ?? []
+            );
         });
         const inSight = rows.filter(({top, height}) => top + height > ceiling && top < floor);
         for (const row of inSight) paintRow(scene, row);
@@ -137,13 +179,18 @@ export class Timeline {
     }
 
     #draw() {
-        const {surface, scale} = this, {pen, width, height} = surface;
-        const split = this.#pinnedHeight, raster = this.#raster;
+        const {surface, scale} = this,
+            {pen, width, height} = surface;
+        const split = this.#pinnedHeight,
+            raster = this.#raster;
         raster.resize(width, height);
         const areas = [
             this.#paintBands(this.#bands.pinned, 0, 0, split, {raster, scale, labels: []}),
-            this.#paintBands(this.#bands.scrolling, split - this.#scrollTop, split, height,
-                {raster, scale, labels: []}),
+            this.#paintBands(this.#bands.scrolling, split - this.#scrollTop, split, height, {
+                raster,
+                scale,
+                labels: [],
+            }),
         ];
         raster.copyTo(pen);
         for (const area of areas) this.#drawOver(area, scale);
@@ -164,13 +211,21 @@ export class Timeline {
     /** @param {{near: Band[], ceiling: number, floor: number,
      *     labels: import('./painters.js').Label[]}} area @param {Scale} scale */
     #drawOver({near, ceiling, floor, labels}, scale) {
-        const {surface} = this, {pen} = surface;
+        const {surface} = this,
+            {pen} = surface;
         pen.save();
         pen.beginPath();
         pen.rect(0, ceiling, surface.width, floor - ceiling);
         pen.clip();
-        const stretches = new Map([...new Set(near.map(({lane}) => lane?.gapKeys ?? []))].map(keys =>
-            [keys, gapStretches(scale, keys.map(key => this.#cache.pieces(key)))]));
+        const stretches = new Map(
+            [...new Set(near.map(({lane}) => lane?.gapKeys ?? []))].map(keys => [
+                keys,
+                gapStretches(
+                    scale,
+                    keys.map(key => this.#cache.pieces(key)),
+                ),
+            ]),
+        );
         for (const {lane, top, height} of near)
             if (lane) drawGaps(surface, stretches.get(lane.gapKeys) ?? [], top, height);
         for (const {colour, text, x, y, room} of labels) {

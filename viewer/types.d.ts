@@ -84,13 +84,24 @@ interface Explanation {
 }
 
 type FlameRow = [
-    parent: number, name: string, count: number, total: number, self: number, cpu: number,
+    parent: number,
+    name: string,
+    count: number,
+    total: number,
+    self: number,
+    cpu: number,
     samples: number,
 ];
 
 type EventRow = [
-    time: number, lane: number, actor: number, kind: string, name: string, details: string,
-    duration: number, level: number,
+    time: number,
+    lane: number,
+    actor: number,
+    kind: string,
+    name: string,
+    details: string,
+    duration: number,
+    level: number,
 ];
 
 interface Answers {
@@ -122,7 +133,11 @@ interface Picture {
 interface Source {
     isServer: boolean;
     // Null when a report does not hold the answer.
-    ask<K extends keyof Answers>(question: K, query?: Query): Promise<Answers[K] | null>;
+    ask<K extends keyof Answers>(
+        question: K,
+        query?: Query,
+        signal?: AbortSignal,
+    ): Promise<Answers[K] | null>;
     picture(keys: number[], range: Interval, shift: number, isPatient?: boolean): Promise<Picture>;
 }
 

@@ -34,7 +34,8 @@ static void measure(const char *path, double figures[FIGURES]) {
     g_autofree char *text = NULL;
     int status = 0;
     g_setenv("TICKSCOPE_BUILD", BUILD_DIR, true);
-    if (g_spawn_sync(NULL, (char *[]){"node", SOURCE_DIR "/bench/viewer/measure.js", (char *)path, NULL},
+    if (g_spawn_sync(NULL,
+                     (char *[]){"node", SOURCE_DIR "/bench/viewer/measure.js", (char *)path, NULL},
                      NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL, &status, &error))
         g_spawn_check_wait_status(status, &error);
     bench_check(error);
@@ -57,10 +58,13 @@ static bool run(const Case *one) {
                                AT_MOST, one->first_picture_s);
     bench_figure("picture of the whole trace", figures[WHOLE_PICTURE], "s", NO_TARGET, 0);
     bench_figure("jump to any zoom and place, median", figures[MEDIAN_ZOOM], "ms", NO_TARGET, 0);
-    is_met &= bench_figure("jump to any zoom and place, worst", figures[WORST_ZOOM], "ms", AT_MOST, 50);
-    is_met &= bench_figure("panning, at the slowest zoom", figures[FRAME_RATE], "frames/s", AT_LEAST, 60);
+    is_met &=
+        bench_figure("jump to any zoom and place, worst", figures[WORST_ZOOM], "ms", AT_MOST, 50);
+    is_met &=
+        bench_figure("panning, at the slowest zoom", figures[FRAME_RATE], "frames/s", AT_LEAST, 60);
     bench_figure("drawing one such frame", figures[FRAME_WORK], "ms", NO_TARGET, 0);
-    return bench_figure("peak memory of the tool", figures[PEAK_MEMORY], "MB", AT_MOST, 1000) && is_met;
+    return bench_figure("peak memory of the tool", figures[PEAK_MEMORY], "MB", AT_MOST, 1000) &&
+           is_met;
 }
 
 int main(void) {

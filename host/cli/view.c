@@ -53,8 +53,6 @@ static bool serve(const Store *store, GError **error) {
     open_browser(server, &usual_mask);
     int taken = 0;
     sigwait(&stops, &taken);
-    /* A second Ctrl-C need not wait for a long question to be answered. */
-    restore_signals(&usual_mask);
     return true;
 }
 

@@ -1,5 +1,12 @@
 #include "serve/cursor.h"
 
+#include <poll.h>
+
+bool cursor_is_abandoned(const Cursor *cursor) {
+    return cursor->asker &&
+           poll(&(struct pollfd){.fd = cursor->asker, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
 void cursor_feed(Cursor *cursor, Machine *machine, int64_t since, int64_t until) {
     if (!cursor->is_placed || cursor->place != since) {
         cursor->count = 0;

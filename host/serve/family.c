@@ -105,7 +105,7 @@ static int by_end(const void *left, const void *right) {
 
 GArray *family_items(const Family *family, const Index *index, Cursor *cursor, size_t leaf) {
     GArray *items = g_array_new(false, false, sizeof(Item));
-    if (!may_be_in(family, index_node(index, 0, leaf)->summary))
+    if (!may_be_in(family, index_node(index, 0, leaf)->summary) || cursor_is_abandoned(cursor))
         return items;
     g_autoptr(Block) detail =
         index_detail_once(index, cursor, leaf, track_is_kept(track_key(family->kind->track, 0, 0)));

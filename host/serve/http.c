@@ -101,7 +101,8 @@ static enum MHD_Result ask(Server *server, Connection *connection, const char *q
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, keep_parameter, parameters);
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) body = g_string_new(NULL);
-    if (!answer(server->session, question, parameters, body, &error))
+    int asker = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (!answer(server->session, question, parameters, asker, body, &error))
         return say(connection, MHD_HTTP_BAD_REQUEST, error->message);
     return respond(connection, MHD_HTTP_OK,
                    g_str_equal(question, "pieces") ? "application/octet-stream"

@@ -7,6 +7,7 @@
 enum {
     ASYNC_ROWS = 64,
     STYLE_IS_IMPLIED = 8, /* the rest of a job's style is its Fate */
+    PIECE_IS_STUCK = PIECE_HAS_MISS << 1,
 };
 
 static void on_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
@@ -58,8 +59,9 @@ static void on_instance(void *data, G_GNUC_UNUSED const Machine *machine,
         plotter_add(kept->plotter, track->key, instance->release, instance->end, instance->context);
     piece->busy = (float)instance->usage.net_ns;
     piece->tally |= instance->fate | (instance->is_implied ? STYLE_IS_IMPLIED : 0) |
-                   (instance->fate == FATE_DONE ? 0 : PIECE_IS_CUT) |
-                   (instance_is_miss(instance) ? PIECE_HAS_MISS : 0);
+                    (instance->fate == FATE_DONE ? 0 : PIECE_IS_CUT) |
+                    (instance_is_miss(instance) ? PIECE_HAS_MISS : 0) |
+                    (instance->is_stuck ? PIECE_IS_STUCK : 0);
     Piece *start =
         plotter_add(kept->plotter, track_key(TRACK_JOB_START, owner, 0), 0, 0, instance->lane);
     start->begin = instance->number;
@@ -108,6 +110,7 @@ Instance kept_instance(const JobTrack *track, const Piece *job, const Piece *sta
                       .lane = start->id,
                       .fate = job->tally & (STYLE_IS_IMPLIED - 1),
                       .is_implied = job->tally & STYLE_IS_IMPLIED,
+                      .is_stuck = job->tally & PIECE_IS_STUCK,
                       .number = start->begin,
                       .count = 1,
                       .release = job->begin,

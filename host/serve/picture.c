@@ -83,14 +83,16 @@ static void add_track(const Plan *plan, TrackKey key, int shift, Block *picture)
     }
 }
 
-/* What load is made of: the cores, or if there are none, the outermost spans of all threads. */
+/* What load is made of: the cores, or else the threads' time on a processor, or else their
+ * outermost spans. */
 static Block *busy_tracks(const Plan *plan) {
     const GArray *tracks = plan->index->plotter->tracks;
     Block *busy = block_new();
-    for (int pass = 0; pass < 2 && !busy->tracks->len; pass++) {
+    static const TrackKind kinds[] = {TRACK_CORE, TRACK_STATE, TRACK_SPAN};
+    for (size_t pass = 0; pass < G_N_ELEMENTS(kinds) && !busy->tracks->len; pass++) {
         for (guint i = 0; i < tracks->len; i++) {
             TrackKey key = g_array_index(tracks, Track, i).key;
-            if (track_kind(key) == (pass ? TRACK_SPAN : TRACK_CORE) && !track_row(key))
+            if (track_kind(key) == kinds[pass] && !track_row(key))
                 add_track(plan, key, plan->shift, busy);
         }
     }

@@ -122,6 +122,14 @@ static Piece *add_mark(Plotter *plotter, const Machine *machine, const Event *ev
     return piece;
 }
 
+/* An object that never holds anything, such as a condition, gets no track. */
+static void add_level(Plotter *plotter, const Catalog *catalog, const Event *event) {
+    TrackKey key = track_key(TRACK_LEVEL, event->id, 0);
+    if (event->value != LEVEL_UNKNOWN && catalog->objects[event->id].kind != OBJECT_MUTEX &&
+        (event->value || id_map_get(&plotter->places, key)))
+        plotter_set_value(plotter, key, event->time, (double)event->value);
+}
+
 static void on_event(void *data, const Machine *machine, const Event *event) {
     const Catalog *catalog = machine->catalog;
     switch (event->kind) {
@@ -142,9 +150,7 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
                           event->kind == EVENT_GAUGE ? event->real : (double)event->value);
         break;
     default:
-        if (event->value != LEVEL_UNKNOWN && catalog->objects[event->id].kind != OBJECT_MUTEX)
-            plotter_set_value(data, track_key(TRACK_LEVEL, event->id, 0), event->time,
-                              (double)event->value);
+        add_level(data, catalog, event);
     }
 }
 

@@ -260,6 +260,7 @@ Visit *session_visit(Session *session, GError **error) {
 
 void visit_end(Visit *visit) {
     Session *session = visit->session;
+    visit->cursor.asker = 0;
     g_async_queue_push_front(session->idle_visits, visit);
     g_rw_lock_reader_unlock(&session->lock);
 }

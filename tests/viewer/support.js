@@ -22,8 +22,18 @@ export const toolJson = (...words) => JSON.parse(run(TOOL, [...words, '--json'])
 /** Three tasks on one core, with a few misses and several leaves. */
 export function simulated(...more) {
     const path = `${folder}/simulated${more.join('')}.tks`;
-    run(`${BUILD}/tests/sim/simulate`,
-        ['--seed', '3', '--cores', '1', '--load', '58', '--events', '150000', ...more, path]);
+    run(`${BUILD}/tests/sim/simulate`, [
+        '--seed',
+        '3',
+        '--cores',
+        '1',
+        '--load',
+        '58',
+        '--events',
+        '150000',
+        ...more,
+        path,
+    ]);
     return path;
 }
 
@@ -54,18 +64,24 @@ export async function withView(words, use) {
 
 /** What the address says of the view, once it differs from `before`. */
 export async function addressField(page, name, before = null) {
-    const handle = await page.waitForFunction(([field, old]) => {
-        const value = new URLSearchParams(location.hash.slice(1)).get(field);
-        return value !== old && {value};
-    }, [name, before]);
+    const handle = await page.waitForFunction(
+        ([field, old]) => {
+            const value = new URLSearchParams(location.hash.slice(1)).get(field);
+            return value !== old && {value};
+        },
+        [name, before],
+    );
     return (await handle.jsonValue()).value;
 }
 
 /** The rows of a table, each as its cells' texts by the keys of their columns. */
 export async function shownRows(page, selector) {
     await page.waitForSelector(`${selector} tbody tr`);
-    return page.$$eval(`${selector} tbody tr`, rows => rows.map(row =>
-        Object.fromEntries([...row.cells].map(cell => [cell.dataset.key, cell.textContent]))));
+    return page.$$eval(`${selector} tbody tr`, rows =>
+        rows.map(row =>
+            Object.fromEntries([...row.cells].map(cell => [cell.dataset.key, cell.textContent])),
+        ),
+    );
 }
 
 export const selectionFact = (page, term) =>
@@ -82,7 +98,10 @@ export function parseTime(text) {
 export function assertShows(text, key, figure) {
     if (figure === null) assert.equal(text, '–');
     else if (key.endsWith('_ns'))
-        assert.ok(Math.abs(parseTime(text) - figure) <= Math.abs(figure) / 199, `${text}, ${figure}`);
+        assert.ok(
+            Math.abs(parseTime(text) - figure) <= Math.abs(figure) / 199,
+            `${text}, ${figure}`,
+        );
     else if (key === 'count' || key === 'runs') assert.equal(text, figure.toLocaleString('en-US'));
     else if (key === 'name') assert.equal(text, figure);
 }
@@ -90,8 +109,11 @@ export function assertShows(text, key, figure) {
 export async function assertTableShows(page, selector, figures) {
     const rows = await shownRows(page, selector);
     assert.equal(rows.length, Math.min(figures.length, 50));
-    rows.forEach((row, index) => Object.entries(row).filter(([key]) => key)
-        .forEach(([key, text]) => assertShows(text, key, figures[index][key])));
+    rows.forEach((row, index) =>
+        Object.entries(row)
+            .filter(([key]) => key)
+            .forEach(([key, text]) => assertShows(text, key, figures[index][key])),
+    );
 }
 
 export async function openTab(page, tab) {
@@ -106,7 +128,9 @@ export async function assertStatisticsAre(page, report) {
     const compared = [];
     for (const entry of await page.locator('#statistics .menu button').all()) {
         await entry.click();
-        const keys = await page.$$eval('#statistics .table', all => all.map(one => one.dataset.key));
+        const keys = await page.$$eval('#statistics .table', all =>
+            all.map(one => one.dataset.key),
+        );
         for (const key of keys.filter(Boolean)) {
             await assertTableShows(page, `#statistics .table[data-key=${key}]`, report[key]);
             compared.push(key);
@@ -116,13 +140,14 @@ export async function assertStatisticsAre(page, report) {
 }
 
 /** The share of a canvas's pixels that have a colour, as against grey. */
-export const colouredShare = (page, selector) => page.$eval(selector, canvas => {
-    const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-    let coloured = 0;
-    for (let at = 0; at < data.length; at += 4)
-        coloured += Math.abs(data[at] - data[at + 2]) + Math.abs(data[at] - data[at + 1]) > 40;
-    return coloured / (data.length / 4);
-});
+export const colouredShare = (page, selector) =>
+    page.$eval(selector, canvas => {
+        const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+        let coloured = 0;
+        for (let at = 0; at < data.length; at += 4)
+            coloured += Math.abs(data[at] - data[at + 2]) + Math.abs(data[at] - data[at + 1]) > 40;
+        return coloured / (data.length / 4);
+    });
 
 /** Nothing in the page is an element that the markup in the names would have made. */
 export async function assertMarkupIsText(page, selector) {

@@ -50,7 +50,8 @@ static Indexed index_of(SimOptions options, size_t leaf_events) {
 }
 
 static Block *picture_of(Indexed *indexed, int64_t from, int64_t to, int shift, size_t replays) {
-    PictureQuery query = {from, to, shift, (void *)indexed->keys->data, indexed->keys->len, replays};
+    PictureQuery query = {from,   to, shift, (void *)indexed->keys->data, indexed->keys->len,
+                          replays};
     return picture_take(indexed->index, &indexed->cursor, query, &shift);
 }
 

@@ -3,8 +3,16 @@ import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {settled} from './browser.js';
 import {
-    addressField, assertShows, assertStatisticsAre, openTab, parseTime, selectionFact, shownRows,
-    simulated, toolJson, withView,
+    addressField,
+    assertShows,
+    assertStatisticsAre,
+    openTab,
+    parseTime,
+    selectionFact,
+    shownRows,
+    simulated,
+    toolJson,
+    withView,
 } from './support.js';
 
 const trace = simulated();
@@ -21,11 +29,18 @@ async function opensOnTheWorstMiss(page) {
     assert.equal(Math.round(parseTime(await selectionFact(page, 'response'))), account.response_ns);
     assert.equal(Math.round(parseTime(await selectionFact(page, 'released'))), account.release_ns);
     await page.waitForSelector('#selection .parts');
-    const titles = await page.$eval('#selection .parts', bar => [...bar.children].map(one => one.title));
+    const titles = await page.$eval('#selection .parts', bar =>
+        [...bar.children].map(one => one.title),
+    );
     for (const {kind, by, ns} of account.parts) {
         const name = `${kind}${by ? `: ${by}` : ''}, `;
-        const times = titles.filter(title => title.startsWith(name)).map(title => title.slice(name.length));
-        assert.ok(times.some(time => Math.abs(parseTime(time) - ns) <= ns / 199), name);
+        const times = titles
+            .filter(title => title.startsWith(name))
+            .map(title => title.slice(name.length));
+        assert.ok(
+            times.some(time => Math.abs(parseTime(time) - ns) <= ns / 199),
+            name,
+        );
     }
     assert.equal(await page.locator('#selection .parts').count(), 2);
 }
@@ -33,7 +48,11 @@ async function opensOnTheWorstMiss(page) {
 async function stepsThroughEveryMiss(page) {
     await page.keyboard.press('Escape');
     await page.keyboard.press('0');
-    let selection = await addressField(page, 'selection', await addressField(page, 'selection', ''));
+    let selection = await addressField(
+        page,
+        'selection',
+        await addressField(page, 'selection', ''),
+    );
     for (let seen = 0; seen < misses; seen++) {
         await page.keyboard.press('m');
         selection = await addressField(page, 'selection', selection);
@@ -52,7 +71,10 @@ async function zoomsAndPans(page) {
         await act();
         await page.waitForTimeout(300);
         view = await addressField(page, 'view', before);
-        return {ratio: lengthOf(view) / lengthOf(before), step: interval(view)[0] - interval(before)[0]};
+        return {
+            ratio: lengthOf(view) / lengthOf(before),
+            step: interval(view)[0] - interval(before)[0],
+        };
     };
     await page.mouse.move(800, 300);
     assert.ok((await moved(() => page.mouse.wheel(0, 400))).ratio > 2);
@@ -86,7 +108,9 @@ async function rangeHasItsOwnFigures(page) {
     const {y} = await page.locator('#ruler').boundingBox();
     await drag(page, [500, y + 10], [900, y + 10]);
     await page.waitForTimeout(300);
-    const [from, to] = interval(await addressField(page, 'range')).map(time => time + report.start_ns);
+    const [from, to] = interval(await addressField(page, 'range')).map(
+        time => time + report.start_ns,
+    );
     const part = toolJson('report', trace, '--since', `${from}ns`, '--until', `${to}ns`);
     assert.ok(part.events < report.events / 2);
     await assertStatisticsAre(page, part);
@@ -101,7 +125,9 @@ async function sortsAndGoesToAnOutlier(page) {
     assert.equal(row.name, longest.name);
     assertShows(row.max_ns, 'max_ns', longest.max_ns);
     await page.click('#statistics tbody td');
-    await page.waitForSelector(`#statistics .charts :text("${longest.count.toLocaleString('en-US')} instances")`);
+    await page.waitForSelector(
+        `#statistics .charts :text("${longest.count.toLocaleString('en-US')} instances")`,
+    );
     const histogram = page.locator('#statistics [aria-label=Histogram]');
     const before = await addressField(page, 'selection', '');
     await histogram.click({position: {x: (await histogram.boundingBox()).width - 4, y: 30}});
@@ -115,18 +141,29 @@ async function searchesLogs(page) {
     const logs = toolJson('dump', trace, '--kind', 'log').events;
     const {text} = logs[logs.length - 3];
     const words = text.toLowerCase().split(' ');
-    const wanted = logs.filter(log => words.every(word =>
-        `${log.text} ${log.context} ${log.lane} log info`.toLowerCase().includes(word)));
+    const wanted = logs.filter(log =>
+        words.every(word =>
+            `${log.text} ${log.context} ${log.lane} log info`.toLowerCase().includes(word),
+        ),
+    );
     await page.keyboard.press('/');
     await page.keyboard.type(text.toUpperCase());
     await page.check('text=Logs only');
     await page.waitForSelector(`#events :text-matches("^${wanted.length} events?$")`);
-    const times = await page.$$eval('#events tbody td:first-child', all => all.map(one => one.textContent));
-    assert.deepEqual(times.map(time => Math.round(parseTime(time))), wanted.map(log => log.time_ns));
+    const times = await page.$$eval('#events tbody td:first-child', all =>
+        all.map(one => one.textContent),
+    );
+    assert.deepEqual(
+        times.map(time => Math.round(parseTime(time))),
+        wanted.map(log => log.time_ns),
+    );
 }
 
 async function addressKeepsTheView(page) {
-    for (const [name, action] of [['task2', 'pin'], ['uart0', 'hide']]) {
+    for (const [name, action] of [
+        ['task2', 'pin'],
+        ['uart0', 'hide'],
+    ]) {
         const lane = page.locator(`.lane:has(.spread:text-is("${name}"))`);
         await lane.hover();
         await lane.locator(`button:text-is("${action}")`).click();
@@ -134,7 +171,8 @@ async function addressKeepsTheView(page) {
     await openTab(page, 'selection');
     await page.click('#theme');
     await addressField(page, 'theme');
-    const facts = await page.textContent('#selection .facts'), address = page.url();
+    const facts = await page.textContent('#selection .facts'),
+        address = page.url();
     await page.reload();
     await settled(page);
     assert.match(await page.textContent('#pinned'), /^task2/);
@@ -146,9 +184,19 @@ async function addressKeepsTheView(page) {
     await page.waitForSelector('dialog[open] >> text=Next miss');
 }
 
-test('the timeline', context => withView([trace], async page => {
-    const showsTheReport = () => assertStatisticsAre(page, report);
-    for (const step of [opensOnTheWorstMiss, stepsThroughEveryMiss, zoomsAndPans,
-        clickInACrowdFindsTheMiss, showsTheReport, rangeHasItsOwnFigures, sortsAndGoesToAnOutlier,
-        searchesLogs, addressKeepsTheView]) await context.test(step.name, () => step(page));
-}));
+test('the timeline', context =>
+    withView([trace], async page => {
+        const showsTheReport = () => assertStatisticsAre(page, report);
+        for (const step of [
+            opensOnTheWorstMiss,
+            stepsThroughEveryMiss,
+            zoomsAndPans,
+            clickInACrowdFindsTheMiss,
+            showsTheReport,
+            rangeHasItsOwnFigures,
+            sortsAndGoesToAnOutlier,
+            searchesLogs,
+            addressKeepsTheView,
+        ])
+            await context.test(step.name, () => step(page));
+    }));

@@ -5,8 +5,19 @@ import {test} from 'node:test';
 import {fileURLToPath} from 'node:url';
 import {BUILD, TOOL, settled} from './browser.js';
 import {
-    assertMarkupIsText, assertShows, assertStatisticsAre, colouredShare, folder, openTab, parseTime,
-    recordedGame, run, selectionFact, simulated, toolJson, withView,
+    assertMarkupIsText,
+    assertShows,
+    assertStatisticsAre,
+    colouredShare,
+    folder,
+    openTab,
+    parseTime,
+    recordedGame,
+    run,
+    selectionFact,
+    simulated,
+    toolJson,
+    withView,
 } from './support.js';
 
 const CORPUS = fileURLToPath(new URL('../../../shared/corpus', import.meta.url));
@@ -19,7 +30,7 @@ async function assertOpens(page, words) {
     await page.click('[data-key=worst] tbody td');
     await page.waitForSelector('#selection .facts');
     await settled(page);
-    assert.ok(await colouredShare(page, '#plot') > 0.002);
+    assert.ok((await colouredShare(page, '#plot')) > 0.002);
     await assertStatisticsAre(page, report);
     return report;
 }
@@ -28,8 +39,21 @@ const opens = (...words) => withView(words, page => assertOpens(page, words));
 
 test('a RAM image from firmware', () => {
     const elf = `${BUILD}/firmware/demo.elf`;
-    run('qemu-system-arm', ['-M', 'mps2-an385', '-display', 'none', '-monitor', 'none', '-serial',
-        'null', '-semihosting', '-icount', 'shift=5,sleep=off', '-kernel', elf]);
+    run('qemu-system-arm', [
+        '-M',
+        'mps2-an385',
+        '-display',
+        'none',
+        '-monitor',
+        'none',
+        '-serial',
+        'null',
+        '-semihosting',
+        '-icount',
+        'shift=5,sleep=off',
+        '-kernel',
+        elf,
+    ]);
     return opens(`${folder}/demo.bin`, '--elf', elf);
 });
 
@@ -68,9 +92,12 @@ test('frames, with markup in every name', () => {
 });
 
 test('times past 2^53 ns stay exact', () => {
-    writeFileSync(`${folder}/late.json`, `[
+    writeFileSync(
+        `${folder}/late.json`,
+        `[
         {"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 1700000000000000.001, "dur": 0.007},
-        {"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 1700000000000000.013, "dur": 0.101}]`);
+        {"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 1700000000000000.013, "dur": 0.101}]`,
+    );
     return withView([`${folder}/late.json`], async page => {
         await page.click('text=Show on the timeline');
         assert.equal(await selectionFact(page, 'began'), '1700000000.000000013 s');
@@ -87,6 +114,9 @@ test('a trace with no events', () => {
     });
 });
 
-for (const name of ['systemview/f446-notify.svdat', 'btf/freertos-synthetic-128cores.btf.gz',
-    'chrome-json/chrome30-flow.json'])
+for (const name of [
+    'systemview/f446-notify.svdat',
+    'btf/freertos-synthetic-128cores.btf.gz',
+    'chrome-json/chrome30-flow.json',
+])
     test(name, {skip: !existsSync(CORPUS) && 'no corpus'}, () => opens(`${CORPUS}/${name}`));

@@ -19,14 +19,15 @@ Responder *responder_for(const char *question) {
     return NULL;
 }
 
-bool answer(Session *session, const char *question, GHashTable *parameters, GString *text,
-            GError **error) {
+bool answer(Session *session, const char *question, GHashTable *parameters, int asker,
+            GString *text, GError **error) {
     Responder *respond = responder_for(question);
     if (!respond)
         return error_set(error, "unknown question");
     g_autoptr(Visit) visit = session_visit(session, error);
     if (!visit)
         return false;
+    visit->cursor.asker = asker;
     g_autoptr(Output) output = output_to_string(text);
     Request request = request_for(visit, parameters, output);
     return respond(&request, error) && output_commit(output, error);

@@ -12,8 +12,9 @@ Responder answer_events, answer_explain, answer_flame, answer_layout, answer_loc
 /* Null when there is no such question. */
 Responder *responder_for(const char *question);
 
-/* Appends the answer, which is JSON for all but "pieces". The parameters map text to text. */
-bool answer(Session *session, const char *question, GHashTable *parameters, GString *text,
-            GError **error);
+/* Appends the answer, which is JSON for all but "pieces". The parameters map text to text. If the
+ * socket `asker` closes, the answer may be cut short. */
+bool answer(Session *session, const char *question, GHashTable *parameters, int asker,
+            GString *text, GError **error);
 
 #endif

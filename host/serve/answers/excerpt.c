@@ -9,6 +9,10 @@
 
 #include <inttypes.h>
 
+enum {
+    BATCHES_PER_CHECK = 256
+};
+
 typedef struct {
     Machine *checkpoint;
     Trace *trace;
@@ -36,11 +40,23 @@ static bool excerpt_open(Excerpt *excerpt, const Request *request, GError **erro
     return excerpt->trace != NULL;
 }
 
+static void excerpt_run(const Excerpt *excerpt, const Request *request) {
+    const Event *events = NULL;
+    for (size_t count, batches = 1; (count = trace_next(excerpt->trace, &events)); batches++) {
+        machine_feed(excerpt->machine, events, count);
+        if (batches % BATCHES_PER_CHECK == 0 && cursor_is_abandoned(request->cursor))
+            break;
+    }
+    machine_finish(excerpt->machine);
+}
+
 bool answer_statistics(const Request *request, GError **error) {
     g_auto(Excerpt) excerpt = {0};
     if (!excerpt_open(&excerpt, request, error))
         return false;
-    g_autoptr(Document) document = report_trace(excerpt.trace, NULL);
+    g_autoptr(Report) report = report_start(excerpt.machine, &request->session->options);
+    excerpt_run(&excerpt, request);
+    g_autoptr(Document) document = report_tabulate(report);
     render_typed_json(document, request->start, request->output);
     return true;
 }
@@ -57,7 +73,7 @@ bool answer_flame(const Request *request, GError **error) {
     if (!excerpt_open(&excerpt, request, error))
         return false;
     g_autoptr(CallTree) tree = call_tree_start(excerpt.machine);
-    machine_run(excerpt.machine, excerpt.trace);
+    excerpt_run(&excerpt, request);
     Output *output = request->output;
     output_char(output, '[');
     for (uint32_t i = 1; i < tree->nodes->len; i++) {
