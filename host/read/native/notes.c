@@ -19,6 +19,12 @@ static void append_number(GByteArray *fields, uint32_t number) {
     } while (number >>= 7);
 }
 
+static Packet packet_of(uint32_t id, int64_t time, Fields fields) {
+    Packet packet = {.id = id, .time = time, .fields = fields};
+    packet.number = fields_number(&fields);
+    return packet;
+}
+
 static void describe_to_guest(Decoder *decoder, tks_note note, Description what) {
     static const struct {
         SysviewId id;
@@ -41,7 +47,8 @@ static void describe_to_guest(Decoder *decoder, tks_note note, Description what)
     g_byte_array_append(fields, (const uint8_t *)what.text, size);
     if (note >= TKS_NOTE_SYSVIEW_UNSIGNED)
         append_number(fields, note - TKS_NOTE_SYSVIEW_UNSIGNED);
-    Packet packet = {.id = packets[like].id, .fields = {fields->data, fields->data + fields->len}};
+    Packet packet =
+        packet_of(packets[like].id, 0, (Fields){fields->data, fields->data + fields->len});
     sysview_guest_describe(guest_of(decoder), &packet);
 }
 
@@ -61,8 +68,7 @@ void decoder_note(Decoder *decoder, uint64_t handle, Description what) {
 
 /* A packet that is about a task has it in its first field. */
 static void introduce_task(Decoder *decoder, const Packet *packet) {
-    Fields fields = packet->fields;
-    uint64_t handle = fields_number(&fields);
+    uint64_t handle = packet->number;
     if (packet->id == SYSVIEW_TASK_STOP_READY ||
         g_hash_table_contains(decoder->identities[SPACE_TASK], &handle))
         sysview_guest_know_task(guest_of(decoder), (uint32_t)handle,
@@ -90,9 +96,8 @@ void decode_sysview(Stream *stream, tks_kind kind, Payload *payload, Batch *batc
         size = decoder->args->len;
         bytes = size ? decoder->args->data : bytes;
     }
-    Packet packet = {.id = is_scheduling(TKS_SYSVIEW_ID(head)) ? SYSVIEW_NOP : TKS_SYSVIEW_ID(head),
-                     .time = stream->time,
-                     .fields = {bytes, bytes + size}};
+    uint32_t id = is_scheduling(TKS_SYSVIEW_ID(head)) ? SYSVIEW_NOP : TKS_SYSVIEW_ID(head);
+    Packet packet = packet_of(id, stream->time, (Fields){bytes, bytes + size});
     GuestPlace place = {stream->lane, 0, TKS_SYSVIEW_IN_INTERRUPT(head), decoder->gaps};
     if (stream->task < TKS_IDLE) {
         place.task = decoder_task(decoder, stream->task)->id;
