@@ -33,7 +33,7 @@ typedef struct {
 /* Runs a program to its end. Null ends the words. */
 Run run_program(const char *const *words);
 #define RUN(...) run_program((const char *const[]){__VA_ARGS__, NULL})
-#define RUN_TOOL(...) RUN(TOOL_PATH, __VA_ARGS__)
+#define RUN_TOOL(...) RUN((TOOL_PATH), __VA_ARGS__)
 void run_clear(Run *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
@@ -47,7 +47,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Json, yajl_tree_free)
 Json *json_parse(const char *text);
 Json *json_of_program(const char *const *words); /* which must end with status 0 */
 #define TOOL_JSON(...) \
-    json_of_program((const char *const[]){TOOL_PATH, __VA_ARGS__, "--json", NULL})
+    json_of_program((const char *const[]){(TOOL_PATH), __VA_ARGS__, "--json", NULL})
 Json *json_member(Json *object, const char *key);
 int64_t json_int(Json *object, const char *key);
 double json_number(Json *object, const char *key);
