@@ -1,11 +1,6 @@
 /* Switching categories at run time. ports/sites.h defines their switches. */
 #include "core.h"
-
-TKS_INLINE_ bool tks_same_text(const char *a, const char *b) {
-    while (*a && *a == *b)
-        a++, b++;
-    return *a == *b;
-}
+#include "same_text.h"
 
 bool tks_set_category(const char *name, bool on) {
     for (const tks_site_entry *site = tks_first_site; tks_is_site(site);

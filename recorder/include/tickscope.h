@@ -7,6 +7,7 @@
 
 #include "tickscope/adapters.h"
 #include "tickscope/control.h"
+#include "tickscope/counters.h"
 #include "tickscope/events.h"
 #include "tickscope/link.h"
 #include "tickscope/jobs.h"

@@ -12,6 +12,7 @@ function(tickscope_mock_test name)
         set(arg_SOURCE test_${name}.c)
     endif()
     file(GLOB core CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/recorder/core/*.c
+        ${PROJECT_SOURCE_DIR}/recorder/cost/*.c
         ${PROJECT_SOURCE_DIR}/recorder/timing/*.c)
     add_executable(test_${name} ${arg_SOURCE} ${core} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/mock/mock.c)
     target_link_libraries(test_${name} PRIVATE test-decoded)
