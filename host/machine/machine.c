@@ -170,6 +170,12 @@ static inline void apply_other(Machine *machine, const Event *event) {
     }
 }
 
+/* The kernel goes on telling of a thread's switches while the thread drops its own events. */
+static bool falls_in_gap(const LaneState *lane, const Event *event) {
+    return !lane->is_core && lane->gap.cause == LOSS_DROPPED && lane->gap.events &&
+           (event->kind == EVENT_SWITCH || event->kind == EVENT_BLOCK);
+}
+
 void machine_feed(Machine *machine, const Event *events, size_t count) {
     follow_catalog(machine);
     if (!count)
@@ -184,8 +190,13 @@ void machine_feed(Machine *machine, const Event *events, size_t count) {
     for (const Event *event = events; event < events + count; event++) {
         LaneState *lane = &lanes[event->lane];
         machine->now = event->time;
-        if (G_UNLIKELY(!lane->is_open))
+        if (G_UNLIKELY(!lane->is_open)) {
+            if (falls_in_gap(lane, event)) {
+                uncounted++;
+                continue;
+            }
             lane_open(machine, event->lane);
+        }
         lane->last_time = event->time;
         uncounted += (event->flags != 0) | (event->kind == EVENT_LOST);
         if (watched_kinds & KIND_BIT(event->kind))

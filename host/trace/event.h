@@ -48,7 +48,8 @@ typedef enum {
     EVENT_WAKE,        /* it runs again */
     EVENT_CLOCK_RATE,  /* value: Hz. Times are already corrected */
     EVENT_LOST,        /* value: events lost, 0 if not known; detail: LossCause. Its time is the
-                          START of the gap, which lasts until the lane's next event */
+                          START of the gap, which lasts until the lane's next event. On a thread's
+                          lane, a counted drop outlasts switches and blocks */
     EVENT_JOB_PAUSE,   /* id: job. No instance is due until its next mark */
     EVENT_KINDS
 } EventKind;

@@ -229,7 +229,9 @@ static void starves_collector(void) {
     for (long round = 0; round < 3; round++) {
         usleep(30000);
         kill(getppid(), SIGSTOP);
-        numbered_spans(round * 100000, (round + 1) * 100000);
+        numbered_spans(round * 100000, round * 100000 + 90000);
+        usleep(20000);
+        numbered_spans(round * 100000 + 90000, (round + 1) * 100000);
         kill(getppid(), SIGCONT);
     }
 }

@@ -139,6 +139,24 @@ TEST(a_starved_collector_drops_and_counts_exactly) {
     assert_true(numbers.whole_spans > 1000);
 }
 
+static void note_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *gap) {
+    if (gap->events > 50000) {
+        assert_true(gap->end - gap->begin >= 20000000); /* it slept in the middle of each */
+        ++*(int *)data;
+    }
+}
+
+TEST(a_context_switch_does_not_end_a_gap) {
+    g_auto(Recorded) recorded = RECORD(0, "--buffer=512K", SUBJECT, "starves_collector");
+    NEED_SWITCHES(recorded)
+    g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    int gaps = 0;
+    machine_observe(machine, (Observer){.data = &gaps, .on_gap = note_gap});
+    machine_run(machine, trace);
+    assert_true(gaps >= 1);
+}
+
 TEST(waiting_drops_nothing_and_ends_with_the_collector) {
     g_auto(Recorded) recorded = RECORD(0, "--buffer=256K", "--wait", SUBJECT, "floods");
     assert_int_equal(span_figure(&recorded, "numbered", "count"), 300000);
@@ -242,6 +260,7 @@ int main(void) {
         cmocka_unit_test(a_kill_or_crash_loses_nothing),
         cmocka_unit_test(an_interrupt_reaches_the_program_and_leaves_a_whole_file),
         cmocka_unit_test(a_starved_collector_drops_and_counts_exactly),
+        cmocka_unit_test(a_context_switch_does_not_end_a_gap),
         cmocka_unit_test(waiting_drops_nothing_and_ends_with_the_collector),
         cmocka_unit_test(time_agrees_with_the_programs_clock_across_a_long_silence),
         cmocka_unit_test(preemption_is_left_out_of_processor_time),

@@ -73,15 +73,22 @@ static void decode_exit(Roster *roster, const TaskBody *task, int64_t time, Batc
     roster_forget(roster, lane);
 }
 
-/* The kernel does not say whose records it dropped. */
+static void add_loss(Id lane, uint64_t count, int64_t time, Batch *batch) {
+    Event *event = batch_add(batch, EVENT_LOST, time, lane, 0);
+    event->value = (int64_t)count;
+    event->flags = EVENT_DERIVED;
+}
+
+/* The kernel does not say whose records it dropped. Each lane is left in a gap with no count, which
+ * its next switch ends. */
 static void decode_loss(const Roster *roster, uint64_t count, int64_t time, Batch *batch) {
     for (size_t i = 0; i < roster->lanes.size; i++) {
-        if (!roster->lanes.slots[i].id)
+        Id lane = roster->lanes.slots[i].id;
+        if (!lane)
             continue;
-        Event *event = batch_add(batch, EVENT_LOST, time, roster->lanes.slots[i].id, 0);
-        event->value = (int64_t)count;
-        event->flags = EVENT_DERIVED;
-        count = 0;
+        if (count)
+            add_loss(lane, count, time, batch);
+        add_loss(lane, count = 0, time, batch);
     }
 }
 
