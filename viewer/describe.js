@@ -4,7 +4,8 @@ import {deadlineOf, formatMoment, formatValue, isFrameTrack, nameIn, trackName} 
 import {HAS_MISS, IS_CUT, STYLE, Style, Track, hasValues, kindOf} from './pieces.js';
 import {state} from './state.js';
 
-/** @typedef {{kind: string, name: string, family: Family, facts: [string, string][]}} Description */
+/** @typedef {{kind: string, name: string, family: Family,
+ *     facts: [string, string][]}} Description */
 
 const MARK_KINDS = ['instant', 'flow', 'log', 'warning', 'error'];
 

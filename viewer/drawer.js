@@ -46,7 +46,8 @@ export function startDrawer() {
             ? null
             : {
                   move({y}) {
-                      drawer.style.height = `${clamp(innerHeight - y + down.offsetY, 100, innerHeight - 180)}px`;
+                      const height = clamp(innerHeight - y + down.offsetY, 100, innerHeight - 180);
+                      drawer.style.height = `${height}px`;
                       update({tab: state.tab || 'selection'});
                   },
               },

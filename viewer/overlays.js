@@ -64,7 +64,8 @@ export function gapStretches(scale, tracks) {
     return stretches;
 }
 
-/** @param {Surface} surface @param {Stretch[]} stretches @param {number} top @param {number} height */
+/** @param {Surface} surface @param {Stretch[]} stretches
+ * @param {number} top @param {number} height */
 export function drawGaps(surface, stretches, top, height) {
     for (const {left, width, colour} of stretches)
         surface.box(
@@ -219,8 +220,8 @@ export function drawCulprits(surface, scale, rows) {
     pen.lineWidth = 1;
 }
 
-/** @param {Surface} surface @param {Scale} scale @param {PlacedRow[]} rows @param {Item | null} item
- * @param {number} weight */
+/** @param {Surface} surface @param {Scale} scale @param {PlacedRow[]} rows
+ * @param {Item | null} item @param {number} weight */
 export function drawOutline({pen}, scale, rows, item, weight) {
     const row = rows.find(({key}) => key === item?.key);
     if (!item || !row) return;

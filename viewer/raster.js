@@ -1,5 +1,6 @@
 // Fills rectangles straight into pixels. A timeline has tens of thousands to a frame, which is
 // several times what a canvas's own calls manage without a graphics card.
+import {watch} from './state.js';
 import {colours} from './theme.js';
 
 /** @type {Map<string, number>} */
@@ -18,13 +19,17 @@ export function pixel(colour) {
     return value;
 }
 
+let surface = 0;
+watch(['theme'], () => {
+    surface = pixel(colours.surface);
+});
+
 /** Halfway between two. @param {number} a @param {number} b */
 export const blend = (a, b) => (0xff << 24) | (((a >> 1) & 0x7f7f7f) + ((b >> 1) & 0x7f7f7f));
 
 /** Thinned by the background to three eighths of its strength. @param {number} value */
 export function pale(value) {
-    const surface = pixel(colours.surface),
-        half = blend(value, surface);
+    const half = blend(value, surface);
     return blend(half, blend(half, surface));
 }
 
@@ -56,6 +61,27 @@ export class Raster {
         if (count > 24) for (; at < end; at += width) pixels.fill(value, at, at + count);
         else if (count === 1) for (; at < end; at += width) pixels[at] = value;
         else for (; at < end; at += width) for (let i = 0; i < count; i++) pixels[at + i] = value;
+    }
+
+    /** For each column with a colour, a pale line with a solid bar at its foot.
+     * @param {Int32Array} values @param {Float64Array} sizes @param {number} full
+     * @param {number} top @param {number} height */
+    bars(values, sizes, full, top, height) {
+        const pixels = this.#pixels,
+            width = values.length,
+            bottom = top + height;
+        const first = Math.max(top, this.ceiling) * width;
+        const end = Math.min(bottom, this.#image.height) * width;
+        for (let x = 0; x < width; x++) {
+            const value = values[x];
+            if (!value) continue;
+            const size = Math.max((Math.min(sizes[x] / full, 1) * height + 0.5) | 0, 1);
+            const split = Math.min((bottom - size) * width, end),
+                faded = pale(value);
+            let at = first + x;
+            for (; at < split; at += width) pixels[at] = faded;
+            for (; at < end; at += width) pixels[at] = value;
+        }
     }
 
     /** @param {CanvasRenderingContext2D} pen */

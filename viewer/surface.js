@@ -8,10 +8,12 @@ export class Surface {
     #isDue = false;
     #draw;
 
-    /** @param {HTMLCanvasElement} canvas @param {(surface: Surface) => void} draw */
-    constructor(canvas, draw) {
+    /** @param {HTMLCanvasElement} canvas @param {(surface: Surface) => void} draw
+     * @param {boolean} isOpaque Whether `draw` covers every pixel, which saves blending. */
+    constructor(canvas, draw, isOpaque = false) {
+        this.isOpaque = isOpaque;
         this.canvas = canvas;
-        this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+        this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d', {alpha: !isOpaque}));
         this.#draw = draw;
         new ResizeObserver(() => {
             this.width = canvas.clientWidth;
@@ -37,7 +39,7 @@ export class Surface {
         if (canvas.width !== across || canvas.height !== down)
             Object.assign(canvas, {width: across, height: down});
         pen.setTransform(across / width, 0, 0, down / height, 0, 0);
-        pen.clearRect(0, 0, width, height);
+        if (!this.isOpaque) pen.clearRect(0, 0, width, height);
         Object.assign(pen, {font: FONT, textBaseline: 'middle', textAlign: 'left', lineWidth: 1});
         this.#draw(this);
     }

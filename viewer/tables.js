@@ -182,7 +182,8 @@ export function sectionView(section, isSortable = true) {
     );
 }
 
-/** Gathers each titled section with the untitled ones that follow it. @param {Section[]} sections */
+/** Gathers each titled section with the untitled ones that follow it.
+ * @param {Section[]} sections */
 export function chapters(sections) {
     /** @type {{title: string, sections: Section[]}[]} */
     const found = [];

@@ -30,11 +30,13 @@ export class Timeline {
     #rows = [];
     /** @type {Item | null} */
     #hovered = null;
+    /** Of the tracks in sight or near it. @type {number[]} */
+    #keys = [];
     #raster = new Raster();
     #pinnedHeight = 0;
     #scrollTop = 0;
     scroller = byId('scroller');
-    surface = new Surface(canvasById('plot'), () => this.#draw());
+    surface = new Surface(canvasById('plot'), () => this.#draw(), true);
     #cache = new PieceCache(this.surface.redraw);
 
     constructor() {
@@ -55,7 +57,10 @@ export class Timeline {
             ['view', 'range', 'marker', 'selection', 'explanation', 'status'],
             this.surface.redraw,
         );
-        watch(['view'], () => this.hover(null));
+        watch(['view'], () => {
+            this.hover(null);
+            this.#ask();
+        });
         watch(['explanation'], () => this.#gatherInvolved());
         watch(['sought'], () => state.sought && this.#scrollTo(state.sought.key));
         const measure = () => {
@@ -151,7 +156,7 @@ export class Timeline {
 
     /** Paints one list of bands, and returns its rows.
      * @param {Band[]} bands @param {number} offset @param {number} ceiling @param {number} floor
-     * @param {import('./painters.js').Scene} scene */
+     * @param {import('./painting.js').Scene} scene */
     #paintBands(bands, offset, ceiling, floor, scene) {
         const {raster, scale} = scene,
             grid = ticksOf(scale).ticks;
@@ -203,13 +208,17 @@ export class Timeline {
 
         const rows = areas.flatMap(area => area.rows);
         const gapKeys = [...new Set(rows.map(row => row.lane.gapKeys))].flat();
-        const keys = new Set([...rows.map(row => row.key), ...gapKeys]);
-        const isWhole = this.#cache.want([...keys], state.view, width);
-        surface.canvas.ariaBusy = String(!isWhole);
+        this.#keys = [...new Set([...rows.map(row => row.key), ...gapKeys])];
+        surface.canvas.ariaBusy = String(!this.#ask());
+    }
+
+    /** Returns whether all that is in sight has arrived. */
+    #ask() {
+        return !this.surface.width || this.#cache.want(this.#keys, state.view, this.surface.width);
     }
 
     /** @param {{near: Band[], ceiling: number, floor: number,
-     *     labels: import('./painters.js').Label[]}} area @param {Scale} scale */
+     *     labels: import('./painting.js').Label[]}} area @param {Scale} scale */
     #drawOver({near, ceiling, floor, labels}, scale) {
         const {surface} = this,
             {pen} = surface;

@@ -79,7 +79,6 @@ try {
         jumps.push(await page.evaluate(jump, [index, JUMPS]));
     for (const share of [0.2, 1e-2, 1e-3, 1e-4, 1e-5])
         pans.push(await page.evaluate(panAt, [share, PAN_FRAMES]));
-    if (process.env.DEBUG_BENCH) console.error(jumps.map(Math.round).join(' '), pans);
     jumps.sort((a, b) => a - b);
     const [, peak] = readFileSync(`/proc/${view.pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/);
     console.log(

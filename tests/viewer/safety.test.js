@@ -8,100 +8,105 @@ import {run, simulated} from './support.js';
 
 const trace = simulated();
 
-test('the server', async context => {
-    const view = await startView(trace),
-        other = await startView(trace);
-    const {port, pathname: home, origin} = new URL(view.address);
-    const ask = (path, headers = {}, method = 'GET') =>
-        new Promise((resolve, reject) =>
-            request({host: '127.0.0.1', port, path, headers, method, agent: false}, response =>
-                resolve(response.resume()),
-            )
-                .on('error', reject)
-                .end(),
-        );
-    const statusOf = async (...words) => (await ask(...words)).statusCode;
+const view = await startView(trace),
+    other = await startView(trace);
+const {port, pathname: home, origin} = new URL(view.address);
+const ask = (path, headers = {}, method = 'GET') =>
+    new Promise((resolve, reject) =>
+        request({host: '127.0.0.1', port, path, headers, method, agent: false}, response =>
+            resolve(response.resume()),
+        )
+            .on('error', reject)
+            .end(),
+    );
+const statusOf = async (...words) => (await ask(...words)).statusCode;
 
-    await context.test('listens on loopback only', () => {
-        const sockets = readFileSync('/proc/net/tcp', 'utf8')
-            .split('\n')
-            .map(line => line.trim().split(/\s+/));
-        const own = sockets.filter(
-            ([, address, , state]) =>
-                state === '0A' && parseInt(address.split(':')[1], 16) === Number(port),
-        );
-        assert.deepEqual(
-            own.map(([, address]) => address.split(':')[0]),
-            ['0100007F'],
-        );
-    });
-    await context.test('needs its own token', async () => {
-        assert.match(home, /^\/[0-9a-f]{32}\/$/);
-        assert.equal(await statusOf(`${home}api/status`), 200);
-        for (const path of [
-            '/',
-            '/main.js',
-            '/api/status',
-            new URL(other.address).pathname,
-            home.slice(0, -2),
-        ])
-            assert.equal(await statusOf(path), 403, path);
-    });
-    await context.test('refuses other hosts and origins', async () => {
-        assert.equal(await statusOf(home, {host: `localhost:${port}`}), 200);
-        assert.equal(await statusOf(home, {origin}), 200);
-        for (const headers of [
-            {host: 'site.invalid'},
-            {host: `127.0.0.1.site.invalid:${port}`},
-            {origin: 'http://site.invalid'},
-            {origin: 'null'},
-            {origin: new URL(other.address).origin},
-        ])
-            assert.equal(await statusOf(home, headers), 403, JSON.stringify(headers));
-        assert.equal(await statusOf(home, {}, 'POST'), 405);
-    });
-    await context.test('serves no other file', async () => {
-        for (const path of [
-            '../simulated.tks',
-            '%2e%2e/simulated.tks',
-            'simulated.tks',
-            trace,
-            'types.d.ts',
-        ])
-            assert.equal(await statusOf(home + path), 404, path);
-        assert.match(
-            (await ask(home)).headers['content-security-policy'],
-            /^default-src 'none'; script-src 'self';/,
-        );
-    });
-    await context.test('outlives nonsense in questions', async () => {
-        const questions = [
-            'pieces',
-            'series',
-            'step',
-            'locate',
-            'explain',
-            'events',
-            'statistics',
-            'flame',
-        ];
-        for (const question of questions) {
-            for (const [low, high] of [
-                ['', '%ff'],
-                ['nan', 'inf'],
-                ['1e300', '-1e300'],
-                ['-1e300', '1e300'],
-                ['5', '5'],
-            ]) {
-                const query =
-                    `from=${low}&to=${high}&begin=${low}&end=${high}&at=${high}&shift=${high}` +
-                    `&limit=${low}&key=${high}&keys=0,0,${high},13194139598848&family=job&search=${high}`;
-                assert.ok([200, 400].includes(await statusOf(`${home}api/${question}?${query}`)));
-            }
-        }
-    });
-    await context.test('says when its port is taken', () => {
-        run(TOOL, ['view', '--no-open', '--port', port, trace], 2);
-    });
-    await Promise.all([view.stop(), other.stop()]);
+test('listens on loopback only', () => {
+    const sockets = readFileSync('/proc/net/tcp', 'utf8')
+        .split('\n')
+        .map(line => line.trim().split(/\s+/));
+    const own = sockets.filter(
+        ([, address, , state]) =>
+            state === '0A' && parseInt(address.split(':')[1], 16) === Number(port),
+    );
+    assert.deepEqual(
+        own.map(([, address]) => address.split(':')[0]),
+        ['0100007F'],
+    );
 });
+
+test('needs its own token', async () => {
+    assert.match(home, /^\/[0-9a-f]{32}\/$/);
+    assert.equal(await statusOf(`${home}api/status`), 200);
+    for (const path of [
+        '/',
+        '/main.js',
+        '/api/status',
+        new URL(other.address).pathname,
+        home.slice(0, -2),
+    ])
+        assert.equal(await statusOf(path), 403, path);
+});
+
+test('refuses other hosts and origins', async () => {
+    assert.equal(await statusOf(home, {host: `localhost:${port}`}), 200);
+    assert.equal(await statusOf(home, {origin}), 200);
+    for (const headers of [
+        {host: 'site.invalid'},
+        {host: `127.0.0.1.site.invalid:${port}`},
+        {origin: 'http://site.invalid'},
+        {origin: 'null'},
+        {origin: new URL(other.address).origin},
+    ])
+        assert.equal(await statusOf(home, headers), 403, JSON.stringify(headers));
+    assert.equal(await statusOf(home, {}, 'POST'), 405);
+});
+
+test('serves no other file', async () => {
+    for (const path of [
+        '../simulated.tks',
+        '%2e%2e/simulated.tks',
+        'simulated.tks',
+        trace,
+        'types.d.ts',
+    ])
+        assert.equal(await statusOf(home + path), 404, path);
+    assert.match(
+        (await ask(home)).headers['content-security-policy'],
+        /^default-src 'none'; script-src 'self';/,
+    );
+});
+
+test('outlives nonsense in questions', async () => {
+    const questions = [
+        'pieces',
+        'series',
+        'step',
+        'locate',
+        'explain',
+        'events',
+        'statistics',
+        'flame',
+    ];
+    for (const question of questions) {
+        for (const [low, high] of [
+            ['', '%ff'],
+            ['nan', 'inf'],
+            ['1e300', '-1e300'],
+            ['-1e300', '1e300'],
+            ['5', '5'],
+        ]) {
+            const query =
+                `from=${low}&to=${high}&begin=${low}&end=${high}&at=${high}&shift=${high}` +
+                `&limit=${low}&key=${high}` +
+                `&keys=0,0,${high},13194139598848&family=job&search=${high}`;
+            assert.ok([200, 400].includes(await statusOf(`${home}api/${question}?${query}`)));
+        }
+    }
+});
+
+test('says when its port is taken', () => {
+    run(TOOL, ['view', '--no-open', '--port', port, trace], 2);
+});
+
+test('stops cleanly', () => Promise.all([view.stop(), other.stop()]));
