@@ -4,31 +4,22 @@
 #include "base/units.h"
 
 #include <inttypes.h>
-#include <sys/shm.h>
 
 enum {
-    HUGE_PAGE = 2 << 20,
     MOST_MADE_AHEAD = 128 << 20,
-    MAKING_NS = 25000000,
+    MAKING_NS = 40000000,
     ADVICE_COLLAPSE = 25 /* MADV_COLLAPSE, which older headers lack */
 };
-
-static void *attach_aligned(int id, size_t size) {
-    uint8_t *room = mmap(NULL, size + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
-        return NULL;
-    return shmat(id, room + -(uintptr_t)room % HUGE_PAGE, SHM_REMAP);
-}
 
 /* A thread that runs ahead of the collector needs fresh pages. Making some now, for as long as
  * nobody would notice, takes that work off it; and huge ones are far quicker to make and to map. */
 static void make_pages(uint8_t *base, size_t size) {
     uint64_t end = tks_monotonic_ns() + MAKING_NS;
-    size_t at = tks_arena_plan(base, size).blocks_at / HUGE_PAGE * HUGE_PAGE;
-    for (; at + HUGE_PAGE <= MIN(size, MOST_MADE_AHEAD) && tks_monotonic_ns() < end;
-         at += HUGE_PAGE) {
+    size_t at = tks_arena_plan(base, size).blocks_at / TKS_HUGE_PAGE * TKS_HUGE_PAGE;
+    for (; at + TKS_HUGE_PAGE <= MIN(size, MOST_MADE_AHEAD) && tks_monotonic_ns() < end;
+         at += TKS_HUGE_PAGE) {
         base[at] = 0;
-        if (madvise(base + at, HUGE_PAGE, ADVICE_COLLAPSE) != 0)
+        if (madvise(base + at, TKS_HUGE_PAGE, ADVICE_COLLAPSE) != 0)
             return;
     }
 }
@@ -39,10 +30,10 @@ bool segment_create(Segment *segment, int64_t size, tks_arena_mode mode, bool co
         return error_set(error, "the buffer must be from %s to %s",
                          units_bytes(TKS_ARENA_SMALLEST).text, units_bytes(TKS_ARENA_LARGEST).text);
     int id = shmget(IPC_PRIVATE, (size_t)size, 0600 | SHM_NORESERVE);
-    tks_arena *arena = id < 0 ? NULL : attach_aligned(id, (size_t)size);
+    tks_arena *arena = id < 0 ? NULL : tks_arena_attach(id);
     if (id >= 0)
         shmctl(id, IPC_RMID, NULL); /* Linux lets others attach until the last has left */
-    if (!arena || (intptr_t)arena == -1)
+    if (!arena)
         return error_from_errno(error, "make a shared buffer of", units_bytes(size).text);
     segment->plan = tks_arena_plan(arena, (uint64_t)size);
     make_pages(segment->plan.base, (size_t)size);

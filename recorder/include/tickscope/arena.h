@@ -15,6 +15,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <threads.h>
 #include <time.h>
 #include <unistd.h>
@@ -298,6 +299,28 @@ static inline void tks_arena_format(tks_arena *arena, uint64_t size, tks_arena_m
         arena->calibrated = tks_clock_pair_now(counts_cycles, 32);
     while (arena->calibrated.ns - arena->start.ns < 1000000);
     memcpy(arena->magic, TKS_ARENA_MAGIC, sizeof arena->magic);
+}
+
+#define TKS_HUGE_PAGE ((size_t)2 << 20)
+
+/* Maps a collector's segment on a boundary that lets huge pages be mapped whole. Null on failure.
+ */
+static inline tks_arena *tks_arena_attach(int segment) {
+    struct shmid_ds status;
+    if (shmctl(segment, IPC_STAT, &status) != 0)
+        return NULL;
+    size_t size = status.shm_segsz + -status.shm_segsz % (size_t)getpagesize();
+    uint8_t *room = mmap(NULL, size + TKS_HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return NULL;
+    size_t skip = -(uintptr_t)room % TKS_HUGE_PAGE;
+    munmap(room, skip);
+    munmap(room + skip + size, TKS_HUGE_PAGE - skip);
+    void *arena = shmat(segment, room + skip, SHM_REMAP);
+    if (arena == room + skip)
+        return arena;
+    munmap(room + skip, size);
+    return NULL;
 }
 
 static inline bool tks_arena_is_valid(const tks_arena *arena) {

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/shm.h>
 #include <sys/syscall.h>
 
 uint8_t tks_is_off_;
@@ -53,8 +52,8 @@ static tks_arena *map_collector(const char *setting) {
     char *rest;
     int segment = (int)strtol(setting, &rest, 10);
     uint64_t start = *rest == ':' ? strtoull(rest + 1, NULL, 10) : 0;
-    tks_arena *arena = shmat(segment, NULL, 0);
-    if ((intptr_t)arena == -1) {
+    tks_arena *arena = tks_arena_attach(segment);
+    if (!arena) {
         if (errno == EACCES)
             fputs("tickscope: not recording a program of another user\n", stderr);
         return NULL;
