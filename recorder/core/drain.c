@@ -227,8 +227,10 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
 }
 
 TKS_INLINE_ uint8_t *tks_next_body(tks_frame *frame, bool stopped) {
-    /* Records come between two list frames, however slow the link. */
-    if (tks_link.owed || (tks_link.bytes_since_list && tks_list_is_due()))
+    /* Names go first. Otherwise records come between two list frames, so that a long list on a slow
+     * link does not let the buffer fill. */
+    if (tks_link.owed & TKS_OWES_NAMES ||
+        (tks_link.bytes_since_list && (tks_link.owed || tks_list_is_due())))
         return tks_list_frame(frame);
     for (unsigned tried = 0; tried < TKS_CORES; tried++) {
         tks_link.turn = (tks_link.turn + 1) % TKS_CORES;

@@ -155,6 +155,17 @@ TEST(two_cores_share_one_link) {
     assert_true(json_int(json_named(report, "spans", "work"), "min_ns") >= 100 * 128);
 }
 
+TEST(the_drain_runs_on_a_cortex_m0_and_with_names_out_of_flash) {
+    const char *const cases[][3] = {{"microbit", "link-m0"},
+                                    {BOARD, "link-clang", firmware_path("link-clang")}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_free(qemu_run(cases[i][0], cases[i][1]));
+        g_autoptr(Decoded) decoded = decode_file(scratch_path("drained.bin"), cases[i][2], NULL);
+        assert_int_equal(sequence_of(decoded).count, ROUNDS);
+        assert_int_equal(sequence_of(decoded).jumps, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(joins_a_one_way_uart_late_and_leaves_a_whole_file_on_ctrl_c),
@@ -165,6 +176,7 @@ int main(void) {
         RIG_TEST(the_gdb_stub_gives_the_buffer_once_or_again_and_again),
         RIG_TEST(a_ring_survives_a_warm_reset),
         RIG_TEST(two_cores_share_one_link),
+        RIG_TEST(the_drain_runs_on_a_cortex_m0_and_with_names_out_of_flash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
