@@ -1,5 +1,6 @@
 // The names beside the lanes, with their controls.
 import {button, byId, clipped, element, fill, swatch} from './dom.js';
+import {counted} from './format.js';
 import {state, toggle} from './state.js';
 
 /** @param {Band} band */
@@ -24,7 +25,7 @@ function nameplate(lane) {
     const {id, title, note, colour, rows, deeperKeys} = lane;
     const depth = state.deepened.includes(id)
         ? 'fewer levels'
-        : `${deeperKeys.length} deeper levels`;
+        : counted(deeperKeys.length, 'deeper level');
     const made = element(
         'div',
         'lane',

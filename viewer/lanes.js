@@ -41,7 +41,7 @@ const TRACK_SECTIONS = {
 const ROW_ORDER = [Track.state, Track.interrupt, Track.job, Track.span, Track.mark];
 const HEADING_HEIGHT = 20,
     PADDING = 3,
-    SHALLOW_ROWS = 8,
+    SHALLOW_ROWS = 12,
     MANY_CORES = 16;
 
 let hasProcesses = false;
@@ -143,6 +143,9 @@ function rank(lane) {
     return state.layout.lowPriorityFirst ? priority : -priority;
 }
 
+/** @param {Lane} lane */
+const processOf = lane => state.layout.contexts[lane.context].process ?? '';
+
 /** @returns {Lane[]} */
 export function buildLanes() {
     const {tracks, lanes: places} = state.layout;
@@ -181,6 +184,7 @@ export function buildLanes() {
             (a, b) =>
                 SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section) ||
                 rank(a) - rank(b) ||
+                (a.section === 'Threads' ? processOf(a).localeCompare(processOf(b)) : 0) ||
                 a.context - b.context,
         );
 }

@@ -5,6 +5,7 @@ import {
     END,
     FOLDED,
     ID,
+    IS_SEQUEL,
     STYLE,
     STRIDE,
     Style,
@@ -133,15 +134,20 @@ function wakeArrows(rows, scale) {
 /** @param {PlacedRow[]} rows @param {Scale} scale @returns {Arrow[]} */
 function flowArrows(rows, scale) {
     const around = {from: 2 * scale.from - scale.to, to: 2 * scale.to - scale.from};
-    /** @type {{time: number, y: number, flow: string}[]} */
+    /** @type {{time: number, y: number, flow: number, isSequel: boolean}[]} */
     const steps = [];
     for (const row of rows.filter(({key}) => kindOf(key) === Track.mark)) {
         const {pieces} = row;
         eachStyled(row, around, Style.flow, at =>
-            steps.push({time: pieces[at + BEGIN], y: middle(row), flow: String(pieces[at + BUSY])}),
+            steps.push({
+                time: pieces[at + BEGIN],
+                y: middle(row),
+                flow: pieces[at + BUSY],
+                isSequel: Boolean(pieces[at + TALLY] & IS_SEQUEL),
+            }),
         );
     }
-    /** @type {Map<string, typeof steps[0]>} */
+    /** @type {Map<number, typeof steps[0]>} */
     const latest = new Map();
     const {selection} = state;
     const isChosen = (/** @type {number} */ time) =>
@@ -151,7 +157,8 @@ function flowArrows(rows, scale) {
         .flatMap(step => {
             const before = latest.get(step.flow);
             latest.set(step.flow, step);
-            if (!before || step.time < scale.from || before.time > scale.to) return [];
+            if (!before || !step.isSequel || step.time < scale.from || before.time > scale.to)
+                return [];
             return {
                 from: {x: scale.x(before.time), y: before.y},
                 to: {x: scale.x(step.time), y: step.y},
@@ -195,7 +202,7 @@ function extent(scale, begin, end) {
  * @param {Surface} surface @param {Scale} scale @param {PlacedRow[]} rows */
 export function drawCulprits(surface, scale, rows) {
     const {selection, explanation} = state;
-    if (!selection || !explanation) return;
+    if (!selection || !explanation?.culprits.length) return;
     const {left, width} = extent(scale, selection.begin, selection.end);
     if (width < 12 || left > surface.width || left + width < 0) return;
     const veil = `${colours.surface}99`,

@@ -27,7 +27,8 @@ export const Style = Object.freeze({
 });
 export const STYLE = 15,
     IS_CUT = 16,
-    HAS_MISS = 32;
+    HAS_MISS = 32,
+    IS_SEQUEL = 64;
 /** Added to the owner of a track of spans or marks that is a lane, or of jobs that is a task. */
 export const STAND_IN = 2 ** 23;
 

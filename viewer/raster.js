@@ -77,7 +77,11 @@ export class Raster {
             if (!value) continue;
             const size = Math.max((Math.min(sizes[x] / full, 1) * height + 0.5) | 0, 1);
             const split = Math.min((bottom - size) * width, end),
-                faded = pale(value);
+                // A pale line on its own would be missed.
+                faded =
+                    (x && values[x - 1]) || (x + 1 < width && values[x + 1])
+                        ? pale(value)
+                        : blend(value, pale(value));
             let at = first + x;
             for (; at < split; at += width) pixels[at] = faded;
             for (; at < end; at += width) pixels[at] = value;

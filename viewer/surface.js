@@ -13,7 +13,9 @@ export class Surface {
     constructor(canvas, draw, isOpaque = false) {
         this.isOpaque = isOpaque;
         this.canvas = canvas;
-        this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d', {alpha: !isOpaque}));
+        this.pen = /** @type {CanvasRenderingContext2D} */ (
+            canvas.getContext('2d', {alpha: !isOpaque})
+        );
         this.#draw = draw;
         new ResizeObserver(() => {
             this.width = canvas.clientWidth;

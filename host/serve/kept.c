@@ -7,7 +7,6 @@
 enum {
     ASYNC_ROWS = 64,
     STYLE_IS_IMPLIED = 8, /* the rest of a job's style is its Fate */
-    PIECE_IS_STUCK = PIECE_HAS_MISS << 1,
 };
 
 static void on_async_span(void *data, const Machine *machine, const AsyncSpan *span) {

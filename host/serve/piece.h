@@ -76,6 +76,8 @@ enum {
     PIECE_STYLE = 15,
     PIECE_IS_CUT = 16, /* its begin or end is not known, so it has no duration */
     PIECE_HAS_MISS = 32,
+    PIECE_IS_SEQUEL = 64, /* a step of a flow that has begun */
+    PIECE_IS_STUCK = 128, /* see Instance */
     PIECE_ONE = 256,
 };
 

@@ -122,6 +122,12 @@ static Piece *add_mark(Plotter *plotter, const Machine *machine, const Event *ev
     return piece;
 }
 
+static void add_flow(Plotter *plotter, const Machine *machine, const Event *event) {
+    Piece *piece = add_mark(plotter, machine, event, STYLE_FLOW);
+    piece->busy = (float)((uint64_t)event->value % FLOW_KEYS);
+    piece->tally |= event->detail == FLOW_BEGIN ? 0 : PIECE_IS_SEQUEL;
+}
+
 /* An object that never holds anything, such as a condition, gets no track. */
 static void add_level(Plotter *plotter, const Catalog *catalog, const Event *event) {
     TrackKey key = track_key(TRACK_LEVEL, event->id, 0);
@@ -140,8 +146,7 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
         add_mark(data, machine, event, STYLE_LOG + MIN(event->detail, LOG_LEVEL_ERROR));
         break;
     case EVENT_FLOW:
-        add_mark(data, machine, event, STYLE_FLOW)->busy =
-            (float)((uint64_t)event->value % FLOW_KEYS);
+        add_flow(data, machine, event);
         break;
     case EVENT_COUNTER:
     case EVENT_GAUGE:
