@@ -27,6 +27,16 @@ Event *batch_add_copy(Batch *batch, const Event *event) {
     return copy;
 }
 
+void batch_add_copies(Batch *batch, const Event *events, size_t count) {
+    while (batch->room - batch->count < count)
+        batch_grow(batch);
+    Event *copies = memcpy(batch->events + batch->count, events, count * sizeof *events);
+    batch->count += count;
+    for (size_t i = 0; i < count; i++)
+        if (events[i].args)
+            copies[i].args = batch_keep_args(batch, events[i].args);
+}
+
 void batch_empty(Batch *batch) {
     batch->count = 0;
     if (batch->args)

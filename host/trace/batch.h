@@ -29,6 +29,7 @@ static inline Event *batch_add(Batch *batch, EventKind kind, int64_t time, Id la
 const uint8_t *batch_keep_args(Batch *batch, const uint8_t *args);
 /* Adds a copy of an event and of its arguments. */
 Event *batch_add_copy(Batch *batch, const Event *event);
+void batch_add_copies(Batch *batch, const Event *events, size_t count);
 
 void batch_empty(Batch *batch); /* keeps the memory */
 void batch_clear(Batch *batch); /* frees it */

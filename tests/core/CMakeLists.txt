@@ -1,4 +1,5 @@
 tickscope_test(basics)
 tickscope_test(log_text)
+tickscope_test(read_ahead)
 tickscope_test(report)
 tickscope_test(command_line)

@@ -6,6 +6,7 @@
 #include "base/input.h"
 #include "read/tks/layout.h"
 #include "trace/catalog.h"
+#include "trace/read_ahead.h"
 #include "trace/source.h"
 
 #include <zstd.h>
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     const Input *input;
     Catalog *catalog;
+    Source *ahead; /* to catch up with before the catalog changes; null while opening */
     ZSTD_DCtx *zstd;
     GByteArray *packed;
     GArray *places;       /* Place, in the order of the file */

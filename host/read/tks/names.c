@@ -35,6 +35,7 @@ static Id add_blank(TksFile *file, List list, const char *name) {
 static Id entry(TksFile *file, List list, uint64_t id) {
     Id own = id_map_get(&file->ids[list], id);
     if (!own && !file->catalog->is_full) {
+        read_ahead_catch_up(file->ahead);
         char name[32];
         g_snprintf(name, sizeof name, "unknown %" PRIu64, id);
         own = add_blank(file, list, name);

@@ -160,8 +160,10 @@ static Source *open_tks(Input *input, Catalog *catalog, G_GNUC_UNUSED const Read
     directory_read(&reader->file);
     g_array_sort(reader->file.stream_lanes, by_number);
     reader->merged = merge_tracks(&reader->file, error);
-    if (reader->merged)
+    if (reader->merged) {
+        reader->merged = reader->file.ahead = read_ahead_new(reader->merged);
         return &reader->source;
+    }
     reader_close(&reader->source);
     return NULL;
 }

@@ -165,6 +165,7 @@ static void lose_rest(Track *track) {
     TksFile *file = track->file;
     Place *place = &track->places[track->next_place - 1];
     size_t lost = track->count - track->done;
+    read_ahead_catch_up(file->ahead);
     if (!place->is_reported)
         catalog_damage(file->catalog, "byte %" PRIu64 ": %zu events %s", place->offset, lost,
                        place->is_missing ? "are missing before this chunk"
