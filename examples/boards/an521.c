@@ -7,7 +7,10 @@
 extern const uintptr_t flash_origin[];
 
 void board_start_second_core(void (*entry)(void)) {
-    enum { VECTORS = 48, STACK_WORDS = 512 };
+    enum {
+        VECTORS = 48,
+        STACK_WORDS = 512
+    };
     static uint64_t stack[STACK_WORDS];
     static uintptr_t vectors[VECTORS] __attribute__((aligned(256)));
     for (unsigned i = 0; i < VECTORS; i++)

@@ -39,7 +39,8 @@ void board_spin(uint32_t rounds);
 void board_start_tick(uint32_t period);
 void SysTick_Handler(void);
 
-/* Every Cortex-M. `number` is the exception number: 16 + n for IRQ n. Priority 0 is the most urgent. */
+/* Every Cortex-M. `number` is the exception number: 16 + n for IRQ n. Priority 0 is the most
+ * urgent. */
 void board_set_priority(unsigned number, uint8_t priority);
 void board_enable_interrupt(unsigned number);
 void board_pend(unsigned number); /* an IRQ, NMI (2) or PendSV (14) */

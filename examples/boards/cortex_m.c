@@ -40,9 +40,9 @@ __attribute__((section(".vectors"), used)) static const struct {
     char *stack;
     void (*handlers[47])(void); /* from exception 1 */
 } vectors = {stack_top,
-             {Reset_Handler, NMI_Handler, [2 ... 9] = HardFault_Handler, SVC_Handler,
-              [13] = PendSV_Handler, SysTick_Handler, [15 ... 22] = IRQ_Handler, Timer0_Handler,
-              Timer1_Handler, [25 ... 46] = IRQ_Handler}};
+             {Reset_Handler, NMI_Handler, [2 ... 9] = HardFault_Handler,
+              SVC_Handler, [13] = PendSV_Handler, SysTick_Handler, [15 ... 22] = IRQ_Handler,
+              Timer0_Handler, Timer1_Handler, [25 ... 46] = IRQ_Handler}};
 
 void board_spin(uint32_t rounds) {
     __asm__ volatile(".syntax unified\n1: subs %0, #1\n bne 1b" : "+l"(rounds)::"cc");

@@ -9,8 +9,15 @@ typedef struct {
     uint32_t data, state, control, interrupt, divider;
 } cmsdk_uart;
 
-enum { TIMER_ENABLE = 1, TIMER_INTERRUPT_ENABLE = 8 };
-enum { UART_TRANSMIT_FULL = 1, UART_RECEIVE_FULL = 2, UART_ENABLE_BOTH = 3 };
+enum {
+    TIMER_ENABLE = 1,
+    TIMER_INTERRUPT_ENABLE = 8
+};
+enum {
+    UART_TRANSMIT_FULL = 1,
+    UART_RECEIVE_FULL = 2,
+    UART_ENABLE_BOTH = 3
+};
 
 static volatile cmsdk_timer *timer_at(unsigned timer) {
     return (cmsdk_timer *)(uintptr_t)(0x40000000U + 0x1000U * timer);

@@ -1,7 +1,13 @@
 /* Output and exit through the emulator. */
 #include "board.h"
 
-enum { SYS_OPEN = 1, SYS_CLOSE = 2, SYS_WRITE0 = 4, SYS_WRITE = 5, SYS_EXIT_EXTENDED = 0x20 };
+enum {
+    SYS_OPEN = 1,
+    SYS_CLOSE = 2,
+    SYS_WRITE0 = 4,
+    SYS_WRITE = 5,
+    SYS_EXIT_EXTENDED = 0x20
+};
 
 static int semihost(int operation, const void *argument) {
 #ifdef __riscv

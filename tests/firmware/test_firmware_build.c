@@ -72,6 +72,9 @@ TEST(disabled_leaves_nothing) {
     g_autoptr(GBytes) plain = image_of("-O2", PROGRAM(""));
     g_autoptr(GBytes) traced = image_of("-O2", PROGRAM(MACROS FUNCTIONS));
     assert_true(g_bytes_equal(plain, traced));
+    g_autoptr(GBytes) plain_unoptimised = image_of("-O0", PROGRAM(""));
+    g_autoptr(GBytes) traced_unoptimised = image_of("-O0", PROGRAM(MACROS));
+    assert_true(g_bytes_equal(plain_unoptimised, traced_unoptimised));
     g_autofree char *names = symbols("--defined-only", "work.elf");
     assert_null(strstr(names, "tks_"));
 }

@@ -146,7 +146,8 @@ bool elf_find_symbol(const char *path, const char *name, ElfSymbol *symbol, GErr
                 return true;
         }
     }
-    return error_set(error, "%s has no symbol %s: it is stripped, or does not use that", path, name);
+    return error_set(error, "%s has no symbol %s: it is stripped, or does not use that", path,
+                     name);
 }
 
 bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **error) {

@@ -238,7 +238,8 @@ static bool renew_core(ImageSource *image, Core *core, const Share *share, Catal
     for (; core->fed_words && core->next < core->blocks->len; core->next++) {
         const FilledBlock *block = &g_array_index(core->blocks, FilledBlock, core->next);
         if (block->trailer.sequence == core->present.sequence)
-            return is_same_block(&block->trailer, &core->present) && block->words >= core->fed_words;
+            return is_same_block(&block->trailer, &core->present) &&
+                   block->words >= core->fed_words;
         if ((int32_t)(block->trailer.sequence - core->present.sequence) > 0)
             return ((uint64_t)block->trailer.time_high << 32 | block->trailer.time_low) >=
                    ((uint64_t)core->present.time_high << 32 | core->present.time_low);

@@ -12,8 +12,8 @@ extern const ReadFormat ram_image_format;
 Source *image_follow(const uint8_t *bytes, size_t size, Catalog *catalog,
                      const ReadOptions *options, History *history, GError **error);
 
-/* Has the source go on with what is new in a later copy. False, and the source is of no more use, if
- * the target has started another recording. */
+/* Has the source go on with what is new in a later copy. False, and the source is of no more use,
+ * if the target has started another recording. */
 bool image_renew(Source *source, const uint8_t *bytes, size_t size, Catalog *catalog);
 
 #endif

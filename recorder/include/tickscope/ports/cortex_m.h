@@ -100,7 +100,7 @@ TKS_INLINE_ void tks_cpu_start_cycles(void) {
 #define TKS_STORE_TWO_(count)                                                                      \
     TKS_ADD_ID_("r5")                                                                              \
     "add r5, r5, #" #count " << 30\n add lr, %[block], r4\n strd r5, %[a], [lr, #-4 * " #count "]" \
-                                                                                               "\n"
+    "\n"
 
 TKS_INLINE_ bool tks_cpu_append(void *block, uint32_t id, uint32_t count, uint32_t a, uint32_t b) {
     if (count == 2)
