@@ -1,5 +1,6 @@
 # A thin front for CMake.
 JOBS ?= $(shell nproc)
+RUN_SECONDS ?= 30
 MAKEFLAGS += --no-print-directory
 install_packages = @cmake/install-packages $(1)
 build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS) $(3)
@@ -16,7 +17,7 @@ demo:
 
 demo-firmware:
 	$(call install_packages,build firmware)
-	@$(call build,build,,--target demo-firmware)
+	@$(call build,build,-DTICKSCOPE_DEMO_SECONDS=$(RUN_SECONDS),--target demo-firmware)
 
 # The browser tests and the viewer's checks. The product needs no Node.js.
 node_modules: package-lock.json

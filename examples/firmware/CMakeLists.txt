@@ -1,5 +1,6 @@
 include(../kernel/kernel.cmake)
-tickscope_kernel_firmware(demo SOURCES demo.c)
+set(TICKSCOPE_DEMO_SECONDS 30 CACHE STRING "Emulated seconds for which the firmware demo runs")
+tickscope_kernel_firmware(demo SOURCES demo.c DEFINES RUN_SECONDS=${TICKSCOPE_DEMO_SECONDS})
 
 add_custom_target(demo-firmware
     COMMAND qemu-system-arm -M mps2-an385 -display none -monitor none -serial null -semihosting
