@@ -4,16 +4,8 @@
 
 enum {
     NAMES_CHUNK_SIZE = 256 * 1024,
-    TEXT_LIMIT = 1024 * 1024, /* so that any record fits a chunk */
-    MOST_NUMBERS = 6,
-    MOST_TEXTS = 3
+    TEXT_LIMIT = 1024 * 1024 /* so that any record fits a chunk */
 };
-
-/* Equal texts have equal pointers, so a digest need not follow them. */
-typedef struct {
-    uint64_t numbers[MOST_NUMBERS];
-    const char *texts[MOST_TEXTS];
-} Record;
 
 struct NameWriter {
     ChunkWriter *chunks;
@@ -56,15 +48,15 @@ static void write_pending(NameWriter *writer) {
     g_byte_array_set_size(writer->pending, 0);
 }
 
-static void add_record(NameWriter *writer, RecordType type, const Record *record) {
+static void add_record(NameWriter *writer, RecordType type, const NameRecord *record) {
     GByteArray *body = g_byte_array_set_size(writer->body, 0);
-    size_t numbers = MOST_NUMBERS;
+    size_t numbers = RECORD_NUMBERS;
     while (numbers && !record->numbers[numbers - 1])
         numbers--;
     add_varint(body, numbers);
     for (size_t i = 0; i < numbers; i++)
         add_varint(body, record->numbers[i]);
-    for (size_t i = 0; i < MOST_TEXTS && record->texts[i]; i++) {
+    for (size_t i = 0; i < RECORD_TEXTS && record->texts[i]; i++) {
         size_t length = strnlen(record->texts[i], TEXT_LIMIT);
         add_varint(body, length);
         g_byte_array_append(body, (const uint8_t *)record->texts[i], length);
@@ -76,7 +68,8 @@ static void add_record(NameWriter *writer, RecordType type, const Record *record
         write_pending(writer);
 }
 
-static uint64_t digest_of(const Record *record) {
+/* Equal texts have equal pointers, so it need not follow them. */
+static uint64_t digest_of(const NameRecord *record) {
     uint64_t words[sizeof *record / sizeof(uint64_t)];
     memcpy(words, record, sizeof words);
     uint64_t digest = 0;
@@ -87,38 +80,38 @@ static uint64_t digest_of(const Record *record) {
     return digest;
 }
 
-static void add_if_changed(NameWriter *writer, RecordType type, Record now, uint64_t *written) {
+static void add_if_changed(NameWriter *writer, RecordType type, NameRecord now, uint64_t *written) {
     uint64_t digest = digest_of(&now);
     if (digest != *written)
         add_record(writer, type, &now);
     *written = digest;
 }
 
-static Record entry_record(const Catalog *catalog, List list, Id id) {
+static NameRecord entry_record(const Catalog *catalog, List list, Id id) {
     switch (list) {
     case LIST_LABELS: {
         const Label *it = &catalog->labels[id];
-        return (Record){{id, it->line, it->colour, !catalog_is_site(catalog, id)},
-                        {it->name, it->file, it->category}};
+        return (NameRecord){{id, it->line, it->colour, !catalog_is_site(catalog, id)},
+                            {it->name, it->file, it->category}};
     }
     case LIST_CONTEXTS: {
         const Context *it = &catalog->contexts[id];
-        return (Record){{id, it->kind, zigzag(it->priority), it->handle, it->process},
-                        {it->name, it->process_name}};
+        return (NameRecord){{id, it->kind, zigzag(it->priority), it->handle, it->process},
+                            {it->name, it->process_name}};
     }
     case LIST_LANES:
-        return (Record){{id, catalog->lanes[id].context}, {catalog->lanes[id].name}};
+        return (NameRecord){{id, catalog->lanes[id].context}, {catalog->lanes[id].name}};
     case LIST_OBJECTS: {
         const Object *it = &catalog->objects[id];
-        return (Record){{id, it->kind, it->handle, it->capacity}, {it->name}};
+        return (NameRecord){{id, it->kind, it->handle, it->capacity}, {it->name}};
     }
     case LIST_JOBS: {
         const Job *it = &catalog->jobs[id];
-        return (Record){
+        return (NameRecord){
             .numbers = {id, it->label, it->is_frame, it->period, it->deadline, it->budget}};
     }
     default:
-        return (Record){.numbers = {id, catalog->calls[id].label, catalog->calls[id].caller}};
+        return (NameRecord){.numbers = {id, catalog->calls[id].label, catalog->calls[id].caller}};
     }
 }
 
@@ -127,17 +120,17 @@ static void add_notes(NameWriter *writer) {
     for (guint i = 0; i < catalog->facts->len; i++) {
         Fact fact = g_array_index(catalog->facts, Fact, i);
         if (strcmp(fact.key, "format") != 0)
-            add_if_changed(writer, RECORD_FACT, (Record){.texts = {fact.key, fact.value}},
+            add_if_changed(writer, RECORD_FACT, (NameRecord){.texts = {fact.key, fact.value}},
                            per_id(writer->facts, uint64_t, i));
     }
     for (; writer->problems < catalog->problems->len; writer->problems++)
         add_record(writer, RECORD_PROBLEM,
-                   &(Record){.texts = {catalog->problems->pdata[writer->problems]}});
-    add_if_changed(
-        writer, RECORD_SETTINGS,
-        (Record){.numbers = {catalog->low_priority_first, catalog->probe_cost_ps,
-                             catalog->is_damaged, catalog->problem_count - catalog->problems->len}},
-        &writer->settings);
+                   &(NameRecord){.texts = {catalog->problems->pdata[writer->problems]}});
+    add_if_changed(writer, RECORD_SETTINGS,
+                   (NameRecord){.numbers = {catalog->low_priority_first, catalog->probe_cost_ps,
+                                            catalog->is_damaged,
+                                            catalog->problem_count - catalog->problems->len}},
+                   &writer->settings);
 }
 
 void name_writer_update(NameWriter *writer, bool finds_changes) {
@@ -154,5 +147,5 @@ void name_writer_update(NameWriter *writer, bool finds_changes) {
 }
 
 void name_writer_add_stream_lane(NameWriter *writer, uint32_t stream, Id lane) {
-    add_record(writer, RECORD_STREAM_LANE, &(Record){.numbers = {stream, lane}});
+    add_record(writer, RECORD_STREAM_LANE, &(NameRecord){.numbers = {stream, lane}});
 }

@@ -68,6 +68,15 @@ typedef enum {
     RECORD_STREAM_LANE
 } RecordType;
 
+#define RECORD_NUMBERS 6
+#define RECORD_TEXTS 3
+
+/* As much of a record as this version knows. */
+typedef struct {
+    uint64_t numbers[RECORD_NUMBERS];
+    const char *texts[RECORD_TEXTS];
+} NameRecord;
+
 /* A chunk of events starts with the number of columns and the size of each, as 32-bit words. */
 typedef enum {
     COLUMN_DICTIONARY,

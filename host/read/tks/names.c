@@ -3,16 +3,6 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_NUMBERS = 6,
-    MOST_TEXTS = 3
-};
-
-typedef struct {
-    uint64_t numbers[MOST_NUMBERS];
-    const char *texts[MOST_TEXTS];
-} Record;
-
 static Id add_blank(TksFile *file, List list, const char *name) {
     Catalog *catalog = file->catalog;
     switch (list) {
@@ -109,14 +99,14 @@ static void read_settings(TksFile *file, const uint64_t *numbers) {
     file->hidden_problems = MIN(numbers[3], (uint64_t)TIME_LIMIT);
 }
 
-static bool parse(Catalog *catalog, Bytes body, Record *record) {
+static bool parse(Catalog *catalog, Bytes body, NameRecord *record) {
     uint64_t count = bytes_varint(&body);
     for (uint64_t i = 0; i < count && !body.has_failed; i++) {
         uint64_t number = bytes_varint(&body);
-        if (i < MOST_NUMBERS)
+        if (i < RECORD_NUMBERS)
             record->numbers[i] = number;
     }
-    for (size_t i = 0; i < MOST_TEXTS; i++) {
+    for (size_t i = 0; i < RECORD_TEXTS; i++) {
         Bytes text = bytes_take(&body, body.at < body.end ? bytes_varint(&body) : 0);
         record->texts[i] = catalog_text(catalog, (const char *)text.at, text.end - text.at);
     }
@@ -126,7 +116,7 @@ static bool parse(Catalog *catalog, Bytes body, Record *record) {
 bool names_read(TksFile *file, Bytes bytes) {
     while (bytes.at < bytes.end && !file->catalog->is_full) {
         uint64_t type = bytes_varint(&bytes);
-        Record record = {0};
+        NameRecord record = {0};
         if (!parse(file->catalog, bytes_take(&bytes, bytes_varint(&bytes)), &record))
             return false;
         if (type >= RECORD_LABEL && type <= RECORD_CALL)
