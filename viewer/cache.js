@@ -18,6 +18,8 @@ export class PieceCache {
     #entries = new Map();
     #wanted = {keys: /** @type {number[]} */ ([]), view: {from: 0, to: 1}, shift: 0};
     #isAsking = false;
+    /** For the slower question about the sides, while it is open. @type {AbortController | null} */
+    #patient = null;
     #restTimer = 0;
     #onArrival;
 
@@ -29,6 +31,11 @@ export class PieceCache {
     /** @param {number} key */
     pieces(key) {
         return this.#entries.get(key)?.pieces ?? NO_PIECES;
+    }
+
+    /** Whether a finer picture of the view is yet to come. */
+    get isRough() {
+        return this.#lacking(this.#wanted.view, true).length > 0;
     }
 
     /** Returns whether it has all of that already.
@@ -44,6 +51,7 @@ export class PieceCache {
 
     /** While the zoom changes, work on the sides would be wasted. */
     #rest() {
+        this.#patient?.abort();
         clearTimeout(this.#restTimer);
         this.#restTimer = setTimeout(() => {
             this.#restTimer = 0;
@@ -76,25 +84,44 @@ export class PieceCache {
             to: view.to + lengthOf(view) * share,
         });
         const missing = this.#lacking(view);
-        const short =
-            this.#restTimer || !state.status.indexed ? [] : this.#lacking(around(0.4), true);
-        if (missing.length) this.#ask(missing, around(this.#restTimer ? 0 : 0.2), false);
-        else if (short.length) this.#ask(short, around(1), true);
+        if (missing.length) {
+            this.#askQuickly(missing, around(this.#restTimer ? 0 : 0.2));
+        } else if (!this.#restTimer && !this.#patient && state.status.indexed) {
+            const short = this.#lacking(around(0.4), true);
+            const isRough = short.some(key => this.#entries.get(key)?.isRough);
+            if (short.length) this.#askPatiently(short, around(isRough ? 0.45 : 1));
+        }
     }
 
-    /** @param {number[]} keys @param {Interval} range @param {boolean} isPatient */
-    async #ask(keys, range, isPatient) {
-        const {shift} = this.#wanted,
-            {status} = state;
+    /** @param {number[]} keys @param {Interval} range */
+    async #askQuickly(keys, range) {
         this.#isAsking = true;
-        const picture = await source.picture(keys, range, shift, isPatient).finally(() => {
+        await this.#fetch(keys, range).finally(() => {
             this.#isAsking = false;
         });
+        this.#askNext();
+    }
+
+    /** @param {number[]} keys @param {Interval} range */
+    async #askPatiently(keys, range) {
+        const {signal} = (this.#patient = new AbortController());
+        await this.#fetch(keys, range, signal).catch(error => {
+            if (!signal.aborted) throw error;
+        });
+        this.#patient = null;
+        this.#askNext();
+    }
+
+    /** @param {number[]} keys @param {Interval} range @param {AbortSignal} [patience] */
+    async #fetch(keys, range, patience) {
+        const {shift} = this.#wanted,
+            {status} = state;
+        const picture = await source.picture(keys, range, shift, patience);
         if (this.#entries.size > this.#wanted.keys.length + SPARE_TRACKS) {
             const kept = new Set(this.#wanted.keys);
             this.#entries = new Map([...this.#entries].filter(([key]) => kept.has(key)));
         }
-        const isRough = !isPatient && picture.shift > shift;
+        const isRough = !patience && picture.shift > shift;
         keys.forEach((key, index) =>
             this.#entries.set(key, {
                 ...range,
@@ -105,6 +132,5 @@ export class PieceCache {
             }),
         );
         this.#onArrival();
-        this.#askNext();
     }
 }

@@ -97,7 +97,7 @@ export async function unfold(folded) {
     while (item.count > 1) {
         const range = {from: item.begin, to: item.end};
         const shift = shiftFor(range, NARROWING_STEPS);
-        const {tracks} = await source.picture([item.key], range, shift, true);
+        const {tracks} = await source.picture([item.key], range, shift);
         const inner = mostNotable(item.key, tracks[0], range, true);
         if (!inner || (inner.count > 1 && inner.end - inner.begin === lengthOf(range))) break;
         item = inner;

@@ -16,14 +16,18 @@ async function get(question, query, signal) {
 export const server = {
     isServer: true,
     ask: async (question, query = {}, signal) => (await get(question, query, signal)).json(),
-    async picture(keys, {from, to}, shift, isPatient) {
-        const response = await get('pieces', {
-            keys: keys.join(),
-            from: Math.floor(from),
-            to: Math.ceil(to),
-            shift,
-            patient: isPatient ? 1 : undefined,
-        });
+    async picture(keys, {from, to}, shift, patience) {
+        const response = await get(
+            'pieces',
+            {
+                keys: keys.join(),
+                from: Math.floor(from),
+                to: Math.ceil(to),
+                shift,
+                patient: patience && 1,
+            },
+            patience,
+        );
         return decodePicture(new Float64Array(await response.arrayBuffer()), keys.length);
     },
 };

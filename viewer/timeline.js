@@ -210,6 +210,7 @@ export class Timeline {
         const gapKeys = [...new Set(rows.map(row => row.lane.gapKeys))].flat();
         this.#keys = [...new Set([...rows.map(row => row.key), ...gapKeys])];
         surface.canvas.ariaBusy = String(!this.#ask());
+        surface.canvas.dataset.rough = String(this.#cache.isRough);
     }
 
     /** Returns whether all that is in sight has arrived. */

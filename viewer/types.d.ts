@@ -138,7 +138,13 @@ interface Source {
         query?: Query,
         signal?: AbortSignal,
     ): Promise<Answers[K] | null>;
-    picture(keys: number[], range: Interval, shift: number, isPatient?: boolean): Promise<Picture>;
+    // With a signal, it may take long in order to reach that resolution.
+    picture(
+        keys: number[],
+        range: Interval,
+        shift: number,
+        patience?: AbortSignal,
+    ): Promise<Picture>;
 }
 
 // One piece of a track. For a track of values, `id`, `longest` and `busy` are low, high and last.

@@ -23,6 +23,7 @@ enum {
     WHOLE_PICTURE,
     MEDIAN_ZOOM,
     WORST_ZOOM,
+    WORST_SHARPENING,
     FRAME_RATE,
     FRAME_WORK,
     PEAK_MEMORY,
@@ -60,6 +61,8 @@ static bool run(const Case *one) {
     bench_figure("jump to any zoom and place, median", figures[MEDIAN_ZOOM], "ms", NO_TARGET, 0);
     is_met &=
         bench_figure("jump to any zoom and place, worst", figures[WORST_ZOOM], "ms", AT_MOST, 50);
+    bench_figure("until a rough picture is sharp, worst", figures[WORST_SHARPENING], "ms",
+                 NO_TARGET, 0);
     is_met &=
         bench_figure("panning, at the slowest zoom", figures[FRAME_RATE], "frames/s", AT_LEAST, 60);
     bench_figure("drawing one such frame", figures[FRAME_WORK], "ms", NO_TARGET, 0);

@@ -10,8 +10,14 @@ const JUMPS = 48,
 function installClock() {
     window.drawn = isReady =>
         new Promise(resolve => {
-            const observer = new MutationObserver(() => {
-                if (document.getElementById('plot')?.ariaBusy !== 'false' || !isReady()) return;
+            const observer = new MutationObserver(changes => {
+                if (
+                    !changes.some(
+                        ({target}) => target.id === 'plot' && target.ariaBusy === 'false',
+                    ) ||
+                    !isReady()
+                )
+                    return;
                 observer.disconnect();
                 resolve(Date.now());
             });
@@ -32,9 +38,9 @@ async function jump([index, count]) {
     await new Promise(resolve => setTimeout(resolve, 400));
     const drawn = window.drawn(() => true),
         start = performance.now();
+    const sharp = window.drawn(() => document.getElementById('plot').dataset.rough === 'false');
     show({from, to: from + length});
-    await drawn;
-    return performance.now() - start;
+    return Promise.all([drawn, sharp].map(done => done.then(() => performance.now() - start)));
 }
 
 /** Runs in the page. It moves by a screen a second, as the keys do. */
@@ -79,13 +85,14 @@ try {
         jumps.push(await page.evaluate(jump, [index, JUMPS]));
     for (const share of [0.2, 1e-2, 1e-3, 1e-4, 1e-5])
         pans.push(await page.evaluate(panAt, [share, PAN_FRAMES]));
-    jumps.sort((a, b) => a - b);
+    jumps.sort((a, b) => a[0] - b[0]);
     const [, peak] = readFileSync(`/proc/${view.pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/);
     console.log(
         [
             ...pictures.map(time => (time - start) / 1000),
-            jumps[JUMPS / 2],
-            jumps[JUMPS - 1],
+            jumps[JUMPS / 2][0],
+            jumps[JUMPS - 1][0],
+            Math.max(...jumps.map(([, sharp]) => sharp)),
             Math.min(...pans.map(({rate}) => rate)),
             Math.max(...pans.map(({work}) => work)),
             peak / 1024,

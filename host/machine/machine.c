@@ -41,6 +41,14 @@ Machine *machine_copy(const Machine *machine) {
     return copy;
 }
 
+size_t machine_copy_size(const Machine *machine) {
+    const struct MachineInner *inner = machine->inner;
+    return sizeof *inner + machine->context_count * sizeof(ContextState) +
+           machine->object_count * sizeof(ObjectState) +
+           machine->lane_count * (sizeof(LaneState) + ISR_DEPTH_LIMIT * sizeof(OpenInterrupt)) +
+           inner->label_count * sizeof(Id) + inner->async_spans->len * sizeof(OpenAsyncSpan);
+}
+
 void machine_free(Machine *machine) {
     if (!machine)
         return;

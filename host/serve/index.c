@@ -1,8 +1,12 @@
 #include "serve/index.h"
 
 enum {
-    NODE_STEP_BITS = 8,   /* a summary has up to 2^8 steps */
-    EVENTS_PER_PIECE = 9, /* but fewer if it would hold more pieces than this allows */
+    NODE_STEP_BITS = 8, /* a summary has up to 2^8 steps */
+    /* but fewer if the leaves together would hold more pieces than this, */
+    LEAF_PIECES = 11 << 20,
+    /* or one would hold more than one for every few events. */
+    LEAST_EVENTS_PER_PIECE = 2,
+    MOST_EVENTS_PER_PIECE = 9,
     CACHED_PIECES = 3 << 20,
 };
 
@@ -95,7 +99,7 @@ static void add_parents(Index *index) {
             node.shift = MAX(node.shift, children[i].shift);
         }
         node.summary = block_join(summaries, NODE_CHILDREN, folding_of(&node));
-        fit_summary(&node, MAX(piece_count / 3, LEAF_EVENTS / EVENTS_PER_PIECE));
+        fit_summary(&node, MAX(piece_count / 3, LEAF_EVENTS / MOST_EVENTS_PER_PIECE));
         g_array_append_val(index->levels[level], node);
     }
 }
@@ -106,7 +110,11 @@ static void close_leaf(Index *index, int64_t end) {
     leaf.shift = MAX(length_bits(&leaf) - index->step_bits, 0);
     leaf.summary =
         plotter_pack(index->plotter, 0, track_key(TRACK_JOB_START, 0, 0), folding_of(&leaf));
-    size_t piece_limit = MAX(index->open_events, LEAF_EVENTS) / EVENTS_PER_PIECE;
+    size_t events_per_piece = index->expected_events
+                                  ? CLAMP(index->expected_events / LEAF_PIECES + 1,
+                                          LEAST_EVENTS_PER_PIECE, MOST_EVENTS_PER_PIECE)
+                                  : MOST_EVENTS_PER_PIECE;
+    size_t piece_limit = MAX(leaf.events, LEAF_EVENTS) / events_per_piece;
     fit_summary(&leaf, piece_limit);
     /* The next leaf is probably like this one, so it is folded just once. */
     bool has_room = leaf.summary->pieces.count * 5 < piece_limit * 3;
@@ -118,37 +126,32 @@ static void close_leaf(Index *index, int64_t end) {
     plotter_empty(index->plotter);
     g_array_append_val(index->levels[0], leaf);
     index->open = (Node){0};
-    index->open_events = 0;
     add_parents(index);
 }
 
-/* With many names a checkpoint is large, so leaves are longer: about two bytes for each event. */
+/* With many names a checkpoint is large, so leaves are longer: about three bytes for each event. */
 static size_t events_wanted(const Index *index) {
-    const Machine *machine = index->machine;
-    size_t bytes = machine->context_count * (sizeof(ContextState) + sizeof(Track)) +
-                   machine->lane_count * sizeof(LaneState) +
-                   machine->object_count * sizeof(ObjectState) +
-                   machine->catalog->counts[LIST_LABELS] * sizeof(Id);
-    return MAX(index->leaf_events, bytes / 2 * index->leaf_events / LEAF_EVENTS);
+    size_t bytes = machine_copy_size(index->machine) + index->plotter->tracks->len * sizeof(Track);
+    return MAX(index->leaf_events, bytes / 3 * index->leaf_events / LEAF_EVENTS);
 }
 
 void index_feed(Index *index, const Event *events, size_t count) {
     while (count) {
         size_t wanted = events_wanted(index);
         /* Only between different times, because that is where a trace can be sought. */
-        if (index->open_events >= wanted && events->time > index->machine->now)
+        if (index->open.events >= wanted && events->time > index->machine->now)
             close_leaf(index, events->time);
         if (!index->open.checkpoint)
             index->open = (Node){.begin = events->time,
                                  .shift = SHIFT_LIMIT + 1,
                                  .checkpoint = machine_copy(index->machine),
                                  .values = plotter_values(index->plotter)};
-        size_t taken = index->open_events < wanted ? MIN(count, wanted - index->open_events) : 1;
+        size_t taken = index->open.events < wanted ? MIN(count, wanted - index->open.events) : 1;
         while (taken < count && events[taken].time == events[taken - 1].time)
             taken++;
         machine_feed(index->machine, events, taken);
         index->open.end = index->machine->now + 1;
-        index->open_events += taken;
+        index->open.events += taken;
         events += taken;
         count -= taken;
     }

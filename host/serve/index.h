@@ -23,6 +23,7 @@ typedef struct {
     int shift;
     Block *summary;
     /* The rest is for leaves alone. */
+    size_t events;
     Machine *checkpoint;
     GArray *values;
     Spilled spilled;
@@ -35,8 +36,9 @@ typedef struct {
     KeptTracks *kept;
     GArray *levels[INDEX_LEVELS]; /* Node; the leaves come first */
     Node open;                    /* the leaf being filled */
-    size_t open_events, leaf_events;
-    int step_bits; /* for the summary of the open leaf */
+    size_t leaf_events;
+    size_t expected_events; /* optional: a short trace can afford finer summaries */
+    int step_bits;          /* for the summary of the open leaf */
     bool is_finished;
     Spill spill;
     GMutex cache_lock;

@@ -19,7 +19,7 @@ typedef struct {
     Cursor *cursor;
     int64_t from, to;
     int shift;
-    size_t replays;
+    size_t replayed_leaves, replayed_events;
     GArray *stretches;
 } Plan;
 
@@ -38,7 +38,10 @@ static void plan_node(Plan *plan, int level, size_t at) {
     bool is_enough = is_later ? level == 0 && !is_open : node->shift <= plan->shift;
     if (is_enough || level == 0) {
         g_array_append_vals(plan->stretches, &(Stretch){node, at, !is_enough, {0}}, 1);
-        plan->replays += !is_enough && !is_open && !index_is_cached(plan->index, at);
+        if (!is_enough && !is_open && !index_is_cached(plan->index, at)) {
+            plan->replayed_leaves++;
+            plan->replayed_events += node->events;
+        }
         return;
     }
     for (size_t child = 0; child < NODE_CHILDREN; child++)
@@ -47,7 +50,7 @@ static void plan_node(Plan *plan, int level, size_t at) {
 
 static void plan_all(Plan *plan) {
     g_array_set_size(plan->stretches, 0);
-    plan->replays = 0;
+    plan->replayed_leaves = plan->replayed_events = 0;
     size_t at = 0;
     for (int level = INDEX_LEVELS - 1; level >= 0; level--) {
         size_t count = level ? plan->index->levels[level]->len : index_leaf_count(plan->index);
@@ -57,10 +60,11 @@ static void plan_all(Plan *plan) {
 }
 
 static Plan plan_new(Index *index, Cursor *cursor, PictureQuery query) {
-    Plan plan = {index, cursor, query.from, query.to, query.shift, 0, NULL};
+    Plan plan = {index, cursor, query.from, query.to, query.shift, 0, 0, NULL};
     plan.stretches = g_array_new(false, false, sizeof(Stretch));
     g_array_set_clear_func(plan.stretches, clear_stretch);
-    for (plan_all(&plan); plan.replays > query.replay_limit && plan.shift < SHIFT_LIMIT;
+    /* A view within two leaves is always exact, since their summaries would show it as a blur. */
+    for (plan_all(&plan); plan.replayed_leaves > 2 && plan.replayed_events > query.replay_limit;
          plan_all(&plan))
         plan.shift++;
     return plan;
@@ -72,9 +76,12 @@ static void add_track(const Plan *plan, TrackKey key, int shift, Block *picture)
     block_add(picture, key, NULL, 0, folding);
     for (guint i = 0; i < plan->stretches->len; i++) {
         Stretch *stretch = &g_array_index(plan->stretches, Stretch, i);
-        if (stretch->needs_detail && !stretch->details[is_kept])
+        if (stretch->needs_detail && !stretch->details[is_kept]) {
+            if (cursor_is_abandoned(plan->cursor))
+                return;
             stretch->details[is_kept] =
                 index_detail(plan->index, plan->cursor, stretch->leaf, is_kept);
+        }
         size_t count = 0;
         const Piece *pieces =
             block_find(stretch->needs_detail ? stretch->details[is_kept] : stretch->node->summary,

@@ -5,8 +5,8 @@
 #include "serve/index.h"
 
 enum {
-    QUICK_REPLAYS = 6,
-    PATIENT_REPLAYS = 128
+    QUICK_REPLAY = 140 * 1000,
+    PATIENT_REPLAY = 5 * 1000 * 1000
 };
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     int shift;
     const TrackKey *keys; /* each once */
     size_t key_count;
-    size_t replay_limit; /* leaves; past it, summaries stand in though they are too coarse */
+    size_t replay_limit; /* events; past it, summaries stand in though they are too coarse */
 } PictureQuery;
 
 /* Has a track for each key, in their order. Sets `*shift` to the resolution that it reached. */

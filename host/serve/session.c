@@ -2,7 +2,11 @@
 
 #include "analyse/report.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 enum {
+    NICENESS = 10,
     POLL_MICROSECONDS = 100 * 1000,
     /* Threads flush at different moments, so a live view stays this many polls behind. */
     POLLS_BEHIND = 4,
@@ -94,6 +98,8 @@ static void index_whole(Session *session, Reading *reading) {
         if (!count)
             index_finish(reading->index);
         session->progress = share_read;
+        reading->index->expected_events =
+            share_read > 0 ? (size_t)((double)reading->index->machine->events / share_read) : 1;
         g_rw_lock_writer_unlock(&session->lock);
     }
     g_thread_join(reporter);
@@ -164,6 +170,8 @@ static void follow(Session *session) {
 
 static void *work(void *data) {
     Session *session = data;
+    /* For this thread and those that it starts: drawing the page comes first. */
+    setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
     if (!session->is_live) {
         index_whole(session, session->reading);
         return NULL;

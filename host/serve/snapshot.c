@@ -81,7 +81,7 @@ static void keep_picture(Snapshot *snapshot, int64_t from, int64_t to, size_t pi
                           .to = MIN(to, request.end),
                           .keys = (const void *)snapshot->keys->data,
                           .key_count = snapshot->keys->len,
-                          .replay_limit = PATIENT_REPLAYS};
+                          .replay_limit = PATIENT_REPLAY};
     g_autoptr(Block) picture = fitting_picture(snapshot, &query, piece_limit);
     put_comma(snapshot->pictures, snapshot->picture_count++);
     output_printf(snapshot->pictures, "{\"from\":%s,\"to\":%s,\"offset\":%zu}",

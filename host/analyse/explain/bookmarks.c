@@ -6,17 +6,10 @@ enum {
     FIRST_SPACING = 1 << 14 /* events */
 };
 
-static size_t rough_size(const Machine *machine) {
-    return machine->context_count * sizeof(ContextState) +
-           machine->object_count * sizeof(ObjectState) +
-           machine->lane_count * (sizeof(LaneState) + ISR_DEPTH_LIMIT * sizeof(OpenInterrupt)) +
-           machine->catalog->counts[LIST_LABELS] * sizeof(Id) + sizeof(Observer) * 256;
-}
-
 /* Returns false if it had to drop every other copy to make room. */
 static bool add_bookmark(GPtrArray *bookmarks, const Machine *machine) {
     g_ptr_array_add(bookmarks, machine_copy(machine));
-    if (bookmarks->len <= CLAMP(BYTES_FOR_BOOKMARKS / rough_size(machine), 2, MOST_BOOKMARKS))
+    if (bookmarks->len <= CLAMP(BYTES_FOR_BOOKMARKS / machine_copy_size(machine), 2, MOST_BOOKMARKS))
         return true;
     for (guint i = 1; i < bookmarks->len; i++)
         g_ptr_array_remove_index(bookmarks, i);

@@ -24,7 +24,7 @@ bool answer_pieces(const Request *request, GError **error) {
         .shift = (int)CLAMP(request_number(request, "shift", 0), SHIFT_EXACT, SHIFT_LIMIT - 1),
         .keys = (const void *)keys->data,
         .key_count = keys->len,
-        .replay_limit = request_text(request, "patient") ? PATIENT_REPLAYS : QUICK_REPLAYS};
+        .replay_limit = request_text(request, "patient") ? PATIENT_REPLAY : QUICK_REPLAY};
     if (keys->len > KEY_LIMIT || query.to < query.from ||
         (query.to - query.from) >> MAX(query.shift, 0) > STEP_LIMIT)
         return error_set(error, "a picture has at most %d tracks and from 0 to %d steps", KEY_LIMIT,
