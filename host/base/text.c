@@ -64,13 +64,21 @@ char *text_put_int(char *at, int64_t value) {
     return text_put_uint(at, size);
 }
 
-char *text_put_fixed(char *at, int64_t value, int decimals) {
+__attribute__((always_inline)) static inline char *put_fixed(char *at, int64_t value,
+                                                             int decimals) {
     uint64_t size = put_sign(&at, value);
     at = text_put_uint(at, size / powers_of_ten[decimals]);
     if (!decimals)
         return at;
     *at++ = '.';
     return put_digits(at, size % powers_of_ten[decimals], decimals);
+}
+
+/* The common cases divide by a constant, which is several times quicker. */
+char *text_put_fixed(char *at, int64_t value, int decimals) {
+    return decimals == 3   ? put_fixed(at, value, 3)
+           : decimals == 9 ? put_fixed(at, value, 9)
+                           : put_fixed(at, value, decimals);
 }
 
 char *text_put_real(char *at, double value) {

@@ -43,6 +43,7 @@ static int run(char **paths) {
         return cli_fail(error);
     g_autoptr(Output) output = output_open(NULL, &error);
     trace->on_progress = NULL; /* it would land among the lines */
+    output_write_behind(output);
     bool has_events = dump_trace(trace, &options, output);
     if (!output_commit(output, &error))
         return cli_fail(error);

@@ -9,12 +9,14 @@ enum {
     TIME_WIDTH = 14,
     LANE_WIDTH = 7,
     CONTEXT_WIDTH = 16,
-    KIND_WIDTH = 11
+    KIND_WIDTH = 11,
+    /* Most names and their padding are written as one copy of this many bytes. */
+    SHORT_SIZE = 32
 };
 
 /* A name made ready once, since it is written millions of times. */
 typedef struct {
-    const char *text; /* printable, or a JSON string; null until first used */
+    const char *text; /* printable or a JSON string, then spaces; null until first used */
     uint32_t size, width;
     bool is_wanted_name, is_wanted_context;
 } Shown;
@@ -23,6 +25,7 @@ typedef struct {
     const DumpOptions *options;
     Output *output;
     GArray *shown[LISTS];
+    Shown kinds[EVENT_KINDS];
     GStringChunk *texts;
     GString *scratch, *printable;
     bool has_cores, has_written, is_in_arguments;
@@ -45,10 +48,13 @@ static void prepare(Dump *dump, const char *name, Shown *shown) {
     } else {
         text_append_printable(text, name);
     }
-    *shown = (Shown){g_string_chunk_insert(dump->texts, text->str), (uint32_t)text->len,
-                     (uint32_t)text_width(text->str),
-                     !options->names || matches_any(options->names, name),
-                     !options->contexts || matches_any(options->contexts, name)};
+    *shown =
+        (Shown){.size = (uint32_t)text->len,
+                .width = (uint32_t)text_width(text->str),
+                .is_wanted_name = !options->names || matches_any(options->names, name),
+                .is_wanted_context = !options->contexts || matches_any(options->contexts, name)};
+    g_string_append_printf(text, "%*s", SHORT_SIZE, "");
+    shown->text = g_string_chunk_insert(dump->texts, text->str);
 }
 
 static inline Shown shown_name(Dump *dump, const Catalog *catalog, List list, Id id) {
@@ -58,27 +64,32 @@ static inline Shown shown_name(Dump *dump, const Catalog *catalog, List list, Id
     return *shown;
 }
 
-static void put_spaces(Output *output, size_t count) {
-    enum {
-        MOST = 32
-    };
-    char *at = output_reserve(output, MOST);
-    memset(at, ' ', MOST);
-    output->at = at + count;
+static inline void put_start_of(Output *output, const char *text, size_t size) {
+    if (size > SHORT_SIZE) {
+        output_bytes(output, text, size);
+        return;
+    }
+    memcpy(output_reserve(output, SHORT_SIZE), text, SHORT_SIZE);
+    output->at += size;
 }
 
-static void put_padded(Output *output, Shown shown, uint32_t width) {
-    output_bytes(output, shown.text, shown.size);
-    put_spaces(output, 1 + width - MIN(width, shown.width));
+static inline void put_spaces(Output *output, size_t count) {
+    static const char spaces[SHORT_SIZE + 1] = "                                ";
+    put_start_of(output, spaces, count);
+}
+
+static inline void put_padded(Output *output, Shown shown, uint32_t width) {
+    put_start_of(output, shown.text, shown.size + 1 + width - MIN(width, shown.width));
 }
 
 static void put_text(Dump *dump, const Catalog *catalog, const Event *event,
                      const EventView *view) {
     Output *output = dump->output;
-    char time[TEXT_NUMBER_SIZE];
-    size_t size = (size_t)(text_put_fixed(time, event->time, 9) - time);
+    size_t size = sizeof "0.000000000" - 1 + (event->time < 0);
+    for (int64_t seconds = event->time / 1000000000; seconds /= 10;)
+        size++;
     put_spaces(output, TIME_WIDTH - MIN(TIME_WIDTH, size));
-    output_bytes(output, time, size);
+    output_fixed(output, event->time, 9);
     put_spaces(output, 2);
     if (dump->has_cores)
         put_padded(output,
@@ -86,12 +97,10 @@ static void put_text(Dump *dump, const Catalog *catalog, const Event *event,
                               catalog->lanes[event->lane].context ? 0 : event->lane),
                    LANE_WIDTH);
     put_padded(output, shown_name(dump, catalog, LIST_CONTEXTS, view->actor), CONTEXT_WIDTH);
-    const char *kind = event_shapes[event->kind].name;
-    uint32_t kind_size = (uint32_t)strlen(kind);
-    put_padded(output, (Shown){.text = kind, .size = kind_size, .width = kind_size}, KIND_WIDTH);
+    put_padded(output, dump->kinds[event->kind], KIND_WIDTH);
     Shown name =
         shown_name(dump, catalog, view->list, event->kind == EVENT_LOG ? 0 : view->subject);
-    output_bytes(output, name.text, name.size);
+    put_start_of(output, name.text, name.size);
     if (view->duration != NO_DURATION) {
         output_text(output, "  took ");
         output_fixed(output, view->duration, 3);
@@ -129,7 +138,7 @@ static void put_json_field(void *data, const Arg *field, bool is_argument) {
 
 static inline void put_json_name(Output *output, const char *key, Shown name) {
     output_text(output, key);
-    output_bytes(output, name.text, name.size);
+    put_start_of(output, name.text, name.size);
 }
 
 static void put_json(Dump *dump, const Catalog *catalog, const Event *event,
@@ -139,9 +148,8 @@ static void put_json(Dump *dump, const Catalog *catalog, const Event *event,
     output_int(output, event->time);
     put_json_name(output, ", \"lane\": ", shown_name(dump, catalog, LIST_LANES, event->lane));
     put_json_name(output, ", \"context\": ", shown_name(dump, catalog, LIST_CONTEXTS, view->actor));
-    output_text(output, ", \"kind\": \"");
-    output_text(output, event_shapes[event->kind].name);
-    put_json_name(output, "\", \"name\": ", shown_name(dump, catalog, view->list, view->subject));
+    put_json_name(output, ", \"kind\": ", dump->kinds[event->kind]);
+    put_json_name(output, ", \"name\": ", shown_name(dump, catalog, view->list, view->subject));
     if (view->duration != NO_DURATION) {
         output_text(output, ", \"duration_ns\": ");
         output_int(output, view->duration);
@@ -200,9 +208,11 @@ bool dump_trace(Trace *trace, const DumpOptions *options, Output *output) {
     for (Id lane = 1; lane < trace->catalog->counts[LIST_LANES]; lane++)
         dump.has_cores |= !trace->catalog->lanes[lane].context;
     uint64_t kinds = KIND_BIT(EVENT_LOST);
-    for (int kind = 0; kind < EVENT_KINDS; kind++)
+    for (int kind = 0; kind < EVENT_KINDS; kind++) {
+        prepare(&dump, event_shapes[kind].name, &dump.kinds[kind]);
         if (!options->kinds || matches_any(options->kinds, event_shapes[kind].name))
             kinds |= KIND_BIT(kind);
+    }
 
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     machine_observe(machine, (Observer){.data = &dump, .kinds = kinds, .on_event = put_event});

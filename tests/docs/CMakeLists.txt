@@ -1,0 +1,1 @@
+tickscope_test(docs DEPENDS tickscope-dist)
