@@ -21,7 +21,7 @@ add_custom_command(OUTPUT assets_table.c
 add_library(tickscope-host STATIC ${library_sources} assets_table.c)
 target_include_directories(tickscope-host PUBLIC . ${PROJECT_SOURCE_DIR}/recorder/include)
 target_compile_definitions(tickscope-host PUBLIC _GNU_SOURCE TICKSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tickscope-host PUBLIC PkgConfig::HOST_LIBRARIES Threads::Threads m)
+target_link_libraries(tickscope-host PUBLIC PkgConfig::HOST_LIBRARIES Threads::Threads m stdc++)
 # Loading fields as a vector just after storing them one by one stalls the loops over events.
 target_compile_options(tickscope-host PRIVATE -fno-tree-slp-vectorize)
 

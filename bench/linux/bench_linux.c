@@ -9,29 +9,10 @@
 #define SPANS_UFTRACE (BUILD_DIR "/bench/linux/spans-uftrace")
 #define SPANS_LTTNG (BUILD_DIR "/bench/linux/spans-lttng")
 #define WITH_LTTNG (SOURCE_DIR "/bench/linux/with-lttng")
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define RECORD(path, ...) WORDS(TOOL_PATH, "record", "-o", path, __VA_ARGS__)
 
 #define TEN_MILLION "10000000"
 #define PEER_SPANS 2000000
-
-/* The least of the numbers that several runs print; 0 for a program that prints none. */
-static double least_printed(int runs, const char *const *words) {
-    double least = G_MAXDOUBLE;
-    while (runs--) {
-        g_autofree char *out = NULL;
-        g_autofree char *err = NULL;
-        g_autoptr(GError) error = NULL;
-        int status = 0;
-        if (g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
-                         &status, &error) &&
-            !g_spawn_check_wait_status(status, &error))
-            fputs(err, stderr);
-        bench_check(error);
-        least = MIN(least, g_ascii_strtod(out, NULL));
-    }
-    return least;
-}
 
 typedef struct {
     double events, lost;
@@ -55,8 +36,8 @@ static void measure_probes(void) {
     bench_heading("Linux recorder: CPU time for each of 10M empty spans");
     const char *path = bench_path("spans.tks");
     for (const char *const *threads = WORDS("1", "2"); *threads; threads++) {
-        double clock = least_printed(5, WORDS(SPANS, "clock", TEN_MILLION, *threads));
-        double span = least_printed(5, RECORD(path, SPANS, "empty", TEN_MILLION, *threads));
+        double clock = bench_least_printed(5, WORDS(SPANS, "clock", TEN_MILLION, *threads));
+        double span = bench_least_printed(5, RECORD(path, SPANS, "empty", TEN_MILLION, *threads));
         g_autofree char *what = g_strdup_printf("tickscope, threads: %s", *threads);
         bench_figure("two clock reads", clock, "ns", NO_TARGET, 0);
         bench_figure(what, span, "ns", NO_TARGET, 0);
@@ -65,22 +46,23 @@ static void measure_probes(void) {
     }
     g_autofree char *flight = g_strconcat("TICKSCOPE_FLIGHT=", bench_path("flight"), NULL);
     bench_figure("tickscope, flight recorder",
-                 least_printed(3, WORDS("env", flight, SPANS, "empty", TEN_MILLION, "1")), "ns",
-                 NO_TARGET, 0);
-    bench_figure("tickscope, no reader", least_printed(3, WORDS(SPANS, "empty", "500000000", "1")),
-                 "ns", AT_MOST, 1.5);
+                 bench_least_printed(3, WORDS("env", flight, SPANS, "empty", TEN_MILLION, "1")),
+                 "ns", NO_TARGET, 0);
+    bench_figure("tickscope, no reader",
+                 bench_least_printed(3, WORDS(SPANS, "empty", "500000000", "1")), "ns", AT_MOST,
+                 1.5);
     double growth = bench_program(1, 0, WORDS(SPANS, "empty", "500000000", "1")).peak_mb -
                     bench_program(1, 0, WORDS(SPANS, "empty", "1000", "1")).peak_mb;
     bench_figure("  growth over 500M spans", MAX(growth, 0), "MB", AT_MOST, 0.5);
     bench_figure("tickscope, empty span on disk", bench_file_size(path) / 1e7, "bytes", NO_TARGET,
                  0);
-    least_printed(1, RECORD(bench_path("jittered.tks"), SPANS, "jittered", TEN_MILLION, "1"));
+    bench_least_printed(1, RECORD(bench_path("jittered.tks"), SPANS, "jittered", TEN_MILLION, "1"));
     bench_figure("tickscope, jittered span on disk",
                  bench_file_size(bench_path("jittered.tks")) / 1e7, "bytes", AT_MOST, 4);
 }
 
 static double folder_size(const char *path) {
-    return least_printed(1, WORDS("du", "--summarize", "--bytes", path));
+    return bench_least_printed(1, WORDS("du", "--summarize", "--bytes", path));
 }
 
 /* Millions of events a second. */
@@ -93,26 +75,27 @@ static Speeds measure_peers(void) {
     const char *count = G_STRINGIFY(PEER_SPANS);
     const char *uftrace = bench_path("uftrace.data");
     const char *lttng = bench_path("lttng");
-    least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
+    bench_least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
     bench_figure("uftrace",
-                 least_printed(1, WORDS("uftrace", "record", "--no-libcall", "--no-event", "-d",
-                                        uftrace, SPANS_UFTRACE, "empty", count, "1")),
+                 bench_least_printed(1, WORDS("uftrace", "record", "--no-libcall", "--no-event",
+                                              "-d", uftrace, SPANS_UFTRACE, "empty", count, "1")),
                  "ns", NO_TARGET, 0);
     bench_figure("  on disk", folder_size(uftrace) / PEER_SPANS, "bytes", NO_TARGET, 0);
     bench_figure("LTTng",
-                 least_printed(1, WORDS(WITH_LTTNG, lttng, SPANS_LTTNG, "empty", count, "1")), "ns",
-                 NO_TARGET, 0);
-    bench_figure("  on disk", folder_size(lttng) / PEER_SPANS, "bytes", NO_TARGET, 0);
-    bench_figure("  no reader",
-                 least_printed(1, WORDS(WITH_LTTNG, "-", SPANS_LTTNG, "empty", "500000000", "1")),
+                 bench_least_printed(1, WORDS(WITH_LTTNG, lttng, SPANS_LTTNG, "empty", count, "1")),
                  "ns", NO_TARGET, 0);
+    bench_figure("  on disk", folder_size(lttng) / PEER_SPANS, "bytes", NO_TARGET, 0);
+    bench_figure(
+        "  no reader",
+        bench_least_printed(1, WORDS(WITH_LTTNG, "-", SPANS_LTTNG, "empty", "500000000", "1")),
+        "ns", NO_TARGET, 0);
     double millions = 2e-6 * PEER_SPANS;
     Speeds speeds = {millions /
                          bench_program(3, 0, WORDS("uftrace", "report", "-d", uftrace)).seconds,
                      millions / bench_program(1, 0, WORDS("babeltrace2", lttng)).seconds};
     bench_figure("uftrace report", speeds.report, "M events/s", NO_TARGET, 0);
     bench_figure("babeltrace2, text", speeds.dump, "M events/s", NO_TARGET, 0);
-    least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
+    bench_least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
     return speeds;
 }
 
@@ -128,15 +111,15 @@ static void measure_command(const char *command, const char *what, const char *p
 static void measure_reading(Speeds peers) {
     bench_heading("Reading .tks files: the targets are 8 times the peers above");
     const char *path = bench_path("spans.tks");
-    least_printed(1, RECORD(path, SPANS, "empty", "50000000", "1"));
+    bench_least_printed(1, RECORD(path, SPANS, "empty", "50000000", "1"));
     bench_figure("lost of 100M events at one thread's full rate", read_trace(path).lost, "",
                  AT_MOST, 0);
     measure_command("report", "empty spans", path, 8 * peers.report);
     measure_command("report", "jittered", bench_path("jittered.tks"), 8 * peers.report);
     measure_command("dump", "jittered", bench_path("jittered.tks"), 8 * peers.dump);
-    least_printed(1, RECORD(path, SPANS, "jittered", TEN_MILLION, "8"));
+    bench_least_printed(1, RECORD(path, SPANS, "jittered", TEN_MILLION, "8"));
     measure_command("report", "jittered, 8 threads", path, 8 * peers.report);
-    least_printed(1, RECORD(path, SPANS, "jittered", "400000", "2"));
+    bench_least_printed(1, RECORD(path, SPANS, "jittered", "400000", "2"));
     double megabytes = bench_file_size(path) / 1e6;
     bench_figure("report, for each MB of a small trace",
                  BENCH_TOOL(5, "report", path).seconds * 1e3 / megabytes, "ms", AT_MOST, 50);

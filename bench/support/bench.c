@@ -73,3 +73,20 @@ double bench_file_size(const char *path) {
     GStatBuf status;
     return g_stat(path, &status) == 0 ? (double)status.st_size : 0;
 }
+
+double bench_least_printed(int runs, const char *const *words) {
+    double least = G_MAXDOUBLE;
+    while (runs--) {
+        g_autofree char *out = NULL;
+        g_autofree char *err = NULL;
+        g_autoptr(GError) error = NULL;
+        int status = 0;
+        if (g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
+                         &status, &error) &&
+            !g_spawn_check_wait_status(status, &error))
+            fputs(err, stderr);
+        bench_check(error);
+        least = MIN(least, g_ascii_strtod(out, NULL));
+    }
+    return least;
+}

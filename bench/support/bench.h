@@ -27,6 +27,10 @@ Cost bench_program(int runs, int worst_status, const char *const *words);
 #define BENCH_TOOL(runs, ...) \
     bench_program(runs, 0, (const char *const[]){TOOL_PATH, __VA_ARGS__, NULL})
 
+/* The least of the numbers that several runs print; 0 for a program that prints none. */
+double bench_least_printed(int runs, const char *const *words);
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* A path in the build folder's store of inputs, which benchmarks share and reuse. */
 const char *bench_path(const char *name);
 double bench_file_size(const char *path);

@@ -13,6 +13,8 @@ extern const Analysis interrupt_analysis;
 extern const Analysis latency_analysis;
 extern const Analysis whole_run_analysis;
 extern const Analysis span_analysis;
+extern const Analysis span_count_analysis;
+extern const Analysis profile_analysis;
 extern const Analysis instant_analysis;
 extern const Analysis counter_analysis;
 extern const Analysis queue_analysis;

@@ -11,6 +11,7 @@ typedef struct {
     struct JobTracker *tracker; /* optional: one with those budgets, to share */
     GPtrArray *only;            /* optional: the analyses to run */
     bool compensate;            /* take the cost of the probes out of spans */
+    bool has_tree;              /* add the call trees */
 } ReportOptions;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "analyse/call_tree.h"
 
+#include "analyse/compensate.h"
 #include "base/per_id.h"
 
 /* The nodes of one owner's open spans, outermost first. */
@@ -86,7 +87,7 @@ static void clear_path(void *path) {
     g_free(((Path *)path)->nodes);
 }
 
-CallTree *call_tree_start(Machine *machine) {
+CallTree *call_tree_start_with(Machine *machine, CallTreeOptions options) {
     CallTree *tree = g_new0(CallTree, 1);
     tree->nodes = g_array_new(false, true, sizeof(CallNode));
     add_node(tree, (CallNode){0});
@@ -94,11 +95,13 @@ CallTree *call_tree_start(Machine *machine) {
     tree->lane_paths = per_id_new(Path);
     g_array_set_clear_func(tree->context_paths, clear_path);
     g_array_set_clear_func(tree->lane_paths, clear_path);
-    machine_observe(machine,
-                    (Observer){.data = tree,
-                               .kinds = KIND_BIT(EVENT_SPAN_BEGIN) | KIND_BIT(EVENT_SAMPLE),
-                               .on_event = on_event,
-                               .on_span = on_span});
+    Observer observer = {.data = tree, .kinds = KIND_BIT(EVENT_SAMPLE), .on_event = on_event};
+    if (!options.has_only_samples) {
+        observer.kinds |= KIND_BIT(EVENT_SPAN_BEGIN);
+        observer.on_span = on_span;
+    }
+    tree->compensator =
+        observe_compensated(machine, observer, options.compensates && observer.on_span);
     return tree;
 }
 
@@ -108,6 +111,7 @@ void call_tree_free(CallTree *tree) {
     g_array_unref(tree->nodes);
     g_array_unref(tree->context_paths);
     g_array_unref(tree->lane_paths);
+    compensator_free(tree->compensator);
     id_map_clear(&tree->children);
     id_map_clear(&tree->sampled);
     g_free(tree);

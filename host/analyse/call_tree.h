@@ -18,10 +18,17 @@ typedef struct {
     GArray *nodes; /* CallNode; entry 0 is not used */
     IdMap children, sampled;
     GArray *context_paths, *lane_paths;
+    struct Compensator *compensator;
 } CallTree;
 
+typedef struct {
+    bool has_only_samples;
+    bool compensates; /* for the cost of the probes */
+} CallTreeOptions;
+
 /* Observes the machine, which the caller feeds. */
-CallTree *call_tree_start(Machine *machine);
+CallTree *call_tree_start_with(Machine *machine, CallTreeOptions options);
+#define call_tree_start(machine) call_tree_start_with(machine, (CallTreeOptions){0})
 void call_tree_free(CallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallTree, call_tree_free)
 

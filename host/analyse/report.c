@@ -12,6 +12,8 @@ static const Analysis *const analyses[] = {
     &interrupt_analysis,
     &latency_analysis,
     &span_analysis,
+    &span_count_analysis,
+    &profile_analysis,
     &flow_analysis,
     &data_age_analysis,
     &instant_analysis,

@@ -1,5 +1,6 @@
 /* How long the spans of each name took. */
 #include "analyse/analyses.h"
+#include "analyse/compensate.h"
 #include "analyse/figures.h"
 #include "base/per_id.h"
 #include "base/units.h"
@@ -12,6 +13,7 @@ typedef struct {
 
 typedef struct {
     GArray *spans, *async_spans; /* for each group of labels */
+    Compensator *compensator;
 } Spans;
 
 static inline SpanTimes *add(GArray *all, const Machine *machine, Id label, Outcome outcome,
@@ -38,11 +40,13 @@ static void add_async_span(void *data, const Machine *machine, const AsyncSpan *
     add(((Spans *)data)->async_spans, machine, span->label, span->outcome, span->begin, span->end);
 }
 
-static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
+static void *start(Machine *machine, const ReportOptions *options) {
     Spans *spans = g_new(Spans, 1);
-    *spans = (Spans){durations_per_id(sizeof(SpanTimes)), durations_per_id(sizeof(SpanTimes))};
-    machine_observe(
-        machine, (Observer){.data = spans, .on_span = add_span, .on_async_span = add_async_span});
+    *spans =
+        (Spans){durations_per_id(sizeof(SpanTimes)), durations_per_id(sizeof(SpanTimes)), NULL};
+    spans->compensator = observe_compensated(
+        machine, (Observer){.data = spans, .on_span = add_span, .on_async_span = add_async_span},
+        options->compensate);
     return spans;
 }
 
@@ -53,8 +57,12 @@ static bool tells_processor_time(const Machine *machine) {
     return false;
 }
 
-static void add_rows(Table *table, GArray *all, const Machine *machine, bool is_async,
-                     SpanTimes *left_out) {
+/* Returns how many of them are too short to trust. */
+static int add_rows(Table *table, const Spans *spans, const Machine *machine, bool is_async,
+                    SpanTimes *left_out) {
+    GArray *all = is_async ? spans->async_spans : spans->spans;
+    bool is_compensated = !is_async && spans->compensator;
+    int short_rows = 0;
     bool has_cpu = !is_async && tells_processor_time(machine);
     for (Id id = 0; id < all->len; id++) {
         const SpanTimes *times = per_id(all, SpanTimes, id);
@@ -62,18 +70,48 @@ static void add_rows(Table *table, GArray *all, const Machine *machine, bool is_
         const Label *label = &machine->catalog->labels[id];
         left_out->lost += times->lost;
         left_out->unfinished += times->unfinished;
-        if (histogram->count)
-            TABLE_ROW(table, cell_text(label->name), cell_int(histogram->count),
-                      cell_int(histogram->sum), cell_if(!is_async, cell_int(times->self_ns)),
-                      cell_if(has_cpu, cell_int(times->cpu_ns)), SPREAD_CELLS(histogram),
-                      cell_int(times->durations.longest_at), cell_int(times->lost),
-                      cell_int(times->unfinished), SOURCE_CELLS(label));
+        if (!histogram->count)
+            continue;
+        bool is_short = is_too_short_to_trust(machine->catalog,
+                                              histogram_percentile(histogram, 0.5), is_compensated);
+        short_rows += is_short;
+        TABLE_ROW(table, cell_text(label->name),
+                  cell_if(is_short, cell_toned(TONE_WARNING, cell_text("~"))), cell_int(is_short),
+                  cell_int(histogram->count), cell_int(histogram->sum),
+                  cell_if(!is_async, cell_int(times->self_ns)),
+                  cell_if(has_cpu, cell_int(times->cpu_ns)), SPREAD_CELLS(histogram),
+                  cell_int(times->durations.longest_at), cell_int(times->lost),
+                  cell_int(times->unfinished), SOURCE_CELLS(label));
     }
     table_sort(table, "total_ns");
+    return short_rows;
+}
+
+static void tell_of_probes(const Spans *spans, const Catalog *catalog, bool has_short_rows,
+                           Document *document) {
+    static const Column columns[] = {
+        {"probe_cost_ps", NULL, CELL_COUNT}, {"compensated", NULL, CELL_BOOL}, {0}};
+    int64_t span_ps = 2 * catalog->probe_cost_ps;
+    TABLE_ROW(document_record(document, "", NULL, columns), cell_if(span_ps, cell_int(span_ps)),
+              cell_int(span_ps && spans->compensator));
+    if (span_ps && spans->spans->len)
+        document_paragraph(document, NULL, TONE_PLAIN, "A span's probes cost %s, which %s.%s",
+                           units_time((span_ps + 500) / 1000).text,
+                           spans->compensator ? "is taken out" : "--compensate takes out",
+                           has_short_rows ? " A span marked ~ does less work than that, and is too "
+                                            "short to trust."
+                                          : "");
+    else if (!span_ps && spans->compensator)
+        document_paragraph(
+            document, NULL, TONE_WARNING,
+            "Nothing is compensated: this trace does not have the cost of its probes. "
+            "Firmware stores it with tks_calibrate().");
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
     static const Column columns[] = {{"name", "span", CELL_TEXT},
+                                     {NULL, "", CELL_TEXT},
+                                     {"too_short", NULL, CELL_BOOL},
                                      {"count", "count", CELL_COUNT},
                                      {"total_ns", "total", CELL_TIME},
                                      {"self_ns", "self", CELL_TIME},
@@ -88,10 +126,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         {"spans_cut_by_gaps", NULL, CELL_COUNT}, {"spans_unfinished", NULL, CELL_COUNT}, {0}};
     const Spans *spans = data;
     SpanTimes left_out = {0};
-    add_rows(document_table(document, "spans", "Spans", columns), spans->spans, machine, false,
-             &left_out);
-    add_rows(document_table(document, "async_spans", "Asynchronous spans", columns),
-             spans->async_spans, machine, true, &left_out);
+    int short_rows = add_rows(document_table(document, "spans", "Spans", columns), spans, machine,
+                              false, &left_out);
+    short_rows += add_rows(document_table(document, "async_spans", "Asynchronous spans", columns),
+                           spans, machine, true, &left_out);
+    tell_of_probes(spans, machine->catalog, short_rows > 0, document);
     TABLE_ROW(document_record(document, "", NULL, left_out_columns), cell_int(left_out.lost),
               cell_int(left_out.unfinished));
     if (left_out.lost || left_out.unfinished)
@@ -104,6 +143,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
 static void free_spans(void *data) {
     g_array_unref(((Spans *)data)->spans);
     g_array_unref(((Spans *)data)->async_spans);
+    compensator_free(((Spans *)data)->compensator);
     g_free(data);
 }
 

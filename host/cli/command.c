@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "analyse/span_filter.h"
 #include "analyse/window.h"
 #include "base/error.h"
 #include "base/units.h"
@@ -19,7 +20,8 @@ enum {
 ReadOptions cli_read_options;
 gboolean cli_wants_json;
 static gboolean wants_markdown, wants_all;
-static char *since, *until, **chosen_contexts;
+static char *since, *until, **chosen_contexts, *min_duration;
+static SpanFilter filter;
 
 static gboolean take_clock(const char *option, const char *text, void *data, GError **error) {
     (void)data;
@@ -48,6 +50,12 @@ const GOptionEntry cli_window_entries[] = {
     {"until", 0, 0, G_OPTION_ARG_FILENAME, &until, "Leave out what is from this time on", "TIME"},
     {"context", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &chosen_contexts,
      "Keep this task, interrupt or thread; * matches any text", "NAME"},
+    {"within", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &filter.within,
+     "Keep this span or function, and the spans and samples inside it", "NAME"},
+    {"skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &filter.skip, "Leave out this span or function",
+     "NAME"},
+    {"max-depth", 0, 0, G_OPTION_ARG_INT, &filter.max_depth, "Leave out spans nested deeper", "N"},
+    {"min-duration", 0, 0, G_OPTION_ARG_FILENAME, &min_duration, "Leave out shorter spans", "TIME"},
     {0},
 };
 
@@ -105,17 +113,24 @@ static void show_progress(double share) {
     }
 }
 
+static bool filters_spans(void) {
+    return filter.within || filter.skip || filter.max_depth || min_duration;
+}
+
 Trace *cli_open_trace(char **paths, GError **error) {
     Window window = WINDOW_WHOLE;
     window.contexts = chosen_contexts;
     if (!cli_parse_time("--since", since, &window.since, error) ||
-        !cli_parse_time("--until", until, &window.until, error))
+        !cli_parse_time("--until", until, &window.until, error) ||
+        !cli_parse_time("--min-duration", min_duration, &filter.min_ns, error) ||
+        (filter.max_depth < 0 && !error_set(error, "--max-depth must be above 0")))
         return NULL;
     Trace *trace = trace_open((const char *const *)paths, &cli_read_options, error);
     if (trace && isatty(STDERR_FILENO))
         trace->on_progress = show_progress;
-    return trace && (since || until || chosen_contexts) ? window_narrow(trace, window, error)
-                                                        : trace;
+    if (trace && (since || until || chosen_contexts))
+        trace = window_narrow(trace, window, error);
+    return trace && filters_spans() ? span_filter_apply(trace, filter) : trace;
 }
 
 Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **error) {
@@ -137,7 +152,7 @@ Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **
 }
 
 bool cli_alters_trace(void) {
-    return since || until || chosen_contexts || cli_read_options.offsets;
+    return since || until || chosen_contexts || filters_spans() || cli_read_options.offsets;
 }
 
 bool cli_say_problems(const Trace *trace, bool has_events) {

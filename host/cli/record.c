@@ -1,14 +1,23 @@
 #include "link/record/record.h"
+#include "base/error.h"
 #include "base/units.h"
 #include "cli/commands.h"
 
-static char *path, *buffer_size;
-static gboolean waits, has_locks, has_switches = true, uses_monotonic_clock;
+enum {
+    SAMPLE_HZ = 4999, /* a prime, so as not to keep step with a periodic program */
+    MOST_SAMPLE_HZ = 100000
+};
+
+static char *path, *buffer_size, *sample_rate;
+static gboolean takes_samples, waits, has_locks, has_switches = true, uses_monotonic_clock;
 
 static const GOptionEntry entries[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the trace here (run.tks)", "FILE"},
     {"locks", 0, 0, G_OPTION_ARG_NONE, &has_locks, "Time pthread mutexes, conditions and sleeps",
      NULL},
+    {"sample", 0, 0, G_OPTION_ARG_NONE, &takes_samples, "Sample call stacks", NULL},
+    {"sample-rate", 0, 0, G_OPTION_ARG_FILENAME, &sample_rate,
+     "Sample them this often, in processor time (4999Hz)", "RATE"},
     {"no-switches", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &has_switches,
      "Leave out context switches", NULL},
     {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size, "The most shared memory to use (256M)",
@@ -23,11 +32,22 @@ static void say_result(const RecordOptions *options, CollectorCounts counts) {
     if (counts.lost)
         cli_say("wrote %s, but %s events were dropped; a larger --buffer or --wait keeps more",
                 options->path, units_count(counts.lost).text);
-    else if (!counts.events)
+    else if (!counts.events && !options->sample_hz)
         cli_say("wrote %s, but the program recorded no events; is it linked with libtickscope?",
                 options->path);
     else
         cli_say("wrote %s", options->path);
+}
+
+static bool read_sample_rate(int64_t *hertz, GError **error) {
+    *hertz = takes_samples ? SAMPLE_HZ : 0;
+    if (!sample_rate)
+        return true;
+    bool is_sound = units_parse_rate(sample_rate, hertz, error) &&
+                    ((*hertz > 0 && *hertz <= MOST_SAMPLE_HZ) ||
+                     error_set(error, "it must be from 1 Hz to 100 kHz"));
+    g_prefix_error(error, "--sample-rate: ");
+    return is_sound;
 }
 
 static int run(char **words) {
@@ -46,6 +66,8 @@ static int run(char **words) {
         g_prefix_error(&error, "--buffer: ");
         return cli_fail(error);
     }
+    if (!read_sample_rate(&options.sample_hz, &error))
+        return cli_fail(error);
     RecordResult result = {0};
     if (!record_program(&options, &result, &error)) {
         int status = cli_fail(error);

@@ -9,10 +9,12 @@
 #include "tickscope/control.h"
 #include "tickscope/counters.h"
 #include "tickscope/events.h"
-#include "tickscope/link.h"
 #include "tickscope/jobs.h"
+#include "tickscope/link.h"
 #include "tickscope/objects.h"
+#include "tickscope/profile.h"
 #include "tickscope/scheduling.h"
+#include "tickscope/stopwatch.h"
 #include "tickscope/timekeeping.h"
 
 #endif

@@ -81,3 +81,5 @@ test_image(two-cores-rv32 SOURCES target/two_cores.c BOARD riscv-virt DEFINES TK
 
 tickscope_test(firmware_qemu LIBRARIES test-decoded DEPENDS ${images})
 tickscope_test(firmware_build DEPENDS tickscope-dist)
+
+tickscope_mock_test(firmware_stopwatch DEFINES TKS_STOPWATCH=1 TKS_MIN_WEIGHT=150 TKS_COUNTERS=5)

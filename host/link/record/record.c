@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "link/companion.h"
 #include "link/record/child.h"
+#include "link/record/sampler.h"
 #include "link/record/switches.h"
 
 #include <sys/utsname.h>
@@ -24,6 +25,7 @@ typedef struct {
     Collector *collector;
     Child child;
     Perf *perf;
+    Sampler *sampler;
     Batch batch;
     int64_t switches_lost;
 } Recording;
@@ -31,6 +33,7 @@ typedef struct {
 static void recording_clear(Recording *recording) {
     child_clear(&recording->child);
     perf_free(recording->perf);
+    sampler_free(recording->sampler);
     collector_free(recording->collector);
     tks_writer_free(recording->writer);
     output_free(recording->output);
@@ -69,12 +72,19 @@ static char **make_environment(const Recording *recording, GError **error) {
 
 static void watch_scheduler(Recording *recording) {
     g_autoptr(GError) error = NULL;
+    const RecordOptions *options = recording->options;
+    struct perf_event_attr event = switches_event;
+    event.context_switch = options->has_switches;
+    if (options->sample_hz) {
+        event = sampler_event(event, options->sample_hz);
+        recording->sampler = sampler_new(&recording->roster);
+    }
     recording->roster.is_watched =
-        perf_add(recording->perf, recording->child.pid, switches_event, &error);
+        perf_add(recording->perf, recording->child.pid, event, &error) && options->has_switches;
     if (error)
-        recording->options->say("recording no context switches (%s); they need "
-                                "kernel.perf_event_paranoid at 2 or less",
-                                error->message);
+        options->say("recording no context switches%s (%s); they need "
+                     "kernel.perf_event_paranoid at 2 or less",
+                     options->sample_hz ? " or samples" : "", error->message);
 }
 
 static bool start(Recording *recording, GError **error) {
@@ -91,7 +101,7 @@ static bool start(Recording *recording, GError **error) {
     if (!environment || !child_prepare(&recording->child, options->words, environment, error))
         return false;
     recording->perf = perf_new();
-    if (options->has_switches)
+    if (options->has_switches || options->sample_hz)
         watch_scheduler(recording);
     tks_writer_flush(recording->writer);
     if (recording->output->error)
@@ -107,7 +117,10 @@ static int64_t collect(Recording *recording) {
     for (guint i = 0; i < records->len; i++) {
         const PerfRecord *record = &g_array_index(records, PerfRecord, i);
         int64_t time = now.time - (int64_t)(now.monotonic_ns - record->monotonic_ns);
-        switches_decode(&recording->roster, record, time, &recording->batch);
+        if (recording->roster.is_watched || record->type == PERF_RECORD_LOST)
+            switches_decode(&recording->roster, record, time, &recording->batch);
+        if (recording->sampler)
+            sampler_decode(recording->sampler, record, time, &recording->batch);
         recording->switches_lost += record->type == PERF_RECORD_LOST ? record->body[1] : 0;
     }
     tks_writer_write(recording->writer, recording->batch.events, recording->batch.count);

@@ -11,6 +11,7 @@ typedef struct {
     const char *path;
     CollectorOptions buffer;
     bool has_switches, has_locks;
+    int64_t sample_hz; /* 0 for no samples */
     void (*say)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 } RecordOptions;
 

@@ -67,11 +67,16 @@ uint64_t arena_rate(tks_clock_pair from, tks_clock_pair to) {
     return (uint64_t)CLAMP(hertz + 0.5, 1e6, 1e12);
 }
 
+void arena_add_probe_cost(const tks_arena *arena, Catalog *catalog) {
+    catalog->probe_cost_ps = MIN(TKS_LOAD(arena->probe_cost_ps), INT32_MAX);
+}
+
 void arena_add_notes(const tks_arena *arena, Catalog *catalog, int64_t time, Batch *batch) {
     Quantity rate = units_rate((double)arena_rate(arena->start, arena->calibrated));
     catalog_set_fact(catalog, "clock",
                      arena->counts_cycles ? catalog_printf(catalog, "cycle counter, %s", rate.text)
                                           : "monotonic");
+    arena_add_probe_cost(arena, catalog);
     if (TKS_LOAD(arena->has_lost_sites))
         catalog_damage(catalog, "the buffer had no room for some names: make it larger");
     uint64_t lost = TKS_LOAD(arena->homeless_events);

@@ -28,6 +28,8 @@ Id arena_add_thread(Catalog *catalog, uint32_t pid, uint32_t tid);
 
 /* Notes the clock, and what the arena had no room for. Events of no thread are lost at `time`. */
 void arena_add_notes(const tks_arena *arena, Catalog *catalog, int64_t time, Batch *batch);
+/* The one of those that is wanted before the first span. */
+void arena_add_probe_cost(const tks_arena *arena, Catalog *catalog);
 /* The rate of ticks between two moments. */
 uint64_t arena_rate(tks_clock_pair from, tks_clock_pair to);
 

@@ -144,6 +144,7 @@ static size_t flight_next(Source *source, Event **events) {
     Flight *flight = (Flight *)source;
     Batch *batch = &flight->batch;
     batch_empty(batch);
+    arena_add_probe_cost(tks_plan_header(&flight->plan), flight->catalog);
     while (flight->queue->len && batch->count < BATCH_EVENTS) {
         Trail *trail = flight->queue->pdata[0];
         stream_run(trail->chain.stream, chain_queue_second_time(flight->queue), batch);

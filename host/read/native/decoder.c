@@ -1,6 +1,7 @@
 /* Decoders and their streams: blocks, clocks and gaps. walk.c goes through the records. */
 #include "read/native/clock_fit.h"
 #include "read/native/state.h"
+#include "read/symbols.h"
 #include "read/systemview/guest.h"
 
 #include <inttypes.h>
@@ -47,6 +48,8 @@ void decoder_free(Decoder *decoder) {
     g_hash_table_unref(decoder->open_frames);
     g_hash_table_unref(decoder->notes);
     sysview_guest_free(decoder->guest);
+    symbols_free(decoder->firmware);
+    g_clear_pointer(&decoder->programs, g_hash_table_unref);
     g_byte_array_unref(decoder->args);
     g_free(decoder);
 }
@@ -157,6 +160,7 @@ void stream_lose(Stream *stream, uint64_t count, LossCause cause, Batch *batch) 
     event->flags = EVENT_DERIVED;
     stream->has_events = true;
     stream->must_restate = true;
+    stream->is_calibrating = false;
     stream->decoder->gaps++;
     stream->decoder->changes++;
 }

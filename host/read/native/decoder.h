@@ -44,6 +44,9 @@ void decoder_learn_names(Decoder *decoder, const Decoder *scout);
  */
 void decoder_use_descriptions(Decoder *decoder, char **paths);
 
+/* The ELF file that names the addresses in samples and function calls. */
+void decoder_use_symbols(Decoder *decoder, const char *path);
+
 /* `lane` is from catalog_add_lane. */
 Stream *decoder_add_stream(Decoder *decoder, Id lane);
 void decoder_remove_stream(Decoder *decoder, Stream *stream);

@@ -164,6 +164,7 @@ bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **
         return error_set(
             error, "%s has lost its names (the section .tks_texts); use the file as it was linked",
             path);
+    decoder_use_symbols(decoder, path);
     add_sites(decoder, sections, list, NULL);
     add_sites(decoder, sections, section_named(sections, ".tks_sites"), &texts);
     return true;

@@ -201,7 +201,8 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
         decode_category(stream, payload, batch);
         break;
     default:
-        if (!decode_kernel_kind(stream, kind, payload, batch)) /* from a later version */
+        if (!decode_kernel_kind(stream, kind, payload, batch) &&
+            !decode_profile_kind(stream, kind, payload, batch)) /* from a later version */
             add_meta_number(stream, "unknown kind", "kind", kind, batch);
     }
 }

@@ -94,9 +94,12 @@ bool decoder_add_site(Decoder *decoder, const SiteInfo *info) {
     }
     if (is_log)
         read_conversions(&site, name);
-    site.label = catalog_site(
-        decoder->catalog,
-        (Label){.name = name, .file = info->file, .category = info->category, .line = info->line});
+    Label label = {
+        .name = name, .file = info->file, .category = info->category, .line = info->line};
+    bool is_function = info->kind == TKS_KIND_FUNCTION;
+    site.kind = is_function ? TKS_KIND_BEGIN : site.kind;
+    site.label =
+        is_function ? decoder_function_label(decoder, info) : catalog_site(decoder->catalog, label);
     if (info->id >= decoder->quick->len) {
         g_array_set_size(decoder->quick, info->id + 1);
         g_array_set_size(decoder->sites, info->id + 1 - TKS_ID_SITE);

@@ -73,8 +73,10 @@ struct Decoder {
     char **descriptions;        /* --names */
     Id heap;
     uint32_t gaps;
-    uint64_t changes; /* goes up with each gap, and each word on what a handle means */
-    bool told_of_unknown_site;
+    uint64_t changes;         /* goes up with each gap, and each word on what a handle means */
+    struct Symbols *firmware; /* from --elf */
+    GHashTable *programs;     /* the symbols of Linux programs, once a function is met */
+    bool told_of_unknown_site, told_of_addresses;
 };
 
 /* Unlike TKS_NO_TASK, which means that no kernel has switched to one. */
@@ -94,6 +96,7 @@ struct Stream {
     uint64_t task;
     bool must_restate;   /* the running task */
     bool must_cut_spans; /* a category has been switched */
+    bool is_calibrating; /* the last record began a span that was made only to be timed */
     bool is_lost;        /* the rest of the block cannot be trusted */
     bool has_events;
     bool is_stuck;
@@ -158,6 +161,13 @@ void decode_kernel_head(Stream *stream, uint32_t id, Batch *batch); /* an id wit
 void decoder_state_contract(Decoder *decoder, const char *text);
 void decoder_learn_contracts(Decoder *decoder, const Decoder *scout);
 void decode_job_summary(Stream *stream, Payload *payload, Batch *batch);
+
+/* profile.c */
+bool decode_profile_kind(Stream *stream, tks_kind kind, Payload *payload,
+                         Batch *batch); /* or not */
+/* Call for the record after a TKS_KIND_CALIBRATION. True if it is that one's end, and no event. */
+bool ends_calibration(Stream *stream, uint32_t id, Batch *batch);
+Id decoder_function_label(Decoder *decoder, const SiteInfo *site);
 
 /* notes.c */
 void decoder_note(Decoder *decoder, uint64_t handle, Description what);

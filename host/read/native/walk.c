@@ -162,7 +162,8 @@ static void step(Stream *stream, int64_t time, Batch *batch) {
     stream->ticks = ticks;
     Payload *payload = &record.payload;
     const uint32_t *next = payload->end;
-    if (record.id != TKS_KIND_GAP) {
+    if (record.id != TKS_KIND_GAP &&
+        !(stream->is_calibrating && ends_calibration(stream, record.id, batch))) {
         if (record.id == TKS_KIND_WAKE && payload->at < payload->end && *payload->at)
             stream_lose(stream, 0, LOSS_CLOCK, batch);
         else if (stream->must_cut_spans)
@@ -272,7 +273,8 @@ static void run(Stream *stream, int64_t until, bool goes_ahead, Batch *batch) {
         step(stream, time, batch);
         /* A clock that has been set back must first catch up with the events already given. */
         if (stream_is_empty(stream) || batch->count >= BATCH_EVENTS || stream->must_restate ||
-            stream->must_cut_spans || tick_clock_ns(&stream->clock, stream->ticks) < stream->time)
+            stream->must_cut_spans || stream->is_calibrating ||
+            tick_clock_ns(&stream->clock, stream->ticks) < stream->time)
             continue;
         if (stream->decoder->id_bits == DECODER_WIDE)
             run_quick(stream, true, goes_ahead ? TIME_LIMIT : until, batch);

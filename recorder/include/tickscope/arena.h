@@ -78,9 +78,10 @@ typedef struct {
     uint32_t sites_begun, sites_done;
     uint32_t has_lost_sites;
     uint32_t slots_used; /* no later slot has ever been */
-    uint32_t threads, reserved;
-    uint64_t creator; /* of a flight recorder */
-    int64_t booted;   /* Unix time at which CLOCK_MONOTONIC was 0 */
+    uint32_t threads;
+    uint32_t probe_cost_ps; /* of one end of a span; 0 until a program has measured it */
+    uint64_t creator;       /* of a flight recorder */
+    int64_t booted;         /* Unix time at which CLOCK_MONOTONIC was 0 */
     tks_mapping mappings[TKS_MAPPINGS];
 
     uint32_t blocks_opened, window_count; /* in a flight recorder */

@@ -6,19 +6,24 @@
 #define TICKSCOPE_EVENTS_H
 
 #include "record.h"
+#include "stopwatch.h"
 
 #define TKS_LABELLED_(name, ...) name TKS_LABELS_MARK #__VA_ARGS__
 
 /* Spans nest, and belong to the task, thread or interrupt that began them. */
-#define TKS_BEGIN(name) TKS_SITE_(TKS_KIND_BEGIN, name)
+#define TKS_BEGIN(name) TKS_BEGIN_(TKS_KIND_BEGIN, name)
 #define TKS_END()           \
     do {                    \
+        TKS_WATCH_END_();   \
         if (TKS_ON_())      \
             tks_port_end(); \
     } while (0)
 
 /* A span that ends with the enclosing block. */
 #define TKS_SCOPE(name) TKS_SCOPE_(TKS_KIND_BEGIN, name)
+/* One that TKS_MIN_WEIGHT, or a stopwatch's own minimum, may leave out. */
+#define TKS_SCOPE_WEIGHTED(name, weight) \
+    TKS_SCOPE_IF_((weight) + 1 > TKS_MIN_WEIGHT, weight, TKS_KIND_BEGIN, name)
 
 /* A moment in the running context, or one that concerns the whole system. */
 #define TKS_INSTANT(name) TKS_SITE_(TKS_KIND_INSTANT, name)
@@ -29,14 +34,15 @@
 
 /* With values, each labelled by its source text: TKS_INSTANT_WITH("sample", channel, volts). */
 #define TKS_BEGIN_WITH(name, ...) \
-    TKS_SITE_(TKS_KIND_BEGIN, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
+    TKS_BEGIN_(TKS_KIND_BEGIN, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
 #define TKS_SCOPE_WITH(name, ...) \
     TKS_SCOPE_(TKS_KIND_BEGIN, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
 #define TKS_INSTANT_WITH(name, ...) \
     TKS_SITE_(TKS_KIND_INSTANT, TKS_LABELLED_(name, __VA_ARGS__), __VA_ARGS__)
 
 /* With a name made at run time. It is copied into every record. */
-#define TKS_BEGIN_NAMED(text) TKS_SITE_(TKS_KIND_BEGIN + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text))
+#define TKS_BEGIN_NAMED(text) \
+    TKS_BEGIN_(TKS_KIND_BEGIN + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text))
 #define TKS_SCOPE_NAMED(text) \
     TKS_SCOPE_(TKS_KIND_BEGIN + TKS_NAMED_AT_RUN_TIME, "", tks_text_(text))
 #define TKS_INSTANT_NAMED(text) \
@@ -91,17 +97,26 @@ TKS_INLINE_ void tks_end_scope_(const int *begun) {
         tks_port_end();
 }
 
+#define TKS_BEGIN_(kind, ...)                         \
+    do {                                              \
+        TKS_SITE_(kind, __VA_ARGS__);                 \
+        TKS_WATCH_BEGIN_(TKS_FIRST_(__VA_ARGS__, ~)); \
+    } while (0)
+
 /* The scope remembers whether it began, in case its category is switched meanwhile. */
+#define TKS_SCOPE_(...) TKS_SCOPE_IF_(1, TKS_UNWEIGHTED_, __VA_ARGS__)
 #if TKS_ENABLED
-#define TKS_SCOPE_(...) TKS_SCOPE_AS_(TKS_JOIN_(tks_scope_, __COUNTER__), __VA_ARGS__)
-#define TKS_SCOPE_AS_(begun, ...)                                                 \
-    const int begun __attribute__((cleanup(tks_end_scope_), unused)) = TKS_ON_(); \
-    do {                                                                          \
-        if (begun)                                                                \
-            TKS_PUT_SITE_(__VA_ARGS__);                                           \
+#define TKS_SCOPE_IF_(is_built, weight, kind, ...)                                 \
+    TKS_SCOPE_AS_(TKS_JOIN_(tks_scope_, __COUNTER__), is_built, kind, __VA_ARGS__) \
+    TKS_AND_WATCH_SCOPE_(is_built, TKS_FIRST_(__VA_ARGS__, ~), weight)
+#define TKS_SCOPE_AS_(begun, is_built, ...)                                                     \
+    const int begun __attribute__((cleanup(tks_end_scope_), unused)) = (is_built) && TKS_ON_(); \
+    do {                                                                                        \
+        if (begun)                                                                              \
+            TKS_PUT_SITE_(__VA_ARGS__);                                                         \
     } while (0)
 #else
-#define TKS_SCOPE_(...) TKS_SITE_(__VA_ARGS__)
+#define TKS_SCOPE_IF_(is_built, weight, ...) TKS_SITE_(__VA_ARGS__)
 #endif
 
 #endif

@@ -119,6 +119,16 @@ typedef enum {
      * u64 greatest response in ticks, then a u64 for each bucket that is not empty. */
     TKS_KIND_JOB_SUMMARY = 50,
 
+    /* What code costs. */
+    TKS_KIND_CALIBRATION = 90, /* begins a span; with its end right after it, neither is an event */
+    TKS_KIND_COUNT = 91,  /* u32 state and TKS_COUNT_ flags, u64 count, u64 divisor, text name */
+    TKS_KIND_SAMPLE = 92, /* handle address */
+    TKS_KIND_WATCH = 93,  /* u32 1 as it starts or 0 as it stops, text name */
+    /* Begins a span: handle address. As a kind of site it has no payload: the file is the program
+     * or library, and the name is "ADDRESS@TIME", in hexadecimal: where in it, and when it was
+     * written. */
+    TKS_KIND_FUNCTION = 94,
+
     /* A thread's own waits. */
     TKS_KIND_AWAIT = 80,  /* handle condition variable */
     TKS_KIND_DELAY = 81,  /* it goes to sleep */
@@ -132,6 +142,11 @@ typedef struct {
     uint32_t anchor; /* the block that was open when the window was placed */
 } tks_window;
 #define TKS_MOST_WINDOWS 8
+
+/* A count's first word has a tks_count_state in its low bits. */
+#define TKS_COUNT_STATE_MASK 3U
+#define TKS_COUNT_IS_RATIO 4U
+#define TKS_COUNT_IS_ALONE 8U /* else it belongs to the innermost span */
 
 /* A bucket's number lies above its count. */
 #define TKS_SUMMARY_BUCKET_SHIFT 56
@@ -185,7 +200,8 @@ typedef enum {
     TKS_NOTE_SYSVIEW_MARKER,     /* of a marker */
     TKS_NOTE_SYSVIEW_UNSIGNED,   /* of a data channel, by the type of its samples */
     TKS_NOTE_SYSVIEW_SIGNED,
-    TKS_NOTE_SYSVIEW_FLOAT
+    TKS_NOTE_SYSVIEW_FLOAT,
+    TKS_NOTE_PROBE_COST = 12 /* picoseconds for one end of a span */
 } tks_note;
 #define TKS_NOTE_HANDLE(note, key) (0xF0000000U | (uint32_t)(note) << 24 | (key)*2654435761U >> 8)
 

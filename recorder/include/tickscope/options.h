@@ -19,6 +19,16 @@
 #define TKS_INLINE 0
 #endif
 
+/* 1 feeds spans to a running stopwatch too. It may differ from file to file. */
+#ifndef TKS_STOPWATCH
+#define TKS_STOPWATCH 0
+#endif
+
+/* Weighted scopes that are lighter than this are compiled away. */
+#ifndef TKS_MIN_WEIGHT
+#define TKS_MIN_WEIGHT 0
+#endif
+
 /* Firmware has room for 2^TKS_ID_BITS - 2048 sites; one more fails the link. Each further bit
  * halves the silence after which a record needs two extra words for its time. */
 #ifndef TKS_ID_BITS

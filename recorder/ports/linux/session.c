@@ -138,6 +138,8 @@ static void look_for_reader(void) {
         session.counts_cycles = session.arena->counts_cycles;
         session.is_flight = session.arena->mode == TKS_ARENA_FLIGHT;
         pthread_atfork(NULL, NULL, after_fork);
+        if (!TKS_LOAD(session.arena->probe_cost_ps))
+            TKS_STORE(session.arena->probe_cost_ps, tks_measure_probe(&session));
     } else {
         tks_is_off_ = 1;
     }

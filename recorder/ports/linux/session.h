@@ -46,6 +46,10 @@ extern TKS_THREAD_LOCAL tks_writer *tks_quick_writer; /* null unless the fast pa
 tks_slot *tks_this_slot(const tks_session *session);  /* null, with one event counted, if none */
 void tks_forget_slot(void);
 
+/* store.c. Picoseconds for one record. Call it with signals blocked, before the thread has a slot.
+ */
+uint32_t tks_measure_probe(const tks_session *session);
+
 /* blocks.c */
 bool tks_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer);
 void tks_seal_block(const tks_session *session, const tks_writer *writer);

@@ -1,4 +1,5 @@
 /* Writes records. A thread owns its writers, so only its own signal handlers can get in the way. */
+#include "../../cost/median.h"
 #include "session.h"
 
 #include <tickscope/payload.h>
@@ -143,4 +144,37 @@ void tks_port_identify(tks_kind kind, tks_type type, uintptr_t handle, int32_t d
         TKS_PUT_((uint32_t)kind, (uint32_t)type, (uint64_t)handle);
     else
         TKS_PUT_((uint32_t)kind, (uint32_t)type, (uint64_t)handle, detail, name);
+}
+
+/* With the other clock a record takes the slow path, and nearly all its cost is the clock's. */
+static __attribute__((noinline)) void put_for_nobody(bool is_quick) {
+    if (is_quick)
+        put_quickly(TKS_KIND_CALIBRATION, NULL, 0);
+    else
+        tks_monotonic_ns();
+}
+
+uint32_t tks_measure_probe(const tks_session *session) {
+    enum {
+        ROUNDS = 31,
+        RECORDS = 128
+    };
+    static struct {
+        tks_writer writer;
+        uint8_t records[RECORDS * HEAD_BYTES];
+    } scratch;
+    const bool is_quick = session->counts_cycles == TKS_HAS_CYCLES;
+    uint32_t rounds[ROUNDS];
+    tks_quick_writer = &scratch.writer;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        scratch.writer = (tks_writer){
+            .at = sizeof scratch.writer, .end = sizeof scratch, .ticks = tks_ticks(true)};
+        uint64_t start = tks_monotonic_ns();
+        uint64_t middle = tks_monotonic_ns();
+        for (unsigned i = 0; i < RECORDS; i++)
+            put_for_nobody(is_quick);
+        rounds[round] = (uint32_t)(tks_monotonic_ns() - middle - (middle - start));
+    }
+    tks_quick_writer = NULL;
+    return (uint32_t)(UINT64_C(1000) * tks_median(rounds, ROUNDS) / RECORDS);
 }

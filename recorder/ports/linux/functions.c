@@ -1,0 +1,90 @@
+/* The calls that -finstrument-functions makes. Each function becomes a site when it is first
+ * called, so that a call costs what a span does. The reader looks its name up in the file. */
+#include "session.h"
+
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define TABLE_BITS 18
+#define MOST_PROBES 64
+
+typedef struct {
+    uintptr_t address;
+    uint32_t id; /* 0 while it is being looked up */
+} known_function;
+
+/* Only the pages that are used take memory. */
+static known_function table[(1U << TABLE_BITS) + MOST_PROBES];
+
+/* Functions that are near each other stay so. */
+TKS_INLINE_ known_function *home_of(uintptr_t address) {
+    return &table[(address >> 5 ^ address >> (5 + TABLE_BITS)) % (1U << TABLE_BITS)];
+}
+
+typedef struct {
+    uintptr_t address; /* in memory, and then in the file */
+    char path[PATH_MAX];
+} place;
+
+static int find_in_module(struct dl_phdr_info *module, size_t size, void *data) {
+    place *wanted = data;
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD ||
+            wanted->address - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        wanted->address -= module->dlpi_addr;
+        if (!realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", wanted->path))
+            snprintf(wanted->path, sizeof wanted->path, "%s", module->dlpi_name);
+        return 1;
+    }
+    return 0;
+}
+
+static uint32_t make_site(uint32_t *cache, uintptr_t address) {
+    tks_shelter shelter = tks_shelter_enter();
+    place where = {.address = address};
+    struct stat file = {0};
+    char name[40];
+    dl_iterate_phdr(find_in_module, &where);
+    stat(where.path, &file);
+    snprintf(name, sizeof name, "%llx@%llx", (unsigned long long)where.address,
+             (unsigned long long)file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec);
+    uint32_t id = tks_find_site_(cache, TKS_KIND_FUNCTION, 0, name, where.path, "");
+    tks_shelter_leave(&shelter);
+    return id;
+}
+
+static __attribute__((noinline)) uint32_t find_site(uintptr_t address) {
+    known_function *entry = home_of(address);
+    for (const known_function *end = entry + MOST_PROBES; entry < end; entry++) {
+        uintptr_t there = TKS_LOAD(entry->address);
+        if ((there == 0 && TKS_SWAP_IF(entry->address, &there, address)) || there == address)
+            return TKS_LOAD(entry->id) ? TKS_LOAD(entry->id) : make_site(&entry->id, address);
+    }
+    return make_site(&(uint32_t){0}, address);
+}
+
+/* Protected: other libraries of the program find them, and one with its own copy uses that. */
+#define HOOK __attribute__((visibility("protected"), used)) TKS_UNTRACED_
+HOOK void tks_enter_function(void *function, void *caller) __asm__("__cyg_profile_func_enter");
+HOOK void tks_exit_function(void *function, void *caller) __asm__("__cyg_profile_func_exit");
+
+void tks_enter_function(void *function, void *caller) {
+    (void)caller;
+    if (tks_is_off_)
+        return;
+    const known_function *entry = home_of((uintptr_t)function);
+    uint32_t id = TKS_LOAD(entry->address) == (uintptr_t)function ? TKS_LOAD(entry->id) : 0;
+    tks_put0_(id ? id : find_site((uintptr_t)function));
+}
+
+void tks_exit_function(void *function, void *caller) {
+    (void)function;
+    (void)caller;
+    tks_port_end();
+}

@@ -1,0 +1,15 @@
+/* Linux's part of the stopwatch's probes: see cost/watch.h. */
+#ifndef TICKSCOPE_LINUX_WATCH_PORT_H
+#define TICKSCOPE_LINUX_WATCH_PORT_H
+
+#include "session.h"
+
+#define TKS_WATCH_ROUNDS 21
+#define TKS_WATCH_RUNS 4
+
+extern __attribute__((visibility("hidden"))) TKS_THREAD_LOCAL tks_watch *tks_thread_root;
+
+#define tks_running_root() tks_thread_root
+#define tks_watch_ticks(watch) tks_ticks(__builtin_expect((watch)->counts_cycles, TKS_HAS_CYCLES))
+
+#endif

@@ -1,0 +1,27 @@
+set(images "")
+function(cost_images port board)
+    set(common BOARD ${board} INCLUDES ${PROJECT_SOURCE_DIR}/tests)
+    tickscope_firmware(cost-watch-${port} SOURCES target/probes.c ${common} DEFINES TKS_STOPWATCH=1)
+    tickscope_firmware(cost-spans-${port} SOURCES target/probes.c ${common})
+    tickscope_firmware(cost-sampled-${port} SOURCES target/sampled.c ${common})
+    tickscope_firmware(cost-functions-${port} SOURCES target/functions.c calls.c ${common}
+        OPTIONS -finstrument-functions -finstrument-functions-exclude-file-list=boards/,program.h)
+    foreach(program watch spans sampled functions)
+        list(APPEND images firmware-cost-${program}-${port})
+    endforeach()
+    set(images ${images} PARENT_SCOPE)
+endfunction()
+cost_images(m3 mps2-an385)
+cost_images(rv32 riscv-virt)
+tickscope_test(cost_qemu DEPENDS ${images})
+
+add_library(cost-calls OBJECT calls.c)
+target_compile_options(cost-calls PRIVATE -finstrument-functions)
+add_executable(cost-subject subject.c)
+target_compile_definitions(cost-subject PRIVATE _GNU_SOURCE)
+# At -O0 even a leaf has a frame, and a sanitizer would touch pages of its own.
+target_compile_options(cost-subject PRIVATE -g -O0 -fno-sanitize=all)
+target_link_libraries(cost-subject PRIVATE cost-calls tickscope)
+tickscope_test(cost_linux DEPENDS cost-subject)
+
+tickscope_test(cost_watch_linux LIBRARIES tickscope)
