@@ -157,7 +157,7 @@ TKS_CONTROL_ void tks_stop_child(tks_watch *watch, tks_watch *root, uint64_t now
     else if (!watch->unlisted && watch->node->parent && tks_is_open_node(root, watch->node))
         tks_unwind(root, watch->node->parent, now);
     for (unsigned i = 0; i < root->counters; i++)
-        watch->top.states[i] = watch->node->states[i];
+        ((volatile uint8_t *)watch->top.states)[i] = watch->node->states[i];
 }
 
 TKS_CONTROL_ void tks_stop_root(tks_watch *watch, uint64_t now) {
