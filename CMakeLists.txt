@@ -5,6 +5,7 @@ project(tickscope VERSION 0.1.0 DESCRIPTION "A tracer for code that must be on t
 option(TICKSCOPE_TOOL "Build the tickscope tool" ${PROJECT_IS_TOP_LEVEL})
 option(TICKSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(TICKSCOPE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(TICKSCOPE_FUZZ "Build for libFuzzer, with clang: see tests/fuzz" OFF)
 option(TICKSCOPE_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)

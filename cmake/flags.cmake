@@ -18,3 +18,9 @@ if(TICKSCOPE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
     add_link_options(-fsanitize=address,undefined)
 endif()
+
+# Undefined behaviour does not end a fuzzer, so one run can find it in many places.
+if(TICKSCOPE_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -O1 -g1)
+    add_link_options(-fsanitize=address,undefined)
+endif()

@@ -1,0 +1,13 @@
+add_library(fuzz-targets STATIC soundness.c targets.c native.c imported.c requests.c)
+target_link_libraries(fuzz-targets PUBLIC test-support sim)
+# The GDB client talks to a file of replies: see requests.c.
+target_link_options(fuzz-targets INTERFACE -Wl,--wrap=system_connect,--wrap=system_write)
+add_dependencies(fuzz-targets
+    firmware-demo firmware-freertos-v11 firmware-link-rtt firmware-tour-ram firmware-tour-stream)
+
+tickscope_test(fuzz LIBRARIES fuzz-targets)
+
+if(TICKSCOPE_FUZZ)
+    add_executable(fuzzer fuzzer.c)
+    target_link_libraries(fuzzer PRIVATE fuzz-targets -fsanitize=fuzzer)
+endif()

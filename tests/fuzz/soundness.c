@@ -1,0 +1,100 @@
+#include "analyse/explain/explain.h"
+#include "analyse/report.h"
+#include "serve/answers/answers.h"
+#include "table/render.h"
+#include "target.h"
+#include "write/dump.h"
+#include "write/export.h"
+
+static void check_event(const Catalog *catalog, const Event *event, int64_t earliest) {
+    g_assert_cmpint(event->time, >=, earliest);
+    g_assert_cmpint(event->time, <=, TIME_LIMIT);
+    g_assert_cmpuint(event->kind, <, EVENT_KINDS);
+    const EventShape *shape = &event_shapes[event->kind];
+    g_assert_true(event->lane && event->lane < catalog->counts[LIST_LANES]);
+    g_assert_true(!event->id || event->id < catalog->counts[shape->id]);
+    g_assert_true(!shape->other || event->other < catalog->counts[shape->other]);
+    g_assert_true(!event->args || args_valid(event->args, SIZE_MAX));
+}
+
+/* Returns the number of events. */
+static size_t check_contract(Trace *trace) {
+    const Event *events = NULL;
+    int64_t time = -TIME_LIMIT;
+    size_t total = 0;
+    for (size_t count; (count = trace_next(trace, &events)); total += count)
+        for (const Event *event = events; event < events + count; time = event++->time)
+            check_event(trace->catalog, event, time);
+    return total;
+}
+
+static void check_document(const Document *document) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(Output) output = output_to_string(text);
+    render_json(document, output);
+    output_flush(output);
+    g_autoptr(Json) json = yajl_tree_parse(text->str, NULL, 0);
+    g_assert_nonnull(json);
+    render_text(document, output, (TextStyle){.width = 80, .row_limit = 10});
+    g_assert_true(output_commit(output, NULL));
+    g_assert_true(g_utf8_validate(text->str, (gssize)text->len, NULL));
+    g_assert_null(strchr(text->str, '\033'));
+}
+
+static void report_and_explain(Trace *trace) {
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    g_autoptr(Report) report = report_start(machine, NULL);
+    Answer answer = {0};
+    bool is_answered = explain_trace(trace, machine, &(Question){0}, &answer, NULL);
+    g_autoptr(Account) account = answer.account;
+    g_autoptr(Document) tables = report_tabulate(report);
+    check_document(tables);
+    if (!is_answered)
+        return;
+    g_autoptr(Document) explanation = explain_account(trace->catalog, &answer.topic, account);
+    check_document(explanation);
+}
+
+static void view(Trace *trace, const char *path) {
+    static const char *const questions[] = {"layout", "report", "events", "flame"};
+    g_autoptr(Store) store = store_new(trace, (char *[]){(char *)path, NULL}, false, NULL);
+    g_autoptr(Session) session = session_start(store, (ReportOptions){0}, false, NULL);
+    session_wait(session);
+    g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++)
+        g_assert_true(answer(session, questions[i], none, -1, text, NULL));
+}
+
+static void put_out(Trace *trace, const char *path, size_t choice) {
+    static const WriteFormat *const writers[] = {
+        &perfetto_writer, &chrome_writer, &btf_writer,   &systemview_writer,
+        &csv_writer,      &folded_writer, &sqlite_writer};
+    choice %= G_N_ELEMENTS(writers) + 2;
+    g_autoptr(Output) output = output_open("/dev/null", NULL);
+    g_auto(Export) export = {.trace = trace, .output = output};
+    g_autoptr(GError) error = NULL;
+    if (choice < G_N_ELEMENTS(writers))
+        g_assert_true(export_write(&export, writers[choice], &error) || error);
+    else if (choice == G_N_ELEMENTS(writers))
+        dump_trace(trace, &(DumpOptions){.since = INT64_MIN, .until = INT64_MAX}, output);
+    else
+        view(trace, path);
+}
+
+void read_soundly(const char *path, const ReadOptions *options) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trace) trace = trace_open((const char *const[]){path, NULL}, options, &error);
+    g_assert_true(trace || error);
+    size_t events = trace ? check_contract(trace) : 0;
+    if (!events)
+        return;
+    g_assert_true(trace_seek(trace, TRACE_START, NULL));
+    report_and_explain(trace);
+    g_assert_true(trace_seek(trace, TRACE_START, NULL));
+    put_out(trace, path, events);
+}
+
+void read_bytes_soundly(const void *bytes, size_t size, const ReadOptions *options) {
+    read_soundly(scratch_file("input", bytes, (gssize)size), options);
+}
