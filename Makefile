@@ -5,7 +5,7 @@ MAKEFLAGS += --no-print-directory
 install_packages = @cmake/install-packages $(1)
 build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS) $(3)
 
-.PHONY: all demo demo-firmware test bench clean
+.PHONY: all demo demo-firmware test fuzz bench package clean
 
 all:
 	@$(call build,build)
@@ -26,14 +26,26 @@ node_modules: package-lock.json
 	@touch $@
 
 test: node_modules
-	$(call install_packages,build firmware test browser)
+	$(call install_packages,build firmware test package browser)
 	@$(call build,build/sanitize,-DTICKSCOPE_TESTS=ON -DTICKSCOPE_SANITIZE=ON -DTICKSCOPE_WERROR=ON)
 	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure
+
+FUZZ_SECONDS ?= 600
+fuzz:
+	$(call install_packages,build firmware test)
+	@export CC=clang CXX=clang++; \
+		$(call build,build/fuzz,-DTICKSCOPE_TESTS=ON -DTICKSCOPE_FUZZ=ON,--target fuzzer)
+	tests/fuzz/run build/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench: node_modules
 	$(call install_packages,build firmware test browser bench)
 	@$(call build,build,-DTICKSCOPE_TESTS=ON,--target benchmarks)
 	@status=0; for program in build/bench/bench_*; do $$program || status=1; done; exit $$status
+
+package:
+	$(call install_packages,build package)
+	@$(call build,build)
+	cd build && cpack && cpack --config CPackSourceConfig.cmake
 
 clean:
 	rm -rf build

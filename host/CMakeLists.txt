@@ -26,8 +26,13 @@ target_link_libraries(tickscope-host PUBLIC PkgConfig::HOST_LIBRARIES Threads::T
 target_compile_options(tickscope-host PRIVATE -fno-tree-slp-vectorize)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(tickscope-tool ${command_sources})
-target_link_libraries(tickscope-tool PRIVATE tickscope-host)
+list(FILTER command_sources EXCLUDE REGEX "/cli/main.c$")
+add_library(tickscope-commands OBJECT ${command_sources})
+target_link_libraries(tickscope-commands PUBLIC tickscope-host)
+add_executable(tickscope-tool cli/main.c)
+target_link_libraries(tickscope-tool PRIVATE tickscope-commands)
 set_target_properties(tickscope-tool PROPERTIES
     OUTPUT_NAME tickscope RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS tickscope-tool)
+
+add_subdirectory(cli/manual)

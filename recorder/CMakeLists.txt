@@ -45,8 +45,12 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tickscope)
 install(TARGETS tickscope tickscope-shared EXPORT tickscope-targets)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT tickscope-targets NAMESPACE tickscope:: DESTINATION ${package})
-write_basic_package_version_file(tickscope-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_SOURCE_DIR}/cmake/tickscope-config.cmake
+configure_package_config_file(${PROJECT_SOURCE_DIR}/cmake/tickscope-config.cmake.in
+    tickscope-config.cmake INSTALL_DESTINATION ${package} PATH_VARS TICKSCOPE_DROP_IN_DIR)
+# Independent of the architecture, or 32-bit firmware would not find it.
+write_basic_package_version_file(tickscope-config-version.cmake
+    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tickscope-config.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/tickscope-config-version.cmake DESTINATION ${package})
 
 # Relative to the file itself, since `cmake --install --prefix` comes after this is written.

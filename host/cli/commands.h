@@ -22,4 +22,10 @@ extern const Command view_command;
 /* Null ends it. */
 extern const Command *const commands[];
 
+#define TOOL_SUMMARY "Shows what ran when, and explains why a deadline or frame was missed"
+
+/* A GOptionEntry for each of its own options and each that it shares, and then a zeroed one. */
+GArray *command_options(const Command *command);
+extern gboolean cli_wants_help;
+
 #endif

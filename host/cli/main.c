@@ -1,20 +1,11 @@
 /* Picks the command, parses its options and prints help. */
 #include "cli/commands.h"
-#include "cli/link_options.h"
 
 #include <signal.h>
 #include <stdio.h>
 
-static gboolean wants_help;
-
-static const GOptionEntry help_entries[] = {
-    {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL},
-    {0},
-};
-
 static void print_overview(FILE *stream) {
-    fputs("Usage: tickscope COMMAND [OPTIONS] [ARGUMENTS]\n\n"
-          "Shows what ran when, and explains why a deadline or frame was missed.\n\n",
+    fputs("Usage: tickscope COMMAND [OPTIONS] [ARGUMENTS]\n\n" TOOL_SUMMARY ".\n\n",
           stream);
     for (const Command *const *command = commands; *command; command++)
         fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
@@ -22,7 +13,7 @@ static void print_overview(FILE *stream) {
 }
 
 static void print_entries(const GOptionEntry *entry) {
-    for (; entry && entry->long_name; entry++) {
+    for (; entry->long_name; entry++) {
         char short_form[] = {'-', entry->short_name, ',', 0};
         g_autofree char *form = g_strjoin(" ", entry->long_name, entry->arg_description, NULL);
         printf("  %3s --%-20s %s\n", entry->short_name ? short_form : "", form, entry->description);
@@ -30,30 +21,22 @@ static void print_entries(const GOptionEntry *entry) {
 }
 
 static int run_command(const Command *command, char **words) {
-    const GOptionEntry *groups[] = {command->options,
-                                    command->takes_budgets ? cli_budgets_entries : NULL,
-                                    command->prints_figures ? cli_print_entries : NULL,
-                                    command->takes_a_window ? cli_window_entries : NULL,
-                                    command->takes_a_link ? cli_link_entries : NULL,
-                                    command->reads_traces ? cli_read_entries : NULL,
-                                    help_entries};
+    g_autoptr(GArray) all = command_options(command);
+    const GOptionEntry *options = (const void *)all->data;
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_option_context_set_help_enabled(parser, false);
     g_option_context_set_strict_posix(parser, command->runs_a_program);
-    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-        if (groups[i])
-            g_option_context_add_main_entries(parser, groups[i], NULL);
+    g_option_context_add_main_entries(parser, options, NULL);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) rest = g_strdupv(words);
     if (!g_option_context_parse_strv(parser, &rest, &error)) {
         cli_say("%s; see 'tickscope %s --help'", error->message, command->name);
         return STATUS_ERROR;
     }
-    if (wants_help) {
+    if (cli_wants_help) {
         printf("Usage: tickscope %s [OPTIONS] %s\n\n%s.\n\n", command->name, command->arguments,
                command->summary);
-        for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-            print_entries(groups[i]);
+        print_entries(options);
         printf("\nExample: %s\n", command->example);
         return STATUS_OK;
     }

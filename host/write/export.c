@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/units.h"
 
-static const WriteFormat *const formats[] = {&perfetto_writer,   &chrome_writer, &btf_writer,
+const WriteFormat *const write_formats[] = {&perfetto_writer,   &chrome_writer, &btf_writer,
                                              &systemview_writer, &csv_writer,    &folded_writer,
-                                             &sqlite_writer};
+                                             &sqlite_writer, NULL};
 
 const char *const activity_names[] = {"unknown", "scheduler", "running", "spinning"};
 const char *const outcome_names[] = {NULL, "no begin", "unfinished", "lost"};
@@ -21,10 +21,10 @@ static bool has_suffix_of(const WriteFormat *format, const char *path) {
 
 const WriteFormat *export_format(const char *name, const char *path, GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (name ? !g_ascii_strcasecmp(name, formats[i]->name) : has_suffix_of(formats[i], path))
-            return formats[i];
-        g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i]->name);
+    for (const WriteFormat *const *format = write_formats; *format; format++) {
+        if (name ? !g_ascii_strcasecmp(name, (*format)->name) : has_suffix_of(*format, path))
+            return *format;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*format)->name);
     }
     if (name)
         error_set(error, "unknown format '%s'; --format takes %s", name, names->str);

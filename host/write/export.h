@@ -35,6 +35,8 @@ typedef struct {
 
 extern const WriteFormat perfetto_writer, chrome_writer, btf_writer, systemview_writer, csv_writer,
     folded_writer, sqlite_writer;
+/* Null ends it. */
+extern const WriteFormat *const write_formats[];
 
 /* By its name, or if that is null by the suffix of the path. */
 const WriteFormat *export_format(const char *name, const char *path, GError **error);

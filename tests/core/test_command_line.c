@@ -52,12 +52,6 @@ TEST(a_cut_archive_gives_what_it_holds_and_says_where) {
     assert_contains(run.err, "of the compressed file: it is cut short");
 }
 
-TEST(a_compression_bomb_is_refused) {
-    assert_refused("head -c 16M /dev/zero | zstd -q >$1.z; for i in $(seq 1000); do cat $1.z; done "
-                   "| $0 report -",
-                   "times its size");
-}
-
 TEST(every_command_has_help_with_an_example) {
     g_auto(Run) overview = RUN_TOOL("--help");
     g_auto(GStrv) lines = g_strsplit(overview.out, "\n", -1);
@@ -80,7 +74,6 @@ int main(void) {
         cmocka_unit_test(bad_usage_and_bad_input_end_with_status_2),
         cmocka_unit_test(packed_and_piped_input_gives_the_same_report),
         cmocka_unit_test(a_cut_archive_gives_what_it_holds_and_says_where),
-        cmocka_unit_test(a_compression_bomb_is_refused),
         cmocka_unit_test(every_command_has_help_with_an_example),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

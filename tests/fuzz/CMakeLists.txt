@@ -3,7 +3,7 @@ target_link_libraries(fuzz-targets PUBLIC test-support sim)
 # The GDB client talks to a file of replies: see requests.c.
 target_link_options(fuzz-targets INTERFACE -Wl,--wrap=system_connect,--wrap=system_write)
 add_dependencies(fuzz-targets
-    firmware-demo firmware-freertos-v11 firmware-link-rtt firmware-tour-ram firmware-tour-stream)
+    firmware-freertos-v11 firmware-link-rtt firmware-tour-ram firmware-tour-stream)
 
 tickscope_test(fuzz LIBRARIES fuzz-targets)
 

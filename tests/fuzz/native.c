@@ -5,6 +5,7 @@
 #include "target.h"
 #include "write/tks_chunks.h"
 
+#include <stdio.h>
 #include <zstd.h>
 
 #define FIXTURE(name) (SOURCE_DIR "/tests/fixtures/v1/" name)
@@ -80,22 +81,20 @@ static void add_tks_seeds(GPtrArray *seeds) {
 
 const FuzzTarget tks_target = {"tks", run_tks, add_tks_seeds};
 
-static const char *saved_by(const char *image, const char *file) {
+static const char *saved_by(const char *image) {
     g_free(qemu_run("mps2-an385", image));
-    return scratch_path(file);
+    return scratch_path("trace.bin");
 }
 
-/* An ELF file from another build is refused, so each is tried, and then none. */
 static void run_ram(uint8_t *bytes, size_t size) {
-    const char *path = scratch_file("input", bytes, (gssize)size);
-    const char *elves[] = {firmware_path("demo"), firmware_path("tour-ram"), NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(elves); i++)
-        read_soundly(path, &(ReadOptions){.format = "ram", .elf = (char *)elves[i]});
+    char *elf = size % 4 == 1 ? NULL : (char *)firmware_path("tour-ram");
+    read_bytes_soundly(bytes, size, &(ReadOptions){.format = "ram", .elf = elf});
 }
 
 static void add_ram_seeds(GPtrArray *seeds) {
-    g_ptr_array_add(seeds, bytes_of_file(saved_by("tour-ram", "trace.bin")));
-    g_ptr_array_add(seeds, bytes_of_file(saved_by("demo", "demo.bin")));
+    GBytes *image = bytes_of_file(saved_by("tour-ram"));
+    g_ptr_array_add(seeds, image);
+    g_ptr_array_add(seeds, g_bytes_new_from_bytes(image, 0, g_bytes_get_size(image) - 3));
 }
 
 const FuzzTarget ram_target = {"ram", run_ram, add_ram_seeds};
@@ -103,13 +102,14 @@ const FuzzTarget ram_target = {"ram", run_ram, add_ram_seeds};
 static void run_elf(uint8_t *bytes, size_t size) {
     const char *image = scratch_path("tour.ram");
     if (!g_file_test(image, G_FILE_TEST_EXISTS))
-        g_assert_cmpint(rename(saved_by("tour-ram", "trace.bin"), image), ==, 0);
+        g_assert_cmpint(rename(saved_by("tour-ram"), image), ==, 0);
     read_soundly(image, &(ReadOptions){.elf = (char *)scratch_file("elf", bytes, (gssize)size)});
 }
 
 static void add_elf_seeds(GPtrArray *seeds) {
     g_auto(Run) strip = RUN("arm-none-eabi-strip", "--strip-debug", "-o", scratch_path("seed.elf"),
                             firmware_path("tour-ram"));
+    g_assert_cmpint(strip.status, ==, 0);
     g_ptr_array_add(seeds, bytes_of_file(scratch_path("seed.elf")));
 }
 
@@ -136,8 +136,8 @@ static void run_stream(uint8_t *bytes, size_t size) {
 }
 
 static void add_stream_seeds(GPtrArray *seeds) {
-    g_ptr_array_add(seeds, bytes_of_file(saved_by("tour-stream", "trace.bin")));
-    g_ptr_array_add(seeds, bytes_of_file(saved_by("freertos-v11", "trace.bin")));
+    g_ptr_array_add(seeds, bytes_of_file(saved_by("tour-stream")));
+    g_ptr_array_add(seeds, bytes_of_file(saved_by("freertos-v11")));
 }
 
 const FuzzTarget stream_target = {"stream", run_stream, add_stream_seeds};

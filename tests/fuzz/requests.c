@@ -103,7 +103,8 @@ static Session *viewed_session(void) {
     return session;
 }
 
-/* The first line is the question and each other one is NAME=VALUE, as libmicrohttpd hands them on. */
+/* The first line is the question and each other one is NAME=VALUE, as libmicrohttpd hands them on.
+ */
 static void run_viewer(uint8_t *bytes, size_t size) {
     g_auto(GStrv) lines = lines_of(bytes, size);
     if (!lines[0])
@@ -122,8 +123,8 @@ static void run_viewer(uint8_t *bytes, size_t size) {
 }
 
 static void add_viewer_seeds(GPtrArray *seeds) {
-    static const char *const questions[] = {"events", "explain", "flame",  "layout",
-                                            "locate", "pieces",  "report", "series",
+    static const char *const questions[] = {"events", "explain", "flame",     "layout",
+                                            "locate", "pieces",  "report",    "series",
                                             "status", "step",    "statistics"};
     static const char *const families[] = {"span", "job", "interrupt", "counter", "blocked"};
     for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {

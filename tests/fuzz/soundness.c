@@ -67,16 +67,16 @@ static void view(Trace *trace, const char *path) {
 }
 
 static void put_out(Trace *trace, const char *path, size_t choice) {
-    static const WriteFormat *const writers[] = {
-        &perfetto_writer, &chrome_writer, &btf_writer,   &systemview_writer,
-        &csv_writer,      &folded_writer, &sqlite_writer};
-    choice %= G_N_ELEMENTS(writers) + 2;
+    size_t writers = 0;
+    while (write_formats[writers])
+        writers++;
+    choice %= writers + 2;
     g_autoptr(Output) output = output_open("/dev/null", NULL);
     g_auto(Export) export = {.trace = trace, .output = output};
     g_autoptr(GError) error = NULL;
-    if (choice < G_N_ELEMENTS(writers))
-        g_assert_true(export_write(&export, writers[choice], &error) || error);
-    else if (choice == G_N_ELEMENTS(writers))
+    if (choice < writers)
+        g_assert_true(export_write(&export, write_formats[choice], &error) || error);
+    else if (choice == writers)
         dump_trace(trace, &(DumpOptions){.since = INT64_MIN, .until = INT64_MAX}, output);
     else
         view(trace, path);

@@ -52,6 +52,14 @@ const char *corpus_path(const char *name) {
     return lasting_path(corpus, name);
 }
 
+void need_program(const char *program) {
+    char *path = g_find_program_in_path(program);
+    bool is_missing = !path;
+    g_free(path);
+    if (is_missing)
+        skip();
+}
+
 Run run_program(const char *const *words) {
     Run run = {0};
     g_autoptr(GError) error = NULL;

@@ -30,6 +30,9 @@ typedef struct {
     char *out, *err;
 } Run;
 
+/* Skips the test if that program is not on the path. */
+void need_program(const char *program);
+
 /* Runs a program to its end. Null ends the words. */
 Run run_program(const char *const *words);
 #define RUN(...) run_program((const char *const[]){__VA_ARGS__, NULL})

@@ -16,16 +16,27 @@ static long waves, pause_ms;
 static sem_t released, done;
 static atomic_bool is_over;
 
+/* A thread's slot passes to another when the kernel says that it has ended, which ThreadSanitizer
+ * cannot see. So each thread has its slot before any other ends, and a join comes between. */
+static pthread_barrier_t all_visited, all_settled;
+
+static void settle(void) {
+    TKS_INSTANT("settled");
+    pthread_barrier_wait(&all_settled);
+}
+
 static void *visitor(void *unused) {
     for (int i = 0; i < CROWD_SPANS; i++) {
         TKS_SCOPE("visit");
         TKS_COUNTER("step", i);
         TKS_LOG("step %d of %s", i, "a visit");
     }
+    pthread_barrier_wait(&all_visited);
     return unused;
 }
 
 static void *doer(void *unused) {
+    settle();
     for (long wave = 0; wave < waves; wave++) {
         sem_wait(&released);
         TKS_JOB_BEGIN(handed_over);
@@ -36,6 +47,7 @@ static void *doer(void *unused) {
 }
 
 static void *watcher(void *unused) {
+    settle();
     for (tks_job_stats stats; !is_over; usleep(100 + 1000 * pause_ms)) {
         tks_poll_jobs();
         TKS_JOB_STATS(handed_over, &stats);
@@ -56,8 +68,11 @@ int main(int count, char **words) {
     pause_ms = count > 2 ? strtol(words[2], NULL, 10) : 0;
     sem_init(&released, 0, 0);
     sem_init(&done, 0, 0);
+    pthread_barrier_init(&all_visited, NULL, CROWD_THREADS);
+    pthread_barrier_init(&all_settled, NULL, 3);
     tks_keep_worst(2);
     pthread_t doing = start(doer), watching = start(watcher);
+    settle();
     for (long wave = 0; wave < waves; wave++) {
         pthread_t visitors[CROWD_THREADS];
         for (int i = 0; i < CROWD_THREADS; i++)

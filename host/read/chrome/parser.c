@@ -11,6 +11,7 @@
 
 enum {
     PIECE_SIZE = 1 << 20,
+    DEPTH_LIMIT = 10000,
     ARGS_DEPTH_LIMIT = 32,
     ARGS_SIZE_LIMIT = 16 << 20,
     KEY_LIMIT = 256,
@@ -182,7 +183,7 @@ static int on_open(Parser *parser, bool is_array) {
         parser->has_array = true;
     }
     parser->is_array_next = false;
-    return true;
+    return parser->depth <= DEPTH_LIMIT;
 }
 
 static int on_open_object(void *parser) {
@@ -253,6 +254,10 @@ static const char *next_object(const Parser *parser, const char *at) {
 static const char *recover(Parser *parser, bool *is_damaged) {
     const char *after = parser->piece + yajl_get_bytes_consumed(parser->json);
     after = CLAMP(after, parser->piece + 1, parser->end);
+    if (parser->depth > DEPTH_LIMIT) {
+        complain_at(parser, after, "the JSON is nested too deeply, so the rest is not read");
+        return parser->end;
+    }
     bool is_between = parser->array_depth && parser->depth == parser->array_depth;
     if (!*is_damaged && (is_between ? after[-1] == ']' : parser->has_array && !parser->array_depth))
         return parser->end; /* all the events have been read */

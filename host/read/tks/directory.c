@@ -1,4 +1,5 @@
 /* Finds the chunks of a file: through its index or, if that is cut or damaged, by walking it. */
+#include "base/error.h"
 #include "read/tks/file.h"
 
 #include <inttypes.h>
@@ -6,7 +7,12 @@
 
 enum {
     SEARCH_WINDOW = 4096,
-    COUNT_LIMIT = (1 << 30) - 1
+    COUNT_LIMIT = (1 << 30) - 1,
+    /* Against compression bombs. The writer's chunks hold at most 65,536 events in 80 bytes or
+     * more, and real names shrink 5 to 20 times. */
+    EVENTS_PER_BYTE = 1000,
+    NAMES_GROWTH = 500,
+    FREE_NAMES_SIZE = 16 << 20
 };
 
 /* Where a stream has got to. */
@@ -20,6 +26,7 @@ typedef struct {
     GByteArray *bytes;
     IdMap streams; /* to a position in `ends`, + 1 */
     GArray *ends;
+    uint64_t events, names_size;
 } Directory;
 
 static StreamEnd *stream_end(Directory *directory, const ChunkHeader *header) {
@@ -44,15 +51,21 @@ static bool add_events(Directory *directory, uint64_t offset, const ChunkHeader 
         g_array_append_val(directory->file->places, gap);
     Place place = {offset, header->first, header->last, header->stream, header->count, 0, 0};
     g_array_append_val(directory->file->places, place);
+    directory->events += header->count;
     *end = (StreamEnd){header->before + header->count, header->last};
     return true;
+}
+
+static bool has_too_many_names(const Directory *directory) {
+    return directory->names_size >
+           MIN(FREE_NAMES_SIZE + NAMES_GROWTH * directory->file->input->size, UNPACKED_LIMIT);
 }
 
 static bool add_names(Directory *directory, uint64_t offset, const ChunkHeader *header) {
     TksFile *file = directory->file;
     GByteArray *bytes = directory->bytes;
-    file->names_size += header->unpacked_size;
-    return file->names_size <= UNPACKED_LIMIT && chunk_unpack(file, offset, header, bytes) &&
+    directory->names_size += MIN(header->unpacked_size, CHUNK_SIZE_LIMIT);
+    return !has_too_many_names(directory) && chunk_unpack(file, offset, header, bytes) &&
            names_read(file, (Bytes){.at = bytes->data, .end = bytes->data + bytes->len});
 }
 
@@ -154,7 +167,7 @@ static void walk(Directory *directory) {
         catalog_damage(file->catalog, "byte %" PRIu64 ": the file was cut short", offset);
 }
 
-void directory_read(TksFile *file) {
+bool directory_read(TksFile *file, GError **error) {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GArray) ends = g_array_new(false, false, sizeof(StreamEnd));
     Directory directory = {.file = file, .bytes = bytes, .ends = ends};
@@ -162,4 +175,10 @@ void directory_read(TksFile *file) {
         walk(&directory);
     id_map_clear(&directory.streams);
     file->catalog->problem_count += file->hidden_problems;
+    if (has_too_many_names(&directory))
+        return error_set(error, "its names unpack to over 1 GiB, or to over %d times its size",
+                         NAMES_GROWTH);
+    return directory.events / EVENTS_PER_BYTE <= file->input->size ||
+           error_set(error, "it claims over %d events for each of its bytes, which no trace has",
+                     EVENTS_PER_BYTE);
 }

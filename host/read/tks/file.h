@@ -33,7 +33,7 @@ typedef struct {
     GArray *places;       /* Place, in the order of the file */
     IdMap ids[LISTS];     /* the file's ids to the catalog's */
     GArray *stream_lanes; /* uint64_t: stream << 32 | the file's lane id; sorted once all are in */
-    uint64_t names_size, held_size;
+    uint64_t held_size;
     uint64_t hidden_problems;
 } TksFile;
 
@@ -43,7 +43,7 @@ bool chunk_unpack(TksFile *file, uint64_t offset, const ChunkHeader *header, GBy
 bool chunk_header_is_valid(const ChunkHeader *header);
 
 /* directory.c. Finds every chunk of events, and reads every chunk of names. */
-void directory_read(TksFile *file);
+bool directory_read(TksFile *file, GError **error);
 
 /* names.c */
 bool names_read(TksFile *file, Bytes bytes);

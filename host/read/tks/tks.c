@@ -157,9 +157,9 @@ static Source *open_tks(Input *input, Catalog *catalog, G_GNUC_UNUSED const Read
                              .packed = g_byte_array_new(),
                              .places = g_array_new(false, false, sizeof(Place)),
                              .stream_lanes = g_array_new(false, false, sizeof(uint64_t))};
-    directory_read(&reader->file);
+    bool is_read = directory_read(&reader->file, error);
     g_array_sort(reader->file.stream_lanes, by_number);
-    reader->merged = merge_tracks(&reader->file, error);
+    reader->merged = is_read ? merge_tracks(&reader->file, error) : NULL;
     if (reader->merged) {
         reader->merged = reader->file.ahead = read_ahead_new(reader->merged);
         return &reader->source;

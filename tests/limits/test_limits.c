@@ -1,0 +1,157 @@
+/* Input past each limit in docs/limits.md, with the tool's memory and processor time capped. */
+#include "machine/machine.h"
+#include "read/systemview/protocol.h"
+#include "sim/sim.h"
+#include "support/test.h"
+#include "write/tks_chunks.h"
+
+/* AddressSanitizer reserves terabytes of addresses, so there it counts the pages itself. */
+#if IS_SANITIZED
+#define CAP "ulimit -t 60; export ASAN_OPTIONS=quarantine_size_mb=1:hard_rss_limit_mb=$2; "
+#else
+#define CAP "ulimit -t 10 -d $(($2 * 1024)); "
+#endif
+
+enum {
+    USUAL_MB = 200
+};
+
+#define FILE_PATH scratch_path("input")
+
+/* In the script, $0 is the tool and $1 a scratch file. */
+static Run run_capped(int megabytes, const char *script) {
+    g_autofree char *capped = g_strconcat(CAP, script, NULL);
+    g_autofree char *cap = g_strdup_printf("%d", megabytes);
+    return RUN("bash", "-c", capped, TOOL_PATH, FILE_PATH, cap);
+}
+
+static void assert_capped(int megabytes, const char *script, int status, const char *message) {
+    g_auto(Run) run = run_capped(megabytes, script);
+    assert_contains(run.err, message);
+    assert_int_equal(run.status, status);
+}
+
+static void assert_refused(const char *script, const char *message) {
+    assert_capped(USUAL_MB, script, 2, message);
+}
+
+/* 64 GB each. */
+TEST(compression_bombs) {
+    assert_refused("head -c 16M /dev/zero | zstd -q >$1.z; "
+                   "cat $(yes $1.z | head -4000) >$1; $0 report $1",
+                   "times its size");
+    assert_refused("head -c 16M /dev/zero | gzip >$1.z; "
+                   "cat $(yes $1.z | head -4000) | $0 report -",
+                   "times its size");
+}
+
+/* Writes that many chunks of the same bytes, on one stream or each on its own. */
+static void write_chunks(ChunkHeader header, uint32_t chunks, bool is_one_stream, ChunkPart part) {
+    g_autoptr(Output) output = output_open(FILE_PATH, NULL);
+    ChunkWriter *writer = chunk_writer_new(output);
+    for (uint32_t i = 0; i < chunks; i++) {
+        chunk_writer_add(writer, header, &part, 1);
+        header.stream += !is_one_stream;
+        header.before += is_one_stream ? header.count : 0;
+    }
+    chunk_writer_finish(writer);
+    chunk_writer_free(writer);
+    assert_true(output_commit(output, NULL));
+}
+
+TEST(bombs_within_a_tks_file) {
+    g_autofree uint8_t *zeros = g_malloc0(CHUNK_SIZE_LIMIT);
+    const uint8_t long_label[] = {RECORD_LABEL, 0xFB, 0xFF, 0xFF, 0x01, 1, 1};
+    write_chunks((ChunkHeader){.type = CHUNK_EVENTS, .count = 1 << 20}, 100, true,
+                 (ChunkPart){zeros, CHUNK_SIZE_LIMIT});
+    assert_refused("$0 report $1", "events for each of its bytes");
+    memcpy(zeros, long_label, sizeof long_label);
+    write_chunks((ChunkHeader){.type = CHUNK_NAMES}, 100, true,
+                 (ChunkPart){zeros, CHUNK_SIZE_LIMIT});
+    assert_refused("$0 report $1", "names unpack to");
+}
+
+TEST(too_many_streams_at_once) {
+    write_chunks((ChunkHeader){.type = CHUNK_EVENTS, .count = 1}, 65537, false, (ChunkPart){"", 1});
+    assert_refused("$0 report $1", "streams are alive at once");
+}
+
+TEST(too_many_names) {
+    g_autoptr(Output) output = output_open(FILE_PATH, NULL);
+    ChunkWriter *writer = chunk_writer_new(output);
+    g_autofree uint8_t *bytes = g_malloc(CHUNK_SIZE_LIMIT);
+    for (uint32_t id = 1; id <= CATALOG_LIMIT;) {
+        uint8_t *at = bytes;
+        for (; at < bytes + CHUNK_SIZE_LIMIT / 2; id++) {
+            uint8_t *end = varint_put(at + 3, id);
+            memcpy(at, (uint8_t[]){RECORD_OBJECT, (uint8_t)(end - at - 2), 1}, 3);
+            at = end;
+        }
+        chunk_writer_add(writer, (ChunkHeader){.type = CHUNK_NAMES},
+                         &(ChunkPart){bytes, (size_t)(at - bytes)}, 1);
+    }
+    chunk_writer_finish(writer);
+    chunk_writer_free(writer);
+    assert_true(output_commit(output, NULL));
+    assert_capped(1024, "$0 report $1", 2, "4194304");
+}
+
+TEST(files_that_should_be_small) {
+    assert_true(sim_save((SimOptions){.events = 100}, FILE_PATH, NULL));
+    assert_refused("truncate -s 8G $1.big; $0 check $1 --budgets $1.big", "too large");
+    assert_refused("$0 report $1.big --from rusefi --clock 1MHz", "too large");
+    assert_refused("$0 report " SOURCE_DIR "/tests/fuzz/seeds/systemview/calls.svdat --names $1.big",
+                   "too large");
+}
+
+TEST(spans_nested_too_deeply_count_as_unfinished) {
+    g_auto(Run) run = run_capped(
+        USUAL_MB, "(echo [; yes '{\"ph\":\"B\",\"name\":\"deep\",\"ts\":1},' | head -300000) | "
+                  "$0 report - --json");
+    g_autoptr(Json) report = json_parse(run.out);
+    assert_int_equal(json_int(report, "events"), 300000);
+    assert_int_equal(json_int(json_named(report, "spans", "deep"), "count"), 0);
+    assert_int_equal(json_int(json_named(report, "spans", "deep"), "unfinished"), 300000);
+}
+
+TEST(interrupts_nested_too_deeply_count_as_unfinished) {
+    g_autoptr(GByteArray) packets = g_byte_array_new_take(g_malloc0(10), 10); /* the sync */
+    for (uint8_t number = 1; number <= 100; number++)
+        g_byte_array_append(packets, (uint8_t[]){SYSVIEW_ISR_ENTER, number, 1}, 3);
+    for (int i = 0; i < 100; i++)
+        g_byte_array_append(packets, (uint8_t[]){SYSVIEW_ISR_EXIT, 1}, 2);
+    scratch_file("input", packets->data, packets->len);
+    g_auto(Run) run = run_capped(USUAL_MB, "$0 report $1 --from systemview --clock 1MHz --json");
+    g_autoptr(Json) report = json_parse(run.out);
+    int64_t finished = 0;
+    for (size_t i = 0; i < json_length(report, "interrupts"); i++)
+        finished += json_int(json_item(report, "interrupts", i), "count");
+    assert_int_equal(finished, 100 - ISR_DEPTH_LIMIT);
+}
+
+TEST(json_nested_too_deeply) {
+    assert_refused("(echo '[{\"args\":'; head -c 300M /dev/zero | tr '\\0' [) | "
+                   "$0 report - --from chrome",
+                   "nested");
+}
+
+TEST(times_too_far_from_zero) {
+    assert_capped(USUAL_MB, "echo '[{\"ph\":\"i\",\"name\":\"late\",\"ts\":3e15}]' | $0 report -", 0, "73 years");
+    assert_refused("printf '#timeScale s\\n3000000000,C,0,T,A,0,start\\n' | $0 report - --from btf",
+                   "line 2");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(compression_bombs),
+        cmocka_unit_test(bombs_within_a_tks_file),
+        cmocka_unit_test(too_many_streams_at_once),
+        cmocka_unit_test(too_many_names),
+        cmocka_unit_test(files_that_should_be_small),
+        cmocka_unit_test(spans_nested_too_deeply_count_as_unfinished),
+        cmocka_unit_test(interrupts_nested_too_deeply_count_as_unfinished),
+        cmocka_unit_test(json_nested_too_deeply),
+        cmocka_unit_test(times_too_far_from_zero),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
