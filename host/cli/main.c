@@ -5,8 +5,7 @@
 #include <stdio.h>
 
 static void print_overview(FILE *stream) {
-    fputs("Usage: tickscope COMMAND [OPTIONS] [ARGUMENTS]\n\n" TOOL_SUMMARY ".\n\n",
-          stream);
+    fputs("Usage: tickscope COMMAND [OPTIONS] [ARGUMENTS]\n\n" TOOL_SUMMARY ".\n\n", stream);
     for (const Command *const *command = commands; *command; command++)
         fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
     fputs("\n'tickscope COMMAND --help' gives its options and an example.\n", stream);

@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/units.h"
 
-const WriteFormat *const write_formats[] = {&perfetto_writer,   &chrome_writer, &btf_writer,
-                                             &systemview_writer, &csv_writer,    &folded_writer,
-                                             &sqlite_writer, NULL};
+const WriteFormat *const write_formats[] = {
+    &perfetto_writer, &chrome_writer, &btf_writer,    &systemview_writer,
+    &csv_writer,      &folded_writer, &sqlite_writer, NULL};
 
 const char *const activity_names[] = {"unknown", "scheduler", "running", "spinning"};
 const char *const outcome_names[] = {NULL, "no begin", "unfinished", "lost"};

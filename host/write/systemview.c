@@ -12,6 +12,7 @@
 
 enum {
     STREAM_LIMIT = 1024,
+    FILLER_LIMIT = 1 << 21, /* 104 days of silence, in 16 MB */
     FLUSH_SIZE = 8192,
     TEXT_LIMIT = 128, /* the recorder's own default */
     TICK_HZ = 1000000000,
@@ -43,7 +44,7 @@ typedef struct {
     Spool *spool;
     IdMap interrupt_owners;
     GString *text;
-    int64_t cut_texts, rounded_values;
+    int64_t cut_texts, rounded_values, fillers;
 } Sysview;
 
 /* Up to four numbers, then perhaps a text, then perhaps more numbers. */
@@ -93,8 +94,11 @@ static void put_filler(Sysview *sysview, Stream *stream) {
 }
 
 static void put_packet(Sysview *sysview, Stream *stream, SysviewId id, const Payload *payload) {
-    while (stream->now - stream->time > LONGEST_STEP)
-        put_filler(sysview, stream);
+    if (G_UNLIKELY(stream->now - stream->time > LONGEST_STEP)) {
+        sysview->fillers += (stream->now - stream->time) / LONGEST_STEP;
+        while (sysview->fillers <= FILLER_LIMIT && stream->now - stream->time > LONGEST_STEP)
+            put_filler(sysview, stream);
+    }
     put_step(sysview, stream, id, payload);
 }
 
@@ -350,7 +354,10 @@ static bool write_systemview(Export *export, GError **error) {
                                                 .on_span = on_span,
                                                 .on_gap = on_gap});
     export_run(export);
-    bool is_written = join_streams(&sysview, export, error);
+    bool is_written = sysview.fillers <= FILLER_LIMIT
+                          ? join_streams(&sysview, export, error)
+                          : error_set(error, "SystemView needs a packet every 4 s, and this trace has over "
+                                             "100 days of silence; export a part with --since and --until");
     export_omit(export, sysview.cut_texts, "ends of texts over 128 bytes");
     export_omit(export, sysview.rounded_values, "counter values' digits beyond 32 bits");
     for (Id lane = 1; lane < lane_count; lane++) {

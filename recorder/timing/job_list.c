@@ -31,9 +31,10 @@ static TKS_UNTRACED_ void tks_state_contract(tks_job *job) {
 }
 
 void tks_set_job_scale(tks_job_state *state, tks_job_time scale) {
-    state->scale = scale;
-    for (state->bucket_shift = 0; scale >= TKS_BUCKETS_TO_SCALE; scale >>= 1)
-        state->bucket_shift++;
+    uint32_t shift = 0;
+    for (state->scale = scale; scale >= TKS_BUCKETS_TO_SCALE; scale >>= 1)
+        shift++;
+    TKS_SET(state->bucket_shift, shift);
 }
 
 TKS_INLINE_ void tks_enlist(tks_job *job) {

@@ -14,9 +14,11 @@ static TKS_UNTRACED_ uint64_t tks_job_ns(uint64_t ticks) {
 
 void tks_read_job_(const tks_job *job, tks_job_stats *stats) {
     const tks_job_state *state = &job->state;
+    /* Until then, another thread's first mark may put text in the buckets at any moment. */
+    bool is_prepared = TKS_GET(state->readiness) > TKS_JOB_PREPARING;
     stats->count = 0;
     for (unsigned i = 0; i < TKS_JOB_BUCKETS; i++) {
-        stats->buckets[i] = TKS_GET(state->readiness) == TKS_JOB_PREPARING ? 0 : TKS_GET(state->buckets[i]);
+        stats->buckets[i] = is_prepared ? TKS_GET(state->buckets[i]) : 0;
         stats->count += stats->buckets[i];
     }
     stats->misses = TKS_GET(state->misses);

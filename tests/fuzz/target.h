@@ -1,4 +1,5 @@
-/* One parser under test. fuzzer.c drives it with libFuzzer, and test_fuzz.c with a short seeded pass. */
+/* One parser under test. fuzzer.c drives it with libFuzzer, and test_fuzz.c with a short seeded
+ * pass. */
 #ifndef FUZZ_TARGET_H
 #define FUZZ_TARGET_H
 

@@ -3,19 +3,19 @@
 
 #define RECORD(tool, folder) \
     tool " record --locks -o run.tks -- " folder "/program >&2 && " tool " report run.tks --json"
-#define RUN_FIRMWARE(tool, folder)                                                               \
-    "timeout 60 qemu-system-arm -M mps2-an385 -display none -monitor none -serial null "         \
-    "-semihosting -kernel " folder "/program && " tool " report ram.bin --json --elf " folder    \
+#define RUN_FIRMWARE(tool, folder)                                                            \
+    "timeout 60 qemu-system-arm -M mps2-an385 -display none -monitor none -serial null "      \
+    "-semihosting -kernel " folder "/program && " tool " report ram.bin --json --elf " folder \
     "/program"
 #define BUILT_TOOL "\"$BUILD/tickscope\""
 
 /* With a pkg-config that always fails, as on a machine that has none of the host's libraries. */
-#define BUILD_PROJECT(folder, options)                                     \
+#define BUILD_PROJECT(folder, options)                                    \
     "PKG_CONFIG=false cmake -S project -B " folder " " options " >&2 && " \
     "cmake --build " folder " >&2 && "
-#define FOR_CORTEX_M                                                         \
-    " -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_C_COMPILER=arm-none-eabi-gcc"      \
-    " -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"                        \
+#define FOR_CORTEX_M                                                    \
+    " -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_C_COMPILER=arm-none-eabi-gcc" \
+    " -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"                   \
     " '-DCMAKE_C_FLAGS=-mthumb -mcpu=cortex-m3 -ffreestanding -O1'"
 
 /* Runs in the scratch folder, and returns what it printed. */
@@ -59,8 +59,8 @@ TEST(a_prefix_serves_cmake_and_pkg_config) {
                                  RECORD("prefix/bin/tickscope", "found"));
     assert_reports_the_steps(
         "export PKG_CONFIG_PATH=$(dirname $(find prefix -name tickscope.pc)) && mkdir plain && "
-        "$CC $CFLAGS project/program.c $(pkg-config --cflags --libs tickscope) -o plain/program && "
-        RECORD("prefix/bin/tickscope", "plain"));
+        "$CC $CFLAGS project/program.c $(pkg-config --cflags --libs tickscope) -o plain/program "
+        "&& " RECORD("prefix/bin/tickscope", "plain"));
     assert_prints("prefix/bin/tickscope dump run.tks", "sleep"); /* which --locks added */
     assert_prints("prefix/bin/tickscope demo", "control");
 }
@@ -87,9 +87,9 @@ TEST(the_source_archive_is_whole_and_can_be_a_subdirectory) {
     g_free(shell("test ! -e source/build && test -x source/cmake/install-packages && "
                  "for folder in bench cmake docs examples host recorder tests viewer; do "
                  "diff -r \"$SOURCE/$folder\" source/$folder; done"));
-    assert_reports_the_steps("git clone -q \"file://$PWD/source\" project/tickscope && "
-                             BUILD_PROJECT("within", "-DFOLDER=tickscope")
-                             RECORD(BUILT_TOOL, "within"));
+    assert_reports_the_steps(
+        "git clone -q \"file://$PWD/source\" project/tickscope && " BUILD_PROJECT(
+            "within", "-DFOLDER=tickscope") RECORD(BUILT_TOOL, "within"));
 }
 
 TEST(fetch_content_takes_a_git_url) {
@@ -111,8 +111,8 @@ TEST(the_man_page_is_clean_and_has_the_options) {
                   "--write-budgets FILE");
 }
 
-#define BASH_COMPLETES(words, before, word)                                               \
-    ". prefix/share/bash-completion/completions/tickscope; COMP_WORDS=(tickscope " words \
+#define BASH_COMPLETES(words, before, word)                                                   \
+    ". prefix/share/bash-completion/completions/tickscope; COMP_WORDS=(tickscope " words      \
     "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); set +e; _tickscope tickscope " word " " before \
     "; echo \"[${COMPREPLY[*]}]\""
 

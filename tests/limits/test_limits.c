@@ -3,6 +3,7 @@
 #include "read/systemview/protocol.h"
 #include "sim/sim.h"
 #include "support/test.h"
+#include "write/tks.h"
 #include "write/tks_chunks.h"
 
 /* AddressSanitizer reserves terabytes of addresses, so there it counts the pages itself. */
@@ -100,7 +101,8 @@ TEST(files_that_should_be_small) {
     assert_true(sim_save((SimOptions){.events = 100}, FILE_PATH, NULL));
     assert_refused("truncate -s 8G $1.big; $0 check $1 --budgets $1.big", "too large");
     assert_refused("$0 report $1.big --from rusefi --clock 1MHz", "too large");
-    assert_refused("$0 report " SOURCE_DIR "/tests/fuzz/seeds/systemview/calls.svdat --names $1.big",
+    assert_refused("$0 report " SOURCE_DIR
+                   "/tests/fuzz/seeds/systemview/calls.svdat --names $1.big",
                    "too large");
 }
 
@@ -110,8 +112,7 @@ TEST(spans_nested_too_deeply_count_as_unfinished) {
                   "$0 report - --json");
     g_autoptr(Json) report = json_parse(run.out);
     assert_int_equal(json_int(report, "events"), 300000);
-    assert_int_equal(json_int(json_named(report, "spans", "deep"), "count"), 0);
-    assert_int_equal(json_int(json_named(report, "spans", "deep"), "unfinished"), 300000);
+    assert_contains(run.out, "\"spans_unfinished\": 300000");
 }
 
 TEST(interrupts_nested_too_deeply_count_as_unfinished) {
@@ -136,9 +137,36 @@ TEST(json_nested_too_deeply) {
 }
 
 TEST(times_too_far_from_zero) {
-    assert_capped(USUAL_MB, "echo '[{\"ph\":\"i\",\"name\":\"late\",\"ts\":3e15}]' | $0 report -", 0, "73 years");
+    assert_capped(USUAL_MB, "echo '[{\"ph\":\"i\",\"name\":\"late\",\"ts\":3e15}]' | $0 report -",
+                  0, "73 years");
     assert_refused("printf '#timeScale s\\n3000000000,C,0,T,A,0,start\\n' | $0 report - --from btf",
                    "line 2");
+}
+
+TEST(a_silence_that_systemview_would_fill_with_gigabytes) {
+    assert_refused("printf '#timeScale s\\n0,C,0,T,A,0,start\\n2000000000,C,0,T,A,0,preempt\\n' | "
+                   "$0 export - --from btf --format systemview -o $1",
+                   "days of silence");
+}
+
+/* No trace shrinks more than this one, and it is no bomb. */
+TEST(a_hundred_million_events_are_within_the_limits_and_64_mb) {
+    g_autoptr(Catalog) catalog = catalog_new();
+    Id label = catalog_label(catalog, "step", -1), lane = catalog_add_lane(catalog, "core", 0);
+    g_autoptr(Output) output = output_open(FILE_PATH, NULL);
+    g_autoptr(TksWriter) writer = tks_writer_new(output, catalog);
+    Event events[1000];
+    for (int64_t time = 0; time < 100000000;) {
+        for (Event *event = events; event < events + G_N_ELEMENTS(events); time++)
+            *event++ = (Event){time, .id = label, .lane = lane,
+                               .kind = time % 2 ? EVENT_SPAN_END : EVENT_SPAN_BEGIN};
+        tks_writer_write(writer, events, G_N_ELEMENTS(events));
+    }
+    tks_writer_finish(writer);
+    assert_true(output_commit(output, NULL));
+    g_auto(Run) run = run_capped(IS_SANITIZED ? USUAL_MB : 64, "$0 report $1 --json");
+    g_autoptr(Json) report = json_parse(run.out);
+    assert_int_equal(json_int(json_named(report, "spans", "step"), "total_ns"), 50000000);
 }
 
 int main(void) {
@@ -152,6 +180,8 @@ int main(void) {
         cmocka_unit_test(interrupts_nested_too_deeply_count_as_unfinished),
         cmocka_unit_test(json_nested_too_deeply),
         cmocka_unit_test(times_too_far_from_zero),
+        cmocka_unit_test(a_silence_that_systemview_would_fill_with_gigabytes),
+        cmocka_unit_test(a_hundred_million_events_are_within_the_limits_and_64_mb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

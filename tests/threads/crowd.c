@@ -43,6 +43,7 @@ static void *doer(void *unused) {
         TKS_JOB_END(handed_over);
         sem_post(&done);
     }
+    sem_wait(&released);
     return unused;
 }
 
@@ -85,6 +86,7 @@ int main(int count, char **words) {
         usleep(1000 * pause_ms);
     }
     is_over = true;
+    sem_post(&released);
     pthread_join(doing, NULL);
     pthread_join(watching, NULL);
     tks_job_stats stats;
