@@ -9,4 +9,4 @@ foreach(name timeline traces safety html live)
     set_tests_properties(viewer_${name} PROPERTIES TIMEOUT 600 RESOURCE_LOCK browser
         ENVIRONMENT "TICKSCOPE_BUILD=${PROJECT_BINARY_DIR};G_SLICE=always-malloc")
 endforeach()
-add_dependencies(viewer_game tickscope-tool simulate firmware-demo)
+add_dependencies(viewer_game tickscope-tool tickscope-demo simulate firmware-demo)

@@ -41,7 +41,7 @@ test('the page follows, pauses, and ends with the figures of the whole file', as
         await untilMoreThan(page, (await eventsShown(page)) + 1000);
         assert.equal(await addressField(page, 'view'), paused);
         await page.click('#follow:text-is("Follow")');
-        assert.equal(await addressField(page, 'view', paused), null);
+        assert.equal(await addressField(page, 'view'), null);
 
         recorder.stdin.end();
         await once(recorder, 'close');

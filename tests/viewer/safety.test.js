@@ -1,10 +1,14 @@
 // The server answers its own page, and nothing else.
 import assert from 'node:assert/strict';
-import {readFileSync} from 'node:fs';
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {existsSync, readFileSync, writeFileSync} from 'node:fs';
 import {request} from 'node:http';
+import {createInterface} from 'node:readline';
 import {test} from 'node:test';
+import {setTimeout as sleep} from 'node:timers/promises';
 import {TOOL, startView} from './browser.js';
-import {run, simulated} from './support.js';
+import {folder, run, simulated} from './support.js';
 
 const trace = simulated();
 
@@ -102,6 +106,26 @@ test('outlives nonsense in questions', async () => {
                 `&keys=0,0,${high},13194139598848&family=job&search=${high}`;
             assert.ok([200, 400].includes(await statusOf(`${home}api/${question}?${query}`)));
         }
+    }
+});
+
+test('gives the browser an address that works once', async () => {
+    writeFileSync(
+        `${folder}/xdg-open`,
+        '#!/bin/sh\necho "$1" > "$0.part" && mv "$0.part" "$0.log"\n',
+        {mode: 0o755},
+    );
+    const env = {...process.env, PATH: `${folder}:${process.env.PATH}`, BROWSER: 'mock'};
+    const server = spawn(TOOL, ['view', trace], {env, stdio: ['ignore', 'pipe', 'ignore']});
+    try {
+        const [printed] = await once(createInterface(server.stdout), 'line');
+        while (!existsSync(`${folder}/xdg-open.log`)) await sleep(20);
+        const given = readFileSync(`${folder}/xdg-open.log`, 'utf8').trim();
+        assert.notEqual(given, printed);
+        assert.equal((await fetch(given)).url, printed);
+        assert.equal((await fetch(given)).status, 403);
+    } finally {
+        server.kill();
     }
 });
 

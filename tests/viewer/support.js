@@ -62,16 +62,22 @@ export async function withView(words, use) {
     }).finally(view.stop);
 }
 
-/** What the address says of the view, once it differs from `before`. */
-export async function addressField(page, name, before = null) {
-    const handle = await page.waitForFunction(
-        ([field, old]) => {
-            const value = new URLSearchParams(location.hash.slice(1)).get(field);
-            return value !== old && {value};
-        },
+/** What the address says of the view. Timers fire in order, so the page's own has written it. */
+export const addressField = (page, name) =>
+    page.evaluate(async field => {
+        await new Promise(resolve => setTimeout(resolve, 250));
+        return new URLSearchParams(location.hash.slice(1)).get(field);
+    }, name);
+
+/** Does something, and waits for it to change the field. */
+export async function changedField(page, name, act) {
+    const before = await addressField(page, name);
+    await act();
+    await page.waitForFunction(
+        ([field, old]) => new URLSearchParams(location.hash.slice(1)).get(field) !== old,
         [name, before],
     );
-    return (await handle.jsonValue()).value;
+    return addressField(page, name);
 }
 
 /** The rows of a table, each as its cells' texts by the keys of their columns. */

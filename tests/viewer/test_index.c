@@ -4,7 +4,7 @@
 #include "serve/family.h"
 #include "serve/picture.h"
 #include "sim/sim.h"
-#include "support/test.h"
+#include "support/script.h"
 
 enum {
     SEEDS = 12,
@@ -36,17 +36,20 @@ static SimOptions options_of(uint32_t seed) {
                         .is_unmarked = seed % 4 == 0};
 }
 
-static Indexed index_of(SimOptions options, size_t leaf_events) {
-    g_autofree char *name = g_strdup_printf("%u-%zu.tks", options.seed, leaf_events);
-    const char *path = scratch_path(name);
-    assert_true(sim_save(options, path, NULL));
-    Trace *trace = trace_open((const char *[]){path, NULL}, NULL, NULL);
+static Indexed index_trace(Trace *trace, size_t leaf_events) {
     Index *index = index_new(trace->catalog, NULL, leaf_events, NULL);
     const Event *events = NULL;
     for (size_t count; (count = trace_next(trace, &events));)
         index_feed(index, events, count);
     index_finish(index);
     return (Indexed){trace, index, {.trace = trace}, index_shown_keys(index)};
+}
+
+static Indexed index_of(SimOptions options, size_t leaf_events) {
+    g_autofree char *name = g_strdup_printf("%u-%zu.tks", options.seed, leaf_events);
+    const char *path = scratch_path(name);
+    assert_true(sim_save(options, path, NULL));
+    return index_trace(trace_open((const char *[]){path, NULL}, NULL, NULL), leaf_events);
 }
 
 static Block *picture_of(Indexed *indexed, int64_t from, int64_t to, int shift, size_t replays) {
@@ -151,11 +154,47 @@ TEST(steps_visit_each_real_job_and_span) {
     }
 }
 
+/* At time 10 i: allocates i + 1 bytes and begins a load, and frees and ends those of two steps ago.
+ */
+static void overlap_blocks_and_loads(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id lane = catalog_add_lane(catalog, "core", 0);
+    Id heap = catalog_add_object(catalog, OBJECT_HEAP, "heap", 0);
+    Id load = catalog_label(catalog, "load", -1);
+    for (int64_t i = 0; i < 1000; i++) {
+        Event *allocation = batch_add(batch, EVENT_ALLOC, 10 * i, lane, heap);
+        allocation->value = i + 1;
+        allocation->other = (Id)i + 1;
+        batch_add(batch, EVENT_ASYNC_BEGIN, 10 * i, lane, load)->value = i;
+        if (i >= 2) {
+            batch_add(batch, EVENT_FREE, 10 * i + 5, lane, heap)->value = i - 1;
+            batch_add(batch, EVENT_ASYNC_END, 10 * i + 5, lane, load)->value = i - 2;
+        }
+    }
+}
+
+TEST(heaps_and_asynchronous_spans_outlast_their_leaves) {
+    g_auto(Indexed) tiny = index_trace(script_trace(overlap_blocks_and_loads, NULL), TINY_LEAF);
+    g_array_sort(tiny.keys, track_key_compare);
+    for (int64_t i = 2; i < 990; i++) {
+        g_autoptr(Block) picture = picture_of(&tiny, 10 * i + 1, 10 * i + 2, SHIFT_EXACT, 0);
+        size_t count = 0;
+        const Piece *in_use = block_find(picture, track_key(TRACK_HEAP, 1, 0), &count);
+        assert_int_equal(count, 1);
+        assert_int_equal(in_use->last, (i - 1) + i + (i + 1));
+        for (uint32_t row = 0; row < 3; row++) {
+            const Piece *load = block_find(picture, track_key(TRACK_ASYNC, 1, row), &count);
+            assert_int_equal(count, 1);
+            assert_int_equal(load->end - load->begin, 25);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_window_is_that_part_of_the_whole),
         cmocka_unit_test(zooming_out_hides_no_long_piece_and_no_miss),
         cmocka_unit_test(steps_visit_each_real_job_and_span),
+        cmocka_unit_test(heaps_and_asynchronous_spans_outlast_their_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@ import {test} from 'node:test';
 import {settled} from './browser.js';
 import {
     addressField,
+    changedField,
     assertShows,
     assertStatisticsAre,
     openTab,
@@ -48,29 +49,20 @@ async function opensOnTheWorstMiss(page) {
 async function stepsThroughEveryMiss(page) {
     await page.keyboard.press('Escape');
     await page.keyboard.press('0');
-    let selection = await addressField(
-        page,
-        'selection',
-        await addressField(page, 'selection', ''),
-    );
     for (let seen = 0; seen < misses; seen++) {
-        await page.keyboard.press('m');
-        selection = await addressField(page, 'selection', selection);
+        await changedField(page, 'selection', () => page.keyboard.press('m'));
         assert.ok(parseTime(await selectionFact(page, 'response')) > 900e3);
     }
     await page.keyboard.press('m');
     await page.waitForSelector('text=There is no later miss.');
-    await page.keyboard.press('Shift+N');
-    await addressField(page, 'selection', selection);
+    await changedField(page, 'selection', () => page.keyboard.press('Shift+N'));
 }
 
 async function zoomsAndPans(page) {
     let view = await addressField(page, 'view');
     const moved = async act => {
         const before = view;
-        await act();
-        await page.waitForTimeout(300);
-        view = await addressField(page, 'view', before);
+        view = await changedField(page, 'view', act);
         return {
             ratio: lengthOf(view) / lengthOf(before),
             step: interval(view)[0] - interval(before)[0],
@@ -107,7 +99,6 @@ async function clickInACrowdFindsTheMiss(page) {
 async function rangeHasItsOwnFigures(page) {
     const {y} = await page.locator('#ruler').boundingBox();
     await drag(page, [500, y + 10], [900, y + 10]);
-    await page.waitForTimeout(300);
     const [from, to] = interval(await addressField(page, 'range')).map(
         time => time + report.start_ns,
     );
@@ -129,9 +120,9 @@ async function sortsAndGoesToAnOutlier(page) {
         `#statistics .charts :text("${longest.count.toLocaleString('en-US')} instances")`,
     );
     const histogram = page.locator('#statistics [aria-label=Histogram]');
-    const before = await addressField(page, 'selection', '');
-    await histogram.click({position: {x: (await histogram.boundingBox()).width - 4, y: 30}});
-    const [, begin, end] = interval(await addressField(page, 'selection', before));
+    const {width} = await histogram.boundingBox();
+    const click = () => histogram.click({position: {x: width - 4, y: 30}});
+    const [, begin, end] = interval(await changedField(page, 'selection', click));
     assert.deepEqual([begin + report.start_ns, end - begin], [longest.max_at_ns, longest.max_ns]);
     await openTab(page, 'selection');
     assert.match(await selectionFact(page, 'source'), new RegExp(`^${longest.file}:\\d+$`));
