@@ -52,6 +52,19 @@ TEST(an_inversion_names_the_mutex_the_holder_and_the_task_between) {
     assert_string_equal(json_text(json_item(json, "logs", 0), "text"), "packing");
 }
 
+TEST(the_logs_nearest_the_release_are_shown) {
+    g_autoptr(GString) steps = g_string_new(CALM "900 lock bus;");
+    for (int i = 0; i < 300; i++)
+        g_string_append_printf(steps, "%d log note%d;", 900 + i / 4, i);
+    g_autoptr(Json) json =
+        explained(g_string_append(steps, SECOND INVERTED)->str, "priority_inversion", "mutex bus");
+    Json *logs = json_member(json, "logs");
+    assert_string_equal(json_text(logs->u.array.values[logs->u.array.len - 1], "text"), "packing");
+    g_auto(Run) text = RUN_TOOL("explain", story_trace(steps->str));
+    assert_contains(text.out, "note299");
+    assert_null(strstr(text.out, "note200"));
+}
+
 TEST(one_window_is_enough_though_the_lock_was_taken_before_it) {
     assert_explained(
         "0 task high 3; 0 task mid 2; 0 task low 1; 0 deadline control 800; 0 cut; 990 run "
@@ -151,6 +164,7 @@ TEST(a_job_span_task_or_instance_can_be_named) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
+        cmocka_unit_test(the_logs_nearest_the_release_are_shown),
         cmocka_unit_test(one_window_is_enough_though_the_lock_was_taken_before_it),
         cmocka_unit_test(a_chain_of_holders_is_followed),
         cmocka_unit_test(deadlock_is_named),

@@ -36,6 +36,9 @@ static void take_note(Account *account, const Machine *machine, const Event *eve
     if (event->flags & EVENT_RESTATED || event->time < account_first_time(instance) ||
         account->notes->len >= (level ? 2U : 1U) * NOTE_LIMIT)
         return;
+    /* What came before the release leaves room for what follows it. */
+    if (event->time < instance->release && account->notes->len >= NOTE_LIMIT / 2)
+        g_array_remove_index(account->notes, 0);
     Note note = {event->time, machine_actor(machine, event), is_log ? event->id : 0, level,
                  text_of(machine->catalog, event)};
     g_array_append_val(account->notes, note);

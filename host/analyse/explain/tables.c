@@ -204,7 +204,8 @@ static void add_samples(const Story *story, Document *document) {
     table_sort(table, "count");
 }
 
-/* Warnings first, then what those in the account said, then what was said meanwhile. */
+/* Warnings first, then what those in the account said, then what was said meanwhile. Among
+ * equals the nearest is shown. */
 static int interest_of(const Story *story, const Note *note) {
     const GArray *rows = story->account->rows;
     bool is_involved = false;
@@ -214,6 +215,10 @@ static int interest_of(const Story *story, const Note *note) {
         return -1;
     bool is_during = note->time >= story->instance->release && note->time <= story->instance->end;
     return (int)note->level * 8 + is_involved * 4 + (note->label != 0) * 2 + is_during;
+}
+
+static int64_t distance_of(const Story *story, const Note *note) {
+    return MAX(MAX(story->instance->release - note->time, note->time - story->instance->end), 0);
 }
 
 static void add_notes(const Story *story, Document *document) {
@@ -239,9 +244,13 @@ static void add_notes(const Story *story, Document *document) {
         TABLE_ROW(all, cell_int(note->time), who, cell_text(note->text),
                   SOURCE_CELLS(&story->catalog->labels[note->label]));
         int ahead = 0;
-        for (guint other = 0; other < notes->len; other++)
-            ahead +=
-                interests[other] > interests[i] || (interests[other] == interests[i] && other < i);
+        for (guint other = 0; other < notes->len; other++) {
+            int64_t nearer =
+                distance_of(story, note) - distance_of(story, &g_array_index(notes, Note, other));
+            ahead += interests[other] != interests[i] ? interests[other] > interests[i]
+                     : nearer                         ? nearer > 0
+                                                      : other < i;
+        }
         if (interests[i] >= 0 && ahead < NOTES_SHOWN)
             TABLE_ROW(shown, cell_int(note->time - story->instance->release), who,
                       cell_toned(note->level ? TONE_WARNING : TONE_PLAIN, cell_text(note->text)),
