@@ -66,6 +66,30 @@ TEST(the_figures_are_exact) {
     assert_int_equal(json_int(json_item(report, "unmatched", 0), "first_at_ns"), 1);
 }
 
+static void imbalance(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id core = catalog_add_lane(catalog, "core 0", 0);
+    Id giver = catalog_add_context(catalog, CONTEXT_TASK, "giver", 1);
+    Id taker = catalog_add_context(catalog, CONTEXT_TASK, "taker", 2);
+    batch_add(batch, EVENT_SWITCH, 0, core, giver);
+    batch_add(batch, EVENT_SPAN_BEGIN, 1, core, catalog_label(catalog, "moves", -1));
+    batch_add(batch, EVENT_ISR_EXIT, 2, core, 0);
+    batch_add(batch, EVENT_SWITCH, 3, core, taker);
+    batch_add(batch, EVENT_SPAN_END, 4, core, 0);
+    batch_add(batch, EVENT_SPAN_BEGIN, 5, core, catalog_label(catalog, "later", -1));
+    batch_add(batch, EVENT_SPAN_END, 9, core, 0);
+}
+
+TEST(imbalance_is_located_and_spoils_nothing_after_it) {
+    g_autoptr(Trace) trace = script_trace(imbalance, NULL);
+    g_autoptr(Json) report = json_of_report(trace);
+    Json *exits = json_named(report, "unmatched", "interrupt exit with no entry");
+    assert_int_equal(json_int(exits, "first_at_ns"), 2);
+    Json *ends = json_named(report, "unmatched", "span end with no begin");
+    assert_int_equal(json_int(ends, "first_at_ns"), 4);
+    assert_int_equal(json_int(report, "spans_unfinished"), 1);
+    assert_int_equal(json_int(json_named(report, "spans", "later"), "total_ns"), 4);
+}
+
 TEST(text_fits_and_holds_no_control_character) {
     g_autoptr(Trace) trace = script_trace(two_tasks, NULL);
     g_autoptr(Document) document = report_trace(trace, NULL);
@@ -108,6 +132,7 @@ TEST(a_dump_is_filtered_and_always_shows_gaps) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_figures_are_exact),
+        cmocka_unit_test(imbalance_is_located_and_spoils_nothing_after_it),
         cmocka_unit_test(text_fits_and_holds_no_control_character),
         cmocka_unit_test(a_dump_is_filtered_and_always_shows_gaps),
     };

@@ -1,4 +1,4 @@
-add_library(fuzz-targets STATIC soundness.c targets.c native.c imported.c requests.c)
+add_library(fuzz-targets STATIC soundness.c targets.c native.c imported.c requests.c events.c)
 target_link_libraries(fuzz-targets PUBLIC test-support sim)
 # The GDB client talks to a file of replies: see requests.c.
 target_link_options(fuzz-targets INTERFACE -Wl,--wrap=system_connect,--wrap=system_write)

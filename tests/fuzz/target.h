@@ -17,7 +17,7 @@ typedef struct {
 
 extern const FuzzTarget tks_target, ram_target, elf_target, stream_target, flight_target,
     systemview_target, description_target, btf_target, chrome_target, rusefi_target,
-    rusefi_names_target, gdb_target, budgets_target, viewer_target;
+    rusefi_names_target, gdb_target, budgets_target, viewer_target, events_target;
 /* Null ends it. */
 extern const FuzzTarget *const fuzz_targets[];
 

@@ -3,9 +3,10 @@
 #include <glob.h>
 
 const FuzzTarget *const fuzz_targets[] = {
-    &tks_target,    &ram_target,         &stream_target, &flight_target,       &systemview_target,
-    &btf_target,    &chrome_target,      &rusefi_target, &gdb_target,          &budgets_target,
-    &viewer_target, &description_target, &elf_target,    &rusefi_names_target, NULL,
+    &tks_target,        &ram_target,          &stream_target, &flight_target,
+    &systemview_target, &btf_target,          &chrome_target, &rusefi_target,
+    &gdb_target,        &budgets_target,      &viewer_target, &description_target,
+    &elf_target,        &rusefi_names_target, &events_target, NULL,
 };
 
 void fuzz_run(const FuzzTarget *target, const void *bytes, size_t size) {
