@@ -59,7 +59,8 @@ set(always_optimised [[
 
 ]])
 set(source "${notice}${always_optimised}#include \"tickscope.h\"\n\n#ifdef TKS_FIRMWARE_\n")
-file(GLOB core "${RECORDER}/core/*.c" "${RECORDER}/cost/*.c" "${RECORDER}/timing/*.c")
+file(GLOB core "${RECORDER}/core/*.c" "${RECORDER}/cost/*.c" "${RECORDER}/timing/*.c"
+    "${RECORDER}/frames/*.c" "${RECORDER}/overlay/*.c")
 foreach(file IN LISTS core)
     expand("${file}")
     string(APPEND source "\n${text}")

@@ -13,7 +13,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 find_package(Threads REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS ports/linux/*.c cost/*.c timing/*.c)
+file(GLOB sources CONFIGURE_DEPENDS ports/linux/*.c cost/*.c frames/*.c overlay/*.c timing/*.c)
 add_library(tickscope STATIC ${sources})
 add_library(tickscope-shared SHARED ${sources})
 foreach(library tickscope tickscope-shared)

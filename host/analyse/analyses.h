@@ -17,6 +17,7 @@ extern const Analysis span_count_analysis;
 extern const Analysis profile_analysis;
 extern const Analysis instant_analysis;
 extern const Analysis counter_analysis;
+extern const Analysis sampled_count_analysis;
 extern const Analysis queue_analysis;
 extern const Analysis mutex_analysis;
 extern const Analysis wake_analysis;

@@ -18,6 +18,7 @@ static const Analysis *const analyses[] = {
     &data_age_analysis,
     &instant_analysis,
     &counter_analysis,
+    &sampled_count_analysis,
     &queue_analysis,
     &mutex_analysis,
     &wake_analysis,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "link/requests.h"
 #include "link/system.h"
+#include "read/late.h"
 
 enum {
     USUAL_BAUD = 115200,
@@ -21,6 +22,9 @@ typedef struct {
     int64_t host_us, target_ns;
 } Moment;
 
+/* Once there is an engine, events wait this long for its results. */
+#define LATE_HOLD_NS 2000000000
+
 struct Live {
     Address address;
     const LiveOptions *options;
@@ -28,6 +32,8 @@ struct Live {
     Catalog *catalog;
     Port *port; /* null while the link is down */
     Intake *intake;
+    Late *late;
+    bool has_ended;
     Requests requests;
     GByteArray *bytes;
     GError *absence; /* why the link is down */
@@ -90,6 +96,7 @@ Live *live_open(const char *address, const LiveOptions *options, Catalog *catalo
                       .elf = options->read->elf,
                       .writes = options->commands || format == INTAKE_SYSTEMVIEW};
     system_catch_interrupts();
+    live->late = late_new();
     live->intake = intake_new(format, catalog, options->read, error);
     return live->intake && requests_check(&live->requests, error) && open_port(live, error)
                ? g_steal_pointer(&live)
@@ -106,6 +113,7 @@ void live_free(Live *live) {
     g_clear_pointer(&live->port, close_port);
     g_clear_error(&live->absence);
     intake_free(live->intake);
+    late_free(live->late);
     g_byte_array_unref(live->bytes);
     g_free(live);
 }
@@ -218,7 +226,7 @@ static bool take_in(Live *live, GError **error) {
     return true;
 }
 
-const Batch *live_next(Live *live, GError **error) {
+static const Batch *next_as_recorded(Live *live, GError **error) {
     const Batch *batch = intake_next(live->intake, error);
     if (batch && batch->count == 0 && !live->is_ending)
         batch = take_in(live, error) ? intake_next(live->intake, error) : NULL;
@@ -229,4 +237,25 @@ const Batch *live_next(Live *live, GError **error) {
     if (batch && batch->count)
         count(live, batch);
     return batch && (batch->count || !live->is_ending) ? batch : NULL;
+}
+
+const Batch *live_next(Live *live, GError **error) {
+    const Batch *due = late_next(live->late, live->has_ended ? LATE_HOLD_NOTHING : LATE_HOLD_NS);
+    if (due->count || live->has_ended)
+        return due->count ? due : NULL;
+    g_autoptr(GError) failure = NULL;
+    const Batch *batch = next_as_recorded(live, &failure);
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    if (!live->catalog->has_late_events) {
+        if (batch)
+            late_pass(live->late, batch->events, batch->count);
+        return batch;
+    }
+    live->has_ended = !batch;
+    if (batch)
+        late_hold(live->late, batch->events, batch->count);
+    return due;
 }

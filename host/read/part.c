@@ -1,5 +1,6 @@
 #include "read/part.h"
 
+#include "read/late.h"
 enum {
     BATCHES_PER_TRIM = 64
 };
@@ -100,6 +101,8 @@ Source *part_open(const Part *part, bool is_among_others, Catalog *catalog,
         g_prefix_error(error, "%s: ", part_file(part));
         return NULL;
     }
+    if (!reader->seek)
+        reader = late_source(reader, catalog);
     PartSource *source = g_new(PartSource, 1);
     *source = (PartSource){
         .source = {.next = part_next, .seek = reader->seek ? part_seek : NULL, .close = part_close},

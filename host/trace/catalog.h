@@ -108,6 +108,7 @@ typedef struct {
     bool is_damaged;         /* part of the input could not be read */
     bool is_full;            /* a list reached CATALOG_LIMIT */
     bool low_priority_first; /* a smaller number is the more urgent priority */
+    bool has_late_events;    /* see read/late.h */
     int64_t probe_cost_ps;   /* of one span edge; 0 when not calibrated */
 
     struct CatalogIndex *index;

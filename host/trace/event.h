@@ -101,6 +101,9 @@ enum {
     EVENT_RESTATED = 2,
 };
 
+/* The argument of an EVENT_COUNTER whose value was counted over so many nanoseconds before it. */
+#define SAMPLED_OVER "over_ns"
+
 #define LEVEL_UNKNOWN (-1)
 /* Times stay within this of zero (73 years), so that differences and sums cannot overflow. */
 #define TIME_LIMIT (INT64_C(1) << 61)

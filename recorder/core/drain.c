@@ -58,7 +58,7 @@ static tks_drain_state tks_link;
 /* Apart from the state, because a frame that is half out is finished even after a new start. */
 static struct {
     uint32_t at, size;
-    tks_frame frame;
+    tks_link_frame frame;
 } tks_outgoing;
 
 /* A stuck clock is what most needs to reach the host, so time is made to pass regardless. */
@@ -87,7 +87,7 @@ TKS_PRIVATE_ __attribute__((noinline)) void tks_open_link(void) {
     tks_drain_describe();
 }
 
-TKS_PRIVATE_ uint8_t *tks_list_frame(tks_frame *frame) {
+TKS_PRIVATE_ uint8_t *tks_list_frame(tks_link_frame *frame) {
     bool sites = tks_link.owed ? !(tks_link.owed & TKS_OWES_NAMES) : tks_link.sites_are_next;
     uint8_t *end =
         sites ? tks_frame_sites(frame, &tks_link.lists) : tks_frame_names(frame, &tks_link.lists);
@@ -135,7 +135,7 @@ TKS_PRIVATE_ void tks_move_anchor(tks_anchor *anchor, const uint32_t *end) {
     anchor->at = at;
 }
 
-TKS_INLINE_ uint8_t *tks_core_frame(tks_frame *frame, tks_frame_kind kind, unsigned core,
+TKS_INLINE_ uint8_t *tks_core_frame(tks_link_frame *frame, tks_frame_kind kind, unsigned core,
                                     uint32_t lost) {
     tks_outlet *outlet = &tks_link.outlets[core];
     frame->header.kind = (uint8_t)kind;
@@ -146,7 +146,7 @@ TKS_INLINE_ uint8_t *tks_core_frame(tks_frame *frame, tks_frame_kind kind, unsig
     return tks_frame_number(tks_frame_number(tks_frame_body(frame), outlet->frames), lost);
 }
 
-TKS_INLINE_ uint8_t *tks_records_frame(tks_frame *frame, unsigned core,
+TKS_INLINE_ uint8_t *tks_records_frame(tks_link_frame *frame, unsigned core,
                                        const tks_block_view *view) {
     tks_outlet *outlet = &tks_link.outlets[core];
     tks_anchor *anchor = &outlet->anchor;
@@ -182,7 +182,7 @@ TKS_INLINE_ uint8_t *tks_records_frame(tks_frame *frame, unsigned core,
     return out;
 }
 
-TKS_INLINE_ uint8_t *tks_status_frame(tks_frame *frame, unsigned core, uint32_t lost,
+TKS_INLINE_ uint8_t *tks_status_frame(tks_link_frame *frame, unsigned core, uint32_t lost,
                                       bool stopped) {
     tks_outlet *outlet = &tks_link.outlets[core];
     uint8_t *out = tks_core_frame(frame, TKS_FRAME_STATUS, core, lost);
@@ -199,7 +199,7 @@ TKS_INLINE_ void tks_finish_block(tks_outlet *outlet, unsigned core) {
 }
 
 /* The end of the body of a core's next frame, or null if it has none yet. */
-TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stopped) {
+TKS_INLINE_ uint8_t *tks_next_of_core(tks_link_frame *frame, unsigned core, bool stopped) {
     tks_outlet *outlet = &tks_link.outlets[core];
     const volatile tks_image *image = &tks_stream_of(core)->image;
     /* Read first: these losses then lie after every record that has been sent. */
@@ -226,7 +226,7 @@ TKS_INLINE_ uint8_t *tks_next_of_core(tks_frame *frame, unsigned core, bool stop
     return has_news && may_flush ? tks_status_frame(frame, core, lost, stopped) : NULL;
 }
 
-TKS_INLINE_ uint8_t *tks_next_body(tks_frame *frame, bool stopped) {
+TKS_INLINE_ uint8_t *tks_next_body(tks_link_frame *frame, bool stopped) {
     /* Names go first. Otherwise records come between two list frames, so that a long list on a slow
      * link does not let the buffer fill. */
     if (tks_link.owed & TKS_OWES_NAMES ||
@@ -256,7 +256,7 @@ TKS_INLINE_ uint32_t tks_milestone(bool stopped) {
 }
 
 TKS_PRIVATE_ __attribute__((noinline)) bool tks_build_frame(bool stopped) {
-    tks_frame *frame = &tks_outgoing.frame;
+    tks_link_frame *frame = &tks_outgoing.frame;
     uint8_t *end = tks_next_body(frame, stopped);
     tks_publish();
     if (!end || tks_link.starts != tks_current.starts)

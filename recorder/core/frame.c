@@ -49,7 +49,7 @@ TKS_INLINE_ uint8_t *tks_code(uint8_t *out, const uint32_t **at, uint32_t *slot,
     return tks_code_miss(out, word, *slot, usual);
 }
 
-uint8_t *tks_frame_words(tks_frame *frame, uint8_t *out, const uint32_t **from,
+uint8_t *tks_frame_words(tks_link_frame *frame, uint8_t *out, const uint32_t **from,
                          const uint32_t *end) {
     static tks_guesses guesses __attribute__((aligned(8)));
     /* Volatile, or a compiler may call memset. */
@@ -83,7 +83,7 @@ uint8_t *tks_frame_words(tks_frame *frame, uint8_t *out, const uint32_t **from,
     return out;
 }
 
-uint32_t tks_frame_seal(tks_frame *frame, uint8_t *end) {
+uint32_t tks_frame_seal(tks_link_frame *frame, uint8_t *end) {
     while ((uintptr_t)end % 4)
         *end++ = TKS_CODE_END;
     uint32_t count = (uint32_t)(end - frame->bytes) / 4;

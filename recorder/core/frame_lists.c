@@ -30,7 +30,7 @@ TKS_PRIVATE_ uint8_t *tks_frame_entry(uint8_t *out, uint32_t a, uint32_t b, uint
     return tks_frame_number(tks_frame_number(tks_frame_number(out + 1, a), b), c);
 }
 
-TKS_PRIVATE_ uint8_t *tks_frame_target(tks_frame *frame, tks_frame_kind kind, bool is_first) {
+TKS_PRIVATE_ uint8_t *tks_frame_target(tks_link_frame *frame, tks_frame_kind kind, bool is_first) {
     const tks_image *image = &tks_stream_of(0)->image;
     uint32_t fields[TKS_TARGET_FIELDS];
     fields[TKS_TARGET_VERSION] = TKS_FORMAT_VERSION;
@@ -67,7 +67,7 @@ TKS_INLINE_ uint8_t *tks_frame_name(uint8_t *out, const volatile tks_name_entry 
     return entry->state == TKS_NAME_LIVE && entry->identity == identity ? end : out;
 }
 
-uint8_t *tks_frame_names(tks_frame *frame, tks_lists *lists) {
+uint8_t *tks_frame_names(tks_link_frame *frame, tks_lists *lists) {
     uint8_t *out =
         tks_frame_target(frame, TKS_FRAME_NAMES, lists->name_core == 0 && lists->name_offset == 0);
     for (; lists->name_core < TKS_CORES; lists->name_core++, lists->name_offset = 0) {
@@ -84,7 +84,7 @@ uint8_t *tks_frame_names(tks_frame *frame, tks_lists *lists) {
     return out;
 }
 
-uint8_t *tks_frame_sites(tks_frame *frame, tks_lists *lists) {
+uint8_t *tks_frame_sites(tks_link_frame *frame, tks_lists *lists) {
     uint8_t *out = tks_frame_target(frame, TKS_FRAME_SITES, lists->site == 0);
     const tks_site_entry *first = tks_first_site + lists->site;
     for (const tks_site_entry *site = first; TKS_NAMES_IN_FLASH && tks_is_site(site);

@@ -44,6 +44,19 @@ TKS_INLINE_ tks_job_count tks_instances_seen(const tks_job_state *state) {
     return TKS_GET(state->has_releases) ? TKS_GET(state->released) : TKS_GET(state->begun);
 }
 
+TKS_INLINE_ void tks_start_instance(tks_job_state *state, tks_job_count instance,
+                                    tks_job_time release) {
+    TKS_SET(state->release, release);
+    tks_job_fence();
+    TKS_SET(state->begun, instance + 1);
+}
+
+TKS_INLINE_ uint32_t *tks_put_long(uint32_t *at, uint64_t value) {
+    at[0] = (uint32_t)value;
+    at[1] = (uint32_t)(value >> 32);
+    return at + 2;
+}
+
 /* job_list.c */
 extern tks_job *tks_first_job;
 extern uint32_t tks_job_hz;

@@ -43,13 +43,6 @@ void tks_release_job_(tks_job *job, uint32_t site) {
     tks_put_mark(site, (uint32_t)instance + 1);
 }
 
-TKS_INLINE_ void tks_start_instance(tks_job_state *state, tks_job_count instance,
-                                    tks_job_time release) {
-    TKS_SET(state->release, release);
-    tks_job_fence();
-    TKS_SET(state->begun, instance + 1);
-}
-
 /* A flag or a binary semaphore merges the releases that come during an overrun, where a queue
  * keeps them. The difference shows when the job rests although some are waiting. */
 TKS_INLINE_ bool tks_has_rested(const tks_job_state *state, tks_job_time newest,

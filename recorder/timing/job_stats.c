@@ -27,12 +27,6 @@ void tks_read_job_(const tks_job *job, tks_job_stats *stats) {
     stats->bucket_ns = tks_job_ns((tks_job_time)1 << TKS_GET(state->bucket_shift));
 }
 
-TKS_INLINE_ uint32_t *tks_put_long(uint32_t *at, uint64_t value) {
-    at[0] = (uint32_t)value;
-    at[1] = (uint32_t)(value >> 32);
-    return at + 2;
-}
-
 /* The words are static, since a task's stack may be small. If they are in use, the next summary
  * makes up for this one. */
 void tks_record_job_summary(const tks_job *job) {

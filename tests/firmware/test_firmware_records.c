@@ -72,7 +72,7 @@ TEST(flows_async_spans_and_frames) {
     TKS_FRAME();
     assert_listing("async_begin dma 4\nflow packet 9\nflow packet step 9\nflow packet end 9\n"
                    "async_end dma 4\njob_release frame\njob_begin frame\n"
-                   "job_end frame\njob_release frame\njob_begin frame\n");
+                   "job_end frame 1\njob_release frame 2\njob_begin frame 2\n");
 }
 
 /* The C library's printf is the truth. */

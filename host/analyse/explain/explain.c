@@ -46,7 +46,7 @@ static Claim claim_of(const Candidate *candidate, const Instance *instance) {
         return (Claim){RANK_NEAR_DEADLINE, response / (double)contract->deadline};
     switch (candidate->kind) {
     case TOPIC_FRAME:
-        return (Claim){response > HITCH_FACTOR * usual ? RANK_HITCH : RANK_FRAME, response};
+        return (Claim){response > TKS_HITCH_FACTOR * usual ? RANK_HITCH : RANK_FRAME, response};
     case TOPIC_SPAN: /* the longest would always be main() */
         return (Claim){RANK_SPAN, response - usual + response * 0x1p-40};
     case TOPIC_INTERRUPT:

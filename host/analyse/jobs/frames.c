@@ -9,6 +9,7 @@ static const Column columns[] = {
     {"name", "frames", CELL_TEXT}, {"count", "count", CELL_COUNT}, {"total_ns", NULL, CELL_TIME},
     {"fps", "per second", CELL_REAL}, {"low_fps", "1% low", CELL_REAL},
     {"lowest_fps", "0.1% low", CELL_REAL}, SPREAD_COLUMNS, {"hitches", "hitches", CELL_COUNT},
+    {"budget_ns", NULL, CELL_TIME}, {"misses", "over budget", CELL_COUNT},
     {"max_at_ns", "max at", CELL_MOMENT}, {"cut_by_gaps", NULL, CELL_COUNT}, {0}};
 /* clang-format on */
 
@@ -18,14 +19,17 @@ static Cell rate_of(double mean_ns) {
 
 static void add_row(Table *table, const char *name, const JobTally *tally) {
     const Histogram *times = &tally->responses.histogram;
+    int64_t budget = tally->last.contract.deadline;
     int64_t hitches = histogram_count_above(
-        times, MIN(histogram_percentile(times, 0.5), TIME_LIMIT) * HITCH_FACTOR);
-    TABLE_ROW(table, cell_text(name), cell_int(times->count), cell_int(times->sum),
-              rate_of(histogram_mean_of_top(times, 1)), rate_of(histogram_mean_of_top(times, 0.01)),
-              rate_of(histogram_mean_of_top(times, 0.001)), SPREAD_CELLS(times),
-              cell_toned(hitches ? TONE_WARNING : TONE_PLAIN, cell_int(hitches)),
-              cell_if(times->count, cell_int(tally->responses.longest_at)),
-              cell_int(tally->cut_by_gaps));
+        times, MIN(histogram_percentile(times, 0.5), TIME_LIMIT) * TKS_HITCH_FACTOR);
+    TABLE_ROW(
+        table, cell_text(name), cell_int(times->count), cell_int(times->sum),
+        rate_of(histogram_mean_of_top(times, 1)), rate_of(histogram_mean_of_top(times, 0.01)),
+        rate_of(histogram_mean_of_top(times, 0.001)), SPREAD_CELLS(times),
+        cell_toned(hitches ? TONE_WARNING : TONE_PLAIN, cell_int(hitches)),
+        cell_if(budget, cell_int(budget)),
+        cell_if(budget, cell_toned(tally->misses ? TONE_BAD : TONE_PLAIN, cell_int(tally->misses))),
+        cell_if(times->count, cell_int(tally->responses.longest_at)), cell_int(tally->cut_by_gaps));
 }
 
 void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document) {

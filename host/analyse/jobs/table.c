@@ -1,5 +1,6 @@
 /* The report's figures for jobs. */
 #include "analyse/analyses.h"
+#include "analyse/jobs/limits.h"
 #include "analyse/jobs/tally.h"
 #include "base/per_id.h"
 #include "base/units.h"
@@ -8,6 +9,7 @@ typedef struct {
     JobTracker *tracker;
     GArray *tallies;
     const Budgets *budgets;
+    FrameLimits *limits;
 } Jobs;
 
 /* clang-format off */
@@ -39,9 +41,9 @@ static const Column columns[] = {
     {"cut_by_gaps", NULL, CELL_COUNT}, {"unfinished", NULL, CELL_COUNT}, {0}};
 /* clang-format on */
 
-static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
-                          const Instance *instance) {
+static void take_instance(void *data, const Machine *machine, const Instance *instance) {
     job_tally_add(((Jobs *)data)->tallies, instance);
+    frame_limits_add(((Jobs *)data)->limits, machine, instance);
 }
 
 static void *start(Machine *machine, const ReportOptions *options) {
@@ -49,7 +51,7 @@ static void *start(Machine *machine, const ReportOptions *options) {
     *jobs =
         (Jobs){options->tracker ? job_tracker_share(options->tracker, take_instance, jobs)
                                 : job_tracker_start(machine, options->budgets, take_instance, jobs),
-               durations_per_id(sizeof(JobTally)), options->budgets};
+               durations_per_id(sizeof(JobTally)), options->budgets, frame_limits_start(machine)};
     return jobs;
 }
 
@@ -133,12 +135,14 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                            units_count(misses).text, misses == 1 ? " was" : "s were",
                            misses == 1 ? "" : " of the worst");
     frames_tabulate(jobs->tallies, catalog, document);
+    frame_limits_tabulate(jobs->limits, catalog, document);
 }
 
 static void free_jobs(void *data) {
     Jobs *jobs = data;
     job_tracker_free(jobs->tracker);
     g_array_unref(jobs->tallies);
+    frame_limits_free(jobs->limits);
     g_free(jobs);
 }
 

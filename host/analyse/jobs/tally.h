@@ -5,6 +5,8 @@
 #include "analyse/figures.h"
 #include "analyse/jobs/tracker.h"
 
+#include <tickscope/format.h>
+
 /* Of values that may be negative. Zeroed, it is empty. */
 typedef struct {
     int64_t count, sum, min, max;
@@ -36,9 +38,6 @@ typedef struct {
 
 /* The tallies are a durations_per_id() array of JobTally, indexed by series. */
 JobTally *job_tally_add(GArray *tallies, const Instance *instance);
-
-/* A frame that takes more than this many times the median is a hitch. */
-#define HITCH_FACTOR 2
 
 /* frames.c */
 void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document);

@@ -5,8 +5,12 @@
 #include "base/error.h"
 #include "link/record/segment.h"
 #include "read/arena/chain.h"
+#include "read/late.h"
 
 #include <signal.h>
+
+/* Engines answer at their own pace, so their spans wait this long to be put in order. */
+#define LATE_WAIT_NS 500000000
 
 typedef struct {
     Chain chain;
@@ -35,6 +39,9 @@ struct Collector {
     IdMap living_lanes;
     GHashTable *processes;
     GPtrArray *queue;
+    Late *late;
+    TksStream *late_out;
+    int64_t late_written_until;
     Batch batch;
     CollectorCounts counts;
 };
@@ -50,6 +57,7 @@ Collector *collector_new(CollectorOptions options, Roster *roster, TksWriter *wr
     collector.followers = g_new0(Follower *, collector.segment.plan.slots);
     collector.processes = processes_new();
     collector.queue = g_ptr_array_new();
+    collector.late = late_new();
     return g_memdup2(&collector, sizeof collector);
 }
 
@@ -62,6 +70,7 @@ void collector_free(Collector *collector) {
     id_map_clear(&collector->living_lanes);
     g_hash_table_unref(collector->processes);
     g_ptr_array_unref(collector->queue);
+    late_free(collector->late);
     batch_clear(&collector->batch);
     segment_close(&collector->segment);
     g_free(collector);
@@ -78,6 +87,21 @@ const CollectorCounts *collector_counts(const Collector *collector) {
 static void write_batch(Collector *collector, TksStream *out) {
     tks_stream_write(out, collector->batch.events, collector->batch.count);
     batch_empty(&collector->batch);
+}
+
+/* One that is later still begins a new stream. */
+static void write_late_events(Collector *collector, int64_t until) {
+    Batch *batch = &collector->batch;
+    late_release(collector->late, until, batch);
+    if (!batch->count)
+        return;
+    if (collector->late_out && batch->events[0].time < collector->late_written_until)
+        tks_stream_close(g_steal_pointer(&collector->late_out));
+    if (!collector->late_out)
+        collector->late_out = tks_stream_new(collector->writer);
+    collector->late_written_until = batch->events[batch->count - 1].time;
+    collector->counts.events += (int64_t)batch->count;
+    write_batch(collector, collector->late_out);
 }
 
 static void write_losses(Collector *collector, TksStream *out) {
@@ -244,10 +268,13 @@ Moment collector_poll(Collector *collector) {
     for (Feed *feed; queue->len && (feed = queue->pdata[0])->chain.next_time <= now.time;) {
         stream_run_ahead(feed->chain.stream, MIN(chain_queue_second_time(queue), now.time),
                          &collector->batch);
+        if (collector->roster->catalog->has_late_events)
+            late_take(collector->late, &collector->batch);
         collector->counts.events += (int64_t)collector->batch.count;
         write_batch(collector, feed->out);
         chain_queue_advance(queue, refill(collector, feed));
     }
+    write_late_events(collector, now.time - LATE_WAIT_NS);
     return now;
 }
 
@@ -273,6 +300,7 @@ void collector_finish(Collector *collector) {
     for (uint32_t i = 0; i < collector->slots_used; i++)
         if (collector->followers[i])
             retire(collector, i);
+    write_late_events(collector, TIME_LIMIT);
     arena_add_notes(tks_plan_header(&collector->segment.plan), collector->roster->catalog,
                     timeline_now(&collector->timeline).time, &collector->batch);
     write_losses(collector, tks_stream_new(collector->writer));

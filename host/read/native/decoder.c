@@ -31,6 +31,8 @@ Decoder *decoder_new(Catalog *catalog, unsigned id_bits) {
     decoder->streams = g_ptr_array_new_with_free_func(stream_free);
     decoder->pieces = g_hash_table_new_full(NULL, NULL, NULL, free_array);
     decoder->open_frames = g_hash_table_new(NULL, NULL);
+    decoder->engines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    decoder->variants = g_array_new(false, true, sizeof(Variant));
     decoder->notes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     decoder->args = g_byte_array_new();
     return decoder;
@@ -46,6 +48,8 @@ void decoder_free(Decoder *decoder) {
     g_ptr_array_unref(decoder->streams);
     g_hash_table_unref(decoder->pieces);
     g_hash_table_unref(decoder->open_frames);
+    g_hash_table_unref(decoder->engines);
+    g_array_unref(decoder->variants);
     g_hash_table_unref(decoder->notes);
     sysview_guest_free(decoder->guest);
     symbols_free(decoder->firmware);

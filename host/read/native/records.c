@@ -27,17 +27,6 @@ static void add_counter(Stream *stream, Id label, Arg value, Batch *batch) {
             value.type == ARG_TEXT ? 0 : value.value;
 }
 
-/* A frame is a job, which a boundary ends and begins. */
-static void add_frame(Stream *stream, Id label, Batch *batch) {
-    Decoder *decoder = stream->decoder;
-    Id job = catalog_job(decoder->catalog, label);
-    decoder->catalog->jobs[job].is_frame = true;
-    if (!g_hash_table_add(decoder->open_frames, GUINT_TO_POINTER(job)))
-        stream_add(stream, EVENT_JOB_END, job, batch)->flags = EVENT_DERIVED;
-    stream_add(stream, EVENT_JOB_RELEASE, job, batch)->flags = EVENT_DERIVED;
-    stream_add(stream, EVENT_JOB_BEGIN, job, batch);
-}
-
 static void add_with_args(Stream *stream, EventKind kind, uint32_t detail, Id label,
                           const uint8_t *args, Batch *batch) {
     Event *event = stream_add(stream, kind, label, batch);
@@ -103,7 +92,11 @@ static void decode_site(Stream *stream, const Site *site, Payload *payload, Batc
         stream_add(stream, EVENT_JOB_PAUSE, catalog_job(decoder->catalog, label), batch);
         break;
     case TKS_KIND_FRAME:
-        add_frame(stream, label, batch);
+    case TKS_KIND_FRAME_BEGIN:
+    case TKS_KIND_FRAME_END:
+    case TKS_KIND_ZONE:
+    case TKS_KIND_ENGINE_SPAN:
+        decode_frame_site(stream, kind, label, payload, batch);
         break;
     default: /* from a later version */
         stream_add(stream, EVENT_META, label, batch);
@@ -196,6 +189,11 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
         break;
     case TKS_KIND_JOB_SUMMARY:
         decode_job_summary(stream, payload, batch);
+        break;
+    case TKS_KIND_ENGINE:
+    case TKS_KIND_ENGINE_ANCHOR:
+    case TKS_KIND_COUNTER_SAMPLE:
+        decode_frame_kind(stream, kind, payload, batch);
         break;
     case TKS_KIND_CATEGORY:
         decode_category(stream, payload, batch);

@@ -20,7 +20,8 @@ bool decoder_knows_site(const Decoder *decoder, uint32_t id) {
 bool decoder_has_spans_in(const Decoder *decoder, const char *category) {
     for (guint i = 0; i < decoder->sites->len; i++) {
         const Site *site = &g_array_index(decoder->sites, Site, i);
-        if ((site->kind & ~(uint32_t)TKS_NAMED_AT_RUN_TIME) == TKS_KIND_BEGIN &&
+        uint32_t kind = site->kind & ~(uint32_t)TKS_NAMED_AT_RUN_TIME;
+        if ((kind == TKS_KIND_BEGIN || kind == TKS_KIND_ZONE) &&
             strcmp(decoder->catalog->labels[site->label].category, category) == 0)
             return true;
     }

@@ -57,6 +57,13 @@ typedef struct {
     Description offered, first;
 } Identity;
 
+/* What a site's label last became, given a colour and an engine. */
+typedef struct {
+    Id label;
+    uint32_t colour;
+    const char *engine;
+} Variant;
+
 struct Decoder {
     Catalog *catalog;
     unsigned id_bits;
@@ -67,6 +74,8 @@ struct Decoder {
     GPtrArray *streams;
     GHashTable *pieces;      /* by ticket, a GArray of the words so far */
     GHashTable *open_frames; /* set of jobs */
+    GHashTable *engines;     /* by handle */
+    GArray *variants;        /* Variant, by label */
     GByteArray *args;
     GHashTable *notes;          /* Description, by handle */
     struct SysviewGuest *guest; /* null until SystemView's API is met */
@@ -168,6 +177,10 @@ bool decode_profile_kind(Stream *stream, tks_kind kind, Payload *payload,
 /* Call for the record after a TKS_KIND_CALIBRATION. True if it is that one's end, and no event. */
 bool ends_calibration(Stream *stream, uint32_t id, Batch *batch);
 Id decoder_function_label(Decoder *decoder, const SiteInfo *site);
+
+/* frames.c */
+void decode_frame_site(Stream *stream, uint32_t kind, Id label, Payload *payload, Batch *batch);
+void decode_frame_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch);
 
 /* notes.c */
 void decoder_note(Decoder *decoder, uint64_t handle, Description what);

@@ -1,4 +1,4 @@
-/* What application code records: spans, instants, counters, logs, flows and frames.
+/* What application code records: spans, instants, counters, logs and flows.
  *
  * A name is a string literal. A value is an integer of up to 64 bits, a float, a double, a pointer,
  * or a `char *`, whose text is copied. A call takes up to ten. */
@@ -59,9 +59,6 @@
 #define TKS_FLOW_BEGIN(name, id) TKS_SITE_(TKS_KIND_FLOW_BEGIN, name, (uintptr_t)(id))
 #define TKS_FLOW_STEP(name, id) TKS_SITE_(TKS_KIND_FLOW_STEP, name, (uintptr_t)(id))
 #define TKS_FLOW_END(name, id) TKS_SITE_(TKS_KIND_FLOW_END, name, (uintptr_t)(id))
-
-/* The boundary between two frames. */
-#define TKS_FRAME() TKS_SITE_(TKS_KIND_FRAME, "frame")
 
 /* Checked like printf and formatted on the host. */
 #define TKS_LOG(...) TKS_LOG_(TKS_KIND_LOG_INFO, __VA_ARGS__)

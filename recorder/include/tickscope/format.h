@@ -59,7 +59,7 @@ typedef enum {
     TKS_KIND_FLOW_BEGIN = 12,
     TKS_KIND_FLOW_STEP = 13,
     TKS_KIND_FLOW_END = 14,
-    TKS_KIND_FRAME = 15, /* the name is that of the frame set */
+    TKS_KIND_FRAME = 15, /* as TKS_KIND_JOB_END; the next frame of the set begins */
 
     /* Identities. */
     TKS_KIND_CREATE = 16, /* u32 TKS_IDENTITY, handle, i32 detail, text name */
@@ -129,12 +129,38 @@ typedef enum {
      * written. */
     TKS_KIND_FUNCTION = 94,
 
+    /* Frames and engines. The first four are kinds of site. */
+    TKS_KIND_FRAME_BEGIN = 100, /* as for a job */
+    TKS_KIND_FRAME_END = 101,
+    TKS_KIND_ZONE = 102, /* u32 colour; a span, which TKS_KIND_END closes */
+    /* u32 engine, u32 anchor, u32 colour, u32 flow or 0, u32 depth * 2 + 1 if it began after the
+     * last outermost span ended, i64 ns from its begin to the anchor, u64 ns that it took, and
+     * perhaps a u64 for each tks_pipeline_statistic. */
+    TKS_KIND_ENGINE_SPAN = 103,
+    TKS_KIND_ENGINE = 104,         /* u32 engine, u32 spans dropped since the last, text name */
+    TKS_KIND_ENGINE_ANCHOR = 105,  /* u32 engine, u32 number */
+    TKS_KIND_COUNTER_SAMPLE = 106, /* u64 count, u64 ns over which it was counted, text name */
+
     /* A thread's own waits. */
     TKS_KIND_AWAIT = 80,  /* handle condition variable */
     TKS_KIND_DELAY = 81,  /* it goes to sleep */
     TKS_KIND_RESUME = 82, /* i64 nanoseconds since its sleep was due to end, or 0 after a wait */
     TKS_KIND_CONTEND = 83 /* handle mutex, which another holds */
 } tks_kind;
+
+/* What went through a graphics pipeline. */
+typedef enum {
+    TKS_VERTICES,
+    TKS_PRIMITIVES,
+    TKS_VERTEX_SHADERS,
+    TKS_PRIMITIVES_DRAWN, /* that clipping let through */
+    TKS_FRAGMENT_SHADERS,
+    TKS_COMPUTE_SHADERS,
+    TKS_PIPELINE_STATISTICS
+} tks_pipeline_statistic;
+
+/* A frame that takes more than this many times the median is a hitch. */
+#define TKS_HITCH_FACTOR 2
 
 /* Blocks that a ring passes over, by the numbers that they were given when they were opened. */
 typedef struct {
