@@ -5,7 +5,7 @@ MAKEFLAGS += --no-print-directory
 install_packages = @cmake/install-packages $(1)
 build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS) $(3)
 
-.PHONY: all demo demo-firmware test fuzz bench package clean
+.PHONY: all demo demo-firmware demo-frames demo-display test fuzz bench package clean
 
 all:
 	@$(call build,build)
@@ -19,6 +19,17 @@ demo-firmware:
 	$(call install_packages,build firmware)
 	@$(call build,build,-DTICKSCOPE_DEMO_SECONDS=$(RUN_SECONDS),--target demo-firmware)
 
+demo-frames:
+	$(call install_packages,build graphics)
+	@$(call build,build,,--target tickscope-tool frames-opengl frames-vulkan)
+	build/tickscope record -o build/frames.tks -- build/examples/frames-opengl \
+		$(if $(DISPLAY)$(WAYLAND_DISPLAY),,--headless --picture build/frames.ppm)
+	build/tickscope explain build/frames.tks
+
+demo-display:
+	$(call install_packages,build firmware)
+	@$(call build,build,,--target demo-display)
+
 # The browser tests and the viewer's checks. The product needs no Node.js.
 node_modules: package-lock.json
 	@command -v npm >/dev/null || cmake/install-packages node
@@ -26,7 +37,7 @@ node_modules: package-lock.json
 	@touch $@
 
 test: node_modules
-	$(call install_packages,build firmware test package browser)
+	$(call install_packages,build firmware graphics test package browser)
 	@$(call build,build/sanitize,-DTICKSCOPE_TESTS=ON -DTICKSCOPE_SANITIZE=ON -DTICKSCOPE_WERROR=ON)
 	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure
 
