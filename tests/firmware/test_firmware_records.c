@@ -62,17 +62,14 @@ TEST(names_made_at_run_time) {
     assert_listing("begin first\ncounter First 7\nend\n");
 }
 
-TEST(flows_async_spans_and_frames) {
+TEST(flows_and_async_spans) {
     TKS_ASYNC_BEGIN("dma", 4);
     TKS_FLOW_BEGIN("packet", 9);
     TKS_FLOW_STEP("packet", 9);
     TKS_FLOW_END("packet", 9);
     TKS_ASYNC_END("dma", 4);
-    TKS_FRAME();
-    TKS_FRAME();
     assert_listing("async_begin dma 4\nflow packet 9\nflow packet step 9\nflow packet end 9\n"
-                   "async_end dma 4\njob_release frame\njob_begin frame\n"
-                   "job_end frame 1\njob_release frame 2\njob_begin frame 2\n");
+                   "async_end dma 4\n");
 }
 
 /* The C library's printf is the truth. */
@@ -263,7 +260,7 @@ int main(void) {
         STARTED(spans_instants_and_counters),
         STARTED(a_site_knows_its_place),
         STARTED(names_made_at_run_time),
-        STARTED(flows_async_spans_and_frames),
+        STARTED(flows_and_async_spans),
         STARTED(logs_read_as_printf_would_write_them),
         STARTED(text_is_cut_at_its_limit),
         STARTED(scheduling),

@@ -1,0 +1,1 @@
+tickscope_bench(frames LIBRARIES tickscope)

@@ -1,0 +1,15 @@
+tickscope_mock_test(frame_history)
+tickscope_mock_test(engines)
+tickscope_mock_test(overlay DEFINES TKS_COUNTERS=8)
+tickscope_test(display DEPENDS firmware-display)
+
+# What Mesa keeps until the end is not ours to free.
+set(with_mesa "G_SLICE=always-malloc;ASAN_OPTIONS=detect_leaks=0;LIBGL_ALWAYS_SOFTWARE=1")
+if(TARGET frames-opengl AND TARGET frames-vulkan)
+    tickscope_test(opengl LIBRARIES headless)
+    tickscope_test(gpu_examples LIBRARIES test-decoded DEPENDS frames-opengl frames-vulkan)
+    set_tests_properties(opengl gpu_examples PROPERTIES ENVIRONMENT "${with_mesa}")
+else()
+    add_test(NAME gpu_examples COMMAND ${CMAKE_COMMAND} -E echo "skipped: no OpenGL or Vulkan")
+    set_tests_properties(gpu_examples PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()
