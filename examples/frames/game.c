@@ -18,7 +18,7 @@
 /* The planted fault: every so many frames, terrain is made in the middle of a frame. */
 #define HITCH_EVERY 100
 #define HITCH_AT 60
-#define TERRAIN_NS 36000000
+#define TERRAIN_NS 19000000
 
 #define VOICES 48
 #define AUDIO_SAMPLES 800
@@ -78,7 +78,7 @@ static void start_measuring(Game *game) {
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
         tks_counter_add(&sources[i]);
 
-    tks_frame_budget(TKS_MS(1000.0 / 30));
+    tks_frame_budget(TKS_MS(18)); /* 60 Hz, and room for jitter */
     tks_history_start(history, sizeof history,
                       &(tks_history_config){FRAMES_KEPT, SPANS, SAMPLES, ROWS, NULL});
     tks_sample_counters_every(TKS_MS(1));
@@ -140,7 +140,7 @@ static void load_terrain(Game *game) {
 void game_update(Game *game, unsigned frame) {
     TKS_ZONE("update", 0x9FB2CF);
     sem_post(&audio_due);
-    game->world.seconds = (float)frame / 30;
+    game->world.seconds = (float)frame / 60;
     game->world.aspect = (float)WIDTH / HEIGHT;
     make_waves(&game->world);
     if (frame % HITCH_EVERY == HITCH_AT)

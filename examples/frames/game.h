@@ -5,7 +5,7 @@
 #include <tickscope.h>
 
 #define WIDTH 1280
-#define HEIGHT 720
+#define HEIGHT 544
 #define HEADLESS_FRAMES 120
 /* A driver builds shaders when they are first drawn with. That is loading, and not a frame. */
 #define WARM_UP_FRAMES 3

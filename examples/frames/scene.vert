@@ -26,7 +26,7 @@ vec4 project(vec3 at) {
     at.xz = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * at.xz;
     at.yz = mat2(0.88, -0.475, 0.475, 0.88) * at.yz;
     float depth = at.z + 34.0;
-    return vec4(2.0 * at.x / clock.y + 0.48 * depth, UP * (2.0 * at.y - 0.25 * depth), depth - 8.0, depth);
+    return vec4(2.3 * at.x / clock.y + 0.56 * depth, UP * (2.3 * at.y - 0.02 * depth), depth - 8.0, depth);
 }
 
 void sky() {

@@ -115,6 +115,6 @@ void tks_overlay_paint(const tks_overlay *overlay, const tks_canvas *canvas) {
         else if (shape->y2 > canvas->top && shape->y < canvas->top + canvas->height)
             for (int at = 0; at < shape->length; at++)
                 tks_paint_glyph(&ink, tks_glyph(shape->text[at]),
-                                shape->x + at * TKS_CELL_WIDTH * scale, shape->y, scale);
+                                shape->x + at * TKS_GLYPH_PITCH * scale, shape->y, scale);
     }
 }

@@ -209,7 +209,7 @@ static TKS_UNTRACED_ void tks_sketch_stages(tks_sketch *sketch, uint32_t *left) 
         tks_graph(sketch, &busy, TKS_SMALL_PANEL, TKS_SMALL_PANEL);
         sketch->ink = TKS_INK_TEXT;
         tks_say_percent(sketch, &busy);
-        tks_write_words(sketch, sketch->right - 1 - (int)sketch->length * TKS_CELL_WIDTH,
+        tks_write_words(sketch, sketch->right - 1 - (int)sketch->length * TKS_GLYPH_PITCH,
                         sketch->y - TKS_LINE_HEIGHT, sketch->right);
     }
 }

@@ -3,6 +3,10 @@
 
 #define TKS_SWATCH 6
 
+TKS_INLINE_ bool tks_ends_name(char character) {
+    return !character || character == TKS_LABELS_MARK[0];
+}
+
 void tks_set_ruler(tks_ruler *ruler, tks_frame_time range, int size) {
     ruler->range = range;
     for (ruler->shift = 0; range >> 13; range >>= 1)
@@ -37,8 +41,9 @@ void tks_add_shape(tks_sketch *sketch, tks_shape_kind kind, int x, int y, int x2
 int tks_write(tks_sketch *sketch, int x, int y, int right, const char *text) {
     int end = x;
     uint8_t length = 0;
-    for (; text[length] && length < UINT8_MAX && end + TKS_GLYPH_WIDTH <= right; length++)
-        end += TKS_CELL_WIDTH;
+    for (; !tks_ends_name(text[length]) && length < UINT8_MAX && end + TKS_GLYPH_WIDTH <= right;
+         length++)
+        end += TKS_GLYPH_PITCH;
     if (!length || !tks_has_room(sketch, 0))
         return end;
     tks_add_shape(sketch, TKS_TEXT, x, y, end, y + TKS_GLYPH_HEIGHT);
@@ -59,7 +64,7 @@ int tks_write_words(tks_sketch *sketch, int x, int y, int right) {
 }
 
 void tks_say(tks_sketch *sketch, const char *text) {
-    while (*text && sketch->length < sizeof sketch->words)
+    while (!tks_ends_name(*text) && sketch->length < sizeof sketch->words)
         sketch->words[sketch->length++] = *text++;
 }
 
@@ -102,7 +107,7 @@ void tks_say_time(tks_sketch *sketch, tks_frame_time ticks) {
 
 void tks_add_entry(tks_sketch *sketch, int *x, int left, uint32_t swatch) {
     int indent = swatch ? TKS_SWATCH + 3 : 0;
-    if (*x + indent + (int)sketch->length * TKS_CELL_WIDTH > sketch->right + 1) {
+    if (*x + indent + (int)sketch->length * TKS_GLYPH_PITCH > sketch->right + 1) {
         if (sketch->y + TKS_LINE_HEIGHT > sketch->bottom) {
             sketch->length = 0;
             return;
@@ -115,7 +120,7 @@ void tks_add_entry(tks_sketch *sketch, int *x, int left, uint32_t swatch) {
     sketch->ink = swatch;
     tks_add_box(sketch, *x, y + 1, swatch ? TKS_SWATCH : 0, TKS_SWATCH);
     sketch->ink = ink;
-    *x = tks_write_words(sketch, *x + indent, y, sketch->right) + TKS_CELL_WIDTH + 2;
+    *x = tks_write_words(sketch, *x + indent, y, sketch->right) + TKS_GLYPH_PITCH + 2;
 }
 
 uint32_t tks_palette(unsigned index) {

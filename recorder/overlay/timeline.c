@@ -4,7 +4,7 @@
 #define TKS_ROWS_SHOWN 32
 #define TKS_KEY_ENTRIES 12
 #define TKS_KEY_NAME_CELLS 16
-#define TKS_LEAST_LABEL (3 * TKS_CELL_WIDTH + 2)
+#define TKS_LEAST_LABEL (3 * TKS_GLYPH_PITCH + 2)
 
 typedef struct {
     int16_t top; /* 0 if it is not shown */

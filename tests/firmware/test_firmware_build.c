@@ -52,7 +52,8 @@ TEST(the_drop_in_is_clean_and_needs_nothing) {
 
 #define MACROS                                                                         \
     "TKS_SCOPE(\"a\"); TKS_BEGIN(\"b\"); TKS_END(); TKS_INSTANT_WITH(\"c\", value);\n" \
-    "TKS_COUNTER(\"d\", value++); TKS_LOG(\"%d %s\", value, text); TKS_FRAME();\n"
+    "TKS_COUNTER(\"d\", value++); TKS_LOG(\"%d %s\", value, text); TKS_FRAME();\n"     \
+    "TKS_ZONE(\"e\", 1); TKS_ZONE_BEGIN(\"f\", 2); TKS_ZONE_END();\n"
 
 #define FUNCTIONS                                                                                 \
     "static uint32_t buffer[2048];\n"                                                             \

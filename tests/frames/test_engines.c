@@ -103,6 +103,22 @@ TEST(an_engine_that_never_rests_is_the_limit) {
     assert_in_range(json_int(scene, "max_ns"), 19997000, 20000000);
 }
 
+TEST(explain_names_the_span_that_held_a_frame_up) {
+    start(1 << 20, TKS_RING, 0, 0);
+    for (int i = 0; i < 40; i++) {
+        play_frame(MS(2), MS(6));
+        TKS_ENGINE_BEGIN(&gpu.engine, NULL, "fog", 0);
+        simulated_work(&gpu, i == 30 ? MS(50) : MS(1));
+        TKS_ENGINE_END(&gpu.engine, NULL);
+        mock.ticks = gpu.free_at;
+    }
+    finish();
+    g_autoptr(Json) answer = play_json("explain");
+    assert_string_equal(json_text(json_item(answer, "causes", 0), "kind"), "engine");
+    assert_contains(json_text(answer, "summary"), "fog (gpu)");
+    assert_contains(json_text(answer, "summary"), "ran for 50.0 ms (typically 1.00 ms)");
+}
+
 TEST(spans_that_find_no_query_are_counted) {
     start(1 << 20, TKS_RING, 0, MS(500));
     for (int i = 0; i < 30; i++)
@@ -156,6 +172,7 @@ int main(void) {
         cmocka_unit_test(late_results_of_a_drifting_clock_land_in_their_place),
         cmocka_unit_test(a_clock_that_cannot_be_read_is_followed_too),
         cmocka_unit_test(an_engine_that_never_rests_is_the_limit),
+        cmocka_unit_test(explain_names_the_span_that_held_a_frame_up),
         cmocka_unit_test(spans_that_find_no_query_are_counted),
         cmocka_unit_test(a_ring_that_has_turned_invents_nothing),
         cmocka_unit_test(a_drained_stream_and_its_capture_have_them_too),

@@ -1,4 +1,5 @@
 /* Frames as jobs, and the program's own history of them. */
+#define TKS_HISTORY_SPANS 1
 #include "frames/play.h"
 
 TKS_FRAME_SET(video, TKS_MS(10));
@@ -104,7 +105,7 @@ TEST(each_task_has_a_row_and_shortages_are_counted) {
     for (unsigned task = 1; task <= 3; task++) {
         tks_task_switch(task);
         if (task < 3) {
-            TKS_ZONE("inner", 0);
+            TKS_SCOPE("inner");
         }
         TKS_ZONE_END();
     }
@@ -135,9 +136,9 @@ TEST(samples_cover_the_frame_and_are_shared_among_spans) {
     /* 1,000 bytes in each millisecond up to the third, and none after. "copy" is 0.5 to 2.5. */
     for (int half = 0; half < 19; half++) {
         if (half == 1)
-            TKS_ZONE_BEGIN("copy", 0);
+            TKS_BEGIN("copy");
         if (half == 5)
-            TKS_ZONE_END();
+            TKS_END();
         mock.ticks += US(500);
         bytes += half < 6 ? 500 : 0;
         if (half % 2)

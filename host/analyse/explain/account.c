@@ -65,6 +65,26 @@ static void take_event(void *data, const Machine *machine, const Event *event) {
     }
 }
 
+static void time_engines(const Attribution *at, const Machine *machine) {
+    const Ledger *ledger = &at->ledger;
+    for (guint i = 0; i < at->engines->len; i++) {
+        Id context = g_array_index(at->engines, Id, i);
+        const ContextState *engine =
+            context < machine->context_count ? &machine->contexts[context] : NULL;
+        if (engine && engine->depth && context != ledger->account->instance.context)
+            *per_id(ledger->account->engine_ns, int64_t, engine->spans[engine->depth - 1].label) +=
+                ledger->end - ledger->begin;
+    }
+}
+
+static GArray *engines_of(const Catalog *catalog) {
+    GArray *engines = per_id_new(Id);
+    for (Id context = 1; context < catalog->counts[LIST_CONTEXTS]; context++)
+        if (catalog->contexts[context].kind == CONTEXT_GPU)
+            g_array_append_val(engines, context);
+    return engines;
+}
+
 /* The begin and the end of the job before are edges too, though no event need fall on them. */
 static void advance(Attribution *at, int64_t time) {
     Ledger *ledger = &at->ledger;
@@ -76,6 +96,7 @@ static void advance(Attribution *at, int64_t time) {
         if (instance->begin > ledger->begin)
             ledger->end = MIN(ledger->end, instance->begin);
         attribute_stretch(at);
+        time_engines(at, at->machine);
         ledger->begin = ledger->end;
     }
 }
@@ -99,7 +120,8 @@ Account *account_take(Trace *trace, const Machine *from, const Instance *instanc
     g_autoptr(Foresight) foresight = foresight_new(machine, trace, until);
     g_autoptr(GArray) processors = per_id_new(uint32_t);
     g_autoptr(GArray) sleeps = per_id_new(bool);
-    Attribution at = {machine, foresight, ledger_open(instance), processors, sleeps, {0}};
+    g_autoptr(GArray) engines = engines_of(machine->catalog);
+    Attribution at = {machine, foresight, ledger_open(instance), processors, sleeps, {0}, engines};
     machine_observe(machine, (Observer){.data = &at,
                                         .kinds = NOTED_KINDS | SLEEP_KINDS |
                                                  KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SWITCH),

@@ -91,11 +91,13 @@ typedef struct {
 
 typedef struct {
     Instance instance;
-    GArray *parts;    /* Part; entry 0 is not used, and a parent comes before its children */
-    GArray *culprits; /* Culprit, in time order; the first CULPRIT_LIMIT */
-    GArray *rows;     /* TimelineRow; the instance's own is first */
-    GArray *notes;    /* Note, in time order */
-    GArray *samples;  /* int64_t for each group of labels: the instance's own samples */
+    GArray *parts;     /* Part; entry 0 is not used, and a parent comes before its children */
+    GArray *culprits;  /* Culprit, in time order; the first CULPRIT_LIMIT */
+    GArray *rows;      /* TimelineRow; the instance's own is first */
+    GArray *notes;     /* Note, in time order */
+    GArray *samples;   /* int64_t for each group of labels: the instance's own samples */
+    GArray *engine_ns; /* int64_t for each label: the time that it was an engine's innermost span */
+    Part engine_growth; /* the one of those, as its site, that grew most from the typical */
     bool has_typical;
     bool is_unscheduled; /* a thread whose switches the trace does not have */
     Instance typical;

@@ -12,6 +12,7 @@ typedef struct {
     GArray *processors; /* uint32_t for each thread: where it last ran, plus 1 */
     GArray *sleeps;     /* bool for each lane: its processor has stopped */
     IdMap occupants;    /* processor + 1 -> the thread that last took it */
+    GArray *engines;    /* their contexts */
 } Attribution;
 
 /* Enters the ledger's stretch, by the machine's present state. */

@@ -355,8 +355,23 @@ static Cause tell(const Story *story, const Part *part, bool is_first) {
     }
 }
 
+/* A trace does not say what a wait for an engine is for, and a spin looks like work. So the sign
+ * is an engine's span that grew by about as much as the instance did. */
+static size_t tell_engine(const Story *story, Cause *cause) {
+    const Part *span = &story->account->engine_growth;
+    if (!story->is_unusual || !span->site ||
+        story_weight(story, span) < story_weight(story, &story->total) / 2)
+        return 0;
+    *cause = (Cause){"engine",
+                     phrase(story, "Meanwhile %s ran for %s%s.", phrase_span(story, span->site),
+                            phrase_time(story, span->ns), phrase_usually(story, span)),
+                     NULL};
+    return 1;
+}
+
 size_t story_causes(const Story *story, Cause causes[CAUSE_LIMIT]) {
-    size_t count = 0;
+    size_t engines = tell_engine(story, causes);
+    size_t count = engines;
     int64_t left = story_weight(story, &story->total);
     int64_t whole = left;
     int64_t least = 0;
@@ -364,9 +379,10 @@ size_t story_causes(const Story *story, Cause causes[CAUSE_LIMIT]) {
         const Part *part = story_part(story, i);
         if (part->key.parent || !part->ns)
             continue;
-        if (count && (story_weight(story, part) <= least || left * MINOR_DIVISOR <= whole))
+        if (count > engines &&
+            (story_weight(story, part) <= least || left * MINOR_DIVISOR <= whole))
             break;
-        least = count ? least : story_weight(story, part) / MINOR_DIVISOR;
+        least = count > engines ? least : story_weight(story, part) / MINOR_DIVISOR;
         left -= story_weight(story, part);
         causes[count] = tell(story, part, !count);
         count++;

@@ -20,7 +20,8 @@ Ledger ledger_open(const Instance *instance) {
                          .culprits = per_id_new(Culprit),
                          .rows = per_id_new(TimelineRow),
                          .notes = per_id_new(Note),
-                         .samples = per_id_new(int64_t)};
+                         .samples = per_id_new(int64_t),
+                         .engine_ns = per_id_new(int64_t)};
     g_array_set_clear_func(account->notes, clear_note);
     per_id(account->parts, Part, 0)->depth = -1;
     per_id(account->rows, TimelineRow, 0)->context = instance->context;
@@ -43,6 +44,7 @@ void account_free(Account *account) {
     g_array_unref(account->rows);
     g_array_unref(account->notes);
     g_array_unref(account->samples);
+    g_array_unref(account->engine_ns);
     g_free(account);
 }
 
@@ -111,6 +113,17 @@ void ledger_shade(Ledger *ledger, Id context, Shade shade) {
     }
 }
 
+static void compare_engines(Account *account, const Account *typical) {
+    Part *most = &account->engine_growth;
+    for (Id label = 1; label < account->engine_ns->len; label++) {
+        Part part = {.site = label,
+                     .ns = *per_id(account->engine_ns, int64_t, label),
+                     .typical_ns = *per_id(typical->engine_ns, int64_t, label)};
+        if (part.ns - part.typical_ns > most->ns - most->typical_ns)
+            *most = part;
+    }
+}
+
 void account_compare(Account *account, const Account *typical) {
     IdMap parts = {0};
     for (uint32_t i = 1; i < account->parts->len; i++)
@@ -126,6 +139,7 @@ void account_compare(Account *account, const Account *typical) {
         part->typical_count = other->count;
         part->site = part->ns ? part->site : other->site;
     }
+    compare_engines(account, typical);
     account->has_typical = true;
     account->typical = typical->instance;
     id_map_clear(&parts);

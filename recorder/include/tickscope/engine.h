@@ -89,12 +89,13 @@ TKS_API_(void tks_engine_begin_(tks_engine *engine, void *commands, uint32_t sit
 TKS_API_(void tks_engine_end_(tks_engine *engine, void *commands, bool is_linked), (void)engine;
          (void)commands; (void)is_linked)
 
-#define TKS_ENGINE_END_(engine, commands, is_linked) \
-    (TKS_CATEGORY_BUILT_ ? tks_engine_end_(engine, (void *)(commands), is_linked) : (void)0)
+#define TKS_ENGINE_END_(engine, commands, is_linked)                                             \
+    (TKS_ENABLED && TKS_CATEGORY_BUILT_ ? tks_engine_end_(engine, (void *)(commands), is_linked) \
+                                        : (void)0)
 
 #define TKS_ENGINE_BEGIN_(engine, commands, name, colour, flow)                                  \
     do {                                                                                         \
-        if (TKS_CATEGORY_BUILT_) {                                                               \
+        if (TKS_ENABLED && TKS_CATEGORY_BUILT_) {                                                \
             uint32_t tks_id_;                                                                    \
             TKS_PORT_SITE(tks_id_, TKS_KIND_ENGINE_SPAN, name, 0);                               \
             tks_engine_begin_(engine, (void *)(commands), TKS_ON_() ? tks_id_ : 0, name, colour, \

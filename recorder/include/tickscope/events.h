@@ -15,6 +15,7 @@
 #define TKS_END()           \
     do {                    \
         TKS_WATCH_END_();   \
+        TKS_KEEP_END_();    \
         if (TKS_ON_())      \
             tks_port_end(); \
     } while (0)
@@ -94,9 +95,32 @@ TKS_INLINE_ void tks_end_scope_(const int *begun) {
         tks_port_end();
 }
 
+/* For the history of frames.h. */
+TKS_API_(void tks_history_enter_(const char *name, uint32_t colour), (void)name; (void)colour)
+TKS_API_(void tks_history_leave_(void), )
+
+TKS_INLINE_ void tks_end_zone_(const bool *is_kept) {
+    if (*is_kept)
+        tks_history_leave_();
+}
+
+#if TKS_HISTORY_SPANS && TKS_ENABLED
+#define TKS_KEEP_BEGIN_(name) (TKS_CATEGORY_BUILT_ ? tks_history_enter_(name, 0) : (void)0)
+#define TKS_KEEP_END_() (TKS_CATEGORY_BUILT_ ? tks_history_leave_() : (void)0)
+#define TKS_AND_KEEP_SCOPE_(is_built, name)                                                        \
+    ;                                                                                              \
+    const bool TKS_JOIN_(tks_zone_, __COUNTER__) __attribute__((cleanup(tks_end_zone_), unused)) = \
+        TKS_CATEGORY_BUILT_ && (is_built) && (tks_history_enter_(name, 0), true)
+#else
+#define TKS_KEEP_BEGIN_(name) (void)0
+#define TKS_KEEP_END_() (void)0
+#define TKS_AND_KEEP_SCOPE_(is_built, name)
+#endif
+
 #define TKS_BEGIN_(kind, ...)                         \
     do {                                              \
         TKS_SITE_(kind, __VA_ARGS__);                 \
+        TKS_KEEP_BEGIN_(TKS_FIRST_(__VA_ARGS__, ~));  \
         TKS_WATCH_BEGIN_(TKS_FIRST_(__VA_ARGS__, ~)); \
     } while (0)
 
@@ -105,6 +129,7 @@ TKS_INLINE_ void tks_end_scope_(const int *begun) {
 #if TKS_ENABLED
 #define TKS_SCOPE_IF_(is_built, weight, kind, ...)                                 \
     TKS_SCOPE_AS_(TKS_JOIN_(tks_scope_, __COUNTER__), is_built, kind, __VA_ARGS__) \
+    TKS_AND_KEEP_SCOPE_(is_built, TKS_FIRST_(__VA_ARGS__, ~))                      \
     TKS_AND_WATCH_SCOPE_(is_built, TKS_FIRST_(__VA_ARGS__, ~), weight)
 #define TKS_SCOPE_AS_(begun, is_built, ...)                                                     \
     const int begun __attribute__((cleanup(tks_end_scope_), unused)) = (is_built) && TKS_ON_(); \

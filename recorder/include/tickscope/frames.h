@@ -18,31 +18,17 @@ TKS_API_(void tks_frame_budget(uint64_t ns), (void)ns)
 
 /* Defines another set, at file scope. Other files name it with TKS_JOB_DECLARE(set). */
 #define TKS_FRAME_SET(set, budget_ns) TKS_JOB(set, .deadline = (budget_ns))
-#define TKS_FRAME_OF(set) TKS_MARK_(tks_turn_frame_, TKS_KIND_FRAME, set)
+#define TKS_FRAME_OF(set) TKS_FRAME_MARK_(tks_turn_frame_, TKS_KIND_FRAME, set)
 
 /* For frames with a rest between them, in place of boundaries. */
-#define TKS_FRAME_BEGIN(set) TKS_MARK_(tks_begin_frame_, TKS_KIND_FRAME_BEGIN, set)
-#define TKS_FRAME_END(set) TKS_MARK_(tks_end_frame_, TKS_KIND_FRAME_END, set)
+#define TKS_FRAME_BEGIN(set) TKS_FRAME_MARK_(tks_begin_frame_, TKS_KIND_FRAME_BEGIN, set)
+#define TKS_FRAME_END(set) TKS_FRAME_MARK_(tks_end_frame_, TKS_KIND_FRAME_END, set)
 
 /* A zone is a span with a colour, 0xRRGGBB or 0 for any, that the history keeps too. */
-#define TKS_ZONE_BEGIN(name, colour)                 \
-    do {                                             \
-        const uint32_t tks_colour_ = (colour);       \
-        TKS_SITE_(TKS_KIND_ZONE, name, tks_colour_); \
-        if (TKS_CATEGORY_BUILT_)                     \
-            tks_history_enter_(name, tks_colour_);   \
-    } while (0)
-#define TKS_ZONE_END()            \
-    do {                          \
-        if (TKS_CATEGORY_BUILT_)  \
-            tks_history_leave_(); \
-        TKS_ZONE_RECORD_END_();   \
-    } while (0)
+#define TKS_ZONE_BEGIN(name, colour) TKS_ZONE_BEGIN_(name, colour)
+#define TKS_ZONE_END() TKS_ZONE_END_()
 /* One that ends with the enclosing block. */
-#define TKS_ZONE(name, colour)                                                                    \
-    const int TKS_JOIN_(tks_zone_, __COUNTER__) __attribute__((cleanup(tks_end_zone_), unused)) = \
-        TKS_ZONE_KEPT_(TKS_ON_());                                                                \
-    TKS_ZONE_BEGIN(name, colour)
+#define TKS_ZONE(name, colour) TKS_ZONE_(name, colour)
 
 /* Times in the history are ticks of a clock that wraps, so only their differences have meaning. */
 typedef tks_job_time tks_frame_time;
@@ -138,25 +124,45 @@ TKS_API_(uint64_t tks_frame_span_count(const tks_frame *frame, const tks_frame_s
 
 /* The rest is internal. */
 
-#if TKS_ENABLED
-TKS_JOB_DECLARE(frame);
-#endif
-
 TKS_API_(void tks_turn_frame_(tks_job *set, uint32_t site), (void)set; (void)site)
 TKS_API_(void tks_begin_frame_(tks_job *set, uint32_t site), (void)set; (void)site)
 TKS_API_(void tks_end_frame_(tks_job *set, uint32_t site), (void)set; (void)site)
-TKS_API_(void tks_history_enter_(const char *name, uint32_t colour), (void)name; (void)colour)
-TKS_API_(void tks_history_leave_(void), )
 
 #define TKS_ZONE_RECORD_END_() (TKS_ON_() ? tks_port_end() : (void)0)
-/* 0 when compiled away, 1 when only the history has it, 2 when it is recorded too. */
-#define TKS_ZONE_KEPT_(is_recorded) (TKS_CATEGORY_BUILT_ + (is_recorded))
 
-TKS_INLINE_ void tks_end_zone_(const int *kept) {
-    if (*kept)
-        tks_history_leave_();
-    if (*kept > 1)
-        tks_port_end();
-}
+#if TKS_ENABLED
+TKS_JOB_DECLARE(frame);
+#define TKS_FRAME_MARK_ TKS_MARK_
+#define TKS_ZONE_ENTER_(name, colour)                \
+    do {                                             \
+        const uint32_t tks_colour_ = (colour);       \
+        TKS_SITE_(TKS_KIND_ZONE, name, tks_colour_); \
+        if (TKS_CATEGORY_BUILT_)                     \
+            tks_history_enter_(name, tks_colour_);   \
+    } while (0)
+#define TKS_ZONE_BEGIN_(name, colour)  \
+    do {                               \
+        TKS_ZONE_ENTER_(name, colour); \
+        TKS_WATCH_BEGIN_(name);        \
+    } while (0)
+#define TKS_ZONE_END_()           \
+    do {                          \
+        TKS_WATCH_END_();         \
+        if (TKS_CATEGORY_BUILT_)  \
+            tks_history_leave_(); \
+        TKS_ZONE_RECORD_END_();   \
+    } while (0)
+#define TKS_ZONE_(name, colour)                                                                    \
+    const int TKS_JOIN_(tks_scope_, __COUNTER__)                                                   \
+        __attribute__((cleanup(tks_end_scope_), unused)) = TKS_ON_();                              \
+    TKS_ZONE_ENTER_(name, colour);                                                                 \
+    const bool TKS_JOIN_(tks_zone_, __COUNTER__) __attribute__((cleanup(tks_end_zone_), unused)) = \
+        TKS_CATEGORY_BUILT_ TKS_AND_WATCH_SCOPE_(1, name, TKS_UNWEIGHTED_)
+#else
+#define TKS_FRAME_MARK_(function, kind, set) ((void)0)
+#define TKS_ZONE_BEGIN_(name, colour) ((void)sizeof(name), (void)sizeof(colour))
+#define TKS_ZONE_END_() ((void)0)
+#define TKS_ZONE_ TKS_ZONE_BEGIN_
+#endif
 
 #endif

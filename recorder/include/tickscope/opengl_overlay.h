@@ -129,7 +129,7 @@ static inline void tks_opengl_draw_shapes_(tks_opengl_renderer *renderer,
         int scale = (shape->y2 - shape->y) / TKS_GLYPH_HEIGHT;
         if (shape->kind != TKS_TEXT)
             tks_opengl_add_(renderer, shape, shape->x, shape->x2, NULL);
-        for (int at = 0, x = shape->x; at < shape->length; at++, x += TKS_CELL_WIDTH * scale)
+        for (int at = 0, x = shape->x; at < shape->length; at++, x += TKS_GLYPH_PITCH * scale)
             tks_opengl_add_(renderer, shape, x, x + TKS_GLYPH_WIDTH * scale,
                             tks_glyph(shape->text[at]));
     }

@@ -24,6 +24,11 @@
 #define TKS_STOPWATCH 0
 #endif
 
+/* 1 puts plain spans in the frame history too, as zones are. It may differ from file to file. */
+#ifndef TKS_HISTORY_SPANS
+#define TKS_HISTORY_SPANS 0
+#endif
+
 /* Weighted scopes that are lighter than this are compiled away. */
 #ifndef TKS_MIN_WEIGHT
 #define TKS_MIN_WEIGHT 0

@@ -74,7 +74,7 @@ TKS_API_(void tks_overlay_paint(const tks_overlay *overlay, const tks_canvas *ca
 
 /* The font. A glyph lies at the top left of its cell, with the leftmost pixel of each line in bit
  * 4. A byte that is not printable ASCII gets a box. */
-#define TKS_CELL_WIDTH 6
+#define TKS_GLYPH_PITCH 6
 #define TKS_GLYPH_WIDTH 5
 #define TKS_GLYPH_HEIGHT 8
 TKS_API_(const uint8_t *tks_glyph(char character), (void)character; return NULL)
