@@ -213,7 +213,6 @@ TEST(preemption_is_left_out_of_processor_time) {
 }
 
 TEST(a_wait_for_a_mutex_names_its_holder) {
-    g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", true);
     g_auto(Recorded) recorded = RECORD(0, "--locks", SUBJECT, "contends");
     Waits waits = count_waits();
     assert_int_equal(waits.lock_waits, 1);

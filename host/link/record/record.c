@@ -65,6 +65,10 @@ static char **make_environment(const Recording *recording, GError **error) {
         error_set(error, "--locks cannot preload %s: its path has a space or a colon", library);
         return NULL;
     }
+    /* A program built with gcc's AddressSanitizer would refuse to start behind another library. */
+    g_autofree char *checks = g_strjoin(":", "verify_asan_link_order=0",
+                                        g_environ_getenv(environment, "ASAN_OPTIONS"), NULL);
+    environment = g_environ_setenv(environment, "ASAN_OPTIONS", checks, true);
     const char *others = g_environ_getenv(environment, "LD_PRELOAD");
     g_autofree char *all = g_strjoin(":", others ? others : library, others ? library : NULL, NULL);
     return g_environ_setenv(g_steal_pointer(&environment), "LD_PRELOAD", all, true);
