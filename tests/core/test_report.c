@@ -77,6 +77,10 @@ static void imbalance(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) 
     batch_add(batch, EVENT_SPAN_END, 4, core, 0);
     batch_add(batch, EVENT_SPAN_BEGIN, 5, core, catalog_label(catalog, "later", -1));
     batch_add(batch, EVENT_SPAN_END, 9, core, 0);
+    batch_add(batch, EVENT_ISR_ENTER, 10, core,
+              catalog_add_context(catalog, CONTEXT_ISR, "dma", 3));
+    batch_add(batch, EVENT_SPAN_BEGIN, 11, core, catalog_label(catalog, "left open", -1));
+    batch_add(batch, EVENT_ISR_EXIT, 12, core, 0);
 }
 
 TEST(imbalance_is_located_and_spoils_nothing_after_it) {
@@ -86,7 +90,7 @@ TEST(imbalance_is_located_and_spoils_nothing_after_it) {
     assert_int_equal(json_int(exits, "first_at_ns"), 2);
     Json *ends = json_named(report, "unmatched", "span end with no begin");
     assert_int_equal(json_int(ends, "first_at_ns"), 4);
-    assert_int_equal(json_int(report, "spans_unfinished"), 1);
+    assert_int_equal(json_int(report, "spans_unfinished"), 2);
     assert_int_equal(json_int(json_named(report, "spans", "later"), "total_ns"), 4);
 }
 

@@ -9,7 +9,7 @@ static void change(GByteArray *input, GRand *random) {
     static const uint8_t edges[] = {0, 1, 0x7F, 0x80, 0xFF, '9', '-', '\n'};
     guint at = (guint)g_rand_int_range(random, 0, (gint32)input->len);
     guint from = (guint)g_rand_int_range(random, 0, (gint32)input->len);
-    guint length = MIN((guint)g_rand_int_range(random, 1, 12), input->len - MAX(at, from));
+    guint length = MIN(1 + (at + from) % 11, input->len - MAX(at, from));
     switch (g_rand_int_range(random, 0, 12)) {
     case 0:
         g_byte_array_set_size(input, at + 1);

@@ -329,8 +329,10 @@ bool parser_run(GBytes *text, const Input *input, Catalog *catalog, ElementHandl
                      .element.parser = &parser,
                      .args = g_byte_array_new(),
                      .path = g_string_new(NULL)};
-    for (int i = 0; i < MEMBERS; i++)
+    for (int i = 0; i < MEMBERS; i++) {
         parser.copies[i] = g_string_new(NULL);
+        parser.element.members[i] = text_from("");
+    }
     guint problems = catalog->problems->len;
     parse(&parser, input);
     for (int i = 0; i < MEMBERS; i++)
