@@ -1,7 +1,7 @@
 // A histogram and a plot over time of a family. A click goes to the greatest instance there.
 import {definitions, element, hideTooltip, showTooltip} from './dom.js';
 import {clamp, counted, formatTime} from './format.js';
-import {deadlineOf, formatMoment, formatValue} from './names.js';
+import {deadlineOf, formatMoment, formatValue, isFrameTrack} from './names.js';
 import {goTo} from './navigate.js';
 import {HAS_MISS, Track, hasValues, itemFrom, kindOf} from './pieces.js';
 import {Surface} from './surface.js';
@@ -102,6 +102,7 @@ function histogram({bars, logarithmic}, [, least, greatest], format) {
 
 /** @param {Series} series @param {FullBin} all @param {Formatter} format @param {Interval} range */
 function plot({columns}, [, least, greatest, , item], format, range) {
+    const dot = columns.filter(Boolean).length < 60 ? 4 : 2.5;
     const low = least,
         deadline = deadlineOf(item[0]);
     const high = deadline < greatest * 2 ? Math.max(greatest, deadline) : greatest;
@@ -127,7 +128,7 @@ function plot({columns}, [, least, greatest, , item], format, range) {
                 const x = LEFT + ((index + 0.5) / columns.length) * width,
                     y = level(bin[2]);
                 surface.box(`${colours.graph}40`, x - 0.5, y, 1, level(bin[1]) - y);
-                surface.box(binColour(bin), x - 1.25, y - 1.25, 2.5, 2.5);
+                surface.box(binColour(bin), x - dot / 2, y - dot / 2, dot, dot);
                 return {bin, x, y};
             });
         },
@@ -143,7 +144,10 @@ export function charts(series, range) {
     /** @type {Formatter} */
     const format = hasValues(key) ? value => formatValue(key, value) : formatTime;
     /** @type {Record<number, string>} */
-    const measures = {[Track.mark]: 'Time since the last', [Track.job]: 'Response'};
+    const measures = {
+        [Track.mark]: 'Time since the last',
+        [Track.job]: isFrameTrack(key) ? 'Duration' : 'Response',
+    };
     const measure = hasValues(key) ? 'Value' : (measures[kindOf(key)] ?? 'Duration');
     return [
         element('p', 'faint', `${measure}, ${counted(all[0], 'instance')}`),

@@ -1,7 +1,7 @@
 // Answers that `--html` put in the page itself. host/serve/snapshot.h describes them.
-import {BEGIN, END, NO_PIECES, STRIDE, decodePicture} from './pieces.js';
+import {BEGIN, END, FOLDED, NO_PIECES, STRIDE, TALLY, decodePicture} from './pieces.js';
 
-/** @typedef {Interval & {offset: number}} Stored */
+/** @typedef {Interval & {keys: number[], offset: number}} Stored */
 
 /** @param {string} question @param {Query} query */
 const signature = (question, query) =>
@@ -13,23 +13,37 @@ const signature = (question, query) =>
             .sort(),
     ]);
 
+/** What a finer picture of the range does not have. Of a fold, that is its parts on either side.
+ * @param {Float64Array[]} pieces @param {Interval} range */
+const outside = (pieces, {from, to}) =>
+    pieces.flatMap(piece => {
+        if (piece[END] < from || piece[BEGIN] > to) return [piece];
+        if (piece[TALLY] < FOLDED) return [];
+        return [piece.with(END, from - 1), piece.with(BEGIN, to + 1)].filter(
+            part => part[BEGIN] <= part[END],
+        );
+    });
+
 /** Joins pictures into one list of pieces for each track. Where they overlap, the earlier wins.
- * @param {number[]} keys @param {Stored[]} stored @param {Float64Array} numbers */
-function joinPictures(keys, stored, numbers) {
-    const pictures = stored.map(({offset}) => decodePicture(numbers.subarray(offset), keys.length));
+ * @param {Stored[]} pictures @param {Float64Array} numbers */
+function joinPictures(pictures, numbers) {
+    /** @type {Map<number, {covered: Interval[], chosen: Float64Array[]}>} */
+    const tracks = new Map();
+    for (const stored of pictures) {
+        decodePicture(numbers.subarray(stored.offset), stored.keys.length).tracks.forEach(
+            (pieces, index) => {
+                const track = tracks.get(stored.keys[index]) ?? {covered: [], chosen: []};
+                for (let at = 0; at < pieces.length; at += STRIDE)
+                    track.chosen.push(
+                        ...track.covered.reduce(outside, [pieces.subarray(at, at + STRIDE)]),
+                    );
+                track.covered.push(stored);
+                tracks.set(stored.keys[index], track);
+            },
+        );
+    }
     return new Map(
-        keys.map((key, track) => {
-            /** @type {Float64Array[]} */
-            const chosen = [];
-            pictures.forEach(({tracks: {[track]: pieces}}, index) => {
-                const covered = stored.slice(0, index);
-                for (let at = 0; at < pieces.length; at += STRIDE) {
-                    const begin = pieces[at + BEGIN],
-                        end = pieces[at + END];
-                    if (!covered.some(({from, to}) => end >= from && begin <= to))
-                        chosen.push(pieces.subarray(at, at + STRIDE));
-                }
-            });
+        [...tracks].map(([key, {chosen}]) => {
             const joined = new Float64Array(chosen.length * STRIDE);
             chosen
                 .sort((a, b) => a[END] - b[END])
@@ -46,13 +60,9 @@ export async function openEmbedded(base64) {
         packed.stream().pipeThrough(new DecompressionStream('deflate')),
     ).arrayBuffer();
     const numberCount = new Float64Array(bytes, 0, 1)[0];
-    /** @type {{keys: number[], pictures: Stored[], answers: [string, Query, any][]}} */
+    /** @type {{pictures: Stored[], answers: [string, Query, any][]}} */
     const content = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, numberCount * 8)));
-    const tracks = joinPictures(
-        content.keys,
-        content.pictures,
-        new Float64Array(bytes, 0, numberCount),
-    );
+    const tracks = joinPictures(content.pictures, new Float64Array(bytes, 0, numberCount));
     const answers = new Map(
         content.answers.map(([question, query, answer]) => [signature(question, query), answer]),
     );

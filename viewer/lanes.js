@@ -10,8 +10,8 @@ const SECTIONS = [
     'Jobs',
     'Interrupts',
     'Tasks',
-    'Threads',
     'GPU queues',
+    'Threads',
     'Idle',
     'No known context',
     'Asynchronous spans',
@@ -136,9 +136,12 @@ function addRows(lane, keys) {
     lane.height = isTight ? top + 1 : Math.max(top + PADDING, 22);
 }
 
-/** The more urgent first. @param {Lane} lane */
+/** The more urgent tasks first, and threads that recorded nothing themselves last.
+ * @param {Lane} lane */
 function rank(lane) {
     const priority = state.layout.contexts[lane.context].priority;
+    if (lane.section === 'Threads')
+        return Number(kindOf(lane.rows.at(-1)?.key ?? 0) === Track.state);
     if (!lane.context || priority === undefined || lane.section !== 'Tasks') return 2 ** 32;
     return state.layout.lowPriorityFirst ? priority : -priority;
 }

@@ -22,7 +22,7 @@ import {colours} from './theme.js';
 /** @typedef {{x: number, y: number}} Point */
 
 /** More arrows than this would hide the rows, so then only the selection's are drawn. */
-const ARROW_LIMIT = 40,
+const ARROW_LIMIT = 24,
     CROWD = 150;
 
 /** @type {Map<string, CanvasPattern | string>} */

@@ -22,7 +22,8 @@ import {watch} from './state.js';
 import {DARK_INK} from './theme.js';
 
 export const NARROWEST_BOX = 3;
-const NARROWEST_LABEL = 19;
+const NARROWEST_LABEL = 19,
+    WIDEST_SOLID_FOLD = 16;
 
 /** Text to draw over the pixels. With no room, it is a tag that ends at `x`.
  * @typedef {{colour: string, text: string, x: number, y: number, room: number}} Label */
@@ -66,6 +67,8 @@ class Columns {
             end = Math.min(limit, this.values.length);
         this.isEmpty = false;
         for (let x = Math.max(first, 0); x < end; x++) {
+            // A rough picture has wide folds, which must not pass for one long piece.
+            if (limit - first > WIDEST_SOLID_FOLD && x % 3) continue;
             this.amounts[x] += each;
             if (longest < this.longest[x]) continue;
             this.longest[x] = longest;

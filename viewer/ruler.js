@@ -32,7 +32,7 @@ function drawMeasure(surface, scale, {from, to}) {
     const text = `${formatTime(to - from)}`,
         half = surface.textWidth(text) / 2 + 6;
     const x = Math.max(half, Math.min((left + right) / 2, surface.width - half));
-    surface.box(colours.accent, left, 12, right - left, 2);
+    surface.box(colours.accent, left, surface.height - 2, right - left, 2);
     surface.box(colours.accent, x - half, 4, half * 2, 18);
     surface.text(colours.surface, text, x, 13.5, 'center');
 }

@@ -42,7 +42,7 @@ function factsPane(item) {
             'h2',
             'line',
             clipped(name),
-            element('span', 'tag', kind),
+            kind !== name && element('span', 'tag', kind),
             item.flags & HAS_MISS ? element('span', 'tag bad', 'missed') : null,
         ),
         definitions(facts),

@@ -14,9 +14,11 @@ enum {
     WHOLE_PIECES = 100000, /* a small trace is thus there in full */
     WINDOW_PIECES = 20000, /* around each of the worst instances */
     WINDOW_LENGTHS = 2,    /* of the instance, on either side of it */
+    WINDOW_TRACKS = 300,
     PICTURE_STEP_BITS = 12,
+    PICTURE_REPLAY = 1000 * 1000,
     /* A plot of spans takes a pass through the trace, so a long one gets fewer. */
-    EVENTS_FOR_PLOTS = 100 * 1000 * 1000,
+    EVENTS_FOR_PLOTS = 30 * 1000 * 1000,
 };
 
 typedef struct {
@@ -65,32 +67,69 @@ static Block *fitting_picture(const Snapshot *snapshot, PictureQuery *query, siz
         index_leaf_at(request->index, query->to) - index_leaf_at(request->index, query->from) <
         WHOLE_PIECES * 2 / LEAF_EVENTS;
     int coarse = MAX(length_bits - PICTURE_STEP_BITS, 0);
-    for (query->shift = is_small ? SHIFT_EXACT : coarse;;
-         query->shift = MAX(query->shift + 1, coarse)) {
+    for (query->shift = is_small ? SHIFT_EXACT : coarse;;) {
         int reached = 0;
         Block *picture = picture_take(request->index, request->cursor, *query, &reached);
-        if (picture->pieces.count <= piece_limit || query->shift >= length_bits)
+        size_t excess = picture->pieces.count / piece_limit;
+        if (!excess || query->shift >= length_bits)
             return picture;
         block_release(picture);
+        query->shift = MAX(query->shift + (int)g_bit_storage(excess), coarse);
     }
 }
 
-static void keep_picture(Snapshot *snapshot, int64_t from, int64_t to, size_t piece_limit) {
+static void keep_picture(Snapshot *snapshot, const GArray *keys, int64_t from, int64_t to,
+                         size_t piece_limit) {
     Request request = snapshot->request;
     PictureQuery query = {.from = MAX(from, request.start),
                           .to = MIN(to, request.end),
-                          .keys = (const void *)snapshot->keys->data,
-                          .key_count = snapshot->keys->len,
-                          .replay_limit = PATIENT_REPLAY};
+                          .keys = (const void *)keys->data,
+                          .key_count = keys->len,
+                          .replay_limit = PICTURE_REPLAY};
     g_autoptr(Block) picture = fitting_picture(snapshot, &query, piece_limit);
-    put_comma(snapshot->pictures, snapshot->picture_count++);
-    output_printf(snapshot->pictures, "{\"from\":%s,\"to\":%s,\"offset\":%zu}",
+    Output *list = snapshot->pictures;
+    put_comma(list, snapshot->picture_count++);
+    output_printf(list, "{\"from\":%s,\"to\":%s,\"offset\":%zu,\"keys\":[",
                   offset_text(snapshot, query.from).text, offset_text(snapshot, query.to).text,
                   snapshot->numbers->len / sizeof(double));
+    for (guint i = 0; i < keys->len; i++) {
+        put_comma(list, i);
+        output_uint(list, query.keys[i]);
+    }
+    output_text(list, "]}");
     g_autoptr(Output) numbers = output_to_string(snapshot->numbers);
     request.output = numbers;
     put_picture(&request, picture, query.shift);
     output_flush(numbers);
+}
+
+static Id context_of(const Index *index, TrackKey key) {
+    TrackKind kind = track_kind(key);
+    if (kind == TRACK_JOB)
+        return kept_job_with_key(index->kept, key)->context;
+    return kind >= TRACK_STATE && kind <= TRACK_MARK && track_owner(key) < STAND_IN
+               ? track_owner(key)
+               : 0;
+}
+
+/* All tracks or, if there are too many to keep in detail, those that the item's account needs. */
+static GArray *keys_around(const Snapshot *snapshot, const Item *item) {
+    if (snapshot->keys->len <= WINDOW_TRACKS)
+        return g_array_ref(snapshot->keys);
+    const Index *index = snapshot->request.index;
+    g_autoptr(GArray) contexts = explain_contexts(&snapshot->request, *item);
+    g_autoptr(GHashTable) involved = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < contexts->len; i++)
+        g_hash_table_add(involved, GUINT_TO_POINTER(g_array_index(contexts, Id, i)));
+    g_hash_table_remove(involved, NULL);
+    GArray *keys = g_array_new(false, false, sizeof(TrackKey));
+    for (guint i = 0; i < snapshot->keys->len; i++) {
+        TrackKey key = g_array_index(snapshot->keys, TrackKey, i);
+        if (key == item->key || track_kind(key) == TRACK_GAP ||
+            g_hash_table_contains(involved, GUINT_TO_POINTER(context_of(index, key))))
+            g_array_append_val(keys, key);
+    }
+    return keys;
 }
 
 static bool keep_instance(Snapshot *snapshot, const Worst *worst, GError **error) {
@@ -101,7 +140,8 @@ static bool keep_instance(Snapshot *snapshot, const Worst *worst, GError **error
     if (!family_locate(family, request->index, request->cursor, worst->at, &item))
         return true;
     int64_t margin = MIN(item.piece.end - item.piece.begin, TIME_LIMIT / 2) * WINDOW_LENGTHS;
-    keep_picture(snapshot, item.piece.begin - margin, item.piece.end + margin, WINDOW_PIECES);
+    g_autoptr(GArray) keys = keys_around(snapshot, &item);
+    keep_picture(snapshot, keys, item.piece.begin - margin, item.piece.end + margin, WINDOW_PIECES);
     g_autofree char *key = g_strdup_printf("%" PRIu64, item.key);
     return KEEP(snapshot, error, "locate", "family", kind, "name", worst->name, "at",
                 offset_text(snapshot, worst->at).text) &&
@@ -124,7 +164,7 @@ static bool keep_all(Snapshot *snapshot, const Document *verdict, GError **error
             return false;
     }
     if (index_leaf_count(request->index))
-        keep_picture(snapshot, request->start, request->end, WHOLE_PIECES);
+        keep_picture(snapshot, snapshot->keys, request->start, request->end, WHOLE_PIECES);
     open_answer(snapshot, "verdict", (const char *const[]){NULL});
     render_typed_json(verdict, request->start, request->output);
     output_char(request->output, ']');
@@ -148,7 +188,7 @@ char *snapshot_take(Session *session, const Document *verdict, GError **error) {
         return NULL;
     g_autoptr(GHashTable) parameters = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) answers = g_string_new("],\"answers\":[");
-    g_autoptr(GString) pictures = g_string_new("],\"pictures\":[");
+    g_autoptr(GString) pictures = g_string_new("{\"pictures\":[");
     g_autoptr(GString) bytes = g_string_set_size(g_string_new(NULL), sizeof(double));
     g_autoptr(Output) answers_output = output_to_string(answers);
     g_autoptr(Output) pictures_output = output_to_string(pictures);
@@ -164,9 +204,6 @@ char *snapshot_take(Session *session, const Document *verdict, GError **error) {
     output_flush(pictures_output);
     size_t number_count = bytes->len / sizeof(double);
     memcpy(bytes->str, &(double){(double)number_count}, sizeof(double));
-    g_string_append(bytes, "{\"keys\":[");
-    for (guint i = 0; i < keys->len; i++)
-        g_string_append_printf(bytes, "%s%" PRIu64, i ? "," : "", g_array_index(keys, TrackKey, i));
     g_string_append_printf(bytes, "%s%s]}", pictures->str, answers->str);
     return pack(bytes, error);
 }

@@ -9,6 +9,9 @@ typedef bool Responder(const Request *request, GError **error);
 Responder answer_events, answer_explain, answer_flame, answer_layout, answer_locate, answer_pieces,
     answer_report, answer_series, answer_statistics, answer_status, answer_step;
 
+/* Id: the contexts in the account of the item, perhaps more than once. */
+GArray *explain_contexts(const Request *request, Item item);
+
 /* Null when there is no such question. */
 Responder *responder_for(const char *question);
 

@@ -121,6 +121,23 @@ static Account *take_account(const Request *request, const Instance *instance) {
     return account_take(trace, machine, instance);
 }
 
+static bool is_explained(TrackKey key) {
+    TrackKind kind = track_kind(key);
+    return kind == TRACK_JOB || kind == TRACK_SPAN || kind == TRACK_INTERRUPT;
+}
+
+GArray *explain_contexts(const Request *request, Item item) {
+    GArray *contexts = g_array_new(false, false, sizeof(Id));
+    Instance instance;
+    if (!is_explained(item.key) || !find_instance(request, &item, &instance))
+        return contexts;
+    g_autoptr(Account) account = take_account(request, &instance);
+    g_array_append_val(contexts, instance.context);
+    for (guint i = 0; i < MIN(account->culprits->len, CULPRITS_SENT); i++)
+        g_array_append_val(contexts, g_array_index(account->culprits, Culprit, i).context);
+    return contexts;
+}
+
 /* A part is [kind, by, ns, typical ns], and a culprit [begin, end, kind, context]. */
 static void put_account(const Request *request, const Account *account) {
     Output *output = request->output;
@@ -151,10 +168,8 @@ bool answer_explain(const Request *request, G_GNUC_UNUSED GError **error) {
     Item item = {.key = request_key(request),
                  .piece = {.begin = request_time(request, "begin", request->start),
                            .end = request_time(request, "end", request->start)}};
-    TrackKind kind = track_kind(item.key);
     Instance instance;
-    if ((kind != TRACK_JOB && kind != TRACK_SPAN && kind != TRACK_INTERRUPT) ||
-        !find_instance(request, &item, &instance)) {
+    if (!is_explained(item.key) || !find_instance(request, &item, &instance)) {
         output_text(output, "null");
         return true;
     }
