@@ -29,27 +29,30 @@ static double probed_against_bare(const char *path, bool compensate) {
     return span_figure(report, "probed", "p50_ns") / span_figure(report, "bare", "p50_ns");
 }
 
-static double scopes(const char *mode) {
-    return bench_least_printed(1, WORDS(PROGRAM("scopes"), mode));
-}
+#define scopes(...) bench_least_printed(1, WORDS(PROGRAM("scopes"), __VA_ARGS__))
 
-static void show_errors(const char *what, double raw, double compensated) {
-    bench_figure(what, 100 * (raw - 1), "%", NO_TARGET, 0);
-    bench_figure("  error once compensated", 100 * fabs(compensated - 1), "%", AT_MOST, 10);
+static void show_error(const char *work, const char *probes, double raw, double compensated) {
+    g_autofree char *what = g_strdup_printf("%s, %s adding %.0f%%, too %s", work, probes,
+                                            100 * (raw - 1), compensated < 1 ? "short" : "long");
+    bench_figure(what, 100 * fabs(compensated - 1), "%", AT_MOST, 10);
 }
 
 static void measure_scopes(void) {
-    bench_heading("Stopwatch and compensation on Linux: a parent of 1,000 scopes");
-    double clock = scopes("clock");
-    double ratio = scopes("scope");
-    bench_figure("two clock reads", clock, "ns", NO_TARGET, 0);
-    bench_figure("a stopwatch's scope, against those", ratio, "x", AT_MOST, 1.3);
-    show_errors("a stopwatch's probes add", scopes("raw"), scopes("compensated"));
+    bench_heading("Stopwatch on Linux");
+    bench_figure("two clock reads", scopes("clock", ""), "ns", NO_TARGET, 0);
+    bench_figure("a scope, against those", scopes("scope", ""), "x", AT_MOST, 1.3);
+    bench_figure("a fenced scope, against those", scopes("scope", "", "fenced"), "x", NO_TARGET, 0);
+    bench_heading("Compensation on Linux: the error in a parent of 1,000 scopes");
     const char *path = bench_path("scopes.tks");
-    bench_least_printed(1,
-                        WORDS(TOOL_PATH, "record", "-o", path, PROGRAM("scopes-traced"), "spans"));
-    show_errors("a trace's probes add", probed_against_bare(path, false),
-                probed_against_bare(path, true));
+    for (const char *const *work = WORDS("multiply", "load", "format", "chain"); *work; work++) {
+        show_error(*work, "a stopwatch", scopes("raw", *work), scopes("compensated", *work));
+        show_error(*work, "a fenced one", scopes("raw", *work, "fenced"),
+                   scopes("compensated", *work, "fenced"));
+        bench_least_printed(
+            1, WORDS(TOOL_PATH, "record", "-o", path, PROGRAM("scopes-traced"), "spans", *work));
+        show_error(*work, "a trace", probed_against_bare(path, false),
+                   probed_against_bare(path, true));
+    }
 }
 
 static void measure_functions(void) {

@@ -75,13 +75,12 @@ static int add_rows(Table *table, const Spans *spans, const Machine *machine, bo
         bool is_short = is_too_short_to_trust(machine->catalog,
                                               histogram_percentile(histogram, 0.5), is_compensated);
         short_rows += is_short;
-        TABLE_ROW(table, cell_text(label->name),
-                  cell_if(is_short, cell_toned(TONE_WARNING, cell_text("~"))), cell_int(is_short),
-                  cell_int(histogram->count), cell_int(histogram->sum),
-                  cell_if(!is_async, cell_int(times->self_ns)),
-                  cell_if(has_cpu, cell_int(times->cpu_ns)), SPREAD_CELLS(histogram),
-                  cell_int(times->durations.longest_at), cell_int(times->lost),
-                  cell_int(times->unfinished), SOURCE_CELLS(label));
+        TABLE_ROW(
+            table, cell_text(label->name), cell_toned(TONE_WARNING, cell_text(is_short ? "~" : "")),
+            cell_int(is_short), cell_int(histogram->count), cell_int(histogram->sum),
+            cell_if(!is_async, cell_int(times->self_ns)), cell_if(has_cpu, cell_int(times->cpu_ns)),
+            SPREAD_CELLS(histogram), cell_int(times->durations.longest_at), cell_int(times->lost),
+            cell_int(times->unfinished), SOURCE_CELLS(label));
     }
     table_sort(table, "total_ns");
     return short_rows;

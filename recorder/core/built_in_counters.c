@@ -72,7 +72,8 @@ void tks_port_open_counter(tks_counter_source *source) {
     else
         return;
     /* A core may wire a counter to zero, or start with it inhibited. */
-    if (source->read(source, &before) && source->read(source, &after) && before.value == after.value)
+    if (source->read(source, &before) && source->read(source, &after) &&
+        before.value == after.value)
         source->read = 0;
 }
 

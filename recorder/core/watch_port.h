@@ -6,6 +6,8 @@
 
 #define TKS_WATCH_ROUNDS 5
 #define TKS_WATCH_RUNS 1
+#define TKS_WATCH_FILLER(run) ((void)(run))
+#define tks_watch_fence tks_cpu_fence
 
 extern tks_watch *tks_roots[TKS_CORES];
 

@@ -66,7 +66,8 @@ const char *tks_counter_name(unsigned counter) {
 }
 
 void tks_counter_read(unsigned counter, tks_reading *reading) {
-    const tks_counter_source *source = tks_counters.sources + (counter < TKS_COUNTERS ? counter : 0);
+    const tks_counter_source *source =
+        tks_counters.sources + (counter < TKS_COUNTERS ? counter : 0);
     reading->value = reading->absent = reading->bound = 0;
     reading->is_present =
         counter < tks_counters.count && source->read && source->read(source, reading);

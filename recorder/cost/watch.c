@@ -14,7 +14,8 @@ TKS_CONTROL_ tks_watch *tks_take_root(tks_watch *watch) {
 }
 
 TKS_CONTROL_ void tks_choose_path(tks_watch *root) {
-    root->is_careful = root->counters || root->suspensions || !tks_watch_has_time(root);
+    root->is_careful = root->counters || root->suspensions || !tks_watch_has_time(root) ||
+                       root->config.options & TKS_WATCH_FENCED;
 }
 
 TKS_CONTROL_ void tks_take_readings(tks_watch *root) {

@@ -13,9 +13,10 @@
 
 #define TKS_WATCH_FRACTION_BITS 8
 
-/* Each has tks_running_root(), the root of the calling thread or task; tks_watch_ticks(watch),
- * which reads the clock; and the numbers of rounds, and of runs of probes in each, to calibrate
- * with. */
+/* Each has tks_running_root(), the root of the calling thread or task, and tks_watch_ticks(watch),
+ * which reads the clock; tks_watch_fence() lets earlier instructions end before later ones begin.
+ * For calibration it has the number of rounds, of runs of probes in each, and the work that a probe
+ * encloses. */
 #ifdef TKS_FIRMWARE_
 #include "../core/watch_port.h"
 #else
@@ -45,8 +46,11 @@ TKS_UNTRACED_ void tks_close_node(const tks_watch *root, tks_watch_node *node, u
 TKS_UNTRACED_ void tks_clear_node(tks_watch_node *node);
 /* Gives the root an empty tree in those nodes. */
 TKS_UNTRACED_ void tks_plant_tree(tks_watch *root, tks_watch_node *nodes, size_t count);
+/* Takes a free node, which the caller links in. */
+TKS_UNTRACED_ tks_watch_node *tks_add_node(tks_watch *root, tks_watch_node *parent,
+                                           const char *name);
 
-/* watch_calibration.c. The watch must be the running root. Its tree is left empty. */
+/* watch_calibration.c. The watch must be the running root. It is left busy, with an empty tree. */
 TKS_UNTRACED_ void tks_calibrate_watch(tks_watch *root);
 
 /* An interrupt or signal handler that finds the root busy finds it so at both ends of a scope. */

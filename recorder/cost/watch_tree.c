@@ -24,11 +24,16 @@ TKS_APART_ void tks_read_counts(tks_watch *root, bool is_end) {
 uint64_t tks_watch_read(tks_watch *root, bool is_end) {
     if (root->suspensions)
         return root->frozen;
+    const bool is_fenced = root->config.options & TKS_WATCH_FENCED;
+    if (is_fenced)
+        tks_watch_fence();
     if (!is_end)
         tks_read_counts(root, false);
     uint64_t now = tks_watch_has_time(root) ? tks_read_time(root, is_end) : 0;
     if (is_end)
         tks_read_counts(root, true);
+    if (is_fenced)
+        tks_watch_fence();
     return now;
 }
 
@@ -86,6 +91,12 @@ void tks_plant_tree(tks_watch *root, tks_watch_node *nodes, size_t count) {
     root->guess = &root->top.first;
 }
 
+tks_watch_node *tks_add_node(tks_watch *root, tks_watch_node *parent, const char *name) {
+    tks_watch_node *node = &root->config.nodes[root->nodes_used++];
+    tks_make_node(node, name, parent);
+    return node;
+}
+
 /* Null, and counted, if there is no room. */
 TKS_APART_ tks_watch_node *tks_find_node(tks_watch *root, const char *name) {
     tks_watch_node **link = &root->open->child;
@@ -96,10 +107,8 @@ TKS_APART_ tks_watch_node *tks_find_node(tks_watch *root, const char *name) {
         root->overflows++;
         return *root->guess = 0;
     }
-    if (!*link) {
-        *link = &root->config.nodes[root->nodes_used++];
-        tks_make_node(*link, name, root->open);
-    }
+    if (!*link)
+        *link = tks_add_node(root, root->open, name);
     return *root->guess = *link;
 }
 

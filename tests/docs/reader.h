@@ -21,3 +21,6 @@ void uart_write(const void *data, size_t size);
 void vTaskDelay(uint32_t ticks);
 void vQueueAddToRegistry(void *handle, const char *name);
 void portYIELD_FROM_ISR(int switches);
+
+void parse(void), render(void), filter(void);
+extern volatile uint32_t bus_reads, timer_status;

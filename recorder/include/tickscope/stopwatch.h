@@ -15,7 +15,8 @@ enum {
     TKS_WATCH_NO_TIME = 4,        /* read only the counters */
     TKS_WATCH_COLD_CACHE = 8,     /* empty the caches at each start and mark */
     TKS_WATCH_HIGH_PRIORITY = 16, /* until it stops */
-    TKS_WATCH_SAMPLED = 32        /* be a span in the trace, for which samples are taken */
+    TKS_WATCH_SAMPLED = 32,       /* be a span in the trace, for which samples are taken */
+    TKS_WATCH_FENCED = 64 /* keep the processor from overlapping the probes with other work */
 };
 
 /* Room for one scope under one parent, however often it runs. The fields are private. */

@@ -75,13 +75,13 @@ __attribute__((destructor)) static void at_unload(void) {
 }
 
 static void open_for_thread(size_t index, open_event *event) {
-    struct perf_event_attr attributes = {
-        .size = sizeof attributes,
-        .type = events[index].type,
-        .config = events[index].config,
-        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-        .exclude_kernel = 1,
-        .exclude_hv = 1};
+    struct perf_event_attr attributes = {.size = sizeof attributes,
+                                         .type = events[index].type,
+                                         .config = events[index].config,
+                                         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                        PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                         .exclude_kernel = 1,
+                                         .exclude_hv = 1};
     event->is_tried = true;
     event->file = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (event->file < 0 || !TKS_HAS_CYCLES || attributes.type == PERF_TYPE_SOFTWARE)

@@ -25,36 +25,59 @@ TKS_INLINE_ known_function *home_of(uintptr_t address) {
 }
 
 typedef struct {
-    uintptr_t address; /* in memory, and then in the file */
-    char path[PATH_MAX];
-} place;
+    uintptr_t wanted, base;
+    const char *name;
+    unsigned long long unloads; /* by the whole process, so far */
+} module;
 
-static int find_in_module(struct dl_phdr_info *module, size_t size, void *data) {
-    place *wanted = data;
+typedef struct {
+    module module;
+    unsigned long long written_at;
+    char path[PATH_MAX];
+} module_file;
+
+static int find_module(struct dl_phdr_info *loaded, size_t size, void *data) {
+    module *found = data;
     (void)size;
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD ||
-            wanted->address - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
-            continue;
-        wanted->address -= module->dlpi_addr;
-        if (!realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", wanted->path))
-            snprintf(wanted->path, sizeof wanted->path, "%s", module->dlpi_name);
-        return 1;
+    for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            found->wanted - loaded->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            *found =
+                (module){found->wanted, loaded->dlpi_addr, loaded->dlpi_name, loaded->dlpi_subs};
+            return 1;
+        }
     }
     return 0;
 }
 
+static void find_file(module_file *file, module found) {
+    if (file->module.name == found.name && file->module.unloads == found.unloads)
+        return;
+    struct stat status = {0};
+    if (!realpath(*found.name ? found.name : "/proc/self/exe", file->path))
+        snprintf(file->path, sizeof file->path, "%s", found.name);
+    stat(file->path, &status);
+    file->written_at = status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
+    file->module = found;
+}
+
+/* The last file is remembered, since asking the kernel takes far longer than the rest. */
 static uint32_t make_site(uint32_t *cache, uintptr_t address) {
+    static module_file remembered;
+    static bool is_in_use;
     tks_shelter shelter = tks_shelter_enter();
-    place where = {.address = address};
-    struct stat file = {0};
+    module found = {.wanted = address, .name = "unknown"};
+    module_file own;
+    own.module.name = NULL;
+    module_file *file = __atomic_test_and_set(&is_in_use, __ATOMIC_ACQUIRE) ? &own : &remembered;
+    dl_iterate_phdr(find_module, &found);
+    find_file(file, found);
     char name[40];
-    dl_iterate_phdr(find_in_module, &where);
-    stat(where.path, &file);
-    snprintf(name, sizeof name, "%llx@%llx", (unsigned long long)where.address,
-             (unsigned long long)file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec);
-    uint32_t id = tks_find_site_(cache, TKS_KIND_FUNCTION, 0, name, where.path, "");
+    snprintf(name, sizeof name, "%zx@%llx", (size_t)(address - found.base), file->written_at);
+    uint32_t id = tks_find_site_(cache, TKS_KIND_FUNCTION, 0, name, file->path, "");
+    if (file == &remembered)
+        __atomic_clear(&is_in_use, __ATOMIC_RELEASE);
     tks_shelter_leave(&shelter);
     return id;
 }

@@ -50,6 +50,9 @@ void tks_forget_slot(void);
  */
 uint32_t tks_measure_probe(const tks_session *session);
 
+/* filler.c */
+void tks_do_filler_work(void);
+
 /* blocks.c */
 bool tks_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer);
 void tks_seal_block(const tks_session *session, const tks_writer *writer);

@@ -170,10 +170,17 @@ uint32_t tks_measure_probe(const tks_session *session) {
         scratch.writer = (tks_writer){
             .at = sizeof scratch.writer, .end = sizeof scratch, .ticks = tks_ticks(true)};
         uint64_t start = tks_monotonic_ns();
+        for (unsigned i = 0; i < RECORDS / 4; i++)
+            tks_do_filler_work();
         uint64_t middle = tks_monotonic_ns();
-        for (unsigned i = 0; i < RECORDS; i++)
+        for (unsigned i = 0; i < RECORDS / 2; i++) {
             put_for_nobody(is_quick);
-        rounds[round] = (uint32_t)(tks_monotonic_ns() - middle - (middle - start));
+            if (i < RECORDS / 4)
+                tks_do_filler_work();
+            put_for_nobody(is_quick);
+        }
+        uint64_t with = tks_monotonic_ns() - middle, without = middle - start;
+        rounds[round] = with > without ? (uint32_t)(with - without) : 0;
     }
     tks_quick_writer = NULL;
     return (uint32_t)(UINT64_C(1000) * tks_median(rounds, ROUNDS) / RECORDS);
