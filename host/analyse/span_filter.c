@@ -101,6 +101,17 @@ static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span
         drop(judge, g_array_index(counts, uint64_t, i));
 }
 
+static void warn_of_unknown_names(Catalog *catalog, char **patterns) {
+    for (; patterns && *patterns; patterns++) {
+        Id id = 1;
+        while (id < catalog->counts[LIST_LABELS] &&
+               !g_pattern_match_simple(*patterns, catalog->labels[id].name))
+            id++;
+        if (id == catalog->counts[LIST_LABELS])
+            catalog_warn(catalog, "no span or function is named '%s'", *patterns);
+    }
+}
+
 static void judge_all(Filtered *filtered, SpanFilter filter) {
     g_autoptr(GArray) names = per_id_new(uint8_t);
     Judge judge = {filter, filtered, span_stacks_new(sizeof(Pending)), .names = names};
@@ -157,5 +168,7 @@ Trace *span_filter_apply(Trace *whole, SpanFilter filter) {
                            .kept = g_array_new(false, false, sizeof(Event))};
     judge_all(filtered, filter);
     seek(&filtered->source, TRACE_START);
+    warn_of_unknown_names(whole->catalog, filter.within);
+    warn_of_unknown_names(whole->catalog, filter.skip);
     return trace_over(whole->catalog, &filtered->source);
 }

@@ -113,8 +113,8 @@ static void show_progress(double share) {
     }
 }
 
-static bool filters_spans(void) {
-    return filter.within || filter.skip || filter.max_depth || min_duration;
+bool cli_drops_inner_spans(void) {
+    return filter.skip || filter.max_depth || min_duration;
 }
 
 Trace *cli_open_trace(char **paths, GError **error) {
@@ -130,7 +130,8 @@ Trace *cli_open_trace(char **paths, GError **error) {
         trace->on_progress = show_progress;
     if (trace && (since || until || chosen_contexts))
         trace = window_narrow(trace, window, error);
-    return trace && filters_spans() ? span_filter_apply(trace, filter) : trace;
+    return trace && (filter.within || cli_drops_inner_spans()) ? span_filter_apply(trace, filter)
+                                                               : trace;
 }
 
 Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **error) {
@@ -152,7 +153,8 @@ Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **
 }
 
 bool cli_alters_trace(void) {
-    return since || until || chosen_contexts || filters_spans() || cli_read_options.offsets;
+    return since || until || chosen_contexts || filter.within || cli_drops_inner_spans() ||
+           cli_read_options.offsets;
 }
 
 bool cli_say_problems(const Trace *trace, bool has_events) {

@@ -55,6 +55,8 @@ Trace *cli_open_trace(char **paths, GError **error);
 Output *cli_open_output(const char *path, char **inputs, bool is_text, GError **error);
 /* Whether that gives other events or times than are in the files. */
 bool cli_alters_trace(void);
+/* Whether it may leave out spans that lie inside those that it keeps. */
+bool cli_drops_inner_spans(void);
 /* Call after reading: says what was wrong with the input. False if nothing at all could be read. */
 bool cli_say_problems(const Trace *trace, bool has_events);
 

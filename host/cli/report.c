@@ -32,6 +32,11 @@ static int run(char **paths) {
         cli_say("--flame takes the name of the picture to write, which must end in .svg");
         return STATUS_ERROR;
     }
+    if (compensates && cli_drops_inner_spans()) {
+        cli_say("--compensate must count every probe, so it cannot go with --skip, --max-depth or "
+                "--min-duration");
+        return STATUS_ERROR;
+    }
     g_autoptr(Trace) trace = cli_open_trace(paths, &error);
     if (!trace)
         return cli_fail(error);

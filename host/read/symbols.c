@@ -124,6 +124,13 @@ static Function *function_at(const Symbols *symbols, uint64_t address) {
     return function && address - function->address < function->size ? function : NULL;
 }
 
+/* Clang numbers the unit's own file 0, which older versions of libdw take for none. */
+static const char *file_of(Dwarf_Die *entry) {
+    Dwarf_Die unit;
+    const char *file = dwarf_decl_file(entry);
+    return file ? file : dwarf_diename(dwarf_diecu(entry, &unit, NULL, NULL));
+}
+
 static int note_source(Dwarf_Die *entry, void *symbols) {
     Dwarf_Addr base;
     Dwarf_Addr start;
@@ -131,7 +138,7 @@ static int note_source(Dwarf_Die *entry, void *symbols) {
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
         Function *function = function_at(symbols, start);
         if (function && function->address == start && dwarf_decl_line(entry, &function->line) == 0)
-            function->file = dwarf_decl_file(entry);
+            function->file = file_of(entry);
     }
     return DWARF_CB_OK;
 }

@@ -82,8 +82,15 @@ TEST(page_faults_match_the_pages_touched) {
 }
 
 TEST(functions_are_traced_by_name) {
-    g_autoptr(Json) report = TOOL_JSON("report", record("calls", "--wait"), "--tree");
+    const char *path = record("calls", "--wait");
+    g_autoptr(Json) report = TOOL_JSON("report", path, "--tree");
     assert_calls(report);
+    g_auto(Run) misspelt = RUN_TOOL("report", path, "--within", "fibonaci");
+    assert_contains(misspelt.err, "no span or function is named 'fibonaci'");
+    g_auto(Run) blind = RUN_TOOL("report", path, "--compensate", "--skip", "fibonacci");
+    assert_int_equal(blind.status, 2);
+    g_auto(Run) swapped = RUN_TOOL("report", "--flame", path, path);
+    assert_int_equal(swapped.status, 2);
 }
 
 TEST(a_program_that_has_changed_gives_no_names) {
