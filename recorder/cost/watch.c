@@ -7,7 +7,7 @@
 /* The root whose clocks a running watch goes by. Null if it has stopped, or its root has. */
 TKS_CONTROL_ tks_watch *tks_take_root(tks_watch *watch) {
     tks_watch *root = watch->root;
-    if (!watch->is_running || (root != watch && root != tks_running_root()))
+    if (!watch->is_running || !root || (root != watch && root != tks_running_root()))
         return 0;
     tks_set_busy(root, true);
     return root;

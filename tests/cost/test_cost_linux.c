@@ -60,6 +60,7 @@ TEST(samples_need_no_switches) {
     const char *path = scratch_path("bare.tks");
     g_auto(Run) run = RUN_TOOL("record", "--no-switches", "--sample-rate", "1kHz", "-o", path,
                                SUBJECT, "control");
+    assert_int_equal(run.status, 0);
     g_autoptr(Json) report = TOOL_JSON("report", path, "--context", "rival");
     assert_true(figure(report, "hot_functions", "elsewhere", "self_samples") > 50);
 }
@@ -98,10 +99,13 @@ TEST(a_program_that_has_changed_gives_no_names) {
     const char *flight = scratch_path("flight");
     g_autofree char *setting = g_strconcat("TICKSCOPE_FLIGHT=", flight, NULL);
     g_auto(Run) copied = RUN("cp", SUBJECT, copy);
+    assert_int_equal(copied.status, 0);
     g_auto(Run) ran = RUN("env", setting, copy, "calls");
+    assert_int_equal(ran.status, 0);
     g_autoptr(Json) report = TOOL_JSON("report", flight, "--tree");
     assert_calls(report);
     g_auto(Run) touched = RUN("touch", "-d", "2001-01-01", copy);
+    assert_int_equal(touched.status, 0);
     g_auto(Run) later = RUN_TOOL("report", flight);
     assert_contains(later.err, "has changed or gone");
     assert_contains(later.out, "subject+0x");

@@ -75,6 +75,7 @@ static void samples_recover_a_split(void **state) {
     g_auto(Ran) ran = run(*state, "sampled");
     const char *copy = scratch_path("named.tks");
     g_auto(Run) cut = RUN_TOOL("cut", ran.trace, "--elf", ran.elf, "-o", copy);
+    assert_int_equal(cut.status, 0);
     g_autoptr(Json) report = TOOL_JSON("report", copy);
     assert_split(report);
 }

@@ -245,6 +245,6 @@ int main(void) {
         cmocka_unit_test(other_tasks_and_interrupts_do_no_harm),
         cmocka_unit_test(counts_are_exact_or_say_why_not), /* last: counters stay registered */
     };
-    g_autoptr(GString) text = output = g_string_new(NULL);
+    output = g_string_new(NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
