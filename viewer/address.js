@@ -62,10 +62,13 @@ export function startAddress() {
     let timer = 0;
     read();
     addEventListener('hashchange', read);
-    watch(['page', 'tab', 'theme', 'view', 'range', 'selection', 'filter', ...LISTS], () => {
-        timer ||= setTimeout(() => {
-            timer = 0;
-            write();
-        }, QUIET_MS);
-    });
+    watch(
+        ['page', 'tab', 'theme', 'view', 'follows', 'range', 'selection', 'filter', ...LISTS],
+        () => {
+            timer ||= setTimeout(() => {
+                timer = 0;
+                write();
+            }, QUIET_MS);
+        },
+    );
 }

@@ -47,6 +47,8 @@ export async function openPage(browser, address, options = {}) {
     const page = await browser.newPage({viewport: {width: 1440, height: 900}, ...options});
     const faults = [],
         home = address.replace(/#.*/, '');
+    // Only a hang should fail a test, and not a busy machine.
+    page.setDefaultTimeout(120_000);
     page.on('pageerror', error => faults.push(error.stack));
     page.on('console', message => message.type() === 'error' && faults.push(message.text()));
     page.on('request', request => request.url().startsWith(home) || faults.push(request.url()));

@@ -24,7 +24,9 @@ static void run_frame(unsigned frame) {
     TKS_INSTANT("spawn " MARKUP);
     TKS_END();
     TKS_BEGIN("render");
+    TKS_BEGIN("draw " MARKUP);
     usleep(2000);
+    TKS_END();
     TKS_END();
     if (frame >= 2)
         TKS_ASYNC_END("load " MARKUP, frame - 2);

@@ -58,8 +58,6 @@ test('a RAM image from firmware', () => {
 });
 
 test('a Linux program', () => {
-    // The demo has a library preloaded, which a sanitized build would otherwise refuse.
-    process.env.ASAN_OPTIONS = 'verify_asan_link_order=0';
     run(TOOL, ['demo', '-o', 'demo.tks']);
     return opens(`${folder}/demo.tks`);
 });
