@@ -227,8 +227,8 @@ void machine_finish(Machine *machine) {
         if (machine->lanes[lane].is_seen)
             lane_close(machine, lane);
     forget_waiting_tasks(machine, OUTCOME_UNFINISHED);
-    for (Id id = 1; id < machine->context_count;
-         id++) /* such as those that an interrupt left open */
+    /* An interrupt may have returned with spans open. */
+    for (Id id = 1; id < machine->context_count; id++)
         spans_abandon(machine, machine->contexts[id].lane, id, OUTCOME_UNFINISHED);
     async_abandon(machine);
 }

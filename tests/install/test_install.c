@@ -43,7 +43,6 @@ static int prepare(G_GNUC_UNUSED void **state) {
     g_setenv("BUILD", BUILD_DIR, true);
     g_setenv("CC", USER_COMPILER, true);
     g_setenv("CFLAGS", USER_FLAGS, true);
-    g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", true);
     g_free(shell("cp -r \"$SOURCE/tests/install/project\" . && "
                  "cp -r \"$SOURCE/examples/boards\" project && "
                  "cmake --install \"$BUILD\" --prefix first && mv first prefix && "

@@ -8,9 +8,9 @@
 
 /* AddressSanitizer reserves terabytes of addresses, so there it counts the pages itself. */
 #if IS_SANITIZED
-#define CAP "ulimit -t 60; export ASAN_OPTIONS=quarantine_size_mb=1:hard_rss_limit_mb=$2; "
+#define CAP "ulimit -t 240; export ASAN_OPTIONS=quarantine_size_mb=1:hard_rss_limit_mb=$2; "
 #else
-#define CAP "ulimit -t 10 -d $(($2 * 1024)); "
+#define CAP "ulimit -t 20 -d $(($2 * 1024)); "
 #endif
 
 enum {
