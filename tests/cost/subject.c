@@ -15,7 +15,7 @@
 static void sampled(void) {
     elsewhere(30000000);
     TKS_WATCH(watch, .name = "the split", .options = TKS_WATCH_SAMPLED | TKS_WATCH_SILENT);
-    split(1500, 10000);
+    split(3000, 10000);
 }
 
 static void touch_pages(size_t count) {

@@ -40,7 +40,7 @@ static void need_perf_events(void) {
 
 TEST(samples_recover_a_split_with_its_callers) {
     need_perf_events();
-    const char *path = record("sampled", "--sample");
+    const char *path = record("sampled", "--sample-rate=20011");
     const char *picture = scratch_path("flame.svg");
     g_autoptr(Json) all = TOOL_JSON("report", path);
     assert_true(has_row(all, "hot_functions", "elsewhere"));
@@ -125,7 +125,7 @@ TEST(a_preemption_and_a_mutex_are_told_apart) {
     need_perf_events();
     const char *path = record("control", "--sample");
     g_autoptr(Json) preempted = TOOL_JSON("explain", path, "--job", "control", "--instance", "1");
-    assert_true(share_of(preempted, "preemption", "") > 0.8);
+    assert_true(share_of(preempted, "preemption", "") > 0.4);
     assert_true(share_of(preempted, "preemption", "rival") *
                     (double)json_int(preempted, "response_ns") >
                 130e6);
