@@ -181,9 +181,8 @@ static TKS_UNTRACED_ tks_frame_time tks_drop_anchor(tks_engine *engine) {
         tks_frame_time before = tks_job_now();
         engine->state_.anchors++;
         tks_port_put2(TKS_KIND_ENGINE_ANCHOR, handle, engine->state_.anchors);
-        tks_frame_time after = tks_job_now();
-        if (!--tries || tks_is_brief(after - before))
-            return after;
+        if (!--tries || tks_is_brief(tks_job_now() - before))
+            return before; /* so that what error there is cannot put a span before its request */
     }
 }
 

@@ -4,7 +4,7 @@
 #define TKS_ROWS_SHOWN 32
 #define TKS_KEY_ENTRIES 12
 #define TKS_KEY_NAME_CELLS 16
-#define TKS_LEAST_LABEL (3 * TKS_GLYPH_PITCH + 2)
+#define TKS_LEAST_CUT_LABEL 5 /* fewer letters would only puzzle */
 
 typedef struct {
     int16_t top; /* 0 if it is not shown */
@@ -23,6 +23,12 @@ static TKS_UNTRACED_ uint32_t tks_colour_of(const tks_frame_span *span) {
 
 TKS_INLINE_ bool tks_is_light(uint32_t colour) {
     return 2 * (colour >> 16 & 0xFF) + 5 * (colour >> 8 & 0xFF) + (colour & 0xFF) > 8 * 110;
+}
+
+TKS_INLINE_ bool tks_label_fits(const char *name, int width) {
+    for (int i = 0; i < TKS_LEAST_CUT_LABEL && name[i] && width >= 0; i++)
+        width -= TKS_GLYPH_PITCH;
+    return width >= 0;
 }
 
 TKS_INLINE_ bool tks_is_drawable(const tks_frame_span *span) {
@@ -62,7 +68,7 @@ static TKS_UNTRACED_ bool tks_sketch_span(tks_sketch *sketch, tks_row_layout *ro
     uint32_t colour = sketch->ink = tks_colour_of(span);
     tks_add_box(sketch, left, y, right - left - (right - left > 2), TKS_LINE_HEIGHT - 1);
     sketch->ink = tks_is_light(colour) ? TKS_INK_DARK : TKS_INK_TEXT;
-    if (right - left >= TKS_LEAST_LABEL && tks_shows(sketch, TKS_SHOW_LABELS))
+    if (tks_label_fits(span->name, right - left - 1) && tks_shows(sketch, TKS_SHOW_LABELS))
         tks_write(sketch, left + 1, y + 1, right - 1, span->name);
     return true;
 }
