@@ -60,7 +60,7 @@ static void keep(Late *late, const Event *event, int64_t time) {
     Waiting *waiting = g_malloc(sizeof *waiting + size);
     waiting->event = *event;
     waiting->event.time = CLAMP(time, late->given_until, TIME_LIMIT);
-    waiting->event.args = size ? memcpy(waiting->args, event->args, size) : NULL;
+    waiting->event.args = event->args ? memcpy(waiting->args, event->args, size) : NULL;
     waiting->order = late->taken++;
     g_sequence_insert_sorted(late->waiting, waiting, by_time, NULL);
 }

@@ -161,6 +161,7 @@ TEST(a_drained_stream_and_its_capture_have_them_too) {
     const char *paths[] = {scratch_file("stream.bin", stream->data, stream->len),
                            scratch_path("captured.tks")};
     g_auto(Run) run = RUN_TOOL("capture", paths[0], "-o", paths[1]);
+    assert_int_equal(run.status, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autoptr(Decoded) decoded = decode_file(paths[i], NULL, NULL);
         assert_true_times(decoded, 10000);

@@ -6,7 +6,7 @@
 #define OPENGL (BUILD_DIR "/examples/frames-opengl")
 #define VULKAN (BUILD_DIR "/examples/frames-vulkan")
 #define FRAMES 64
-#define FRAMES_OPTION "--frames=" G_STRINGIFY(FRAMES)
+#define FRAMES_OPTION ("--frames=" G_STRINGIFY(FRAMES))
 
 static const struct {
     const char *name;
