@@ -33,9 +33,9 @@ static const char *phrase_in_span(const Story *story, Id label) {
 /* Where a task or interrupt that got in the way spent the time. */
 static const char *phrase_rival_at_work(const Story *story, const Part *part) {
     const Part *work = story_largest_child(story, part);
-    if (!work || !work->key.by || work->ns * 2 < part->ns)
+    if (!work || !work->key.by || work->ns < part->ns - work->ns)
         return "";
-    return phrase(story, ", %sin %s", work->ns * 10 < part->ns * 9 ? "mostly " : "",
+    return phrase(story, ", %sin %s", work->ns < part->ns - part->ns / 10 ? "mostly " : "",
                   phrase_span(story, work->site));
 }
 
@@ -192,10 +192,10 @@ static Cause tell_blocking(const Story *story, const Part *part) {
 static bool is_storm(const Story *story, const Part *part) {
     double rate = (double)part->count / (double)instance_response(story->instance);
     if (part->count < STORM_ENTRIES || !story->is_unusual)
-        return part->count >= STORM_ENTRIES && part->ns * 2 > instance_response(story->instance);
+        return part->count >= STORM_ENTRIES && part->ns > instance_response(story->instance) / 2;
     return rate * (double)instance_response(&story->account->typical) >=
                STORM_RATE_FACTOR * (double)part->typical_count ||
-           (part->ns * 2 > instance_response(story->instance) &&
+           (part->ns > instance_response(story->instance) / 2 &&
             part->count >= STORM_RATE_FACTOR * part->typical_count);
 }
 

@@ -141,7 +141,7 @@ static bool is_worth_a_line(const Story *story, const Part *part) {
     int64_t response = instance_response(story->instance);
     if (!part->key.parent)
         return MAX(part->ns, part->typical_ns) >= response / TOP_DIVISOR;
-    if (parent->key.kind != PART_BLOCKING && (!part->key.by || part->ns * 2 < parent->ns))
+    if (parent->key.kind != PART_BLOCKING && (!part->key.by || part->ns < parent->ns - part->ns))
         return false;
     return part->ns >= MAX(parent->ns / NESTED_DIVISOR, response / NESTED_DIVISOR / 2) && part->ns;
 }
