@@ -7,7 +7,10 @@ add_dependencies(fuzz-targets
 
 tickscope_test(fuzz LIBRARIES fuzz-targets)
 
+# Every build compiles it, so that it stays in step.
+add_library(fuzzer-entry OBJECT fuzzer.c)
+target_link_libraries(fuzzer-entry PUBLIC fuzz-targets)
 if(TICKSCOPE_FUZZ)
-    add_executable(fuzzer fuzzer.c)
-    target_link_libraries(fuzzer PRIVATE fuzz-targets -fsanitize=fuzzer)
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzzer-entry -fsanitize=fuzzer)
 endif()

@@ -8,11 +8,10 @@
 #define FLIGHT scratch_path("flight")
 
 static void build_crowd(const char *compiler, const char *options) {
+    const char *script = "$0 -O1 -g1 -D_GNU_SOURCE -Irecorder/include tests/threads/crowd.c $1 "
+                         "-pthread -o \"$2\"";
     need_program(compiler);
-    g_auto(Run) run = RUN("env", "-C", SOURCE_DIR, "sh", "-c",
-                          "$0 -O1 -g1 -D_GNU_SOURCE -Irecorder/include tests/threads/crowd.c $1 "
-                          "-pthread -o \"$2\"",
-                          compiler, options, PROGRAM);
+    g_auto(Run) run = RUN("env", "-C", SOURCE_DIR, "sh", "-c", script, compiler, options, PROGRAM);
     assert_string_equal(run.err, "");
 }
 
