@@ -380,7 +380,7 @@ size_t story_causes(const Story *story, Cause causes[CAUSE_LIMIT]) {
         if (part->key.parent || !part->ns)
             continue;
         if (count > engines &&
-            (story_weight(story, part) <= least || left * MINOR_DIVISOR <= whole))
+            (story_weight(story, part) <= least || left <= whole / MINOR_DIVISOR))
             break;
         least = count > engines ? least : story_weight(story, part) / MINOR_DIVISOR;
         left -= story_weight(story, part);

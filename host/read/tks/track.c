@@ -45,6 +45,7 @@ static bool read_dictionary(Track *track) {
         pattern.detail = detail < shape->detail_count ? detail : 0;
         pattern.lane = names_id(file, LIST_LANES, bytes_varint(bytes));
         pattern.id = names_id(file, shape->id, bytes_varint(bytes));
+        pattern.id = shape->id ? pattern.id : 0;
         pattern.other = names_id(file, shape->other, bytes_varint(bytes));
         if (!pattern.lane || bytes->has_failed)
             return false;
