@@ -74,9 +74,9 @@ static TKS_UNTRACED_ void tks_graph(tks_sketch *sketch, const tks_plotted *what,
     for (const tks_frame_sample *at = frame->samples; at < frame->samples + frame->sample_count;
          at++) {
         uint64_t twice =
-            tks_share_of(at->counts[what->counter], (uint64_t)(2 * (unit < 0 ? -unit : unit)),
+            tks_share_of(at->counts[what->counter], 2 * (uint64_t)(unit < 0 ? -unit : unit),
                          tks_divisor(at, what->per));
-        int size = twice < (uint64_t)(2 * height) ? (int)((twice + 1) >> 1) : height;
+        int size = twice < 2 * (uint64_t)height ? (int)((twice + 1) >> 1) : height;
         if (tks_is_sure(at, what))
             tks_add_tile(sketch, at, sketch->y - (unit < 0 ? height : size), size);
     }
@@ -160,14 +160,17 @@ static TKS_UNTRACED_ uint64_t tks_rate(const tks_frame_sample *sample, uint32_t 
 }
 
 /* The rates of some counters, one above another. The highest stack fills the panel, unless it is
- * one of a few slivers, in which a small count makes a great rate. */
+ * a sliver, in which a small count makes a great rate. */
 static TKS_UNTRACED_ void tks_sketch_stack(tks_sketch *sketch, uint32_t counters,
                                            const char *prefix, int height) {
     const tks_frame_sample *first = sketch->frame->samples;
     const tks_frame_sample *end = first + sketch->frame->sample_count;
+    tks_frame_time longest = 0;
+    for (const tks_frame_sample *at = first; at < end - (sketch->frame->samples_merged != 0); at++)
+        longest = at->end - at->begin > longest ? at->end - at->begin : longest;
     uint64_t peak = 0;
     for (const tks_frame_sample *at = first; at < end; at++) {
-        bool is_sliver = at->end - at->begin < sketch->time.range >> 7 && end - first < 64;
+        bool is_sliver = at->end - at->begin < longest / 4;
         uint64_t rate = is_sliver ? 0 : tks_rate(at, counters);
         peak = rate > peak ? rate : peak;
     }

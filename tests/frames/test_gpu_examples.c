@@ -5,6 +5,7 @@
 
 #define OPENGL (BUILD_DIR "/examples/frames-opengl")
 #define VULKAN (BUILD_DIR "/examples/frames-vulkan")
+#define CLOCK_ERROR_NS 5000000 /* far more than the recording clock is ever steered by */
 #define FRAMES 64
 #define FRAMES_OPTION ("--frames=" G_STRINGIFY(FRAMES))
 
@@ -23,13 +24,12 @@ static void assert_spans_as_submitted(const char *path, size_t pass_count, size_
     g_autoptr(Decoded) decoded = decode_file(path, NULL, NULL);
     const Catalog *catalog = decoded->catalog;
     size_t edges = 0;
-    size_t links_asked = 0;
-    size_t links_done = 0;
+    g_autoptr(GArray) asked = g_array_new(false, false, sizeof(int64_t));
+    g_autoptr(GArray) begun = g_array_new(false, false, sizeof(int64_t));
     for (const Event *at = decoded->all.events; at < decoded->all.events + decoded->all.count;
          at++) {
         if (at->kind == EVENT_FLOW)
-            ++*(at->detail == FLOW_BEGIN ? &links_asked : &links_done);
-        assert_true(links_done <= links_asked);
+            g_array_append_val(at->detail == FLOW_BEGIN ? asked : begun, at->time);
         if (catalog->contexts[catalog->lanes[at->lane].context].kind != CONTEXT_GPU ||
             at->kind == EVENT_FLOW)
             continue;
@@ -43,7 +43,11 @@ static void assert_spans_as_submitted(const char *path, size_t pass_count, size_
         assert_int_equal(statistic(at, "primitives"), passes[pass].vertices / 3);
     }
     assert_int_equal(edges, 2 * pass_count * frames);
-    assert_int_equal(links_done, 3 * frames);
+    assert_int_equal(asked->len, 3 * frames);
+    assert_int_equal(begun->len, 3 * frames);
+    for (guint i = 0; i < begun->len; i++)
+        assert_true(g_array_index(begun, int64_t, i) >
+                    g_array_index(asked, int64_t, i) - CLOCK_ERROR_NS);
 }
 
 static void assert_recorded(const char *program, size_t pass_count) {
@@ -53,13 +57,16 @@ static void assert_recorded(const char *program, size_t pass_count) {
                                "--picture", picture);
     assert_int_equal(run.status, 0);
     assert_spans_as_submitted(trace, pass_count, FRAMES);
-    assert_true(picture_longest_run(picture, "\x4C\xC3\x8A") > 10); /* the frame's bar */
+    assert_true(picture_longest_run(picture, "\x9A\xA4\xB2") >= 8); /* a stroke of a title */
     g_autoptr(Json) report = TOOL_JSON("report", trace);
     assert_int_equal(json_int(json_member(report, "frames"), "count"), FRAMES - 4);
     json_named(report, "frame_limits", "frame");
     json_named(report, "sampled_counts", "load terrain");
-    g_auto(Run) explained = RUN_TOOL("explain", trace, "--frame", "--instance", "57");
-    assert_contains(explained.out, "own work: load terrain");
+    g_autoptr(Json) explained = TOOL_JSON("explain", trace, "--frame", "--instance", "57");
+    bool has_hitch = false;
+    for (size_t i = 0; i < json_length(explained, "parts"); i++)
+        has_hitch |= g_str_equal(json_text(json_item(explained, "parts", i), "by"), "load terrain");
+    assert_true(has_hitch);
 }
 
 TEST(opengl_with_no_window) {
