@@ -14,7 +14,6 @@ function(tickscope_mock_test name)
     file(GLOB core CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/recorder/core/*.c
         ${PROJECT_SOURCE_DIR}/recorder/cost/*.c
         ${PROJECT_SOURCE_DIR}/recorder/frames/*.c
-        ${PROJECT_SOURCE_DIR}/recorder/overlay/*.c
         ${PROJECT_SOURCE_DIR}/recorder/timing/*.c)
     add_executable(test_${name} ${arg_SOURCE} ${core} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/mock/mock.c)
     target_link_libraries(test_${name} PRIVATE test-decoded)

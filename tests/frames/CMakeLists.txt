@@ -1,6 +1,10 @@
 tickscope_mock_test(frame_history)
 tickscope_mock_test(engines)
 tickscope_mock_test(overlay DEFINES TKS_COUNTERS=8)
+if(TARGET test_overlay)
+    file(GLOB overlay CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/recorder/overlay/*.c)
+    target_sources(test_overlay PRIVATE ${overlay})
+endif()
 tickscope_test(display DEPENDS firmware-display)
 
 # What Mesa keeps until the end is not ours to free.
