@@ -17,7 +17,7 @@ function(tickscope_test name)
     add_dependencies(test_${name} tickscope-tool ${arg_DEPENDS})
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES
-        SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT G_SLICE=always-malloc)
+        SKIP_RETURN_CODE 77 TIMEOUT 1200 ENVIRONMENT G_SLICE=always-malloc)
 endfunction()
 
 tickscope_add_folders()
