@@ -135,7 +135,9 @@ static void export_page(sqlite3_stmt *query, int page) {
 }
 
 static void tune_gains(sqlite3 *database) {
-    sqlite3_stmt *query = prepare(database, "select avg(abs(a.position - b.position)) from log a, log b where a.cycle % 6 = 0");
+    sqlite3_stmt *query =
+        prepare(database,
+                "select avg(abs(a.position - b.position)) from log a, log b where a.cycle % 6 = 0");
     pthread_mutex_lock(&gains);
     TKS_BEGIN("tune gains");
     require(sqlite3_step(query) == SQLITE_ROW, "tune the gains");
@@ -149,8 +151,9 @@ static void *store(void *unused) {
     pthread_setname_np(pthread_self(), "sqlite");
     sqlite3 *database = NULL;
     require(sqlite3_open(":memory:", &database) == SQLITE_OK &&
-                sqlite3_exec(database, "create table log(cycle integer primary key, position, drive)",
-                             NULL, NULL, NULL) == SQLITE_OK,
+                sqlite3_exec(database,
+                             "create table log(cycle integer primary key, position, drive)", NULL,
+                             NULL, NULL) == SQLITE_OK,
             "make the database");
     sqlite3_stmt *insert = prepare(database, "insert into log values(?, ?, ?)");
     sqlite3_stmt *query =

@@ -354,10 +354,11 @@ static bool write_systemview(Export *export, GError **error) {
                                                 .on_span = on_span,
                                                 .on_gap = on_gap});
     export_run(export);
-    bool is_written = sysview.fillers <= FILLER_LIMIT
-                          ? join_streams(&sysview, export, error)
-                          : error_set(error, "SystemView needs a packet every 4 s, and this trace has over "
-                                             "100 days of silence; export a part with --since and --until");
+    bool is_written =
+        sysview.fillers <= FILLER_LIMIT
+            ? join_streams(&sysview, export, error)
+            : error_set(error, "SystemView needs a packet every 4 s, and this trace has over "
+                               "100 days of silence; export a part with --since and --until");
     export_omit(export, sysview.cut_texts, "ends of texts over 128 bytes");
     export_omit(export, sysview.rounded_values, "counter values' digits beyond 32 bits");
     for (Id lane = 1; lane < lane_count; lane++) {

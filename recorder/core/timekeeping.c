@@ -67,7 +67,8 @@ void tks_wake(uint64_t asleep_ticks) {
         tks_stream *stream = tks_stream_caught_up(key);
         uint64_t missed = 0;
         if (stream) {
-            missed = tks_missed_ticks(asleep_ticks, stream->time - tks_fell_asleep[tks_core_number()]);
+            missed =
+                tks_missed_ticks(asleep_ticks, stream->time - tks_fell_asleep[tks_core_number()]);
             stream->time += missed;
         }
         tks_cpu_unlock(key);

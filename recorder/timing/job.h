@@ -37,7 +37,7 @@ TKS_INLINE_ tks_job_time tks_marked_release(const tks_job_state *state, tks_job_
 
 TKS_INLINE_ tks_job_time tks_release_time(const tks_job_state *state, tks_job_count instance) {
     return TKS_GET(state->has_releases) ? tks_marked_release(state, instance)
-                                         : tks_implied_release(state, instance);
+                                        : tks_implied_release(state, instance);
 }
 
 TKS_INLINE_ tks_job_count tks_instances_seen(const tks_job_state *state) {

@@ -143,7 +143,8 @@ void tks_begin_job_(tks_job *job, uint32_t site) {
     if (!tks_is_timed(job, site))
         return;
     tks_job_count instance = job->state.begun;
-    uint32_t mark = tks_begin_quickly(&job->state, instance) ? (uint32_t)instance + 1 : tks_begin_with_care(job);
+    uint32_t mark = tks_begin_quickly(&job->state, instance) ? (uint32_t)instance + 1
+                                                             : tks_begin_with_care(job);
     tks_put_mark(site, mark);
 }
 

@@ -38,8 +38,9 @@ void tks_record_job_summary(const tks_job *job) {
     words[0] = state->site;
     words[1] = TKS_GET(tks_job_hz);
     words[2] = TKS_GET(state->bucket_shift);
-    uint32_t *at =
-        tks_put_long(tks_put_long(tks_put_long(words + 3, TKS_GET(state->misses)), TKS_GET(state->min)), TKS_GET(state->max));
+    uint32_t *at = tks_put_long(
+        tks_put_long(tks_put_long(words + 3, TKS_GET(state->misses)), TKS_GET(state->min)),
+        TKS_GET(state->max));
     for (uint64_t i = 0; i < TKS_JOB_BUCKETS; i++)
         if (TKS_GET(state->buckets[i]))
             at = tks_put_long(at, i << TKS_SUMMARY_BUCKET_SHIFT | TKS_GET(state->buckets[i]));

@@ -13,7 +13,8 @@ void tks_keep_worst(unsigned count) {
 }
 
 /* Takes the window with the least score, if that is below this one. */
-static TKS_UNTRACED_ bool tks_take_window(tks_job_count *scores, unsigned count, tks_job_count score, uint32_t *window) {
+static TKS_UNTRACED_ bool tks_take_window(tks_job_count *scores, unsigned count,
+                                          tks_job_count score, uint32_t *window) {
     for (;;) {
         tks_job_count least = score;
         for (unsigned i = 0; i < count; i++) {
@@ -45,8 +46,7 @@ bool tks_offer_instance(tks_job *job, tks_job_count instance, uint64_t elapsed) 
         TKS_GET(state->window_instance) == instance ? TKS_GET(state->window_score) : 0;
     uint32_t window = TKS_GET(state->window);
     /* An overdue instance is offered at each poll, and keeps the one window. */
-    bool is_extension =
-        held && tks_swap(&scores[window], held, score > held ? score : held);
+    bool is_extension = held && tks_swap(&scores[window], held, score > held ? score : held);
     if (!is_extension && !tks_take_window(scores, count, score, &window))
         return false;
     TKS_SET(state->window, window);

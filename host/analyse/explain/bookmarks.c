@@ -9,7 +9,8 @@ enum {
 /* Returns false if it had to drop every other copy to make room. */
 static bool add_bookmark(GPtrArray *bookmarks, const Machine *machine) {
     g_ptr_array_add(bookmarks, machine_copy(machine));
-    if (bookmarks->len <= CLAMP(BYTES_FOR_BOOKMARKS / machine_copy_size(machine), 2, MOST_BOOKMARKS))
+    if (bookmarks->len <=
+        CLAMP(BYTES_FOR_BOOKMARKS / machine_copy_size(machine), 2, MOST_BOOKMARKS))
         return true;
     for (guint i = 1; i < bookmarks->len; i++)
         g_ptr_array_remove_index(bookmarks, i);

@@ -65,8 +65,9 @@ TKS_API_(void tks_on_miss(void (*callback)(const tks_miss *miss)), (void)callbac
 /* Finds the jobs that are overdue now. Call it often, from one context, such as the tick. */
 TKS_API_(void tks_poll_jobs(void), )
 
-/* Sets part of a ring aside for the trace before each of the `count` worst instances of all jobs (at most 8),
- * ranked by response over deadline. Best called before tks_start, which then uses finer blocks. */
+/* Sets part of a ring aside for the trace before each of the `count` worst instances of all jobs
+ * (at most 8), ranked by response over deadline. Best called before tks_start, which then uses
+ * finer blocks. */
 TKS_API_(void tks_keep_worst(unsigned count), (void)count)
 
 /* Keeps so many bytes of the ring before and after this moment, while recording goes on. It takes

@@ -20,9 +20,12 @@ unsigned tks_port_windows(tks_job_count **scores) {
     return TKS_LOAD(session->arena->window_count);
 }
 
-void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after, bool is_extension) {
+void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after,
+                   bool is_extension) {
     const tks_session *session = tks_session_get();
     tks_arena *arena = session->arena;
-    tks_ring_size ring = {session->plan.blocks, session->plan.block_bytes - sizeof(tks_arena_block), TKS_LOAD(arena->window_count)};
-    tks_move_window(&arena->windows[window], &ring, TKS_LOAD(arena->blocks_opened), bytes_before, bytes_after, is_extension);
+    tks_ring_size ring = {session->plan.blocks, session->plan.block_bytes - sizeof(tks_arena_block),
+                          TKS_LOAD(arena->window_count)};
+    tks_move_window(&arena->windows[window], &ring, TKS_LOAD(arena->blocks_opened), bytes_before,
+                    bytes_after, is_extension);
 }
