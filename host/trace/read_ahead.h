@@ -10,6 +10,6 @@ Source *read_ahead_new(Source *inner);
 
 /* The inner source calls this before it changes the catalog. It returns once the caller of `next`
  * is waiting, which it goes on doing until the inner source has given its batch. Takes null. */
-void read_ahead_catch_up(Source *ahead);
+void read_ahead_catch_up(Source *source);
 
 #endif

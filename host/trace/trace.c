@@ -79,7 +79,8 @@ bool trace_seek(Trace *trace, int64_t time, GError **error) {
     if (reading->source && reading->source->seek) {
         reading->source->seek(reading->source, time);
     } else if (!reading->repeat_catalog || time <= reading->read_until) {
-        for (Event *unused = NULL; !reading->repeat_catalog && !reading->is_at_end;)
+        for (Event *unused = NULL;
+             reading->source && !reading->repeat_catalog && !reading->is_at_end;)
             read_batch(trace, &unused);
         close_source(reading);
         reading->read_until = TRACE_START;

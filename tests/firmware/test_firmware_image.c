@@ -81,7 +81,7 @@ TEST(another_file_is_not_taken_for_the_elf) {
     g_auto(Run) other = RUN_TOOL("report", image, "--elf", TOOL_PATH);
     assert_int_equal(other.status, 2);
     assert_contains(other.err, "another build");
-    g_auto(Run) text = RUN_TOOL("report", image, "--elf", SOURCE_DIR "/LICENSE");
+    g_auto(Run) text = RUN_TOOL("report", image, "--elf", (SOURCE_DIR "/LICENSE"));
     assert_int_equal(text.status, 2);
     assert_contains(text.err, "not an ELF file");
 }

@@ -87,7 +87,7 @@ static void check_sleeps(Json *report) {
 }
 
 TEST(the_real_kernel_gave_the_known_figures) {
-    g_autoptr(Json) report = TOOL_JSON("report", SOURCE_DIR "/tests/rtos/fixtures/freertos.tks");
+    g_autoptr(Json) report = TOOL_JSON("report", (SOURCE_DIR "/tests/rtos/fixtures/freertos.tks"));
     check_all(report);
     check_sleeps(report);
 }

@@ -130,10 +130,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     table_sort(table, "response_max_ns");
     table_sort(table, "misses");
     if (misses)
-        document_paragraph(document, NULL, TONE_BAD,
-                           "%s deadline%s missed. 'tickscope explain' gives the cause%s.",
-                           units_count(misses).text, misses == 1 ? " was" : "s were",
-                           misses == 1 ? "" : " of the worst");
+        document_paragraph(
+            document, NULL, TONE_BAD,
+            "%s deadline%s missed in the trace. 'tickscope explain' gives the cause%s.",
+            units_count(misses).text, misses == 1 ? " was" : "s were",
+            misses == 1 ? "" : " of the worst");
     frames_tabulate(jobs->tallies, catalog, document);
     frame_limits_tabulate(jobs->limits, catalog, document);
 }

@@ -69,7 +69,7 @@ static uint32_t make_site(uint32_t *cache, uintptr_t address) {
     tks_shelter shelter = tks_shelter_enter();
     module found = {.wanted = address, .name = "unknown"};
     module_file own;
-    own.module = (module){0};
+    own.module = (module){.name = "none"};
     module_file *file = __atomic_test_and_set(&is_in_use, __ATOMIC_ACQUIRE) ? &own : &remembered;
     dl_iterate_phdr(find_module, &found);
     find_file(file, found);
