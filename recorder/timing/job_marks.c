@@ -139,7 +139,8 @@ TKS_INLINE_ bool tks_begin_quickly(tks_job_state *state, tks_job_count instance)
     return true;
 }
 
-void tks_begin_job_(tks_job *job, uint32_t site) {
+/* Frames call it too, for which gcc would split it in two and make every mark dearer. */
+__attribute__((noinline)) void tks_begin_job_(tks_job *job, uint32_t site) {
     if (!tks_is_timed(job, site))
         return;
     tks_job_count instance = job->state.begun;
