@@ -11,10 +11,22 @@
 /* The kernel puts more than this between a handler's stack and that of the code it interrupts. */
 #define SIGNAL_FRAME_BYTES 512
 
+#define PREFETCH_BYTES 256
+
 #define KEEP_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 TKS_INLINE_ uint64_t stack_address(void) {
     return (uintptr_t)__builtin_dwarf_cfa();
+}
+
+/* A block that is used again lies in the cache of the collector's core. The builtin would only
+ * share the line on x86-64, unless the build names a processor. */
+TKS_INLINE_ void claim_line(const uint8_t *address) {
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" ::"r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
 }
 
 TKS_INLINE_ uint32_t record_bytes(uint32_t count) {
@@ -103,6 +115,7 @@ TKS_INLINE_ bool put_quickly(uint32_t id, const uint32_t *words, uint32_t count)
         writer->busy = 0;
         return false;
     }
+    claim_line((uint8_t *)writer + at + PREFETCH_BYTES);
     append(writer, at, now, (uint32_t)delta, id, words, count);
     KEEP_ORDER();
     writer->busy = 0;
