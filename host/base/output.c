@@ -17,13 +17,14 @@ struct OutputTarget {
     char *temporary_path; /* null once the file is in place */
     Background *writer;
     int writer_error;
-    char buffer[OUTPUT_BUFFER_SIZE];
+    char *buffer;
 };
 
 static Output *output_new(const char *path, int descriptor) {
     struct OutputTarget *target = g_new0(struct OutputTarget, 1);
     target->descriptor = descriptor;
     target->path = g_strdup(path);
+    target->buffer = g_malloc(OUTPUT_BUFFER_SIZE);
     Output output = {
         .at = target->buffer, .end = target->buffer + OUTPUT_BUFFER_SIZE, .target = target};
     return g_memdup2(&output, sizeof output);
@@ -107,7 +108,12 @@ static void deliver(Output *output, const char *bytes, size_t size) {
     if (target->string) {
         g_string_append_len(target->string, bytes, (gssize)size);
     } else if (target->writer) {
-        background_give(target->writer, g_bytes_new(bytes, size));
+        /* The buffer itself is handed over, which spares a copy. */
+        bool is_buffer = bytes == target->buffer;
+        background_give(target->writer, is_buffer ? g_bytes_new_take(target->buffer, size)
+                                                  : g_bytes_new(bytes, size));
+        if (is_buffer)
+            target->buffer = g_malloc(OUTPUT_BUFFER_SIZE);
         output->error = g_atomic_int_get(&target->writer_error);
     } else if (!output->error) {
         output->error = write_all(target->descriptor, bytes, size);
@@ -117,6 +123,7 @@ static void deliver(Output *output, const char *bytes, size_t size) {
 void output_flush(Output *output) {
     deliver(output, output->target->buffer, (size_t)(output->at - output->target->buffer));
     output->at = output->target->buffer;
+    output->end = output->at + OUTPUT_BUFFER_SIZE;
 }
 
 void output_bytes_slowly(Output *output, const void *bytes, size_t size) {
@@ -161,6 +168,7 @@ void output_free(Output *output) {
         g_unlink(target->temporary_path);
     g_free(target->temporary_path);
     g_free(target->path);
+    g_free(target->buffer);
     g_free(target);
     g_free(output);
 }
