@@ -61,8 +61,10 @@ Lines lines_of(GBytes *text) {
 }
 
 void lines_clear(Lines *lines) {
-    if (lines->order)
-        g_array_unref(lines->order);
+    if (!lines->late)
+        return;
+    g_array_unref(lines->late);
+    g_array_unref(lines->late_numbers);
 }
 
 /* Leaves what follows the number. RTFParallella prints its times as signed 32-bit numbers. */
@@ -99,27 +101,29 @@ static inline Text survey_line(Lines *lines, const Input *input) {
     return text;
 }
 
+static void note_late_line(Lines *lines, Place place) {
+    if (!lines->late) {
+        lines->late = g_array_new(false, false, sizeof(Place));
+        lines->late_numbers = g_array_new(false, false, sizeof(uint64_t));
+    }
+    g_array_append_val(lines->late, place);
+    g_array_append_val(lines->late_numbers, place.number);
+}
+
 void lines_survey(Lines *lines, const Input *input, HeaderHandler *on_header, void *data) {
     Lines pass = *lines;
-    bool is_in_order = true;
-    for (pass.time = INT64_MIN; pass.at < pass.end;) {
-        int64_t before = pass.time;
+    int64_t latest = pass.time = INT64_MIN;
+    while (pass.at < pass.end) {
+        const char *at = pass.at;
         Text text = survey_line(&pass, input);
-        is_in_order &= pass.time >= before;
+        if (G_UNLIKELY(pass.time < latest))
+            note_late_line(lines, (Place){pass.time, at, pass.number});
+        latest = MAX(latest, pass.time);
         if (text.size && text.text[0] == '#')
             on_header(data, text_after(text, 1), pass.number);
     }
-    if (is_in_order)
-        return;
-    lines->order = g_array_sized_new(false, false, sizeof(Place), (guint)pass.number);
-    pass = *lines;
-    for (pass.time = INT64_MIN; pass.at < pass.end;) {
-        const char *at = pass.at;
-        survey_line(&pass, input);
-        Place place = {pass.time, at, pass.number};
-        g_array_append_val(lines->order, place);
-    }
-    g_array_sort(lines->order, compare_places); /* which is stable */
+    if (lines->late)
+        g_array_sort(lines->late, compare_places); /* which is stable */
 }
 
 static inline Text tidy(Text cell) {
@@ -188,35 +192,61 @@ static void complain(const Lines *lines, Catalog *catalog, Text text, const Line
                        line->number, (int)MIN(time.size, QUOTED_LIMIT), time.text);
 }
 
+/* False if the next line is no event. */
+static bool take_event(Lines *lines, Catalog *catalog, Line *line) {
+    Text text = take_line(lines);
+    if (G_UNLIKELY(!text.size))
+        return false;
+    text.size -= text.text[text.size - 1] == '\r';
+    unsigned count = split(lines, text, line->columns);
+    Text time = line->columns[COLUMN_TIME];
+    line->start = text.text;
+    line->number = lines->number;
+    if (G_LIKELY(take_time(lines, &time) && text_is_no_fraction(time) && count > COLUMN_ACTION)) {
+        line->time = lines->time;
+        return lines->has_events = true;
+    }
+    complain(lines, catalog, text, line, count);
+    return false;
+}
+
+static bool next_in_order(Lines *lines, Catalog *catalog, Line *line) {
+    while (lines->at < lines->end) {
+        if (G_UNLIKELY(lines->late) && lines->late_passed < lines->late->len &&
+            g_array_index(lines->late_numbers, uint64_t, lines->late_passed) == lines->number + 1) {
+            lines->late_passed++;
+            take_line(lines);
+        } else if (take_event(lines, catalog, line)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* At equal times the line in order goes first, since it is also the earlier in the file. */
 bool lines_next(Lines *lines, Catalog *catalog, Line *line) {
     for (;;) {
-        const Place *place = NULL;
-        if (G_UNLIKELY(lines->order)) {
-            if (lines->position == lines->order->len)
-                return false;
-            place = &g_array_index(lines->order, Place, lines->position++);
-            lines->at = place->at;
-            lines->number = place->number - 1;
-        } else if (lines->at == lines->end) {
-            return false;
+        bool has_line = next_in_order(lines, catalog, line);
+        if (G_LIKELY(!lines->late) || lines->late_taken == lines->late->len)
+            return has_line;
+        const Place *place = &g_array_index(lines->late, Place, lines->late_taken);
+        if (has_line && line->time <= place->time)
+            return true;
+        if (has_line) { /* it is read again after the late one */
+            lines->at = line->start;
+            lines->number--;
         }
-        Text text = take_line(lines);
-        if (G_UNLIKELY(!text.size))
-            continue;
-        text.size -= text.text[text.size - 1] == '\r';
-        unsigned count = split(lines, text, line->columns);
-        Text time = line->columns[COLUMN_TIME];
-        line->number = lines->number;
-        if (G_LIKELY(take_time(lines, &time) && text_is_no_fraction(time) &&
-                     count > COLUMN_ACTION)) {
-            line->time = place ? place->time : lines->time;
-            return lines->has_events = true;
+        Lines visit = *lines;
+        visit.at = place->at;
+        visit.number = place->number - 1;
+        lines->late_taken++;
+        if (take_event(&visit, catalog, line)) {
+            line->time = place->time;
+            return true;
         }
-        complain(lines, catalog, text, line, count);
     }
 }
 
 double lines_progress(const Lines *lines) {
-    return lines->order ? (double)lines->position / lines->order->len
-                        : (double)(lines->at - lines->start) / (double)(lines->end - lines->start);
+    return (double)(lines->at - lines->start) / (double)(lines->end - lines->start);
 }

@@ -19,6 +19,7 @@ typedef enum {
 } BtfColumn;
 
 typedef struct {
+    const char *start;
     uint64_t number;
     int64_t time; /* in the file's unit */
     Text columns[COLUMNS];
@@ -34,8 +35,9 @@ typedef struct {
     int64_t time;
     bool is_wrapping; /* times are signed 32-bit numbers that have overflowed */
     bool has_events;
-    GArray *order; /* null when the file is in order */
-    guint position;
+    /* The lines that come after one with a later time; both are null when there are none. */
+    GArray *late, *late_numbers; /* their places by time, and their numbers in the file's order */
+    guint late_taken, late_passed;
 } Lines;
 
 /* Is given a line that starts with '#', without that. */
