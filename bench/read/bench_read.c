@@ -109,7 +109,7 @@ int main(int count, char **arguments) {
         make_schedule("btf", 2, events, path);
         measure(arguments[0], "BTF", path, 8, true);
         put_out_of_order(path);
-        measure(arguments[0], "BTF, unsorted", path, 8, false);
+        measure(arguments[0], "BTF, a late line", path, 8, false);
         make_chrome(events, path);
         measure(arguments[0], "Chrome JSON, unsorted", path, 1.5, true);
     }
