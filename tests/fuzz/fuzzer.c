@@ -7,6 +7,7 @@
 int LLVMFuzzerInitialize(int *count, char ***words);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 void __ubsan_on_report(void);
+const char *__asan_default_options(void);
 
 static const FuzzTarget *chosen;
 static const uint8_t *input;
@@ -16,6 +17,11 @@ static void save(const char *prefix, const uint8_t *bytes, size_t size) {
     g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA1, bytes, size);
     g_autofree char *path = g_strconcat(prefix, sum, NULL);
     g_file_set_contents(path, (const char *)bytes, (gssize)size, NULL);
+}
+
+/* For speed. To see where a finding's memory came from, set ASAN_OPTIONS=malloc_context_size=30. */
+const char *__asan_default_options(void) {
+    return "malloc_context_size=2:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1";
 }
 
 void __ubsan_on_report(void) {

@@ -4,15 +4,21 @@
 
 #define SEED(path) (SOURCE_DIR "/tests/fuzz/seeds/" path)
 
+static void add_export_of(GPtrArray *seeds, Trace *trace, const WriteFormat *format) {
+    g_autoptr(Output) output = output_open(scratch_path("seed"), NULL);
+    g_auto(Export) export = {.trace = trace, .output = output};
+    g_assert_true(export_write(&export, format, NULL) && output_commit(output, NULL));
+    g_ptr_array_add(seeds, bytes_of_file(scratch_path("seed")));
+}
+
 static void add_export(GPtrArray *seeds, const WriteFormat *format) {
+    g_autoptr(Trace) costs = costs_trace();
+    add_export_of(seeds, costs, format);
     SimOptions options = SMALL_SYSTEM;
     options.events = format->is_text ? 60 : options.events;
     for (options.cores = 1; options.cores <= 2; options.cores++) {
         g_autoptr(Trace) trace = sim_trace(options, NULL);
-        g_autoptr(Output) output = output_open(scratch_path("seed"), NULL);
-        g_auto(Export) export = {.trace = trace, .output = output};
-        g_assert_true(export_write(&export, format, NULL) && output_commit(output, NULL));
-        g_ptr_array_add(seeds, bytes_of_file(scratch_path("seed")));
+        add_export_of(seeds, trace, format);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "read/link/frames.h"
 #include "support/qemu.h"
 #include "target.h"
+#include "write/tks.h"
 #include "write/tks_chunks.h"
 
 #include <stdio.h>
@@ -77,14 +78,18 @@ static void add_tks_seeds(GPtrArray *seeds) {
     g_assert_true(sim_save(SMALL_SYSTEM, scratch_path("seed.tks"), NULL));
     add_tks_forms(seeds, scratch_path("seed.tks"));
     add_tks_forms(seeds, FIXTURE("tour.tks"));
+    g_autoptr(Trace) costs = costs_trace();
+    g_autoptr(Output) output = output_open(scratch_path("seed.tks"), NULL);
+    g_autoptr(TksWriter) writer = tks_writer_new(output, costs->catalog);
+    const Event *events = NULL;
+    for (size_t count; (count = trace_next(costs, &events));)
+        tks_writer_write(writer, events, count);
+    tks_writer_finish(writer);
+    g_assert_true(output_commit(output, NULL));
+    add_tks_forms(seeds, scratch_path("seed.tks"));
 }
 
 const FuzzTarget tks_target = {"tks", run_tks, add_tks_seeds};
-
-static const char *saved_by(const char *image) {
-    g_free(qemu_run("mps2-an385", image));
-    return scratch_path("trace.bin");
-}
 
 static void run_ram(uint8_t *bytes, size_t size) {
     char *elf = size % 4 == 1 ? NULL : (char *)firmware_path("tour-ram");
@@ -138,6 +143,7 @@ static void run_stream(uint8_t *bytes, size_t size) {
 static void add_stream_seeds(GPtrArray *seeds) {
     g_ptr_array_add(seeds, bytes_of_file(saved_by("tour-stream")));
     g_ptr_array_add(seeds, bytes_of_file(saved_by("freertos-v11")));
+    g_ptr_array_add(seeds, bytes_of_file(saved_by("fuzz-costs")));
 }
 
 const FuzzTarget stream_target = {"stream", run_stream, add_stream_seeds};

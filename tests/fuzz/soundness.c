@@ -6,6 +6,22 @@
 #include "write/dump.h"
 #include "write/export.h"
 
+#include <yajl/yajl_parse.h>
+
+enum {
+    MORE_REPORTS = 3 /* since most of the code is behind the report */
+};
+
+bool tries_every_use;
+
+bool is_json(const GString *text) {
+    yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
+    bool is_whole = yajl_parse(parser, (const uint8_t *)text->str, text->len) == yajl_status_ok &&
+                    yajl_complete_parse(parser) == yajl_status_ok;
+    yajl_free(parser);
+    return is_whole;
+}
+
 static void check_event(const Catalog *catalog, const Event *event, int64_t earliest) {
     g_assert_cmpint(event->time, >=, earliest);
     g_assert_cmpint(event->time, <=, TIME_LIMIT);
@@ -33,8 +49,7 @@ static void check_document(const Document *document) {
     g_autoptr(Output) output = output_to_string(text);
     render_json(document, output);
     output_flush(output);
-    g_autoptr(Json) json = yajl_tree_parse(text->str, NULL, 0);
-    g_assert_nonnull(json);
+    g_assert_true(is_json(text));
     render_text(document, output, (TextStyle){.width = 80, .row_limit = 10});
     g_assert_true(output_commit(output, NULL));
     g_assert_true(g_utf8_validate(text->str, (gssize)text->len, NULL));
@@ -66,11 +81,16 @@ static void view(Trace *trace, const char *path) {
         g_assert_true(answer(session, questions[i], none, -1, text, NULL));
 }
 
-static void put_out(Trace *trace, const char *path, size_t choice) {
+static size_t count_writers(void) {
     size_t writers = 0;
     while (write_formats[writers])
         writers++;
-    choice %= writers + 2;
+    return writers;
+}
+
+static void use(Trace *trace, const char *path, size_t choice) {
+    size_t writers = count_writers();
+    g_assert_true(trace_seek(trace, TRACE_START, NULL));
     g_autoptr(Output) output = output_open("/dev/null", NULL);
     g_auto(Export) export = {.trace = trace, .output = output};
     g_autoptr(GError) error = NULL;
@@ -78,8 +98,10 @@ static void put_out(Trace *trace, const char *path, size_t choice) {
         g_assert_true(export_write(&export, write_formats[choice], &error) || error);
     else if (choice == writers)
         dump_trace(trace, &(DumpOptions){.since = INT64_MIN, .until = INT64_MAX}, output);
-    else
+    else if (choice == writers + 1)
         view(trace, path);
+    else
+        report_and_explain(trace);
 }
 
 void read_soundly(const char *path, const ReadOptions *options) {
@@ -89,10 +111,11 @@ void read_soundly(const char *path, const ReadOptions *options) {
     size_t events = trace ? check_contract(trace) : 0;
     if (!events)
         return;
-    g_assert_true(trace_seek(trace, TRACE_START, NULL));
-    report_and_explain(trace);
-    g_assert_true(trace_seek(trace, TRACE_START, NULL));
-    put_out(trace, path, events);
+    size_t uses = count_writers() + 3;
+    if (!tries_every_use)
+        use(trace, path, events % (uses + MORE_REPORTS));
+    for (size_t choice = 0; tries_every_use && choice < uses; choice++)
+        use(trace, path, choice);
 }
 
 void read_bytes_soundly(const void *bytes, size_t size, const ReadOptions *options) {

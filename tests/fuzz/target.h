@@ -24,7 +24,12 @@ extern const FuzzTarget *const fuzz_targets[];
 void fuzz_run(const FuzzTarget *target, const void *bytes, size_t size);
 GPtrArray *fuzz_seeds(const FuzzTarget *target);
 
+bool is_json(const GString *text);
+char **split_lines(const uint8_t *bytes, size_t size);
 GBytes *bytes_of_file(const char *path);
+/* Runs the firmware, and returns the path of what it recorded. */
+const char *saved_by(const char *image);
+Trace *costs_trace(void); /* see target/costs.c */
 /* Adds each file of tests/fuzz/KIND/NAME, in the order of their names. */
 void add_files(GPtrArray *list, const char *kind, const FuzzTarget *target);
 
@@ -33,7 +38,8 @@ void add_files(GPtrArray *list, const char *kind, const FuzzTarget *target);
     ((SimOptions){.seed = 3, .cores = 2, .events = 300, .inherits = true, .loses = true})
 
 /* soundness.c. A file must be refused with a message, or keep the contract of trace/source.h and
- * go through the report, an explanation and one of the outputs. */
+ * go through one of its uses: the report and an explanation, an export, a dump or the viewer. */
+extern bool tries_every_use;
 void read_soundly(const char *path, const ReadOptions *options);
 void read_bytes_soundly(const void *bytes, size_t size, const ReadOptions *options);
 

@@ -1,3 +1,4 @@
+#include "support/qemu.h"
 #include "target.h"
 
 #include <glob.h>
@@ -15,12 +16,26 @@ void fuzz_run(const FuzzTarget *target, const void *bytes, size_t size) {
         target->run(copy, size);
 }
 
+char **split_lines(const uint8_t *bytes, size_t size) {
+    g_autofree char *text = g_strndup((const char *)bytes, size);
+    return g_strsplit(text, "\n", 0);
+}
+
 GBytes *bytes_of_file(const char *path) {
     char *bytes = NULL;
     size_t size = 0;
     if (!g_file_get_contents(path, &bytes, &size, NULL))
         g_error("cannot read %s", path);
     return g_bytes_new_take(bytes, size);
+}
+
+const char *saved_by(const char *image) {
+    g_free(qemu_run("mps2-an385", image));
+    return scratch_path("trace.bin");
+}
+
+Trace *costs_trace(void) {
+    return trace_open((const char *const[]){saved_by("fuzz-costs"), NULL}, NULL, NULL);
 }
 
 void add_files(GPtrArray *list, const char *kind, const FuzzTarget *target) {

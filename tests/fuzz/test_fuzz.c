@@ -38,7 +38,9 @@ static void withstands_bad_input(void **state) {
     g_autoptr(GPtrArray) seeds = fuzz_seeds(target);
     assert_true(seeds->len > 0);
     add_files(seeds, "findings", target);
+    tries_every_use = true;
     run_all(target, seeds);
+    tries_every_use = false;
     g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(target->name));
     for (guint round = 0; round < ROUNDS; round++) {
         g_autoptr(GByteArray) input =
