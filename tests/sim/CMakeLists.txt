@@ -1,4 +1,4 @@
-add_library(sim STATIC build.c kernel.c save.c sim.c trials.c)
+add_library(sim STATIC build.c kernel.c save.c shapes.c sim.c trials.c)
 target_include_directories(sim PUBLIC ..)
 target_link_libraries(sim PUBLIC tickscope-host)
 
