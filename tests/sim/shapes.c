@@ -98,6 +98,16 @@ static void logs(Maker *maker) {
         batch_keep_args(&maker->batch, maker->args->data);
 }
 
+static void arguments(Maker *maker) {
+    args_reset(maker->args);
+    args_add_text(maker->args, "path", "assets/levels/harbour/terrain.mesh", -1);
+    args_add_integer(maker->args, "bytes", ARG_INT, any_of(maker, 100000));
+    args_add_integer(maker->args, "buffer", ARG_POINTER, 64 * (int64_t)any_of(maker, 1 << 20));
+    args_add_real(maker->args, "load", any_of(maker, 1000) / 8.0);
+    add_span(maker, thread(maker, 1), any_of(maker, 20));
+    maker->batch.events[0].args = batch_keep_args(&maker->batch, maker->args->data);
+}
+
 static void counters(Maker *maker) {
     Id name = label(maker, any_of(maker, maker->width));
     add(maker, EVENT_COUNTER, thread(maker, 1), name)->value = any_of(maker, 100000);
@@ -113,6 +123,14 @@ static void add_run(Maker *maker, Id lane, Id id) {
 
 static void tasks(Maker *maker) {
     add_run(maker, core(maker, 1), any_of(maker, maker->width));
+}
+
+/* Two tasks take turns, each deep in its spans. */
+static void preemption(Maker *maker) {
+    add(maker, EVENT_SWITCH, core(maker, 1), task(maker, 1 + (Id)(maker->round % 2)));
+    for (uint32_t i = 0; maker->round <= 2 && i < MIN(maker->width, MOST_LEVELS); i++)
+        add(maker, EVENT_SPAN_BEGIN, 1, label(maker, i % 7 + 1));
+    add_span(maker, 1, any_of(maker, 20));
 }
 
 static void cores(Maker *maker) {
@@ -199,10 +217,10 @@ typedef struct {
 
 #define SHAPE(name) \
     { #name, name }
-static const Shape shapes[] = {SHAPE(names),    SHAPE(nesting), SHAPE(threads), SHAPE(logs),
-                               SHAPE(counters), SHAPE(tasks),   SHAPE(cores),   SHAPE(jobs),
-                               SHAPE(gaps),     SHAPE(mutexes), SHAPE(heap),    SHAPE(flows),
-                               SHAPE(async),    SHAPE(samples)};
+static const Shape shapes[] = {
+    SHAPE(names), SHAPE(nesting), SHAPE(threads),   SHAPE(logs),      SHAPE(counters), SHAPE(tasks),
+    SHAPE(cores), SHAPE(jobs),    SHAPE(gaps),      SHAPE(mutexes),   SHAPE(heap),     SHAPE(flows),
+    SHAPE(async), SHAPE(samples), SHAPE(arguments), SHAPE(preemption)};
 
 const char *shape_name(size_t index) {
     return index < G_N_ELEMENTS(shapes) ? shapes[index].name : NULL;
