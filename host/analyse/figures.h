@@ -23,12 +23,14 @@ void durations_merge(Durations *into, const Durations *from);
 GArray *durations_per_id(size_t entry_size);
 
 /* clang-format off */
-#define SPREAD_COLUMNS_OF(key, min_title, p99_title)                                               \
-    {key "min_ns", min_title, CELL_TIME}, {key "mean_ns", NULL, CELL_TIME},                        \
-    {key "p50_ns", "median", CELL_TIME}, {key "p90_ns", NULL, CELL_TIME},                          \
-    {key "p95_ns", NULL, CELL_TIME}, {key "p99_ns", p99_title, CELL_TIME},                         \
-    {key "p999_ns", NULL, CELL_TIME}, {key "max_ns", "max", CELL_TIME}
-#define SPREAD_COLUMNS SPREAD_COLUMNS_OF("", "min", "p99")
+#define SPREAD_COLUMNS_OF(key, TITLE)                                                              \
+    {key "min_ns", TITLE("min"), CELL_TIME}, {key "mean_ns", NULL, CELL_TIME},                     \
+    {key "p50_ns", TITLE("median"), CELL_TIME}, {key "p90_ns", NULL, CELL_TIME},                   \
+    {key "p95_ns", NULL, CELL_TIME}, {key "p99_ns", TITLE("p99"), CELL_TIME},                      \
+    {key "p999_ns", NULL, CELL_TIME}, {key "max_ns", TITLE("max"), CELL_TIME}
+#define TITLED(title) title
+#define UNTITLED(title) NULL
+#define SPREAD_COLUMNS SPREAD_COLUMNS_OF("", TITLED)
 #define PERCENTILE_CELL(histogram, share) cell_int(histogram_percentile(histogram, share))
 #define SPREAD_CELLS(histogram)                                                                    \
     cell_int((histogram)->min), cell_int((histogram)->sum / MAX((histogram)->count, 1)),           \

@@ -6,11 +6,13 @@
 
 typedef struct {
     int64_t used, size; /* 0 when not known */
+    uint64_t gap_edges; /* the machine's, at the last mark */
 } StackMark;
 
-static void add_mark(void *all, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+static void add_mark(void *all, const Machine *machine, const Event *event) {
     StackMark *mark = per_id(all, StackMark, event->id);
     mark->used = MAX(mark->used, event->value);
+    mark->gap_edges = machine->gap_edges;
     if (event->other)
         mark->size = event->other;
 }
@@ -29,10 +31,13 @@ static Tone tone_of(const StackMark *mark) {
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
-    static const Column columns[] = {
-        {"name", "task", CELL_TEXT},        {"used_bytes", "most used", CELL_BYTES},
-        {"size_bytes", "size", CELL_BYTES}, {"headroom_bytes", "headroom", CELL_BYTES},
-        {"fill", "fill", CELL_BAR},         {0}};
+    static const Column columns[] = {{"name", "task", CELL_TEXT},
+                                     {"used_bytes", "most used", CELL_BYTES},
+                                     {"size_bytes", "size", CELL_BYTES},
+                                     {"headroom_bytes", "headroom", CELL_BYTES},
+                                     {"fill", "fill", CELL_BAR},
+                                     {"gap_follows", NULL, CELL_BOOL},
+                                     {0}};
     GArray *all = data;
     Table *table = document_table(document, "stacks", "Stacks", columns);
     for (Id id = 1; id < all->len; id++) {
@@ -42,7 +47,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
             TABLE_ROW(table, cell_text(machine->catalog->contexts[id].name), cell_int(mark->used),
                       cell_if(mark->size, cell_int(mark->size)),
                       cell_if(mark->size, cell_toned(tone_of(mark), cell_int(mark->size - used))),
-                      cell_share(used, mark->size));
+                      cell_share(used, mark->size),
+                      cell_int(mark->gap_edges != machine->gap_edges));
     }
 }
 

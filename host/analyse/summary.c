@@ -122,6 +122,10 @@ static void tabulate(void *losses, const Machine *machine, Document *document) {
         document_paragraph(document, NULL, TONE_WARNING,
                            "Whatever a gap cut is left out of the figures below. Counts and totals "
                            "are therefore lower bounds, and a longer maximum may lie in a gap.");
+    else if (document_find(document, "loss")->row_count)
+        document_paragraph(document, NULL, TONE_WARNING,
+                           "Only part of the run was kept, as when a ring wraps. Counts, peaks and "
+                           "maxima are of that part, unless the target kept them itself.");
     Table *unmatched =
         document_table(document, "unmatched", "Unmatched, and left out", unmatched_columns);
     add_unmatched(unmatched, machine->catalog, "span end with no begin", &machine->unmatched_ends);

@@ -5,6 +5,7 @@
 #include "read/native/image.h"
 #include "read/part.h"
 
+#include <elf.h>
 #include <string.h>
 
 typedef struct {
@@ -28,6 +29,10 @@ static const ReadFormat *find_format(const Input *input, const ReadOptions *opti
                  : (*format)->recognise && (*format)->recognise(head, size))
             return *format;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*format)->name);
+    }
+    if (!name && size >= SELFMAG && !memcmp(head, ELFMAG, SELFMAG)) {
+        error_set(error, "byte 0: this is an ELF file; give it after --elf, beside the trace");
+        return NULL;
     }
     if (!name && options->elf) /* a dump of all RAM can hold the buffer far beyond its head */
         return &ram_image_format;

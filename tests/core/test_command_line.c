@@ -69,12 +69,19 @@ TEST(every_command_has_help_with_an_example) {
     assert_true(count > 10);
 }
 
+TEST(an_elf_file_in_place_of_a_trace_is_named) {
+    g_auto(Run) run = RUN_TOOL("report", (TOOL_PATH));
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "this is an ELF file; give it after --elf");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_usage_and_bad_input_end_with_status_2),
         cmocka_unit_test(packed_and_piped_input_gives_the_same_report),
         cmocka_unit_test(a_cut_archive_gives_what_it_holds_and_says_where),
         cmocka_unit_test(every_command_has_help_with_an_example),
+        cmocka_unit_test(an_elf_file_in_place_of_a_trace_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

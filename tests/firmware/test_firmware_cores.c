@@ -105,11 +105,22 @@ TEST(a_probe_sees_everything_through_the_cache) {
     }
 }
 
+TEST(each_core_without_a_kernel_has_a_name_of_its_own) {
+    mock_start(8192, TKS_RING, HZ);
+    for (mock.core = 0; mock.core < 2; mock.core++)
+        TKS_INSTANT("here");
+    mock.core = 0;
+    g_autoptr(Decoded) decoded = mock_decode();
+    assert_string_equal(decoded->catalog->contexts[1].name, "main");
+    assert_string_equal(decoded->catalog->contexts[2].name, "main on core 1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clocks_that_drift_for_an_hour_are_aligned),
         cmocka_unit_test(a_task_is_one_context_on_every_core),
         cmocka_unit_test(a_probe_sees_everything_through_the_cache),
+        cmocka_unit_test(each_core_without_a_kernel_has_a_name_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,6 +95,10 @@ static void fill_in(Teller *teller, Event *event, const char *name, int64_t numb
     args_add_integer(args, "count", ARG_INT, 5000);
     args_add_integer(args, "misses", ARG_INT, number);
     args_add_integer(args, "max_ns", ARG_INT, number ? 900000 : 300000);
+    args_add_integer(args, "up_to_ns", ARG_INT, 150000);
+    args_add_integer(args, "bucket", ARG_INT, 4000);
+    args_add_integer(args, "up_to_ns", ARG_INT, number ? 900000 : 300000);
+    args_add_integer(args, "bucket", ARG_INT, 1000);
     event->args = batch_keep_args(&teller->batch, args->data);
 }
 

@@ -56,7 +56,7 @@ TEST(what_cannot_be_known_never_passes) {
     assert_check(story_trace("0 deadline brake 50;" RUN_OF_TWO), "", 3, "no instance ran");
     assert_check(story_trace(RUN_OF_TWO), "", 3, "nothing to check");
     assert_check(story_trace(RUN_OF_TWO), "[job control]\nperiod = 400us", 1,
-                 "a release never came");
+                 "a release came late or never");
 }
 
 TEST(kept_windows_are_judged_by_the_whole_run) {
@@ -154,6 +154,33 @@ TEST(names_stay_text_in_junit_and_markdown) {
         "| **fail** | job \\<b\\>\\|\"\\&@&#8203;x | deadline | 5.00 us | **9.00 us** |");
 }
 
+TEST(the_longest_response_of_the_whole_run_bounds_other_figures) {
+    const char *trace =
+        story_trace("0 cut; 10 run a; 10 release j; 10 begin j; 110 end j; 110 summary j 0");
+    assert_check(trace, "[job j]\nbudget = 300us", 0, "in the whole run too");
+    assert_check(trace, "[job j]\nbudget = 299us", 3, "not kept");
+    assert_check(trace, "[job j]\nbudget = 99us", 1, "over by 1.00 us");
+    assert_check(trace, "[job j]\nmedian = 150us\np99 = 300us", 0, "2 of 2");
+    assert_check(trace, "[job j]\np99 = 299us", 3, "not kept");
+}
+
+TEST(a_stack_mark_covers_what_was_not_kept_before_it) {
+    assert_check(story_trace("0 cut;" RUN_OF_TWO), "[task a]\nstack = 600", 0, "PASS");
+    assert_check(story_trace(RUN_OF_TWO "2001 cut; 3000 tick"), "[task a]\nstack = 600", 3,
+                 "not kept");
+}
+
+TEST(first_budgets_allow_for_an_unfinished_job_and_for_stalled_threads) {
+    const char *trace =
+        story_trace(RUN_OF_TWO "2000 release control; 2000 run a; 2000 begin control; 2900 tick");
+    g_auto(Run) tasks = RUN_TOOL("check", trace, "--write-budgets", "-");
+    g_auto(Run) threads =
+        RUN_TOOL("check", story_trace("0 thread t; 0 open x; 8 close"), "--write-budgets", "-");
+    assert_check(trace, tasks.out, 0, "PASS");
+    assert_contains(tasks.out, "[span filter]\nmax = 130us");
+    assert_contains(threads.out, "[span x]\np95 = 10us");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -164,6 +191,9 @@ int main(void) {
         cmocka_unit_test(every_key_of_every_section_has_a_figure),
         cmocka_unit_test(a_first_budgets_file_passes_its_run_and_fails_a_slower_one),
         cmocka_unit_test(names_stay_text_in_junit_and_markdown),
+        cmocka_unit_test(the_longest_response_of_the_whole_run_bounds_other_figures),
+        cmocka_unit_test(a_stack_mark_covers_what_was_not_kept_before_it),
+        cmocka_unit_test(first_budgets_allow_for_an_unfinished_job_and_for_stalled_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

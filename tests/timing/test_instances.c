@@ -141,6 +141,19 @@ TEST(flows_are_timed_hop_by_hop_and_signals_by_age) {
     assert_int_equal(json_int(signal, "unread_writes"), 1);
 }
 
+TEST(a_job_with_no_instance_shows_no_time) {
+    g_auto(Run) run = RUN_TOOL(
+        "report", story_trace("0 deadline j 10; 0 deadline k 10; 0 release k; 0 begin k; 5 end k"));
+    assert_true(g_regex_match_simple("\n  j +0 +0 +10.0 us +- +- ", run.out, 0, 0));
+}
+
+TEST(a_report_says_when_only_part_of_the_run_was_kept) {
+    g_auto(Run) part = RUN_TOOL("report", story_trace("0 cut; 5 run a; 6 alloc ram 8"));
+    g_auto(Run) whole = RUN_TOOL("report", story_trace("5 run a; 6 alloc ram 8"));
+    assert_contains(part.out, "Only part of the run was kept");
+    assert_null(strstr(whole.out, "Only part"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
@@ -154,6 +167,8 @@ int main(void) {
         cmocka_unit_test(without_marks_a_task_is_a_job_from_ready_to_blocked),
         cmocka_unit_test(frames_have_lows_and_hitches),
         cmocka_unit_test(flows_are_timed_hop_by_hop_and_signals_by_age),
+        cmocka_unit_test(a_job_with_no_instance_shows_no_time),
+        cmocka_unit_test(a_report_says_when_only_part_of_the_run_was_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

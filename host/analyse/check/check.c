@@ -75,7 +75,7 @@ static char *note_on(const Check *check, Verdict verdict) {
     if (check->note)
         return g_strdup(check->note);
     if (verdict == VERDICT_INCONCLUSIVE)
-        return g_strdup("events are missing");
+        return g_strdup("of only part of the run");
     if (verdict == VERDICT_PASS)
         return limit > 0 && measure->type != CELL_COUNT
                    ? g_strdup_printf("%.0f%% to spare", ABS(cell_number(&excess)) / limit * 100)
@@ -148,24 +148,61 @@ static bool keeps_its_deadline(const Checker *checker, const Table *jobs, size_t
     return false;
 }
 
-/* The target's own count, misses and maximum also cover what it chose not to keep. They do not
- * excuse events that were lost. Its misses are of the deadline that it was built with. */
+/* The target's own figures also cover what it chose not to keep. They do not excuse events that
+ * were lost. */
+static bool is_up_to_date(const Checker *checker, const Table *table, size_t row) {
+    const Table *totals = document_find(checker->report, "");
+    return !figure(table, row, "gap_follows") && !figure(totals, 0, "gaps") &&
+           !figure(totals, 0, "damaged");
+}
+
+/* The number of rows if there is none. */
+static size_t whole_run_row(const Table *run, const char *job) {
+    size_t row = 0;
+    while (row < run->row_count && strcmp(table_cell(run, row, "name")->text, job) != 0)
+        row++;
+    return row;
+}
+
+/* The target's misses are of the deadline that it was built with. */
 static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row, Check *check) {
     const Table *run = document_find(checker->report, "whole_run");
-    const Table *totals = document_find(checker->report, "");
     const char *column = check->limit.measure->column;
     if (strcmp(column, "count") != 0 && strcmp(column, "response_max_ns") != 0 &&
         (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row)))
         return false;
-    for (size_t at = 0; at < run->row_count; at++) {
-        if (strcmp(table_cell(run, at, "name")->text, check->name) != 0)
-            continue;
-        check->measured.value = MAX(check->measured.value, figure(run, at, column));
-        check->is_whole = !figure(run, at, "gap_follows") && !figure(totals, 0, "gaps") &&
-                          !figure(totals, 0, "damaged");
-        return figure(run, at, "count") > 0;
-    }
-    return false;
+    size_t at = whole_run_row(run, check->name);
+    if (at == run->row_count)
+        return false;
+    check->measured.value = MAX(check->measured.value, figure(run, at, column));
+    check->is_whole = is_up_to_date(checker, run, at);
+    return figure(run, at, "count") > 0;
+}
+
+/* The target's figure that a job's cannot exceed, or null. No instance runs, or waits to start,
+ * for longer than its response. */
+static const char *whole_run_bound(const char *column) {
+    static const char *const bounds[][2] = {{"response_p50_ns", "response_p50_at_most_ns"},
+                                            {"response_p90_ns", "response_p99_at_most_ns"},
+                                            {"response_p95_ns", "response_p99_at_most_ns"},
+                                            {"response_p99_ns", "response_p99_at_most_ns"},
+                                            {"response_p999_ns", "response_max_ns"},
+                                            {"response_mean_ns", "response_max_ns"},
+                                            {"net_max_ns", "response_max_ns"},
+                                            {"start_delay_max_ns", "response_max_ns"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++)
+        if (!strcmp(bounds[i][0], column))
+            return bounds[i][1];
+    return NULL;
+}
+
+static bool is_bounded_by_whole_run(const Checker *checker, const Check *check) {
+    const char *column = whole_run_bound(check->limit.measure->column);
+    const Table *run = document_find(checker->report, "whole_run");
+    size_t row = column ? whole_run_row(run, check->name) : run->row_count;
+    return row < run->row_count && is_up_to_date(checker, run, row) &&
+           table_cell(run, row, column)->content != HOLDS_NOTHING &&
+           MAX(figure(run, row, column), check->measured.value) <= check->limit.value.value;
 }
 
 static Check check_of_row(const Checker *checker, const Subject *subject, Limit limit,
@@ -174,10 +211,16 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
                    *table_cell(table, row, limit.measure->column), .note = NULL};
     if (check.measured.content == HOLDS_NOTHING)
         check.note = "the trace does not tell";
+    if (!strcmp(table->key, "stacks"))
+        check.is_whole = is_up_to_date(checker, table, row);
     if (!is_job_table(table))
         return check;
     bool counts_misses = !strcmp(limit.measure->column, "misses");
     bool has_run = add_whole_run(checker, table, row, &check) || figure(table, row, "count");
+    if (checker->shortfall && !check.note && is_bounded_by_whole_run(checker, &check)) {
+        check.is_whole = true;
+        check.note = "in the whole run too";
+    }
     if (!has_run && !(counts_misses && check.measured.value))
         check = (Check){subject, check.name, limit, .note = "no instance ran to its end"};
     else if (counts_misses && !figure(table, row, "deadline_ns"))
@@ -251,7 +294,7 @@ static void check_contract(Checker *checker, const Table *jobs, size_t row) {
     /* A release so late that its period's deadline had passed is one that never came. */
     check = check_of_row(checker, subject, (Limit){&period, *table_cell(jobs, row, "period_ns"), 0},
                          jobs, row);
-    check.note = "a release never came";
+    check.note = "a release came late or never";
     if (check.limit.value.value &&
         check.measured.value > check.limit.value.value + figure(jobs, row, "deadline_ns"))
         add_check(checker, &check);

@@ -7,6 +7,7 @@ typedef struct {
     const Document *report;
     double headroom;
     Output *output;
+    bool has_threads;
 } Writer;
 
 /* Rounded up to two significant digits. */
@@ -94,7 +95,7 @@ static void put_jobs(const Writer *writer) {
         BUDGET,
         FIGURES
     };
-    static const char *const keys[FIGURES] = {"response_max_ns", "net_max_ns", "period_ns",
+    static const char *const keys[FIGURES] = {"longest_seen_ns", "net_max_ns", "period_ns",
                                               "deadline_ns", "budget_ns"};
     const Subject *subject = &subjects[SUBJECT_JOB];
     GHashTable *figures[FIGURES];
@@ -113,13 +114,22 @@ static void put_jobs(const Writer *writer) {
         g_hash_table_unref(figures[i]);
 }
 
+/* A general-purpose kernel may stall a thread for any time, so no later run would keep to a max. */
+static const Measure *suggested_for(const Writer *writer, const Measure *measure) {
+    if (writer->has_threads && !strcmp(measure->key, "max"))
+        while (strcmp(measure->key, "p95") != 0)
+            measure++;
+    return measure;
+}
+
 static void put_subject(const Writer *writer, const Subject *subject) {
     g_autoptr(GPtrArray) measures = g_ptr_array_new();
     g_autoptr(GPtrArray) figures =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-    for (const Measure *measure = subject->measures; measure->key; measure++) {
-        if (!measure->is_suggested)
+    for (const Measure *each = subject->measures; each->key; each++) {
+        if (!each->is_suggested)
             continue;
+        const Measure *measure = suggested_for(writer, each);
         g_ptr_array_add(measures, (Measure *)measure);
         g_ptr_array_add(figures, largest_by_name(writer, subject, measure_table(subject, measure),
                                                  measure->column));
@@ -135,7 +145,11 @@ static void put_subject(const Writer *writer, const Subject *subject) {
 }
 
 void budgets_suggest(const Document *report, double headroom, Output *output) {
-    Writer writer = {report, headroom, output};
+    Writer writer = {report, headroom, output, false};
+    const Table *contexts = document_find(report, subjects[SUBJECT_TASK].table);
+    for (size_t row = 0; row < contexts->row_count; row++)
+        writer.has_threads |=
+            !strcmp(table_cell(contexts, row, "kind")->text, context_kind_names[CONTEXT_THREAD]);
     output_printf(output,
                   "# Timing budgets for 'tickscope check': a good run's figures, plus %g%%.\n"
                   "# Put real requirements in their place, and delete what does not matter.\n",

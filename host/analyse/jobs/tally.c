@@ -40,10 +40,11 @@ static void add_done(JobTally *tally, const Instance *instance) {
 
 JobTally *job_tally_add(GArray *tallies, const Instance *instance) {
     JobTally *tally = per_id(tallies, JobTally, instance->series);
+    int64_t seen = instance->fate == FATE_SKIPPED ? 0 : instance_response(instance);
+    tally->longest_seen = MAX(tally->longest_seen, seen);
     if (instance_is_miss(instance)) {
         tally->misses = sum_ns(tally->misses, instance->count);
-        if (instance->fate != FATE_SKIPPED)
-            tally->longest_miss = MAX(tally->longest_miss, instance_response(instance));
+        tally->longest_miss = MAX(tally->longest_miss, seen);
     }
     if (instance->fate == FATE_DONE)
         add_done(tally, instance);

@@ -33,7 +33,7 @@ typedef struct {
     Range metrics[METRICS];
     Instance last; /* its count is 0 until there is one */
     int64_t misses, overruns, skipped, cut_by_gaps, unfinished;
-    int64_t longest_miss; /* also of those that never finished */
+    int64_t longest_miss, longest_seen; /* also of those that never finished */
 } JobTally;
 
 /* The tallies are a durations_per_id() array of JobTally, indexed by series. */

@@ -6,6 +6,7 @@
 #include "read/native/state.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static Space space_of(uint32_t type) {
     if (type == TKS_TYPE_TASK || type == TKS_TYPE_IDLE_TASK)
@@ -128,12 +129,19 @@ static void name_interrupt(Decoder *decoder, uint64_t number, Description what) 
     }
 }
 
+static Id add_main(Catalog *catalog, Id lane) {
+    const char *core = catalog->lanes[lane].name;
+    return catalog_add_context(
+        catalog, CONTEXT_TASK,
+        strcmp(core, "core 0") ? catalog_printf(catalog, "main on %s", core) : "main", 0);
+}
+
 Id stream_running(Stream *stream, uint64_t task) {
     bool is_thread = stream->decoder->id_bits == DECODER_WIDE; /* its lane implies its context */
     if (task == UNKNOWN_TASK || (task == TKS_NO_TASK && is_thread))
         return 0;
     if (task == TKS_NO_TASK && !stream->main)
-        stream->main = catalog_add_context(stream->decoder->catalog, CONTEXT_TASK, "main", 0);
+        stream->main = add_main(stream->decoder->catalog, stream->lane);
     if (task == TKS_NO_TASK)
         return stream->main;
     if (task != TKS_IDLE)
