@@ -54,7 +54,7 @@ typedef struct {
     Status pending;   /* decided on another core; takes effect when it leaves its own */
     Id lane;          /* where it runs or last ran */
     int32_t priority; /* as last changed; see machine_priority() */
-    bool has_priority;
+    bool has_priority, is_interrupting;
     bool is_listed;  /* among those that a gap must make the machine forget */
     int64_t cpu_ns;  /* up to the start of the lane's open slice; see machine_cpu_ns() */
     OpenSpan *spans; /* outermost first */

@@ -69,6 +69,8 @@ static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
     LaneState *lane = &machine->lanes[lane_id];
     ContextState *context = &machine->contexts[id];
     Status displaced = {.state = STATE_READY, .is_timed = is_timed};
+    if (G_UNLIKELY(context->is_interrupting)) /* nothing runs in two places at once */
+        return;
     lane->is_in_scheduler = false;
     if (!id || id != lane->task)
         vacate(machine, lane, displaced);
@@ -100,6 +102,7 @@ static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
         .begin = open->begin,
         .end = machine->now,
         .cpu_ns = machine_cpu_ns(machine, open->context) - open->cpu_at_begin};
+    machine->contexts[open->context].is_interrupting = false;
     if (outcome != OUTCOME_COMPLETE)
         spans_abandon(machine, lane_id, open->context, outcome);
     TELL(machine, on_interrupt, &interrupt);
@@ -118,11 +121,15 @@ static void enter_interrupt(Machine *machine, const Event *event) {
         depth++;
     if (!event->id || (depth < lane->interrupt_depth && !is_timed))
         return;
+    ContextState *context = &machine->contexts[event->id];
+    if (has_a_lane(context) || (context->is_interrupting && context->lane != event->lane))
+        return;
     /* An interrupt cannot nest in itself, so its last exit went unrecorded. */
     leave_interrupts(machine, event->lane, depth % ISR_DEPTH_LIMIT, OUTCOME_UNFINISHED);
     if (!lane->interrupts)
         lane->interrupts = g_new0(OpenInterrupt, ISR_DEPTH_LIMIT);
-    machine->contexts[event->id].lane = event->lane;
+    context->lane = event->lane;
+    context->is_interrupting = true;
     lane->interrupts[lane->interrupt_depth++] =
         (OpenInterrupt){event->id, is_timed, machine->now, machine_cpu_ns(machine, event->id)};
     settle(machine, lane);

@@ -42,6 +42,22 @@ static void two_tasks(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) 
     batch_add(batch, EVENT_SPAN_END, 160, core, 0);
 }
 
+static void in_two_places(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id left = catalog_add_lane(catalog, "core 0", 0);
+    Id right = catalog_add_lane(catalog, "core 1", 0);
+    Id timer = catalog_add_context(catalog, CONTEXT_ISR, "timer", 16);
+    batch_add(batch, EVENT_ISR_ENTER, 0, left, timer);
+    batch_add(batch, EVENT_ISR_ENTER, 10, right, timer);
+    batch_add(batch, EVENT_SWITCH, 20, right, timer);
+    batch_add(batch, EVENT_ISR_EXIT, 100, left, 0);
+}
+
+TEST(nothing_runs_in_two_places_at_once) {
+    g_autoptr(Trace) trace = script_trace(in_two_places, NULL);
+    g_autoptr(Json) report = json_of_report(trace);
+    assert_int_equal(json_int(json_named(report, "contexts", "timer"), "run_ns"), 100);
+}
+
 TEST(the_figures_are_exact) {
     g_autoptr(Trace) trace = script_trace(two_tasks, NULL);
     g_autoptr(Json) report = json_of_report(trace);
@@ -136,6 +152,7 @@ TEST(a_dump_is_filtered_and_always_shows_gaps) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_figures_are_exact),
+        cmocka_unit_test(nothing_runs_in_two_places_at_once),
         cmocka_unit_test(imbalance_is_located_and_spoils_nothing_after_it),
         cmocka_unit_test(text_fits_and_holds_no_control_character),
         cmocka_unit_test(a_dump_is_filtered_and_always_shows_gaps),
