@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 
 static char *names[TOPIC_KINDS];
-static gboolean wants_frame;
+static gboolean wants_frame, wants_end;
 static char *instance_text, *time_text;
 
 static const GOptionEntry options[] = {
@@ -15,6 +15,8 @@ static const GOptionEntry options[] = {
      "NAME"},
     {"wait", 0, 0, G_OPTION_ARG_FILENAME, &names[TOPIC_WAIT], "Explain this task's wait for a core",
      "NAME"},
+    {"end", 0, 0, G_OPTION_ARG_NONE, &wants_end,
+     "Say what ran and waited at the end, or at the last reset", NULL},
     {"instance", 0, 0, G_OPTION_ARG_FILENAME, &instance_text,
      "That instance, counted from 0, and not the worst", "N"},
     {"at", 0, 0, G_OPTION_ARG_FILENAME, &time_text, "The instance under way at that time", "TIME"},
@@ -33,12 +35,23 @@ static bool read_question(Question *question, GError **error) {
         question->kind = names[kind] ? kind : question->kind;
     }
     question->name = names[question->kind];
+    if (wants_end && (question->kind || instance_text || time_text))
+        return error_set(error, "--end explains no instance; --until TIME chooses another moment");
     if (instance_text && time_text)
         return error_set(error, "give --instance or --at, but not both");
     if (instance_text &&
         !g_ascii_string_to_signed(instance_text, 10, 0, TIME_LIMIT, &question->number, NULL))
         return error_set(error, "--instance takes a whole number from 0, not '%s'", instance_text);
     return cli_parse_time("--at", time_text, &question->time, error);
+}
+
+static Document *answer_question(Trace *trace, const Question *question, GError **error) {
+    Answer answer;
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    if (!explain_trace(trace, machine, question, &answer, error))
+        return NULL;
+    g_autoptr(Account) account = answer.account;
+    return explain_account(trace->catalog, &answer.topic, account);
 }
 
 static int run(char **paths) {
@@ -48,15 +61,10 @@ static int run(char **paths) {
         read_question(&question, &error) ? cli_open_trace(paths, &error) : NULL;
     if (!trace)
         return cli_fail(error);
-    Answer answer;
-    g_autoptr(Machine) machine = machine_new(trace->catalog);
-    bool is_answered = explain_trace(trace, machine, &question, &answer, &error);
+    g_autoptr(Document) document =
+        wants_end ? explain_ending(trace, &error) : answer_question(trace, &question, &error);
     cli_say_problems(trace, true);
-    if (!is_answered)
-        return cli_fail(error);
-    g_autoptr(Account) account = answer.account;
-    g_autoptr(Document) document = explain_account(trace->catalog, &answer.topic, account);
-    return cli_print(document, &error) ? STATUS_OK : cli_fail(error);
+    return document && cli_print(document, &error) ? STATUS_OK : cli_fail(error);
 }
 
 const Command explain_command = {

@@ -31,7 +31,9 @@ static const struct {
     {"sample", EVENT_SAMPLE, 0, 0}, {"release", EVENT_JOB_RELEASE, 0, 0},
     {"begin", EVENT_JOB_BEGIN, 0, 0}, {"end", EVENT_JOB_END, 0, 0},
     {"summary", EVENT_JOB_SUMMARY, 0, 0}, {"lost", EVENT_LOST, LOSS_DROPPED, 0},
-    {"cut", EVENT_LOST, LOSS_NOT_KEPT, 0}, {"flow", EVENT_FLOW, FLOW_BEGIN, 0},
+    {"cut", EVENT_LOST, LOSS_NOT_KEPT, 0}, {"reset", EVENT_LOST, LOSS_RESET, 0},
+    {"start", EVENT_ASYNC_BEGIN, 0, 0}, {"finish", EVENT_ASYNC_END, 0, 0},
+    {"flow", EVENT_FLOW, FLOW_BEGIN, 0},
     {"step", EVENT_FLOW, FLOW_STEP, 0}, {"arrive", EVENT_FLOW, FLOW_END, 0},
     {"stack", EVENT_STACK, 0, 0}, {"alloc", EVENT_ALLOC, 0, OBJECT_HEAP}, {"tick", EVENT_META, 0, 0},
     {"doze", EVENT_SLEEP, 0, 0}, {"wake", EVENT_WAKE, 0, 0}};

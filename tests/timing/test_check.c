@@ -96,7 +96,8 @@ TEST(a_file_may_be_typed_loosely) {
 
 TEST(every_key_of_every_section_has_a_figure) {
     const char *trace = story_trace(
-        "0 deadline j 9; 0 run idle; 0 frame; 0 ready a; 1 run a; 1 begin j; 1 flow f 1; 1 write "
+        "0 deadline j 9; 0 deadline frame 9; 0 run idle; 0 frame; 0 ready a; 1 run a; 1 begin j; 1 "
+        "flow f 1; 1 write "
         "s; 2 open x; 3 isr i; 4 iret;"
         "5 close; 5 read s; 5 arrive f 1; 6 end j; 6 stack a 1; 6 alloc ram 1; 7 frame");
     static const char *const values[] = {[CELL_TIME] = "1s",
@@ -181,6 +182,15 @@ TEST(first_budgets_allow_for_an_unfinished_job_and_for_stalled_threads) {
     assert_contains(threads.out, "[span x]\np95 = 10us");
 }
 
+TEST(a_frame_budget_in_the_trace_is_checked) {
+#define FRAMES "0 deadline frame 800; 0 thread game; 0 frame; 300 frame;"
+    assert_check(story_trace(FRAMES), "", 0, "1 of 1");
+    assert_check(story_trace(FRAMES "1200 frame"), "", 1, "missed 1 time");
+    assert_check(story_trace(FRAMES "1200 frame"), "[frames]\nmisses = 1", 0, "1 of 1");
+    assert_check(story_trace(FRAMES "301 cut; 900 summary frame 0"), "", 0, "1 of 1");
+    assert_check(story_trace(FRAMES "301 cut; 900 summary frame 2"), "", 1, "missed 2 times");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -194,6 +204,7 @@ int main(void) {
         cmocka_unit_test(the_longest_response_of_the_whole_run_bounds_other_figures),
         cmocka_unit_test(a_stack_mark_covers_what_was_not_kept_before_it),
         cmocka_unit_test(first_budgets_allow_for_an_unfinished_job_and_for_stalled_threads),
+        cmocka_unit_test(a_frame_budget_in_the_trace_is_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -161,6 +161,61 @@ TEST(a_job_span_task_or_instance_can_be_named) {
     assert_contains(misspelt.err, "did you mean 'control'?");
 }
 
+TEST(a_wake_up_that_is_held_back_names_who_had_the_core) {
+#define NAPS(wait)                                                                                \
+    "0 task flash 1; 0 period j 1000; 0 deadline j 500; 0 run idle; 0 ready a; 0 run a; 0 begin " \
+    "j; 10 end j; 10 " wait "; 10 run flash; 900 open erase;"                                     \
+    "1900 close; 1900 isr timer; 1901 ready a; 1902 iret; 1902 run a; 1902 begin j; 1912 end j"
+    assert_explained(
+        NAPS("sleep"), "late_wake",
+        "after it was due, while flash (priority 1) had the processor, in erase (erase.c:7).");
+    assert_explained(NAPS("wait q"), "late_wake",
+                     "to be signalled by interrupt timer, for 900 us (typically none) after it was "
+                     "due, while flash (priority 1)");
+}
+
+TEST(a_task_that_hangs_outranks_those_that_finished) {
+#define HANG                                                                                     \
+    "0 task feed 1; 0 task io 3; 0 run idle; 10 ready io; 10 run io; 20 sleep; 20 run idle; 30 " \
+    "ready feed; 30 run feed; 90 sleep; 90 run idle;"                                            \
+    "100 ready io; 100 run io; 101 open read; 102 open poll; 200 ready feed; 5000 tick;"
+    assert_explained(HANG, "own_work",
+                     "io, made ready at 0.000100 s, had still not finished 4.90 ms later");
+}
+
+TEST(the_end_of_a_trace_says_who_ran_and_who_waited) {
+    g_autoptr(Json) json = TOOL_JSON("explain", "--end", story_trace(HANG "5000 cut"));
+    assert_string_equal(
+        json_text(json, "summary"),
+        "The last event is at 0.005000 s. On core 0, io (priority 3) had been running for 4.90 ms, "
+        "in poll (poll.c:7). feed (priority 1) had been ready to run for 4.80 ms.");
+    assert_string_equal(json_text(json_named(json, "contexts", "io"), "spans"), "read > poll");
+    assert_int_equal(json_int(json_named(json, "contexts", "feed"), "state_ns"), 4800000);
+}
+
+TEST(the_end_is_at_the_last_reset) {
+    g_autoptr(Json) json =
+        TOOL_JSON("explain", "--end",
+                  story_trace("0 run a; 2 lock m; 3 run b; 4 lock n; 5 blocked m; 5 run a; 6 "
+                              "blocked n; 6 run idle; 90 isr i; 90 reset; 91 run c; 500 tick"));
+    assert_string_equal(json_text(json, "summary"),
+                        "The last event before the reset is at 0.000090 s. Deadlock: a was waiting "
+                        "for mutex n, held by b, which was waiting for mutex m, held by a. On core "
+                        "0, no task had run for 84.0 us; interrupt i had not returned.");
+}
+
+TEST(a_short_preemption_of_a_brief_task_is_no_starvation) {
+    assert_explained("0 run b; 0 ready a; 0 run a; 1 sleep; 1 run b; 1000 ready a; 1000 run a; "
+                     "1001 sleep; 1001 run b; 2000 ready a; 2200 run a; 2201 sleep; 2201 run b",
+                     "preemption", "It lost 200 us");
+}
+
+TEST(a_thread_s_unnamed_waits_are_told_apart_by_span) {
+    assert_explained("0 thread t; 0 run t 1; 0 frame; 1 done; 99 run t 1; 100 frame; 101 open "
+                     "draw; 102 done; 902 run t 1; 903 close; 904 done; 999 run t 1; 1000 frame",
+                     "blocking", "It was blocked for 800 us (typically none) in draw");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -176,6 +231,12 @@ int main(void) {
         cmocka_unit_test(lost_time_is_unknown),
         cmocka_unit_test(a_hitch_is_explained_with_its_samples),
         cmocka_unit_test(a_job_span_task_or_instance_can_be_named),
+        cmocka_unit_test(a_wake_up_that_is_held_back_names_who_had_the_core),
+        cmocka_unit_test(a_task_that_hangs_outranks_those_that_finished),
+        cmocka_unit_test(the_end_of_a_trace_says_who_ran_and_who_waited),
+        cmocka_unit_test(the_end_is_at_the_last_reset),
+        cmocka_unit_test(a_short_preemption_of_a_brief_task_is_no_starvation),
+        cmocka_unit_test(a_thread_s_unnamed_waits_are_told_apart_by_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -140,11 +140,15 @@ static int64_t figure(const Table *table, size_t row, const char *key) {
     return table_cell(table, row, key)->value;
 }
 
+static const Cell *deadline_of(const Table *table, size_t row) {
+    return table_cell(table, row, is_job_table(table) ? "deadline_ns" : "budget_ns");
+}
+
 static bool keeps_its_deadline(const Checker *checker, const Table *jobs, size_t row) {
     const Catalog *catalog = checker->catalog;
     for (Id job = 1; job < catalog->counts[LIST_JOBS]; job++)
         if (!strcmp(catalog_name(catalog, LIST_JOBS, job), table_cell(jobs, row, "name")->text))
-            return job_contract(catalog, NULL, job).deadline == figure(jobs, row, "deadline_ns");
+            return job_contract(catalog, NULL, job).deadline == deadline_of(jobs, row)->value;
     return false;
 }
 
@@ -168,6 +172,7 @@ static size_t whole_run_row(const Table *run, const char *job) {
 static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row, Check *check) {
     const Table *run = document_find(checker->report, "whole_run");
     const char *column = check->limit.measure->column;
+    column = strcmp(column, "max_ns") ? column : "response_max_ns";
     if (strcmp(column, "count") != 0 && strcmp(column, "response_max_ns") != 0 &&
         (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row)))
         return false;
@@ -213,7 +218,7 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
         check.note = "the trace does not tell";
     if (!strcmp(table->key, "stacks"))
         check.is_whole = is_up_to_date(checker, table, row);
-    if (!is_job_table(table))
+    if (subject != &subjects[SUBJECT_JOB] && subject != &subjects[SUBJECT_FRAMES])
         return check;
     bool counts_misses = !strcmp(limit.measure->column, "misses");
     bool has_run = add_whole_run(checker, table, row, &check) || figure(table, row, "count");
@@ -223,8 +228,8 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
     }
     if (!has_run && !(counts_misses && check.measured.value))
         check = (Check){subject, check.name, limit, .note = "no instance ran to its end"};
-    else if (counts_misses && !figure(table, row, "deadline_ns"))
-        check = (Check){subject, check.name, limit, .note = "the job has no deadline"};
+    else if (counts_misses && !deadline_of(table, row)->value)
+        check = (Check){subject, check.name, limit, .note = "it has no deadline"};
     return check;
 }
 
@@ -251,33 +256,36 @@ static void check_limit(Checker *checker, const Budget *budget, Limit limit) {
                                                         : "it never appears in the trace"});
 }
 
-static const Budget *section_with(const Checker *checker, const char *job, const char *key) {
+static bool allows_misses(const Checker *checker, const Check *check) {
     for (guint i = 0; checker->budgets && i < checker->budgets->sections->len; i++) {
         const Budget *budget = checker->budgets->sections->pdata[i];
         for (guint at = 0; at < budget->limits->len; at++)
-            if (budget->subject == &subjects[SUBJECT_JOB] && budget_covers(budget, job) &&
-                !strcmp(g_array_index(budget->limits, Limit, at).measure->key, key))
-                return budget;
+            if (budget->subject == check->subject && budget_covers(budget, check->name) &&
+                !strcmp(g_array_index(budget->limits, Limit, at).measure->key, "misses"))
+                return true;
     }
-    return NULL;
+    return false;
 }
 
-static void check_deadline(Checker *checker, const Table *jobs, size_t row) {
-    static const Measure measure = {"deadline", CELL_TIME, "response_max_ns", .sense = LIMIT_PEAK};
-    Limit limit = {&measure, *table_cell(jobs, row, "deadline_ns"), 0};
-    Check check = check_of_row(checker, &subjects[SUBJECT_JOB], limit, jobs, row);
+/* Of a job, or of a set of frames, whose deadline is called its budget. */
+static void check_deadline(Checker *checker, const Subject *subject, size_t row) {
+    static const Measure of_job = {"deadline", CELL_TIME, "response_max_ns", .sense = LIMIT_PEAK};
+    static const Measure of_frames = {"budget", CELL_TIME, "max_ns", .sense = LIMIT_PEAK};
     static const Measure count = {"misses", CELL_COUNT, "misses", .sense = LIMIT_PEAK};
+    const Table *table = document_find(checker->report, subject->table);
+    Limit limit = {is_job_table(table) ? &of_job : &of_frames, *deadline_of(table, row), 0};
+    Check check = check_of_row(checker, subject, limit, table, row);
     int64_t misses =
-        check_of_row(checker, check.subject, (Limit){.measure = &count}, jobs, row).measured.value;
+        check_of_row(checker, subject, (Limit){.measure = &count}, table, row).measured.value;
     g_autofree char *note =
         g_strdup_printf("missed %s time%s", units_count(misses).text, misses == 1 ? "" : "s");
     if (misses) {
-        check.measured = cell_int(MAX(check.measured.value, figure(jobs, row, "longest_miss_ns")));
+        check.measured = cell_int(MAX(check.measured.value, figure(table, row, "longest_miss_ns")));
         check.measured = cell_if(check.measured.value, check.measured);
         check.is_breached = true;
         check.note = note;
     }
-    if (limit.value.value && !section_with(checker, check.name, "misses"))
+    if (limit.value.value && !allows_misses(checker, &check))
         add_check(checker, &check);
 }
 
@@ -286,7 +294,7 @@ static void check_contract(Checker *checker, const Table *jobs, size_t row) {
     static const Measure period = {"period", CELL_TIME, "release_to_release_max_ns",
                                    .sense = LIMIT_PEAK};
     const Subject *subject = &subjects[SUBJECT_JOB];
-    check_deadline(checker, jobs, row);
+    check_deadline(checker, subject, row);
     Check check = check_of_row(checker, subject,
                                (Limit){&budget, *table_cell(jobs, row, "budget_ns"), 0}, jobs, row);
     if (check.limit.value.value)
@@ -372,6 +380,9 @@ Document *check_report(const Document *report, const Catalog *catalog, const Bud
     const Table *jobs = document_find(report, subjects[SUBJECT_JOB].table);
     for (size_t row = 0; row < jobs->row_count; row++)
         check_contract(&checker, jobs, row);
+    const Subject *frames = &subjects[SUBJECT_FRAMES];
+    for (size_t row = 0; row < document_find(report, frames->table)->row_count; row++)
+        check_deadline(&checker, frames, row);
     for (guint i = 0; budgets && i < budgets->sections->len; i++) {
         if (!check_spelling(&checker, budgets->sections->pdata[i], error))
             return NULL;

@@ -26,6 +26,7 @@ static const Measure job_measures[] = {
 
 static const Measure frame_measures[] = {
     SPREAD("", true),
+    {"misses", CELL_COUNT, "misses", .sense = LIMIT_PEAK},
     {"hitches", CELL_COUNT, "hitches", .sense = LIMIT_TYPICAL},
     {"fps", CELL_REAL, "fps", .sense = LIMIT_FLOOR},
     {"low_fps", CELL_REAL, "low_fps", .sense = LIMIT_FLOOR},

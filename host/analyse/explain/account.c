@@ -19,9 +19,12 @@ static char *text_of(const Catalog *catalog, const Event *event) {
     if (event->kind == EVENT_CLOCK_RATE)
         return g_strdup_printf("the clock changes to %s", units_rate((double)event->value).text);
     if (event->kind == EVENT_PRIORITY)
-        return g_strdup_printf("%s %s priority %" G_GINT64_FORMAT,
-                               catalog->contexts[event->id].name,
-                               event->detail ? "inherits" : "has", event->value);
+        return g_strdup_printf(
+            "%s %s priority %" G_GINT64_FORMAT, catalog->contexts[event->id].name,
+            !event->detail                                          ? "has"
+            : event->value == catalog->contexts[event->id].priority ? "returns to"
+                                                                    : "inherits",
+            event->value);
     GString *text = g_string_new(NULL);
     if (event->detail != LOG_LEVEL_INFO)
         g_string_printf(text, "%s: ", event_detail_name(event));

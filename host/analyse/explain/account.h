@@ -21,6 +21,7 @@ typedef enum {
     NUANCE_NONE,
     NUANCE_BEFORE_BEGIN, /* own: its context ran, but had not reached the begin mark */
     NUANCE_EARLIER_JOB,  /* own: its context was still busy with the job before */
+    NUANCE_MEANWHILE,    /* own: `holder` had the core while the wake-up was overdue */
     NUANCE_SPIN,         /* blocking: on the processor */
     NUANCE_SUSPENDED,    /* blocking */
     NUANCE_PENDING,      /* blocking: an interrupt that had not been taken yet */
@@ -31,6 +32,12 @@ typedef enum {
     NUANCE_UNTOLD,       /* unknown: nothing was lost, but the trace does not say */
 } Nuance;
 
+static inline Nuance wait_nuance(const Status *status) {
+    return status->state == STATE_SPINNING   ? NUANCE_SPIN
+           : status->cause == WAIT_SUSPENDED ? NUANCE_SUSPENDED
+                                             : NUANCE_NONE;
+}
+
 /* What tells one part from another. */
 typedef struct {
     uint32_t parent; /* 0, or the part that this one breaks down */
@@ -38,10 +45,12 @@ typedef struct {
     Nuance nuance;
     Id by;
     Id holder; /* of blocking: who held the object, or else who ended the wait */
+    Id within; /* of blocking with neither: the span, which is all that tells such waits apart */
 } PartKey;
 
 /* Parts with no parent sum to the response time. Those of a blocking part are its holder's
- * account of the same time. Those of a preemption or interrupt are the spans that ran. */
+ * account of the same time. Those of a preemption, an interrupt or an overdue wake-up are the spans
+ * that ran. */
 typedef struct {
     PartKey key;
     Id context; /* whose time it is */

@@ -45,10 +45,10 @@ static uint32_t enter(const Link *link, PartKey key, Id other, int64_t stamp) {
     return index;
 }
 
-static void enter_plain(const Link *link, PartKind kind, Nuance nuance, Shade shade) {
-    enter(link, (PartKey){.kind = kind, .nuance = nuance}, 0,
-          link->at->machine->contexts[link->context].status.since);
+static uint32_t enter_plain(const Link *link, PartKind kind, Nuance nuance, Shade shade) {
     ledger_shade(&link->at->ledger, link->context, shade);
+    return enter(link, (PartKey){.kind = kind, .nuance = nuance}, 0,
+                 link->at->machine->contexts[link->context].status.since);
 }
 
 static void enter_unknown(const Link *link) {
@@ -61,7 +61,10 @@ static void enter_work(const Link *link, Id lane, Nuance nuance) {
     const ContextState *stack = machine_stack(machine, lane, link->context);
     Id span = nuance == NUANCE_EARLIER_JOB ? 0 : innermost_span(machine, lane, link->context);
     enter(link,
-          (PartKey){.kind = PART_OWN, .nuance = nuance, .by = machine->catalog->labels[span].group},
+          (PartKey){.kind = PART_OWN,
+                    .nuance = nuance,
+                    .by = machine->catalog->labels[span].group,
+                    .holder = nuance == NUANCE_MEANWHILE ? link->context : 0},
           0, span ? stack->spans[stack->depth - 1].begin : 0);
     ledger_shade(&link->at->ledger, link->context, SHADE_RUNNING);
 }
@@ -86,6 +89,19 @@ static void enter_rival(const Link *link, PartKind kind, Id rival, Id lane, int6
         return;
     enter_work(&inner, lane, NUANCE_NONE);
     ledger_blame(&link->at->ledger, kind, rival, lane);
+}
+
+/* The instance is due and its task has not been woken. Whoever has the core may be the reason. */
+static void enter_meanwhile(const Link *link, uint32_t wait) {
+    const Machine *machine = link->at->machine;
+    const LaneState *lane = &machine->lanes[lane_of(link)];
+    Id runner = lane->slice.context;
+    int64_t time = link->at->ledger.begin;
+    if (link->waiter || time < instance_of(link)->free_at || time >= instance_of(link)->begin ||
+        !lane->is_core || !runner || machine->catalog->contexts[runner].kind == CONTEXT_IDLE)
+        return;
+    enter_work(&(Link){.at = link->at, .waiter = link, .context = runner, .parent = wait},
+               lane_of(link), NUANCE_MEANWHILE);
 }
 
 /* The context has the lane, or wants it. */
@@ -164,11 +180,15 @@ static void follow_wait(const Link *link, const Status *status, NextState next) 
     Id holder = machine_holder(machine, status->object);
     Link inner = {.at = link->at, .waiter = link, .is_firm = holder != 0};
     inner.context = holder || next.state != STATE_READY ? holder : next.waker;
-    PartKey key = {.kind = PART_BLOCKING, .by = status->object, .holder = inner.context};
-    key.nuance = status->state == STATE_SPINNING   ? NUANCE_SPIN
-                 : status->cause == WAIT_SUSPENDED ? NUANCE_SUSPENDED
-                                                   : NUANCE_NONE;
-    bool goes_on = inner.context && machine->catalog->contexts[inner.context].kind != CONTEXT_ISR;
+    PartKey key = {.kind = PART_BLOCKING,
+                   .nuance = wait_nuance(status),
+                   .by = status->object,
+                   .holder = inner.context};
+    if (!key.by && !key.holder)
+        key.within =
+            machine->catalog->labels[innermost_span(machine, lane_of(link), link->context)].group;
+    bool awaits_interrupt = machine->catalog->contexts[inner.context].kind == CONTEXT_ISR;
+    bool goes_on = inner.context && !awaits_interrupt;
     bool is_firm = inner.is_firm;
     int length = 0;
     for (const Link *earlier = link; earlier && goes_on; earlier = earlier->waiter) {
@@ -181,6 +201,8 @@ static void follow_wait(const Link *link, const Status *status, NextState next) 
     ledger_shade(&link->at->ledger, link->context, SHADE_WAITING);
     if (goes_on)
         follow(&inner);
+    else if (awaits_interrupt)
+        enter_meanwhile(link, inner.parent);
 }
 
 static void follow_handler(const Link *link) {
@@ -223,7 +245,7 @@ static void follow_task(const Link *link) {
     else if (is_hidden || status->state == STATE_UNKNOWN)
         enter_unknown(link);
     else if (status->cause == WAIT_SLEEP)
-        enter_plain(link, PART_SLEEP, NUANCE_NONE, SHADE_WAITING);
+        enter_meanwhile(link, enter_plain(link, PART_SLEEP, NUANCE_NONE, SHADE_WAITING));
     else
         follow_wait(link, status, next);
 }

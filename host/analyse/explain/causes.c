@@ -81,6 +81,28 @@ static const char *phrase_holder_at_work(const Story *story, const Part *longest
     return phrase(story, "which ran for %s%s", phrase_time(story, ns), where);
 }
 
+/* Who had the core for most of an overdue wake-up, or null. */
+static const char *phrase_meanwhile(const Story *story, const Part *wait) {
+    const Part *most = story_largest_child(story, wait);
+    int64_t ns = 0;
+    for (guint i = 0; most && most->key.nuance == NUANCE_MEANWHILE && i < story->order->len; i++) {
+        const Part *part = story_part(story, i);
+        ns += part->key.parent == most->key.parent && part->context == most->context ? part->ns : 0;
+    }
+    if (!ns || ns < wait->ns / 4 * 3)
+        return NULL;
+    return phrase(story, "%s had the processor%s%s",
+                  phrase_context(story, most->context, most->priority),
+                  most->site && most->ns * 2 >= ns ? "," : "",
+                  phrase_in_span(story, most->ns * 2 >= ns ? most->site : 0));
+}
+
+static Cause tell_late_wake(const Story *story, const char *wait, const char *meanwhile) {
+    return (Cause){
+        "late_wake", phrase(story, "%s after it was due, while %s.", wait, meanwhile),
+        "If that held its wake-up back, look there for masked interrupts or a locked scheduler."};
+}
+
 /* What the last holder in a chain was doing. */
 static const char *phrase_holdup(const Story *story, const Part *part) {
     const char *time = phrase_time(story, part->ns);
@@ -137,7 +159,7 @@ static int64_t inverted_ns(const Story *story, const Part *root) {
 
 static const char *advise_on_inversion(const Story *story, const Part *inversion) {
     const Part *wait = parent_of(story, inversion);
-    const char *holder = story->catalog->contexts[wait->key.holder].name;
+    const char *holder = phrase_name(story, wait->key.holder);
     const char *object = phrase_object(story, wait->key.by);
     if (story->catalog->objects[wait->key.by].kind == OBJECT_MUTEX)
         return phrase(story,
@@ -148,6 +170,13 @@ static const char *advise_on_inversion(const Story *story, const Part *inversion
                   "Only a mutex lends its waiter's priority. If %s is a lock, make it a "
                   "mutex; if not, raise the priority of %s.",
                   *object ? object : "this", holder);
+}
+
+static const char *advise_on_unnamed_wait(const Story *story, const Part *part) {
+    if (story->catalog->contexts[part->context].kind != CONTEXT_THREAD || !story->is_unusual ||
+        story->catalog->counts[LIST_OBJECTS] > 1)
+        return NULL;
+    return "If that was for a mutex, 'tickscope record --locks' tells which, and who held it.";
 }
 
 static Cause tell_blocking(const Story *story, const Part *part) {
@@ -172,15 +201,23 @@ static Cause tell_blocking(const Story *story, const Part *part) {
                        phrase(story, "For %s%s it was %s.", time, phrase_usually(story, part),
                               phrase_part(story, part)),
                        NULL};
+    const char *meanwhile = phrase_meanwhile(story, part);
+    if (meanwhile)
+        return tell_late_wake(story,
+                              phrase(story, "It waited for %s, for %s%s",
+                                     phrase_awaited(story, part), time,
+                                     phrase_usually(story, part)),
+                              meanwhile);
     const Part *wait = part;
     const Part *next = story_largest_child(story, wait);
     for (; next && next->key.kind == PART_BLOCKING; next = story_largest_child(story, wait))
         wait = next;
+    next = next && next->key.nuance != NUANCE_MEANWHILE ? next : NULL;
     if (!part->key.by && !part->key.holder)
         return (Cause){
             "blocking",
             phrase(story, "It was blocked for %s%s%s.", time, phrase_usually(story, part), where),
-            NULL};
+            advise_on_unnamed_wait(story, part)};
     return (Cause){"blocking",
                    phrase(story, "It %s %s%s%s for %s%s%s.",
                           part->key.nuance == NUANCE_SPIN ? "spun" : "waited", time,
@@ -233,13 +270,15 @@ static bool is_starved(const Story *story) {
         return false;
     if (contract->deadline)
         return ns >= MAX(contract->period, contract->deadline);
-    return story->account->has_typical &&
-           ns / STARVED_FACTOR >= instance_response(&story->account->typical);
+    const Instance *typical = &story->account->typical;
+    double between = ABS((double)story->instance->number - (double)typical->number);
+    return story->account->has_typical && ns / STARVED_FACTOR >= instance_response(typical) &&
+           (double)ns * MAX(between, 1) >= (double)ABS(story->instance->release - typical->release);
 }
 
 static Cause tell_preemption(const Story *story, const Part *part, bool is_first) {
     const char *rival = phrase_rival(story, part);
-    const char *name = part_by_name(story->catalog, part);
+    const char *name = phrase_name(story, part->key.by);
     const char *time = phrase_time(story, part->ns);
     const char *advice = NULL;
     if (story_is_less_urgent(story, part->other_priority, part->priority))
@@ -274,7 +313,7 @@ static const char *advise_on_work(const Story *story, const Part *part) {
 static Cause tell_own(const Story *story, const Part *part) {
     const char *time =
         phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
-    const char *task = story->catalog->contexts[part->context].name;
+    const char *task = phrase_name(story, part->context);
     const char *where = phrase_in_span(story, part->site);
     if (part->key.nuance == NUANCE_EARLIER_JOB)
         return (Cause){"backlog",
@@ -308,7 +347,11 @@ static Cause tell_sleep(const Story *story, const Part *part) {
         return (Cause){"sleep",
                        phrase(story, "It slept for %s%s.", time, phrase_in_span(story, part->site)),
                        NULL};
-    return (Cause){"sleep", phrase(story, "It was still asleep for %s after it was due.", time),
+    const char *wait = phrase(story, "It was still asleep for %s", time);
+    const char *meanwhile = phrase_meanwhile(story, part);
+    if (meanwhile)
+        return tell_late_wake(story, wait, meanwhile);
+    return (Cause){"sleep", phrase(story, "%s after it was due.", wait),
                    is_thread ? "The trace does not tell when a thread is woken, so this includes "
                                "its wait for a processor."
                              : NULL};

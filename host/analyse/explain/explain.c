@@ -58,7 +58,8 @@ static Claim claim_of(const Candidate *candidate, const Instance *instance) {
 
 static bool is_of_kind(const Question *question, const Candidate *candidate) {
     return !question->kind || question->kind == candidate->kind ||
-           (question->kind == TOPIC_JOB && question->name && candidate->kind == TOPIC_FRAME);
+           (question->kind == TOPIC_JOB && (question->name || question->wants_only_a_miss) &&
+            candidate->kind == TOPIC_FRAME);
 }
 
 static const Instance *chosen_of(const Question *question, const Candidate *candidate) {

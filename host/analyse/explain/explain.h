@@ -21,6 +21,9 @@ extern const char *const topic_kind_names[TOPIC_KINDS];
 typedef struct {
     bool is_known;
     int64_t count, misses, max_ns;
+    int64_t as_of;
+    uint64_t gap_edges; /* the machine's, then */
+    bool gap_follows;
 } WholeRun;
 
 /* What an account is of. */
@@ -55,5 +58,8 @@ typedef struct {
  * instance. The machine must not be fed again. The caller frees the account. */
 bool explain_trace(Trace *trace, Machine *machine, const Question *question, Answer *answer,
                    GError **error);
+
+/* What was running and waiting at the last event, or at the last one before a reset. */
+Document *explain_ending(Trace *trace, GError **error);
 
 #endif

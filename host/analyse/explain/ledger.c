@@ -50,8 +50,9 @@ void account_free(Account *account) {
 
 /* Keys that collide move on to the next number. */
 static uint64_t place_of(const Account *account, const IdMap *parts, PartKey key) {
-    uint64_t place = ((uint64_t)key.parent << 48 | (uint64_t)key.holder << 24 | key.by) +
-                     ((uint64_t)(key.kind * 16 + key.nuance) << 56);
+    uint64_t place =
+        ((uint64_t)key.parent << 48 | (uint64_t)key.holder << 24 | key.by | key.within) +
+        ((uint64_t)(key.kind * 16 + key.nuance) << 56);
     for (uint32_t index; (index = id_map_get(parts, place)); place++)
         if (!memcmp(&account_part(account, index)->key, &key, sizeof key))
             break;

@@ -2,6 +2,7 @@
 #include "analyse/explain/story.h"
 
 #include "base/per_id.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -88,11 +89,30 @@ const char *phrase_time(const Story *story, int64_t ns) {
     return phrase(story, "%s", units_time(ns).text);
 }
 
+const char *phrase_moment(const Story *story, int64_t time) {
+    char digits[TEXT_NUMBER_SIZE + 1];
+    *text_put_fixed(digits, time / 1000, 6) = 0;
+    return phrase(story, "%s s", digits);
+}
+
+/* Threads have their program's name until they are given their own. */
+const char *phrase_name(const Story *story, Id context) {
+    const Context *contexts = story->catalog->contexts;
+    const GArray *rows = story->account->rows;
+    for (guint i = 0; contexts[context].kind == CONTEXT_THREAD && i < rows->len; i++) {
+        Id other = g_array_index(rows, TimelineRow, i).context;
+        if (other != context && contexts[other].name == contexts[context].name)
+            return phrase(story, "%s[%" G_GUINT64_FORMAT "]", contexts[context].name,
+                          contexts[context].handle);
+    }
+    return contexts[context].name;
+}
+
 const char *phrase_context(const Story *story, Id context, int32_t priority) {
     const Context *named = &story->catalog->contexts[context];
     if (priority == PRIORITY_UNKNOWN || named->kind == CONTEXT_ISR)
-        return named->name;
-    return phrase(story, "%s (priority %d)", named->name, priority);
+        return phrase_name(story, context);
+    return phrase(story, "%s (priority %d)", phrase_name(story, context), priority);
 }
 
 const char *phrase_object(const Story *story, Id object) {
@@ -101,7 +121,10 @@ const char *phrase_object(const Story *story, Id object) {
     if (!object || named->kind == OBJECT_OTHER ||
         !g_ascii_strncasecmp(named->name, kind, strlen(kind)))
         return named->name;
-    return phrase(story, "%s %s", kind, named->name);
+    /* One with no name of its own is "object" and its address. */
+    return phrase(story, "%s %s", kind,
+                  named->name +
+                      (g_str_has_prefix(named->name, "object 0x") ? strlen("object ") : 0));
 }
 
 const char *phrase_source(const Story *story, Id label) {
@@ -138,14 +161,16 @@ static const char *phrase_work(const Story *story, const Part *part) {
         return phrase(story, "own work: %s", span);
     if (!part->key.parent)
         return story_has_own_spans(story) ? "own work, outside spans" : "own work";
-    if (above != PART_BLOCKING)
+    if (above != PART_BLOCKING && part->key.nuance != NUANCE_MEANWHILE)
         return part->key.by ? phrase(story, "in %s", span) : "outside any span";
-    const char *name = story->catalog->contexts[part->context].name;
+    const char *name = phrase_name(story, part->context);
+    if (part->key.nuance == NUANCE_MEANWHILE)
+        name = phrase(story, "meanwhile %s", name);
     return part->key.by ? phrase(story, "%s ran %s", name, span) : phrase(story, "%s ran", name);
 }
 
 static const char *phrase_blocking(const Story *story, const Part *part) {
-    const char *holder = story->catalog->contexts[part->key.holder].name;
+    const char *holder = phrase_name(story, part->key.holder);
     const char *verb = part->key.nuance == NUANCE_SPIN ? "spinning" : "blocked";
     if (part->key.nuance == NUANCE_PENDING)
         return *holder ? phrase(story, "pending while %s ran", holder) : "pending";
@@ -153,6 +178,8 @@ static const char *phrase_blocking(const Story *story, const Part *part) {
         verb = "suspended";
     if (part->key.by)
         verb = phrase(story, "%s on %s", verb, phrase_object(story, part->key.by));
+    if (part->key.within)
+        verb = phrase(story, "%s in %s", verb, story->catalog->labels[part->key.within].name);
     if (!part->key.holder)
         return story_is_lock(story, part) ? phrase(story, "%s, with no known holder", verb) : verb;
     return phrase(story, "%s, %s by %s", verb, story_is_lock(story, part) ? "held" : "woken",
@@ -160,12 +187,13 @@ static const char *phrase_blocking(const Story *story, const Part *part) {
 }
 
 static const char *phrase_hindrance(const Story *story, const Part *part) {
-    const char *by = part_by_name(story->catalog, part);
     switch (part->key.kind) {
     case PART_INTERRUPT:
-        return phrase(story, "interrupted by %s", by);
+        return phrase(story, "interrupted by %s", phrase_name(story, part->key.by));
     case PART_PREEMPTION:
-        return phrase(story, "preempted by %s", part->key.by ? by : "a thread outside the trace");
+        return phrase(story, "preempted by %s",
+                      part->key.by ? phrase_name(story, part->key.by)
+                                   : "a thread outside the trace");
     case PART_BLOCKING:
         return phrase_blocking(story, part);
     case PART_SLEEP:
@@ -186,6 +214,5 @@ const char *phrase_part(const Story *story, const Part *part) {
         return phrase_work(story, part);
     if (!part->key.parent)
         return phrase_hindrance(story, part);
-    return phrase(story, "%s %s", story->catalog->contexts[part->context].name,
-                  phrase_hindrance(story, part));
+    return phrase(story, "%s %s", phrase_name(story, part->context), phrase_hindrance(story, part));
 }

@@ -35,6 +35,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Story, story_close)
 
 const char *phrase(const Story *story, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *phrase_time(const Story *story, int64_t ns);
+const char *phrase_moment(const Story *story, int64_t time);
+const char *phrase_name(const Story *story, Id context);
 const char *phrase_context(const Story *story, Id context, int32_t priority); /* "a (priority 2)" */
 const char *phrase_object(const Story *story, Id object);                     /* "mutex bus" */
 const char *phrase_source(const Story *story, Id label);                      /* "a.c:12", or "" */

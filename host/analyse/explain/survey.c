@@ -4,6 +4,7 @@
 
 enum {
     SAMPLE_SIZE = 63,
+    STUCK_FACTOR = 2,      /* times the longest that finished */
     SAMPLED_LIMIT = 200000 /* instances, over all candidates */
 };
 
@@ -27,7 +28,7 @@ static bool is_asked_for(const Question *question, const Instance *instance) {
 }
 
 /* A skipped instance has no story of its own: the one that overran has it. One that the trace cut
- * short says little, unless it was already late or may be in a deadlock. */
+ * short says little, unless it was already late or seems stuck. */
 static int standing_of(const Instance *instance) {
     if (instance_is_miss(instance))
         return instance->fate == FATE_SKIPPED ? 2 : 3;
@@ -87,7 +88,15 @@ static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
     Candidate *candidate = per_id(survey->candidates[TOPIC_JOB], Candidate, instance->series);
     candidate->kind = job->is_frame ? TOPIC_FRAME : TOPIC_JOB;
     candidate->label = job->label;
-    consider(survey, candidate, instance);
+    /* The last frame goes on while the program shuts down, so its length means nothing. */
+    if (instance->fate == FATE_UNFINISHED && !job->is_frame && candidate->done &&
+        instance_response(instance) / STUCK_FACTOR > candidate->longest_done) {
+        Instance stuck = *instance;
+        stuck.is_stuck = true;
+        consider(survey, candidate, &stuck);
+    } else {
+        consider(survey, candidate, instance);
+    }
     survey->has_better_topic |=
         survey->question->kind == TOPIC_ANY && instance->job && instance->fate == FATE_DONE;
 }
@@ -155,10 +164,15 @@ static int64_t figure_of(const Event *summary, const char *key) {
     return args_find(summary->args, key, &arg) && arg.type == ARG_INT ? arg.value : 0;
 }
 
-static void take_summary(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+static void take_summary(void *data, const Machine *machine, const Event *event) {
     *per_id(((Survey *)data)->whole_runs, WholeRun, event->id) =
-        (WholeRun){event->id != 0, figure_of(event, "count"), figure_of(event, "misses"),
-                   figure_of(event, "max_ns")};
+        (WholeRun){event->id != 0,
+                   figure_of(event, "count"),
+                   figure_of(event, "misses"),
+                   figure_of(event, "max_ns"),
+                   event->time,
+                   machine->gap_edges,
+                   false};
 }
 
 WholeRun survey_whole_run(const Survey *survey, const Candidate *candidate) {
@@ -200,6 +214,10 @@ Survey *survey_start(Machine *machine, const Question *question) {
 GPtrArray *survey_finish(Survey *survey, const Machine *machine) {
     GPtrArray *found = g_ptr_array_new();
     job_tracker_finish(survey->tracker, machine);
+    for (Id job = 0; job < survey->whole_runs->len; job++) {
+        WholeRun *run = per_id(survey->whole_runs, WholeRun, job);
+        run->gap_follows = run->gap_edges != machine->gap_edges;
+    }
     for (int kind = 0; kind < TOPIC_KINDS; kind++) {
         for (guint i = 0; i < survey->candidates[kind]->len; i++) {
             Candidate *candidate = per_id(survey->candidates[kind], Candidate, i);

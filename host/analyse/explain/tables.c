@@ -46,7 +46,10 @@ static void add_facts(const Story *story, Document *document) {
 static void append_whole_run(const Story *story, GString *text) {
     const WholeRun *run = &story->topic->whole_run;
     int64_t response = instance_response(story->instance);
-    g_string_append_printf(text, " Over the whole run the target counted %s miss%s in %s instances",
+    g_string_append_printf(text, " %s the target counted %s miss%s in %s instances",
+                           run->gap_follows
+                               ? phrase(story, "Up to %s", phrase_moment(story, run->as_of))
+                               : "Over the whole run",
                            run->misses ? units_count(run->misses).text : "no",
                            run->misses == 1 ? "" : "es", units_count(run->count).text);
     if (run->max_ns - run->max_ns / UNUSUAL_DIVISOR > response)
@@ -141,7 +144,8 @@ static bool is_worth_a_line(const Story *story, const Part *part) {
     int64_t response = instance_response(story->instance);
     if (!part->key.parent)
         return MAX(part->ns, part->typical_ns) >= response / TOP_DIVISOR;
-    if (parent->key.kind != PART_BLOCKING && (!part->key.by || part->ns < parent->ns - part->ns))
+    if (parent->key.kind != PART_BLOCKING && parent->key.kind != PART_SLEEP &&
+        (!part->key.by || part->ns < parent->ns - part->ns))
         return false;
     return part->ns >= MAX(parent->ns / NESTED_DIVISOR, response / NESTED_DIVISOR / 2) && part->ns;
 }

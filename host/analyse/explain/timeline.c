@@ -32,8 +32,8 @@ static int columns_of(const Instance *instance) {
 static void draw_row(const Story *story, GString *picture, const TimelineRow *row, size_t margin) {
     const Instance *instance = story->instance;
     g_autoptr(GString) name = g_string_new(NULL);
-    text_append_printable(name, row->context ? story->catalog->contexts[row->context].name
-                                             : story->topic->name);
+    text_append_printable(name,
+                          row->context ? phrase_name(story, row->context) : story->topic->name);
     text_shorten(name, margin);
     g_string_append_printf(picture, "  %s%*s  ", name->str, (int)(margin - text_width(name->str)),
                            "");
@@ -83,8 +83,7 @@ void story_add_timeline(const Story *story, Document *document) {
     size_t count = choose_rows(story, shown);
     size_t margin = shown[0]->context ? 1 : NAME_WIDTH;
     for (size_t i = 0; i < count; i++)
-        margin =
-            CLAMP(text_width(story->catalog->contexts[shown[i]->context].name), margin, NAME_WIDTH);
+        margin = CLAMP(text_width(phrase_name(story, shown[i]->context)), margin, NAME_WIDTH);
     g_autoptr(GString) picture = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
         draw_row(story, picture, shown[i], margin);

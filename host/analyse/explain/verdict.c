@@ -1,15 +1,7 @@
 /* The opening sentence: what happened to the instance. */
 #include "analyse/explain/story.h"
 
-#include "base/text.h"
-
 #include <string.h>
-
-static const char *phrase_moment(const Story *story, int64_t time) {
-    char digits[TEXT_NUMBER_SIZE + 1];
-    *text_put_fixed(digits, time / 1000, 6) = 0;
-    return phrase(story, "%s s", digits);
-}
 
 /* "it took 2 ms", and for one that did not end, how far it got. */
 static const char *phrase_outcome(const Story *story) {
@@ -62,7 +54,7 @@ static const char *phrase_standing(const Story *story) {
 
 static const char *phrase_subject(const Story *story) {
     const Topic *topic = story->topic;
-    const char *context = story->catalog->contexts[story->instance->context].name;
+    const char *context = phrase_name(story, story->instance->context);
     const char *number = phrase(story, "%" G_GINT64_FORMAT, story->instance->number);
     const char *at = phrase_moment(story, story->instance->release);
     switch (topic->kind) {

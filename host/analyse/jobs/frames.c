@@ -10,7 +10,8 @@ static const Column columns[] = {
     {"fps", "per second", CELL_REAL}, {"low_fps", "1% low", CELL_REAL},
     {"lowest_fps", "0.1% low", CELL_REAL}, SPREAD_COLUMNS, {"hitches", "hitches", CELL_COUNT},
     {"budget_ns", NULL, CELL_TIME}, {"misses", "over budget", CELL_COUNT},
-    {"max_at_ns", "max at", CELL_MOMENT}, {"cut_by_gaps", NULL, CELL_COUNT}, {0}};
+    {"max_at_ns", "max at", CELL_MOMENT}, {"cut_by_gaps", NULL, CELL_COUNT},
+    {"longest_miss_ns", NULL, CELL_TIME}, {0}};
 /* clang-format on */
 
 static Cell rate_of(double mean_ns) {
@@ -29,7 +30,8 @@ static void add_row(Table *table, const char *name, const JobTally *tally) {
         cell_toned(hitches ? TONE_WARNING : TONE_PLAIN, cell_int(hitches)),
         cell_if(budget, cell_int(budget)),
         cell_if(budget, cell_toned(tally->misses ? TONE_BAD : TONE_PLAIN, cell_int(tally->misses))),
-        cell_if(times->count, cell_int(tally->responses.longest_at)), cell_int(tally->cut_by_gaps));
+        cell_if(times->count, cell_int(tally->responses.longest_at)), cell_int(tally->cut_by_gaps),
+        cell_if(tally->longest_miss, cell_int(tally->longest_miss)));
 }
 
 void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document) {
