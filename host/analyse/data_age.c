@@ -11,8 +11,6 @@ typedef struct {
 } Signal;
 
 static void take_event(void *signals, const Machine *machine, const Event *event) {
-    if (machine->catalog->objects[event->id].kind != OBJECT_SIGNAL)
-        return;
     Signal *signal = per_id(signals, Signal, event->id);
     bool is_known = signal->writes && signal->gaps_before == machine->gap_edges;
     if (event->kind == EVENT_PUT) {
@@ -30,6 +28,7 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     GArray *signals = durations_per_id(sizeof(Signal));
     machine_observe(machine, (Observer){.data = signals,
                                         .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
+                                        .objects = KIND_BIT(OBJECT_SIGNAL),
                                         .on_event = take_event});
     return signals;
 }

@@ -39,13 +39,8 @@ typedef struct {
     IdMap hop_index;
 } Flows;
 
-static uint64_t mix(uint64_t seed, uint64_t value) {
-    seed = (seed ^ value) * UINT64_C(0x9E3779B97F4A7C15);
-    return seed ^ seed >> 29;
-}
-
 static uint64_t named_key(Id name, int64_t key) {
-    return mix(mix(0, name), (uint64_t)key);
+    return id_map_mix(id_map_mix(0, name), (uint64_t)key);
 }
 
 static void forget(Flows *flows, uint32_t index) {
@@ -70,9 +65,9 @@ static void begin_flow(Flows *flows, const Machine *machine, const Event *event,
 }
 
 static void add_hop(Flows *flows, const OpenFlow *flow, Stop to, int64_t now) {
-    uint64_t key =
-        mix(mix(mix(0, flow->name), (uint64_t)flow->last.label << 32 | flow->last.context),
-            (uint64_t)to.label << 32 | to.context);
+    uint64_t key = id_map_mix(id_map_mix(id_map_mix(0, flow->name),
+                                         (uint64_t)flow->last.label << 32 | flow->last.context),
+                              (uint64_t)to.label << 32 | to.context);
     uint32_t index = id_map_get(&flows->hop_index, key);
     if (!index) {
         index = MAX(flows->hops->len, 1);

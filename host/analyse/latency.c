@@ -5,13 +5,16 @@
 
 static void add_wait(void *all, G_GNUC_UNUSED const Machine *machine, Id context,
                      const Status *before, const Status *after) {
-    if (before->is_woken && after->state == STATE_RUNNING && after->is_timed)
+    if (before->is_woken && after->is_timed)
         durations_add(per_id(all, Durations, context), before->since, after->since - before->since);
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     GArray *all = durations_per_id(sizeof(Durations));
-    machine_observe(machine, (Observer){.data = all, .on_state = add_wait});
+    machine_observe(machine, (Observer){.data = all,
+                                        .leaves = KIND_BIT(STATE_READY),
+                                        .enters = KIND_BIT(STATE_RUNNING),
+                                        .on_state = add_wait});
     return all;
 }
 

@@ -3,8 +3,18 @@
 #include "analyse/figures.h"
 #include "base/per_id.h"
 
+/* The first two are the Activities that have no context. */
+typedef enum {
+    UNKNOWN = ACTIVITY_UNKNOWN,
+    SCHEDULER = ACTIVITY_SCHEDULER,
+    TASKS,
+    INTERRUPTS,
+    IDLE,
+    USES
+} Use;
+
 typedef struct {
-    int64_t task_ns, isr_ns, scheduler_ns, idle_ns, unknown_ns, switches;
+    int64_t ns[USES], switches;
 } CoreTime;
 
 typedef struct {
@@ -15,27 +25,23 @@ typedef struct {
     GArray *cores, *contexts;
 } Load;
 
+/* With no branch, since what a core does next cannot be predicted. Context 0 is never shown. */
 static void add_slice(void *data, const Machine *machine, const Slice *slice) {
+    static const uint8_t beyond_tasks[CONTEXT_KINDS] = {
+        [CONTEXT_ISR] = INTERRUPTS - TASKS, [CONTEXT_IDLE] = IDLE - TASKS};
     Load *load = data;
     int64_t ns = slice->end - slice->begin;
-    CoreTime *core = per_id(load->cores, CoreTime, slice->lane);
-    if (!slice->context) {
-        *(slice->activity == ACTIVITY_SCHEDULER ? &core->scheduler_ns : &core->unknown_ns) += ns;
-        return;
-    }
-    ContextKind kind = machine->catalog->contexts[slice->context].kind;
-    *(kind == CONTEXT_ISR    ? &core->isr_ns
-      : kind == CONTEXT_IDLE ? &core->idle_ns
-                             : &core->task_ns) += ns;
+    Use use = MIN((Use)slice->activity, TASKS) +
+              beyond_tasks[machine->catalog->contexts[slice->context].kind];
+    per_id(load->cores, CoreTime, slice->lane)->ns[use] += ns;
     ContextTime *context = per_id(load->contexts, ContextTime, slice->context);
-    *(slice->activity == ACTIVITY_SPINNING ? &context->spin_ns : &context->run_ns) += ns;
+    *(G_UNLIKELY(slice->activity == ACTIVITY_SPINNING) ? &context->spin_ns : &context->run_ns) +=
+        ns;
 }
 
-static void count_run(void *data, const Machine *machine, Id context, const Status *before,
-                      const Status *after) {
+static void count_run(void *data, const Machine *machine, Id context,
+                      G_GNUC_UNUSED const Status *before, const Status *after) {
     Load *load = data;
-    if (after->state != STATE_RUNNING || before->state == STATE_SPINNING)
-        return;
     per_id(load->contexts, ContextTime, context)->runs++;
     per_id(load->cores, CoreTime, machine->contexts[context].lane)->switches += after->is_timed;
 }
@@ -49,6 +55,8 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     Load *load = g_new(Load, 1);
     *load = (Load){per_id_new(CoreTime), per_id_new(ContextTime)};
     machine_observe(machine, (Observer){.data = load,
+                                        .leaves = ~(uint32_t)KIND_BIT(STATE_SPINNING),
+                                        .enters = KIND_BIT(STATE_RUNNING),
                                         .on_slice = add_slice,
                                         .on_state = count_run,
                                         .on_interrupt = count_entry});
@@ -86,15 +94,17 @@ static void add_cores(const Load *load, const Machine *machine, Document *docume
     Table *table = document_table(document, "cores", "Cores", columns);
     for (Id id = 1; id < machine->lane_count; id++) {
         const CoreTime *core = per_id(load->cores, CoreTime, id);
-        int64_t busy_ns = core->task_ns + core->isr_ns + core->scheduler_ns;
+        int64_t busy_ns = core->ns[TASKS] + core->ns[INTERRUPTS] + core->ns[SCHEDULER];
         /* With no task and no idle time on record, the load is known only if nothing is hidden. */
-        bool is_known = core->task_ns || core->idle_ns || !core->unknown_ns;
+        bool is_known = core->ns[TASKS] || core->ns[IDLE] || !core->ns[UNKNOWN];
         if (machine->lanes[id].is_core)
-            TABLE_ROW(table, cell_text(machine->catalog->lanes[id].name),
-                      cell_if(is_known, cell_share(busy_ns, busy_ns + core->idle_ns)),
-                      cell_int(core->task_ns), cell_int(core->isr_ns), cell_int(core->scheduler_ns),
-                      cell_int(core->idle_ns), cell_int(core->unknown_ns), cell_int(core->switches),
-                      cell_if(is_known, cell_share(core->isr_ns, busy_ns + core->idle_ns)));
+            TABLE_ROW(
+                table, cell_text(machine->catalog->lanes[id].name),
+                cell_if(is_known, cell_share(busy_ns, busy_ns + core->ns[IDLE])),
+                cell_int(core->ns[TASKS]), cell_int(core->ns[INTERRUPTS]),
+                cell_int(core->ns[SCHEDULER]), cell_int(core->ns[IDLE]),
+                cell_int(core->ns[UNKNOWN]), cell_int(core->switches),
+                cell_if(is_known, cell_share(core->ns[INTERRUPTS], busy_ns + core->ns[IDLE])));
     }
 }
 
@@ -103,9 +113,9 @@ static int64_t watched_ns(const Load *load, const Machine *machine) {
     int64_t least_unknown_ns = -1;
     for (Id id = 1; id < machine->lane_count; id++) {
         const CoreTime *core = per_id(load->cores, CoreTime, id);
-        if (machine->lanes[id].is_core && (core->task_ns || core->idle_ns) &&
-            (least_unknown_ns < 0 || core->unknown_ns < least_unknown_ns))
-            least_unknown_ns = core->unknown_ns;
+        if (machine->lanes[id].is_core && (core->ns[TASKS] || core->ns[IDLE]) &&
+            (least_unknown_ns < 0 || core->ns[UNKNOWN] < least_unknown_ns))
+            least_unknown_ns = core->ns[UNKNOWN];
     }
     return machine->now - machine->start - MAX(least_unknown_ns, 0);
 }

@@ -26,8 +26,6 @@ static void add_spell(Spells *spells, Id context, int64_t begin, int64_t end) {
 }
 
 static void add_use(void *all, const Machine *machine, const Event *event) {
-    if (!is_mutex(machine, event->id))
-        return;
     Contention *mutex = per_id(all, Contention, event->id);
     bool is_timed = !(event->flags & EVENT_RESTATED);
     Id holder = machine_holder(machine, event->id);
@@ -43,7 +41,7 @@ static void add_use(void *all, const Machine *machine, const Event *event) {
 
 static void add_wait(void *all, const Machine *machine, Id context, const Status *before,
                      const Status *after) {
-    if (before->object && before->is_timed && after->is_timed && is_mutex(machine, before->object))
+    if (is_mutex(machine, before->object) && before->is_timed && after->is_timed)
         add_spell(&per_id(all, Contention, before->object)->waits, context, before->since,
                   after->since);
 }
@@ -58,9 +56,13 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     GArray *all = per_id_new(Contention);
     g_array_set_clear_func(all, clear_contention);
     uint64_t kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET) | KIND_BIT(EVENT_FAIL);
-    machine_observe(
-        machine,
-        (Observer){.data = all, .kinds = kinds, .on_event = add_use, .on_state = add_wait});
+    machine_observe(machine,
+                    (Observer){.data = all,
+                               .kinds = kinds,
+                               .objects = KIND_BIT(OBJECT_MUTEX),
+                               .leaves = KIND_BIT(STATE_BLOCKED) | KIND_BIT(STATE_SPINNING),
+                               .on_event = add_use,
+                               .on_state = add_wait});
     return all;
 }
 

@@ -12,10 +12,9 @@ typedef struct {
     int64_t known_ns;
 } Traffic;
 
-static bool has_traffic(ObjectKind kind) {
-    return kind == OBJECT_QUEUE || kind == OBJECT_SEMAPHORE || kind == OBJECT_STREAM_BUFFER ||
-           kind == OBJECT_EVENT_GROUP || kind == OBJECT_OTHER;
-}
+#define WITH_TRAFFIC                                                                        \
+    (KIND_BIT(OBJECT_QUEUE) | KIND_BIT(OBJECT_SEMAPHORE) | KIND_BIT(OBJECT_STREAM_BUFFER) | \
+     KIND_BIT(OBJECT_EVENT_GROUP) | KIND_BIT(OBJECT_OTHER))
 
 /* A level that a gap may have changed is left out of the mean. */
 static void hold_level(Traffic *traffic, const Machine *machine) {
@@ -42,7 +41,7 @@ static void change_level(Traffic *traffic, const Machine *machine, int64_t level
 static void add_use(void *all, const Machine *machine, const Event *event) {
     Id id = event->kind == EVENT_BLOCK ? event->other : event->id;
     ObjectKind kind = machine->catalog->objects[id].kind;
-    if (!id || !has_traffic(kind))
+    if (!id || !(WITH_TRAFFIC & KIND_BIT(kind)))
         return;
     Traffic *traffic = per_id(all, Traffic, id);
     if (!(event->flags & EVENT_RESTATED)) {
@@ -60,6 +59,7 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     machine_observe(machine, (Observer){.data = all,
                                         .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET) |
                                                  KIND_BIT(EVENT_FAIL) | KIND_BIT(EVENT_BLOCK),
+                                        .objects = WITH_TRAFFIC,
                                         .on_event = add_use});
     return all;
 }
@@ -77,7 +77,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     for (Id id = 1; id < all->len; id++) {
         Traffic traffic = *per_id(all, Traffic, id);
         const Object *object = &machine->catalog->objects[id];
-        if (!has_traffic(object->kind) ||
+        if (!(WITH_TRAFFIC & KIND_BIT(object->kind)) ||
             !(traffic.puts || traffic.gets || traffic.waits || traffic.failures))
             continue;
         hold_level(&traffic, machine);

@@ -20,12 +20,13 @@ typedef struct {
 } Sleep;
 
 typedef struct {
+    Machine *machine;
     GArray *causes; /* by context; 0 is "not traced" */
     GArray *sleeps; /* by lane */
 } Sleeps;
 
-static bool is_idle(const Machine *machine, Id context) {
-    return context && machine->catalog->contexts[context].kind == CONTEXT_IDLE;
+static int is_idle(const Machine *machine, Id context) {
+    return machine->catalog->contexts[context].kind == CONTEXT_IDLE;
 }
 
 static void credit_sleep(Sleeps *all, Sleep *sleep, Id context, int64_t now) {
@@ -39,36 +40,21 @@ static void credit_sleep(Sleeps *all, Sleep *sleep, Id context, int64_t now) {
     sleep->lacks_cause = false;
 }
 
-static void add_switch(Sleeps *all, const Machine *machine, const Event *event) {
-    const Status *status = &machine->contexts[event->id].status;
-    if (is_idle(machine, machine->lanes[event->lane].last_task) && status->is_woken &&
-        status->waker && !is_idle(machine, event->id))
-        per_id(all->causes, Cause, status->waker)->task_starts++;
-}
-
-static void add_event(void *data, const Machine *machine, const Event *event) {
+static void follow_sleep(void *data, const Machine *machine, const Event *event) {
     Sleeps *all = data;
     Sleep *sleep = per_id(all->sleeps, Sleep, event->lane);
-    const LaneState *lane = &machine->lanes[event->lane];
     if (event->flags & EVENT_RESTATED)
         return;
     switch (event->kind) {
-    case EVENT_SLEEP:
-        credit_sleep(all, sleep, 0, event->time);
-        *sleep = (Sleep){.lacks_cause = true, .fell_asleep = event->time};
-        break;
     case EVENT_WAKE:
         sleep->is_awake = true;
         sleep->woke = event->time;
         break;
     case EVENT_ISR_ENTER:
         credit_sleep(all, sleep, event->id, event->time);
-        if (!lane->interrupt_depth && !lane->is_in_scheduler && is_idle(machine, lane->task))
-            per_id(all->causes, Cause, event->id)->idle_interruptions++;
         break;
     case EVENT_SWITCH:
         credit_sleep(all, sleep, 0, event->time);
-        add_switch(all, machine, event);
         break;
     case EVENT_LOST:
         sleep->lacks_cause = false;
@@ -79,13 +65,46 @@ static void add_event(void *data, const Machine *machine, const Event *event) {
     }
 }
 
+/* Most traces have no sleep, so what ends one is watched for only from the first on. */
+static void begin_sleep(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+    Sleeps *all = data;
+    uint64_t kinds = KIND_BIT(EVENT_WAKE) | KIND_BIT(EVENT_ISR_ENTER) | KIND_BIT(EVENT_SWITCH) |
+                     KIND_BIT(EVENT_LOST) | KIND_BIT(EVENT_READY) | KIND_BIT(EVENT_PUT) |
+                     KIND_BIT(EVENT_GET);
+    if (event->flags & EVENT_RESTATED)
+        return;
+    if (!all->sleeps->len)
+        machine_observe(all->machine,
+                        (Observer){.data = all, .kinds = kinds, .on_event = follow_sleep});
+    Sleep *sleep = per_id(all->sleeps, Sleep, event->lane);
+    credit_sleep(all, sleep, 0, event->time);
+    *sleep = (Sleep){.lacks_cause = true, .fell_asleep = event->time};
+}
+
+static void count_interruption(void *data, const Machine *machine, const Event *event) {
+    const LaneState *lane = &machine->lanes[event->lane];
+    per_id(((Sleeps *)data)->causes, Cause, event->id)->idle_interruptions +=
+        is_idle(machine, lane->slice.context) & !(event->flags & EVENT_RESTATED);
+}
+
+static void count_task_start(void *data, const Machine *machine, const Event *event) {
+    const Status *status = &machine->contexts[event->id].status;
+    per_id(((Sleeps *)data)->causes, Cause, status->waker)->task_starts +=
+        status->is_woken & (status->waker != 0) & !(event->flags & EVENT_RESTATED) &
+        is_idle(machine, machine->lanes[event->lane].last_task) & !is_idle(machine, event->id);
+}
+
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     Sleeps *all = g_new0(Sleeps, 1);
-    *all = (Sleeps){per_id_new(Cause), per_id_new(Sleep)};
-    uint64_t kinds = KIND_BIT(EVENT_SLEEP) | KIND_BIT(EVENT_WAKE) | KIND_BIT(EVENT_ISR_ENTER) |
-                     KIND_BIT(EVENT_SWITCH) | KIND_BIT(EVENT_LOST) | KIND_BIT(EVENT_READY) |
-                     KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET);
-    machine_observe(machine, (Observer){.data = all, .kinds = kinds, .on_event = add_event});
+    *all = (Sleeps){machine, per_id_new(Cause), per_id_new(Sleep)};
+    machine_observe(
+        machine, (Observer){.data = all, .kinds = KIND_BIT(EVENT_SLEEP), .on_event = begin_sleep});
+    machine_observe(machine, (Observer){.data = all,
+                                        .kinds = KIND_BIT(EVENT_ISR_ENTER),
+                                        .on_event = count_interruption});
+    machine_observe(
+        machine,
+        (Observer){.data = all, .kinds = KIND_BIT(EVENT_SWITCH), .on_event = count_task_start});
     return all;
 }
 

@@ -7,50 +7,57 @@ typedef struct {
     Id task, waker, object;
     WaitCause cause;
     int64_t count;
-    Id next; /* with the same task and waker */
 } Wake;
 
 typedef struct {
     GArray *wakes; /* entry 0 is unused */
-    IdMap firsts;
+    IdMap index, waits_per_pair;
 } Wakes;
 
 /* A task that waits on a new object each time would otherwise have a row for each. */
 #define MOST_WAITS_PER_PAIR 8
 
-static Wake *find_wake(Wakes *all, Wake wanted) {
-    uint64_t key = (uint64_t)wanted.task << 32 | wanted.waker;
-    wanted.next = id_map_get(&all->firsts, key);
-    int seen = 0;
-    for (Id id = wanted.next; id; seen++) {
-        Wake *wake = per_id(all->wakes, Wake, id);
-        if (wake->object == wanted.object && wake->cause == wanted.cause)
-            return wake;
-        id = wake->next;
-    }
-    if (seen >= MOST_WAITS_PER_PAIR && wanted.object) {
+static uint64_t pair_of(Wake wake) {
+    return (uint64_t)wake.task << 32 | wake.waker;
+}
+
+static uint64_t key_of(Wake wake) {
+    return id_map_mix(id_map_mix(0, pair_of(wake)),
+                      wake.object ? WAIT_CAUSES + wake.object : wake.cause);
+}
+
+static Id find_wake(Wakes *all, Wake wanted) {
+    Id id = id_map_get(&all->index, key_of(wanted));
+    if (id)
+        return id;
+    uint32_t waits = id_map_get(&all->waits_per_pair, pair_of(wanted));
+    if (waits >= MOST_WAITS_PER_PAIR && wanted.object) {
         wanted.object = 0;
         return find_wake(all, wanted);
     }
-    Id id = MAX(all->wakes->len, 1);
-    id_map_set(&all->firsts, key, id);
+    id = MAX(all->wakes->len, 1);
+    id_map_set(&all->waits_per_pair, pair_of(wanted), waits + 1);
+    id_map_set(&all->index, key_of(wanted), id);
     *per_id(all->wakes, Wake, id) = wanted;
-    return per_id(all->wakes, Wake, id);
+    return id;
 }
 
-static void add_wake(void *all, G_GNUC_UNUSED const Machine *machine, Id context,
+static void add_wake(void *data, G_GNUC_UNUSED const Machine *machine, Id context,
                      const Status *before, const Status *after) {
-    if (!after->is_woken || !after->waker || before->state != STATE_BLOCKED)
+    Wakes *all = data;
+    if (!after->is_woken || !after->waker)
         return;
-    Wake wake = {
-        .task = context, .waker = after->waker, .object = before->object, .cause = before->cause};
-    find_wake(all, wake)->count++;
+    Id id = find_wake(all, (Wake){context, after->waker, before->object, before->cause, 0});
+    per_id(all->wakes, Wake, id)->count++;
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     Wakes *all = g_new0(Wakes, 1);
     all->wakes = per_id_new(Wake);
-    machine_observe(machine, (Observer){.data = all, .on_state = add_wake});
+    machine_observe(machine, (Observer){.data = all,
+                                        .leaves = KIND_BIT(STATE_BLOCKED),
+                                        .enters = KIND_BIT(STATE_READY),
+                                        .on_state = add_wake});
     return all;
 }
 
@@ -78,7 +85,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
 static void free_wakes(void *data) {
     Wakes *all = data;
     g_array_unref(all->wakes);
-    id_map_clear(&all->firsts);
+    id_map_clear(&all->index);
+    id_map_clear(&all->waits_per_pair);
     g_free(all);
 }
 

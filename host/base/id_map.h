@@ -34,6 +34,12 @@ static inline uint32_t id_map_get(const IdMap *map, uint64_t key) {
     return map->size ? id_map_slot(map, key)->id : 0;
 }
 
+/* Folds a value into a key, for keys made of more than 64 bits. Start from 0. */
+static inline uint64_t id_map_mix(uint64_t key, uint64_t value) {
+    key = (key ^ value) * UINT64_C(0x9E3779B97F4A7C15);
+    return key ^ key >> 29;
+}
+
 /* An id of 0 removes the key. */
 void id_map_set(IdMap *map, uint64_t key, uint32_t id);
 IdMap id_map_copy(const IdMap *map);

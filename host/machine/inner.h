@@ -6,11 +6,11 @@
 #include "machine/machine.h"
 
 enum {
-    OBSERVER_LIMIT = 32
+    OBSERVER_LIMIT = 64
 };
 
-/* The observers that have one callback; null ends it. */
-typedef const Observer *Audience[OBSERVER_LIMIT + 1];
+/* A bit for each observer that wants something. */
+typedef uint64_t Audience;
 
 typedef struct {
     AsyncSpan span;
@@ -22,9 +22,8 @@ typedef struct {
 struct MachineInner {
     Observer observers[OBSERVER_LIMIT];
     size_t observer_count;
-    Audience on_event[EVENT_KINDS], on_slice, on_state, on_span, on_async_span, on_interrupt,
-        on_gap;
-    uint64_t watched_kinds;
+    Audience on_event[EVENT_KINDS], on_object[OBJECT_KINDS], on_state[RUN_STATES][RUN_STATES];
+    Audience on_slice, on_span, on_async_span, on_interrupt, on_gap;
 
     GArray *known;    /* Id: the tasks with a state or open spans, which a gap must forget */
     Id *last_openers; /* for each label, the context that began it last */
@@ -34,9 +33,13 @@ struct MachineInner {
     uint32_t free_async;
 };
 
-#define TELL(machine, callback, ...)                                              \
-    for (const Observer *const *told = (machine)->inner->callback; *told; told++) \
-    (*told)->callback((*told)->data, machine, __VA_ARGS__)
+#define TELL_THOSE(audience, machine, callback, ...)                                  \
+    for (Audience untold = (audience); untold; untold &= untold - 1) {                \
+        const Observer *told = &(machine)->inner->observers[__builtin_ctzll(untold)]; \
+        told->callback(told->data, machine, __VA_ARGS__);                             \
+    }
+#define TELL(machine, callback, ...) \
+    TELL_THOSE((machine)->inner->callback, machine, callback, __VA_ARGS__)
 
 static inline ContextState *acting(const Machine *machine, LaneState *lane) {
     return lane->actor ? &machine->contexts[lane->actor] : &lane->stray;
@@ -56,7 +59,12 @@ static inline void note_unmatched(Machine *machine, Unmatched *unmatched, Id lan
 /* schedule.c */
 void lane_open(Machine *machine, Id lane);
 void lane_close(Machine *machine, Id lane);
-void schedule_apply(Machine *machine, const Event *event);
+void enter_interrupt(Machine *machine, const Event *event);
+void exit_interrupt(Machine *machine, const Event *event);
+void switch_task(Machine *machine, const Event *event);
+void make_ready(Machine *machine, const Event *event);
+void stop_task(Machine *machine, const Event *event, RunState state);
+void begin_gap(Machine *machine, const Event *event);
 void forget_waiting_tasks(Machine *machine, Outcome outcome);
 
 /* spans.c */

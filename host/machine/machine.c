@@ -69,27 +69,28 @@ void machine_free(Machine *machine) {
     g_free(machine);
 }
 
-static void join(Audience audience, const Observer *observer, bool wants_to) {
-    while (*audience)
-        audience++;
-    *audience = wants_to ? observer : NULL;
+static bool is_among(uint32_t wanted, int kind) {
+    return !wanted || wanted & KIND_BIT(kind);
 }
 
 void machine_observe(Machine *machine, Observer observer) {
     struct MachineInner *inner = machine->inner;
     g_assert(inner->observer_count < OBSERVER_LIMIT);
-    Observer *kept = &inner->observers[inner->observer_count++];
-    *kept = observer;
-    uint64_t kinds = observer.on_event ? observer.kinds : 0;
-    inner->watched_kinds |= kinds;
-    for (int kind = 0; kind < EVENT_KINDS; kind++)
-        join(inner->on_event[kind], kept, kinds & KIND_BIT(kind));
-    join(inner->on_slice, kept, observer.on_slice);
-    join(inner->on_state, kept, observer.on_state);
-    join(inner->on_span, kept, observer.on_span);
-    join(inner->on_async_span, kept, observer.on_async_span);
-    join(inner->on_interrupt, kept, observer.on_interrupt);
-    join(inner->on_gap, kept, observer.on_gap);
+    Audience it = (Audience)1 << inner->observer_count;
+    inner->observers[inner->observer_count++] = observer;
+    for (int kind = 0; observer.on_event && kind < EVENT_KINDS; kind++)
+        inner->on_event[kind] |= observer.kinds & KIND_BIT(kind) ? it : 0;
+    for (int kind = 0; kind < OBJECT_KINDS; kind++)
+        inner->on_object[kind] |= is_among(observer.objects, kind) ? it : 0;
+    for (int before = 0; observer.on_state && before < RUN_STATES; before++)
+        for (int after = 0; after < RUN_STATES; after++)
+            if (is_among(observer.leaves, before) && is_among(observer.enters, after))
+                inner->on_state[before][after] |= it;
+    inner->on_slice |= observer.on_slice ? it : 0;
+    inner->on_span |= observer.on_span ? it : 0;
+    inner->on_async_span |= observer.on_async_span ? it : 0;
+    inner->on_interrupt |= observer.on_interrupt ? it : 0;
+    inner->on_gap |= observer.on_gap ? it : 0;
 }
 
 /* Asks for a power of two, so that most calls find the room there already. */
@@ -138,9 +139,14 @@ static inline void end_span(Machine *machine, LaneState *lane, const Event *even
                actor_cpu_ns(machine, lane, actor));
 }
 
-static void use_object(Machine *machine, const Event *event) {
+static inline void use_object(Machine *machine, const Event *event) {
+    const struct MachineInner *inner = machine->inner;
+    ObjectKind kind = machine->catalog->objects[event->id].kind;
+    TELL_THOSE(inner->on_event[event->kind] & inner->on_object[kind], machine, on_event, event);
     Id user = event->other ? event->other : machine_actor(machine, event);
-    if (machine->catalog->objects[event->id].kind == OBJECT_MUTEX)
+    if (event->kind == EVENT_FAIL)
+        return;
+    if (kind == OBJECT_MUTEX)
         machine->objects[event->id] = (ObjectState){.holder = event->kind == EVENT_GET ? user : 0,
                                                     .held_since = event->time,
                                                     .gaps_before = machine->gap_edges};
@@ -148,33 +154,40 @@ static void use_object(Machine *machine, const Event *event) {
         machine->objects[event->id] = (ObjectState){.signaller = user, .signalled_at = event->time};
 }
 
-static inline void apply_other(Machine *machine, const Event *event) {
+static void set_priority(Machine *machine, const Event *event) {
+    machine->contexts[event->id].priority = (int32_t)event->value;
+    machine->contexts[event->id].has_priority = true;
+}
+
+/* Each case tells the observers itself: the kind of the next event cannot be predicted, and this
+ * way only one jump depends on it. */
+#define ON(kind, effect)                                                      \
+    case kind:                                                                \
+        TELL_THOSE(machine->inner->on_event[kind], machine, on_event, event); \
+        effect;                                                               \
+        break
+
+static inline void apply(Machine *machine, LaneState *lane, const Event *event) {
     switch (event->kind) {
-    case EVENT_ISR_ENTER:
-    case EVENT_ISR_EXIT:
-    case EVENT_SWITCH:
-    case EVENT_READY:
-    case EVENT_BLOCK:
-    case EVENT_EXIT:
-    case EVENT_LOST:
-        schedule_apply(machine, event);
-        break;
-    case EVENT_PRIORITY:
-        machine->contexts[event->id].priority = (int32_t)event->value;
-        machine->contexts[event->id].has_priority = true;
-        break;
+        ON(EVENT_SPAN_BEGIN, begin_span(machine, lane, event));
+        ON(EVENT_SPAN_END, end_span(machine, lane, event));
+        ON(EVENT_ISR_ENTER, enter_interrupt(machine, event));
+        ON(EVENT_ISR_EXIT, exit_interrupt(machine, event));
+        ON(EVENT_SWITCH, switch_task(machine, event));
+        ON(EVENT_READY, make_ready(machine, event));
+        ON(EVENT_BLOCK, stop_task(machine, event, STATE_BLOCKED));
+        ON(EVENT_EXIT, stop_task(machine, event, STATE_GONE));
+        ON(EVENT_LOST, begin_gap(machine, event));
+        ON(EVENT_PRIORITY, set_priority(machine, event));
+        ON(EVENT_ASYNC_BEGIN, async_begin(machine, event));
+        ON(EVENT_ASYNC_END, async_end(machine, event));
     case EVENT_PUT:
     case EVENT_GET:
+    case EVENT_FAIL:
         use_object(machine, event);
         break;
-    case EVENT_ASYNC_BEGIN:
-        async_begin(machine, event);
-        break;
-    case EVENT_ASYNC_END:
-        async_end(machine, event);
-        break;
     default:
-        break;
+        TELL_THOSE(machine->inner->on_event[event->kind], machine, on_event, event);
     }
 }
 
@@ -191,8 +204,6 @@ void machine_feed(Machine *machine, const Event *events, size_t count) {
     if (!machine->is_started)
         machine->start = events->time;
     machine->is_started = true;
-    const struct MachineInner *inner = machine->inner;
-    uint64_t watched_kinds = inner->watched_kinds;
     LaneState *lanes = machine->lanes;
     int64_t uncounted = 0;
     for (const Event *event = events; event < events + count; event++) {
@@ -207,15 +218,7 @@ void machine_feed(Machine *machine, const Event *events, size_t count) {
         }
         lane->last_time = event->time;
         uncounted += (event->flags != 0) | (event->kind == EVENT_LOST);
-        if (watched_kinds & KIND_BIT(event->kind))
-            for (const Observer *const *told = inner->on_event[event->kind]; *told; told++)
-                (*told)->on_event((*told)->data, machine, event);
-        if (event->kind == EVENT_SPAN_BEGIN)
-            begin_span(machine, lane, event);
-        else if (event->kind == EVENT_SPAN_END)
-            end_span(machine, lane, event);
-        else
-            apply_other(machine, event);
+        apply(machine, lane, event);
     }
     machine->events += (int64_t)count - uncounted;
 }

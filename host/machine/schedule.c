@@ -17,7 +17,8 @@ __attribute__((always_inline)) static inline void set_status(Machine *machine, I
         context->is_listed = true;
         g_array_append_val(machine->inner->known, id);
     }
-    TELL(machine, on_state, id, &before, &context->status);
+    TELL_THOSE(machine->inner->on_state[before.state][after.state], machine, on_state, id, &before,
+               &context->status);
 }
 
 static void close_slice(Machine *machine, LaneState *lane) {
@@ -91,6 +92,11 @@ static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
     settle(machine, lane);
 }
 
+void switch_task(Machine *machine, const Event *event) {
+    machine->lanes[event->lane].is_scheduled = true;
+    switch_to(machine, event->lane, event->id, !(event->flags & EVENT_RESTATED));
+}
+
 static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
     LaneState *lane = &machine->lanes[lane_id];
     const OpenInterrupt *open = &lane->interrupts[--lane->interrupt_depth];
@@ -113,7 +119,7 @@ static void leave_interrupts(Machine *machine, Id lane_id, uint32_t depth, Outco
         leave_interrupt(machine, lane_id, outcome);
 }
 
-static void enter_interrupt(Machine *machine, const Event *event) {
+void enter_interrupt(Machine *machine, const Event *event) {
     LaneState *lane = &machine->lanes[event->lane];
     bool is_timed = !(event->flags & EVENT_RESTATED);
     uint32_t depth = 0;
@@ -135,7 +141,7 @@ static void enter_interrupt(Machine *machine, const Event *event) {
     settle(machine, lane);
 }
 
-static void exit_interrupt(Machine *machine, const Event *event) {
+void exit_interrupt(Machine *machine, const Event *event) {
     LaneState *lane = &machine->lanes[event->lane];
     /* Kernels report the exits of handlers whose entries they do not, so these are no fault. */
     if (event->id && (!lane->interrupt_depth || event->id != lane->actor))
@@ -163,7 +169,7 @@ static Id claim_waker(Machine *machine, const Event *event, const Status *waitin
     return signaller && object->signalled_at >= earliest ? signaller : lane->actor;
 }
 
-static void make_ready(Machine *machine, const Event *event) {
+void make_ready(Machine *machine, const Event *event) {
     ContextState *context = &machine->contexts[event->id];
     bool is_timed = !(event->flags & EVENT_RESTATED);
     context->pending.state = STATE_UNKNOWN;
@@ -175,12 +181,13 @@ static void make_ready(Machine *machine, const Event *event) {
                             .waker = claim_waker(machine, event, &context->status)});
 }
 
-static void stop_task(Machine *machine, const Event *event, RunState state) {
+void stop_task(Machine *machine, const Event *event, RunState state) {
     LaneState *lane = &machine->lanes[event->lane];
     Id id = event->id ? event->id : lane->last_task;
     ContextState *context = &machine->contexts[id];
     Status status = {.state = state, .is_timed = !(event->flags & EVENT_RESTATED)};
     if (state == STATE_BLOCKED) {
+        lane->is_scheduled = true;
         status.cause = event->detail < WAIT_CAUSES ? event->detail : WAIT_OTHER;
         status.object = event->other;
     }
@@ -236,7 +243,7 @@ static void forget_lane(Machine *machine, Id lane_id, Outcome outcome) {
     settle(machine, lane);
 }
 
-static void begin_gap(Machine *machine, const Event *event) {
+void begin_gap(Machine *machine, const Event *event) {
     LaneState *lane = &machine->lanes[event->lane];
     forget_lane(machine, event->lane, OUTCOME_LOST);
     lane->is_open = false;
@@ -289,32 +296,4 @@ void lane_close(Machine *machine, Id lane_id) {
     if (has_no_owner)
         close_slice(machine, lane);
     machine->now = end;
-}
-
-void schedule_apply(Machine *machine, const Event *event) {
-    LaneState *lane = &machine->lanes[event->lane];
-    switch (event->kind) {
-    case EVENT_ISR_ENTER:
-        enter_interrupt(machine, event);
-        break;
-    case EVENT_ISR_EXIT:
-        exit_interrupt(machine, event);
-        break;
-    case EVENT_SWITCH:
-        lane->is_scheduled = true;
-        switch_to(machine, event->lane, event->id, !(event->flags & EVENT_RESTATED));
-        break;
-    case EVENT_READY:
-        make_ready(machine, event);
-        break;
-    case EVENT_BLOCK:
-        lane->is_scheduled = true;
-        stop_task(machine, event, STATE_BLOCKED);
-        break;
-    case EVENT_EXIT:
-        stop_task(machine, event, STATE_GONE);
-        break;
-    default:
-        begin_gap(machine, event);
-    }
 }

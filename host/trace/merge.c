@@ -3,22 +3,22 @@
 #include "trace/batch.h"
 #include "trace/source.h"
 
-#define ENDED INT64_MAX
-
 typedef struct {
     Source *source;
-    Event *next, *end;
+    Event *next, *end; /* equal once it has ended, and while it waits to be refilled */
 } Feed;
 
-typedef struct {
-    int64_t time;
-    size_t feed;
-} Entrant;
+/* The time since the merge's `base`, and beneath it the feed's number: one word, so that a match
+ * takes no branch. A time that does not fit counts as the latest, and if that wins the base moves.
+ */
+typedef uint64_t Entrant;
 
 typedef struct {
     Source source;
     size_t count;
     Feed *feeds;
+    unsigned feed_bits;
+    int64_t base;
     Entrant *losers; /* node i has the children 2i and 2i + 1; feed f is the leaf count + f */
     Entrant winner;
     bool is_started;
@@ -26,85 +26,116 @@ typedef struct {
     Event merged[BATCH_EVENTS];
 } Merge;
 
-static inline bool beats(Entrant a, Entrant b) {
-    return (a.time < b.time) | ((a.time == b.time) & (a.feed < b.feed));
+static inline Entrant entrant_at(const Merge *merge, int64_t time, size_t feed) {
+    uint64_t since = (uint64_t)time - (uint64_t)merge->base;
+    return MIN(since, UINT64_MAX >> merge->feed_bits) << merge->feed_bits | feed;
 }
 
-static Entrant refill(Merge *merge, size_t index) {
-    Feed *feed = &merge->feeds[index];
+static Entrant entrant_of(const Merge *merge, size_t index) {
+    const Feed *feed = &merge->feeds[index];
+    return feed->next == feed->end ? UINT64_MAX << merge->feed_bits | index
+                                   : entrant_at(merge, feed->next->time, index);
+}
+
+static inline size_t feed_of(const Merge *merge, Entrant entrant) {
+    return entrant & ~(UINT64_MAX << merge->feed_bits);
+}
+
+static inline bool is_latest(const Merge *merge, Entrant entrant) {
+    return entrant >= UINT64_MAX << merge->feed_bits;
+}
+
+static void refill(Merge *merge, Feed *feed) {
     merge->progress_sum -= feed->source->progress;
     size_t count = feed->source->next(feed->source, &feed->next);
     merge->progress_sum += feed->source->progress;
     merge->source.progress = merge->progress_sum / (double)merge->count;
     feed->end = count ? feed->next + count : feed->next;
-    return (Entrant){count ? feed->next->time : ENDED, index};
 }
 
-static void start(Merge *merge) {
+/* Plays every match anew, from the earliest event on. */
+static void rebase(Merge *merge) {
+    merge->base = INT64_MAX;
+    for (const Feed *feed = merge->feeds; feed < merge->feeds + merge->count; feed++)
+        if (feed->next != feed->end)
+            merge->base = MIN(merge->base, feed->next->time);
     g_autofree Entrant *winners = g_new0(Entrant, 2 * merge->count);
     for (size_t i = 0; i < merge->count; i++)
-        winners[merge->count + i] = refill(merge, i);
+        winners[merge->count + i] = entrant_of(merge, i);
     for (size_t node = merge->count - 1; node > 0; node--) {
-        bool right_wins = beats(winners[2 * node + 1], winners[2 * node]);
-        winners[node] = winners[2 * node + right_wins];
-        merge->losers[node] = winners[2 * node + !right_wins];
+        winners[node] = MIN(winners[2 * node], winners[2 * node + 1]);
+        merge->losers[node] = MAX(winners[2 * node], winners[2 * node + 1]);
     }
     merge->winner = winners[1];
-    merge->is_started = true;
 }
 
-/* Swaps through a mask, since which source comes next cannot be predicted. */
-static inline Entrant replay(Entrant *losers, size_t count, Entrant entrant) {
-    for (size_t node = (count + entrant.feed) / 2; node > 0; node /= 2) {
+static inline Entrant replay(Entrant *losers, size_t leaf, Entrant entrant) {
+    for (size_t node = leaf / 2; node > 0; node /= 2) {
         Entrant rival = losers[node];
-        int64_t swap = -(int64_t)beats(rival, entrant);
-        int64_t times = (rival.time ^ entrant.time) & swap;
-        size_t feeds = (rival.feed ^ entrant.feed) & (size_t)swap;
-        losers[node] = (Entrant){rival.time ^ times, rival.feed ^ feeds};
-        entrant = (Entrant){entrant.time ^ times, entrant.feed ^ feeds};
+        Entrant better = MIN(rival, entrant);
+        losers[node] = rival ^ entrant ^ better;
+        entrant = better;
     }
     return entrant;
 }
 
 /* Whether all that is left of the winner's batch comes before every other event. */
-static bool leads_to_its_end(const Merge *merge) {
-    Entrant last = {merge->feeds[merge->winner.feed].end[-1].time, merge->winner.feed};
-    for (size_t node = (merge->count + last.feed) / 2; node > 0; node /= 2)
-        if (beats(merge->losers[node], last))
+static bool leads_to_its_end(const Merge *merge, size_t index) {
+    Entrant last = entrant_at(merge, merge->feeds[index].end[-1].time, index);
+    for (size_t node = (merge->count + index) / 2; node > 0; node /= 2)
+        if (merge->losers[node] < last)
             return false;
-    return true;
+    return !is_latest(merge, last);
+}
+
+/* A feed is refilled only here, because its arguments must outlive the batch handed on. */
+static void find_winner(Merge *merge) {
+    size_t index = feed_of(merge, merge->winner);
+    if (!merge->is_started) {
+        for (size_t i = 0; i < merge->count; i++)
+            refill(merge, &merge->feeds[i]);
+    } else if (!is_latest(merge, merge->winner) &&
+               merge->feeds[index].next == merge->feeds[index].end) {
+        refill(merge, &merge->feeds[index]);
+        merge->winner = replay(merge->losers, merge->count + index, entrant_of(merge, index));
+    }
+    if (!merge->is_started || is_latest(merge, merge->winner))
+        rebase(merge);
+    merge->is_started = true;
+}
+
+static size_t interleave(Merge *restrict merge) {
+    Entrant winner = merge->winner;
+    Entrant *restrict losers = merge->losers;
+    size_t count = 0;
+    while (count < BATCH_EVENTS && !is_latest(merge, winner)) {
+        size_t index = feed_of(merge, winner);
+        Feed *restrict feed = &merge->feeds[index];
+        merge->merged[count++] = *feed->next++;
+        if (feed->next == feed->end)
+            break;
+        winner = replay(losers, merge->count + index, entrant_at(merge, feed->next->time, index));
+    }
+    merge->winner = winner;
+    return count;
 }
 
 static size_t merge_next(Source *source, Event **events) {
     Merge *merge = (Merge *)source;
     if (!merge->count)
         return 0;
-    if (!merge->is_started)
-        start(merge);
-    Feed *feed = &merge->feeds[merge->winner.feed];
-    /* A feed is refilled only here, because its arguments must outlive the batch handed on. */
-    if (merge->winner.time != ENDED && feed->next == feed->end)
-        merge->winner = replay(merge->losers, merge->count, refill(merge, merge->winner.feed));
-    if (merge->winner.time == ENDED)
+    find_winner(merge);
+    if (is_latest(merge, merge->winner))
         return 0;
-    feed = &merge->feeds[merge->winner.feed];
-    if (leads_to_its_end(merge)) {
-        *events = feed->next;
-        feed->next = feed->end;
-        return (size_t)(feed->end - *events);
+    size_t index = feed_of(merge, merge->winner);
+    if (!leads_to_its_end(merge, index)) {
+        *events = merge->merged;
+        return interleave(merge);
     }
-    Entrant winner = merge->winner;
-    size_t count = 0;
-    while (count < BATCH_EVENTS) {
-        feed = &merge->feeds[winner.feed];
-        merge->merged[count++] = *feed->next++;
-        if (feed->next == feed->end)
-            break;
-        winner = replay(merge->losers, merge->count, (Entrant){feed->next->time, winner.feed});
-    }
-    merge->winner = winner;
-    *events = merge->merged;
-    return count;
+    Feed *feed = &merge->feeds[index];
+    *events = feed->next;
+    feed->next = feed->end;
+    return (size_t)(feed->end - *events);
 }
 
 static void merge_seek(Source *source, int64_t time) {
@@ -129,6 +160,7 @@ Source *source_merge(Source *const *sources, size_t count) {
     Merge *merge = g_new0(Merge, 1);
     merge->source = (Source){.next = merge_next, .seek = merge_seek, .close = merge_close};
     merge->count = count;
+    merge->feed_bits = g_bit_storage(count);
     merge->feeds = g_new0(Feed, count);
     merge->losers = g_new0(Entrant, count);
     for (size_t i = 0; i < count; i++) {
