@@ -1,1 +1,2 @@
 tickscope_bench(timing LIBRARIES sim)
+tickscope_bench(shapes LIBRARIES sim)

@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     GArray *open; /* OpenFlow, used in turn; entry 0 is not */
     uint32_t newest;
-    IdMap by_name, by_key; /* a step may carry its flow's name, or one of its own */
+    IdMap by_key;  /* the newest with each key */
+    IdMap by_name; /* those whose key a flow of another name has taken */
     GArray *flows, *hops;
     IdMap hop_index;
 } Flows;
@@ -45,10 +46,10 @@ static uint64_t named_key(Id name, int64_t key) {
 
 static void forget(Flows *flows, uint32_t index) {
     OpenFlow *flow = per_id(flows->open, OpenFlow, index);
-    if (flow->name && id_map_get(&flows->by_name, named_key(flow->name, flow->key)) == index)
-        id_map_set(&flows->by_name, named_key(flow->name, flow->key), 0);
     if (flow->name && id_map_get(&flows->by_key, (uint64_t)flow->key) == index)
         id_map_set(&flows->by_key, (uint64_t)flow->key, 0);
+    else if (flow->name && id_map_get(&flows->by_name, named_key(flow->name, flow->key)) == index)
+        id_map_set(&flows->by_name, named_key(flow->name, flow->key), 0);
     flow->name = 0;
 }
 
@@ -59,9 +60,22 @@ static void begin_flow(Flows *flows, const Machine *machine, const Event *event,
     *per_id(flows->open, OpenFlow, flows->newest) =
         (OpenFlow){stop.label,  stop,        event->value,
                    event->time, event->time, machine->open_gaps ? UINT64_MAX : machine->gap_edges};
-    id_map_set(&flows->by_name, named_key(stop.label, event->value), flows->newest);
+    uint32_t former = id_map_get(&flows->by_key, (uint64_t)event->value);
+    if (former)
+        id_map_set(&flows->by_name,
+                   named_key(per_id(flows->open, OpenFlow, former)->name, event->value), former);
+    if (flows->by_name.count)
+        id_map_set(&flows->by_name, named_key(stop.label, event->value), 0);
     id_map_set(&flows->by_key, (uint64_t)event->value, flows->newest);
     per_id(flows->flows, FlowTimes, stop.label)->begun++;
+}
+
+/* A step may carry its flow's name, or one of its own. */
+static uint32_t find_flow(Flows *flows, Id name, int64_t key) {
+    uint32_t newest = id_map_get(&flows->by_key, (uint64_t)key);
+    bool is_it = per_id(flows->open, OpenFlow, newest)->name == name ||
+                 !per_id(flows->flows, FlowTimes, name)->begun;
+    return is_it ? newest : id_map_get(&flows->by_name, named_key(name, key));
 }
 
 static void add_hop(Flows *flows, const OpenFlow *flow, Stop to, int64_t now) {
@@ -84,9 +98,7 @@ static void take_event(void *data, const Machine *machine, const Event *event) {
         begin_flow(flows, machine, event, stop);
         return;
     }
-    uint32_t index = id_map_get(&flows->by_name, named_key(stop.label, event->value));
-    if (!index && !per_id(flows->flows, FlowTimes, stop.label)->begun)
-        index = id_map_get(&flows->by_key, (uint64_t)event->value);
+    uint32_t index = find_flow(flows, stop.label, event->value);
     if (!index)
         return;
     OpenFlow *flow = per_id(flows->open, OpenFlow, index);

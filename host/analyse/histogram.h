@@ -10,8 +10,12 @@
 
 typedef struct {
     int64_t count, sum, min, max;
-    uint64_t *buckets; /* only those between the least and greatest value seen, and some spare */
-    uint32_t first_bucket, bucket_count;
+    /* It starts as a list of each value's bucket, which for few values is far smaller. */
+    union {
+        uint16_t *list;
+        uint64_t *buckets; /* those between the least and greatest value seen, and some spare */
+    };
+    uint32_t first_bucket, bucket_count; /* 0 while it is a list */
 } Histogram;
 
 static inline uint32_t histogram_bucket(int64_t value) {
@@ -28,13 +32,20 @@ static inline int64_t sum_ns(int64_t a, int64_t b) {
     return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
 }
 
-void histogram_widen(Histogram *histogram, int64_t value);
+/* The slow way to fill a bucket. The caller sets `min` and `max` first, and `count` after. */
+void histogram_add_outside(Histogram *histogram, uint32_t bucket, int64_t count);
 
 static inline void histogram_add(Histogram *histogram, int64_t value) {
     uint32_t bucket = histogram_bucket(value);
-    if (__builtin_expect(!histogram->count || value < histogram->min || value > histogram->max, 0))
-        histogram_widen(histogram, value);
-    histogram->buckets[bucket - histogram->first_bucket]++;
+    if (__builtin_expect(!histogram->count || value < histogram->min || value > histogram->max,
+                         0)) {
+        histogram->min = histogram->count && histogram->min < value ? histogram->min : value;
+        histogram->max = histogram->max > value ? histogram->max : value;
+    }
+    if (__builtin_expect(bucket - histogram->first_bucket < histogram->bucket_count, 1))
+        histogram->buckets[bucket - histogram->first_bucket]++;
+    else
+        histogram_add_outside(histogram, bucket, 1);
     histogram->count++;
     histogram->sum = sum_ns(histogram->sum, value);
 }

@@ -84,14 +84,18 @@ bool args_find(const uint8_t *args, const char *key, Arg *arg) {
     return false;
 }
 
-/* The byte after the text's terminator, or null. */
-static const uint8_t *skip_text(const uint8_t *at, const uint8_t *end) {
-    while (at<end && * at> 0 && *at < 0x80)
-        at++;
-    const char *stop = (const char *)at;
+/* The byte after the text's terminator, or null. ASCII is passed over a word at a time. */
+static inline const uint8_t *skip_text(const uint8_t *at, const uint8_t *end) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    for (uint64_t word = 0, stops = 0; !stops && end - at >= (ptrdiff_t)sizeof word;) {
+        memcpy(&word, at, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        stops = ((word - ones) | word) & ones << 7;
+        at += stops ? (size_t)__builtin_ctzll(stops) / 8 : sizeof word;
+    }
     if (at < end && *at)
-        g_utf8_validate_len((const char *)at, (gsize)(end - at), &stop);
-    return stop < (const char *)end && !*stop ? (const uint8_t *)stop + 1 : NULL;
+        g_utf8_validate_len((const char *)at, (gsize)(end - at), (const char **)&at);
+    return at < end && !*at ? at + 1 : NULL;
 }
 
 bool args_valid(const uint8_t *args, size_t available) {
@@ -100,16 +104,16 @@ bool args_valid(const uint8_t *args, size_t available) {
     const uint8_t *end = args + args_size(args);
     const uint8_t *at = args + SIZE_BYTES;
     while (at && at < end) {
-        uint8_t type = *at;
-        at = skip_text(at + 1, end);
+        uint8_t type = *at++;
+        at = at < end && !*at ? at + 1 : skip_text(at, args + available);
         if (!at || type >= ARG_TYPES)
             return false;
         if (type == ARG_TEXT)
-            at = skip_text(at, end);
+            at = skip_text(at, args + available);
         else
             at = end - at >= VALUE_BYTES ? at + VALUE_BYTES : NULL;
     }
-    return at != NULL;
+    return at == end;
 }
 
 void arg_append_value(GString *text, const Arg *arg) {

@@ -10,13 +10,30 @@ void batch_grow(Batch *batch) {
     batch->events = g_renew(Event, batch->events, batch->room);
 }
 
-const uint8_t *batch_keep_args(Batch *batch, const uint8_t *args) {
-    uint32_t size = args_size(args);
-    if (size <= sizeof size)
-        return NULL;
+static const uint8_t *keep_bytes(Batch *batch, const uint8_t *bytes, size_t size) {
     if (!batch->args)
         batch->args = g_string_chunk_new(ARGS_BLOCK_SIZE);
-    return (const uint8_t *)g_string_chunk_insert_len(batch->args, (const char *)args, size);
+    return (const uint8_t *)g_string_chunk_insert_len(batch->args, (const char *)bytes,
+                                                      (gssize)size);
+}
+
+const uint8_t *batch_keep_args(Batch *batch, const uint8_t *args) {
+    uint32_t size = args_size(args);
+    return size > sizeof size ? keep_bytes(batch, args, size) : NULL;
+}
+
+/* Keeps in one piece the arguments that follow those of the first event in memory, as a file's do.
+ * Returns the event after the last of them. */
+static Event *keep_run_of_args(Batch *batch, Event *first, const Event *end) {
+    const uint8_t *start = first->args;
+    const uint8_t *next = start;
+    Event *after = first;
+    for (; after < end && (!after->args || after->args == next); after++)
+        next += args_size(after->args);
+    const uint8_t *copy = keep_bytes(batch, start, (size_t)(next - start));
+    for (Event *event = first; event < after; event++)
+        event->args = event->args ? copy + (event->args - start) : NULL;
+    return after;
 }
 
 Event *batch_add_copy(Batch *batch, const Event *event) {
@@ -32,9 +49,8 @@ void batch_add_copies(Batch *batch, const Event *events, size_t count) {
         batch_grow(batch);
     Event *copies = memcpy(batch->events + batch->count, events, count * sizeof *events);
     batch->count += count;
-    for (size_t i = 0; i < count; i++)
-        if (events[i].args)
-            copies[i].args = batch_keep_args(batch, events[i].args);
+    for (Event *copy = copies; copy < copies + count;)
+        copy = copy->args ? keep_run_of_args(batch, copy, copies + count) : copy + 1;
 }
 
 void batch_empty(Batch *batch) {

@@ -111,6 +111,7 @@ static size_t interleave(Merge *restrict merge) {
     while (count < BATCH_EVENTS && !is_latest(merge, winner)) {
         size_t index = feed_of(merge, winner);
         Feed *restrict feed = &merge->feeds[index];
+        __builtin_prefetch(feed->next + 4);
         merge->merged[count++] = *feed->next++;
         if (feed->next == feed->end)
             break;

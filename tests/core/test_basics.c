@@ -37,7 +37,7 @@ static int smaller_first(const void *a, const void *b) {
 
 TEST(percentiles_are_within_one_percent) {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    for (size_t count = 1; count < 3000; count += 1 + count / 3) {
+    for (size_t count = 1; count < 6000; count += 1 + count / 3) {
         g_autofree int64_t *values = g_new(int64_t, count);
         Histogram halves[2] = {{0}};
         for (size_t i = 0; i < count; i++) {
@@ -54,6 +54,15 @@ TEST(percentiles_are_within_one_percent) {
             assert_true(llabs(histogram_percentile(&halves[0], (double)percent / 100) - truth) <=
                         truth / 100);
         }
+        double top_mean = 0;
+        size_t top_count = (count + 9) / 10;
+        for (size_t i = count - top_count; i < count; i++)
+            top_mean += (double)values[i] / (double)top_count;
+        assert_true(ABS(histogram_mean_of_top(&halves[0], 0.1) - top_mean) <= top_mean / 100);
+        int64_t above = 0;
+        for (size_t i = 0; i < count; i++)
+            above += values[i] >= 4096;
+        assert_int_equal(histogram_count_above(&halves[0], 4095), above);
         histogram_clear(&halves[0]);
         histogram_clear(&halves[1]);
     }
@@ -124,8 +133,11 @@ TEST(merging_is_a_stable_sort) {
                                  0,
                                  (size_t)g_rand_int_range(random, 1, 900)};
             Event event = {.time = g_rand_int_range(random, -3000, 3000)};
+            event.time -= count % 2 ? TIME_LIMIT / 2 : 0;
             for (int left = g_rand_int_range(random, -200, 1500); left > 0; left--) {
                 event.time += g_rand_int_range(random, 0, 4);
+                if (event.time < TIME_LIMIT / 2 && count % 2 && !g_rand_int_range(random, 0, 300))
+                    event.time += TIME_LIMIT / 3;
                 event.id = all->len;
                 g_array_append_val(array.events, event);
                 g_array_append_val(all, event);

@@ -30,7 +30,7 @@ static void check_event(const Catalog *catalog, const Event *event, int64_t earl
     g_assert_true(event->lane && event->lane < catalog->counts[LIST_LANES]);
     g_assert_true(!event->id || event->id < catalog->counts[shape->id]);
     g_assert_true(!shape->other || event->other < catalog->counts[shape->other]);
-    g_assert_true(!event->args || args_valid(event->args, SIZE_MAX));
+    g_assert_true(!event->args || args_valid(event->args, args_size(event->args)));
 }
 
 /* Returns the number of events. */

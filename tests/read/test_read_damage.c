@@ -23,7 +23,7 @@ static void read_soundly(const char *path, const ReadOptions *options) {
             assert_in_range(event->lane, 1, counts[LIST_LANES] - 1);
             assert_true(!event->id || event->id < counts[shape->id]);
             assert_true(!shape->other || event->other < counts[shape->other]);
-            assert_true(!event->args || args_valid(event->args, SIZE_MAX));
+            assert_true(!event->args || args_valid(event->args, args_size(event->args)));
         }
     }
     assert_true(trace_seek(trace, TRACE_START, NULL));

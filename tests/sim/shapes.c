@@ -113,9 +113,9 @@ static void counters(Maker *maker) {
     add(maker, EVENT_COUNTER, thread(maker, 1), name)->value = any_of(maker, 100000);
 }
 
-/* A task is woken, works and waits again. */
+/* A task is woken, always by the same other one, works and waits again. */
 static void add_run(Maker *maker, Id lane, Id id) {
-    add(maker, EVENT_READY, lane, task(maker, id));
+    add(maker, EVENT_READY, lane, task(maker, id))->other = id / 2 + 1;
     add(maker, EVENT_SWITCH, lane, id);
     add_span(maker, lane, any_of(maker, 20));
     add(maker, EVENT_BLOCK, lane, 0)->detail = WAIT_SLEEP;

@@ -4,7 +4,7 @@
  *     run TASK [PROCESSOR], yield, ready TASK, sleep, done, wait QUEUE, blocked MUTEX, exit
  *     lock MUTEX, unlock MUTEX, isr NAME, iret, open SPAN, close, log TEXT, sample FUNCTION
  *     period JOB US, deadline JOB US, budget JOB US, release JOB, begin JOB, end JOB, frame
- *     summary JOB MISSES, lost EVENTS, cut, flow NAME KEY, step NAME KEY, arrive NAME KEY
+ *     summary JOB MISSES, lost EVENTS, cut, reset, flow NAME KEY, step NAME KEY, arrive NAME KEY
  *     write SIGNAL, read SIGNAL, stack TASK BYTES, alloc HEAP BYTES, tick, doze, wake
  *     reset, start SPAN KEY, finish SPAN KEY (asynchronous)
  *

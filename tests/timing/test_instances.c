@@ -102,6 +102,14 @@ TEST(an_instance_cut_by_the_start_or_a_gap_is_left_out) {
                1, 0, 20);
 }
 
+TEST(a_period_keeps_its_phase_over_gaps_but_not_over_a_reset) {
+#define ACROSS(loss)                                                              \
+    "0 period j 100; 0 run a; 0 begin j; 10 end j; 20 lost 1; 30 run a; 40 " loss \
+    "; 50 run a; 1040 begin j; 1050 end j"
+    assert_job(ACROSS("lost 1"), 2, 0, 50);
+    assert_job(ACROSS("reset"), 2, 0, 10);
+}
+
 TEST(without_marks_a_task_is_a_job_from_ready_to_blocked) {
     assert_job("0 run b; 1 lock m; 5 ready j; 7 run j; 8 blocked m; 8 run b; 20 unlock m; 20 ready "
                "j; 21 run j; 30 sleep; 30 run b;"
@@ -164,6 +172,7 @@ int main(void) {
         cmocka_unit_test(the_period_implies_releases),
         cmocka_unit_test(a_timer_that_drifts_misses_nothing),
         cmocka_unit_test(an_instance_cut_by_the_start_or_a_gap_is_left_out),
+        cmocka_unit_test(a_period_keeps_its_phase_over_gaps_but_not_over_a_reset),
         cmocka_unit_test(without_marks_a_task_is_a_job_from_ready_to_blocked),
         cmocka_unit_test(frames_have_lows_and_hitches),
         cmocka_unit_test(flows_are_timed_hop_by_hop_and_signals_by_age),

@@ -173,11 +173,10 @@ static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row,
     const Table *run = document_find(checker->report, "whole_run");
     const char *column = check->limit.measure->column;
     column = strcmp(column, "max_ns") ? column : "response_max_ns";
-    if (strcmp(column, "count") != 0 && strcmp(column, "response_max_ns") != 0 &&
-        (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row)))
-        return false;
     size_t at = whole_run_row(run, check->name);
-    if (at == run->row_count)
+    if (at == run->row_count ||
+        (strcmp(column, "count") != 0 && strcmp(column, "response_max_ns") != 0 &&
+         (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row))))
         return false;
     check->measured.value = MAX(check->measured.value, figure(run, at, column));
     check->is_whole = is_up_to_date(checker, run, at);

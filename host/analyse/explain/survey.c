@@ -151,8 +151,7 @@ static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
 static void take_state(void *data, const Machine *machine, Id context, const Status *before,
                        const Status *after) {
     Survey *survey = data;
-    if (!survey->has_better_topic && before->state == STATE_READY && before->is_timed &&
-        after->state == STATE_RUNNING && after->is_timed &&
+    if (!survey->has_better_topic && before->is_timed && after->is_timed &&
         machine->catalog->contexts[context].kind != CONTEXT_IDLE)
         take_interval(survey,
                       (Interval){TOPIC_WAIT, context, context, machine->contexts[context].lane,
@@ -204,6 +203,8 @@ Survey *survey_start(Machine *machine, const Question *question) {
         machine,
         (Observer){.data = survey,
                    .kinds = KIND_BIT(EVENT_JOB_SUMMARY),
+                   .leaves = KIND_BIT(STATE_READY),
+                   .enters = KIND_BIT(STATE_RUNNING),
                    .on_event = take_summary,
                    .on_span = !kind || kind == TOPIC_SPAN ? take_span : NULL,
                    .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,

@@ -29,6 +29,8 @@ typedef struct {
     Id context, lane, release_lane;
     int64_t next_number, last_end, last_release, release_spacing;
     Grid grid;
+    bool is_alert;         /* listed in the tracker's `alert` */
+    uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
 } MarkedJob;
 
 typedef struct {
@@ -54,7 +56,9 @@ struct JobTracker {
     const char *followed;
     GArray *listeners; /* Listening */
     GArray *jobs;      /* MarkedJob */
-    GArray *workers;   /* Worker, for each context */
+    GArray *alert;     /* Id: the jobs that a gap can change, being open or marked since the last */
+    uint64_t clock_losses; /* on cores; each one voids every grid */
+    GArray *workers;       /* Worker, for each context */
     uint32_t series_count;
     bool has_marks, has_silent_blocks, is_finished;
 };

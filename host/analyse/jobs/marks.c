@@ -26,6 +26,8 @@ static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
     MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
     if (!job->series)
         *job = (MarkedJob){.series = ++tracker->series_count, .last_end = NEVER};
+    job->grid.is_set &= job->clock_losses == tracker->clock_losses;
+    job->clock_losses = tracker->clock_losses;
     return (Marking){tracker, machine, id, job};
 }
 
@@ -257,17 +259,21 @@ static void take_end(const Marking *at, const Event *event) {
 }
 
 static bool is_affected(const MarkedJob *job, const Machine *machine, Id lane) {
-    return job->series &&
-           (machine->lanes[lane].is_core || lane == job->lane || lane == job->release_lane);
+    return machine->lanes[lane].is_core || lane == job->lane || lane == job->release_lane;
+}
+
+static bool keeps_time(LossCause cause) {
+    return cause != LOSS_CLOCK && cause != LOSS_RESET;
 }
 
 static void begin_gap(JobTracker *tracker, const Machine *machine, const Event *event) {
-    for (Id id = 0; id < tracker->jobs->len; id++) {
-        MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+    tracker->clock_losses += machine->lanes[event->lane].is_core && !keeps_time(event->detail);
+    for (guint i = 0; i < tracker->alert->len; i++) {
+        MarkedJob *job = per_id(tracker->jobs, MarkedJob, g_array_index(tracker->alert, Id, i));
         if (!is_affected(job, machine, event->lane))
             continue;
         job->grid.has_lapsed = true;
-        job->grid.is_set &= event->detail != LOSS_CLOCK && event->detail != LOSS_RESET;
+        job->grid.is_set &= keeps_time(event->detail);
         for (GList *link = job->open.tail; link && !((OpenInstance *)link->data)->is_cut;
              link = link->prev) {
             ((OpenInstance *)link->data)->is_cut = true;
@@ -278,17 +284,20 @@ static void begin_gap(JobTracker *tracker, const Machine *machine, const Event *
 
 void marks_end_gap(void *data, const Machine *machine, const Gap *gap) {
     JobTracker *tracker = data;
-    bool keeps_time = gap->cause != LOSS_CLOCK && gap->cause != LOSS_RESET;
-    for (Id id = 0; id < tracker->jobs->len; id++) {
-        if (!is_affected(per_id(tracker->jobs, MarkedJob, id), machine, gap->lane))
+    for (guint i = tracker->alert->len; i--;) {
+        Marking at = marking_of(tracker, machine, g_array_index(tracker->alert, Id, i));
+        if (!is_affected(at.job, machine, gap->lane))
             continue;
-        Marking at = marking_of(tracker, machine, id);
         OpenInstance *oldest = g_queue_peek_head(&at.job->open);
         at.job->grid.has_lapsed = true;
-        if (keeps_time && oldest && is_sure_of(&at, oldest))
+        if (keeps_time(gap->cause) && oldest && is_sure_of(&at, oldest))
             continue;
         while ((oldest = g_queue_peek_head(&at.job->open)))
             give_up(&at, oldest, FATE_LOST, machine->now);
+        /* A thread's loss of its clock is not counted in `clock_losses`. */
+        at.job->is_alert = at.job->grid.is_set && !machine->lanes[at.job->lane].is_core;
+        if (!at.job->is_alert)
+            g_array_remove_index_fast(tracker->alert, i);
     }
 }
 
@@ -302,6 +311,9 @@ void marks_take_event(void *data, const Machine *machine, const Event *event) {
         return;
     tracker->has_marks = true;
     Marking at = marking_of(tracker, machine, event->id);
+    if (!at.job->is_alert)
+        g_array_append_val(tracker->alert, event->id);
+    at.job->is_alert = true;
     if (event->kind == EVENT_JOB_PAUSE)
         at.job->grid.is_set = false;
     else if (event->kind == EVENT_JOB_RELEASE)

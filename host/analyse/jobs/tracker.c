@@ -179,6 +179,7 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                             .budgets = budgets,
                             .listeners = per_id_new(Listening),
                             .jobs = per_id_new(MarkedJob),
+                            .alert = per_id_new(Id),
                             .workers = per_id_new(Worker)};
     machine_observe(machine,
                     (Observer){.data = tracker,
@@ -215,6 +216,7 @@ static void clear_tracker(void *data) {
     for (Id id = 0; id < tracker->workers->len; id++)
         g_free(per_id(tracker->workers, Worker, id)->cycle);
     g_array_unref(tracker->jobs);
+    g_array_unref(tracker->alert);
     g_array_unref(tracker->workers);
     g_array_unref(tracker->listeners);
 }

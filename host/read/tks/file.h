@@ -32,6 +32,7 @@ typedef struct {
     GByteArray *packed;
     GArray *places;       /* Place, in the order of the file */
     IdMap ids[LISTS];     /* the file's ids to the catalog's */
+    Id same_up_to[LISTS]; /* the ids up to this one map to themselves, and need no look-up */
     GArray *stream_lanes; /* uint64_t: stream << 32 | the file's lane id; sorted once all are in */
     uint64_t held_size;
     uint64_t hidden_problems;
@@ -47,8 +48,13 @@ bool directory_read(TksFile *file, GError **error);
 
 /* names.c */
 bool names_read(TksFile *file, Bytes bytes);
-/* The catalog's id. One that the file never defined gets a stand-in. */
-Id names_id(TksFile *file, List list, uint64_t id);
+/* Makes a stand-in if this is the first that the file says of the id. */
+Id names_entry(TksFile *file, List list, uint64_t id);
+
+/* The catalog's id. */
+static inline Id names_id(TksFile *file, List list, uint64_t id) {
+    return list == LIST_NONE || id <= file->same_up_to[list] ? (Id)id : names_entry(file, list, id);
+}
 
 /* track.c. Reads chunks that follow one another in time. The places stay the caller's. */
 Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size);

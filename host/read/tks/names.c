@@ -21,31 +21,31 @@ static Id add_blank(TksFile *file, List list, const char *name) {
     }
 }
 
-/* Makes the entry if this is the first that the file says of it. */
-static Id entry(TksFile *file, List list, uint64_t id) {
+static void map_id(TksFile *file, List list, uint64_t id, Id own) {
+    id_map_set(&file->ids[list], id, own);
+    Id *same = &file->same_up_to[list];
+    if (id && id - 1 <= *same)
+        *same = id == own ? MAX(*same, own) : (Id)id - 1;
+}
+
+Id names_entry(TksFile *file, List list, uint64_t id) {
     Id own = id_map_get(&file->ids[list], id);
     if (!own && !file->catalog->is_full) {
         read_ahead_catch_up(file->ahead);
         char name[32];
         g_snprintf(name, sizeof name, "unknown %" PRIu64, id);
         own = add_blank(file, list, name);
-        id_map_set(&file->ids[list], id, own);
+        map_id(file, list, id, own);
     }
     return own ? own : file->catalog->counts[list] > 1;
-}
-
-Id names_id(TksFile *file, List list, uint64_t id) {
-    if (list == LIST_NONE)
-        return (Id)id;
-    return id ? entry(file, list, id) : 0;
 }
 
 static void read_label(TksFile *file, const uint64_t *numbers, const char *const *texts) {
     Label label = {texts[0], texts[1], texts[2], (uint32_t)numbers[1], numbers[2] & 0xFFFFFF, 0};
     bool is_own_group = numbers[3];
     if (!is_own_group && !id_map_get(&file->ids[LIST_LABELS], numbers[0]))
-        id_map_set(&file->ids[LIST_LABELS], numbers[0], catalog_site(file->catalog, label));
-    Id id = entry(file, LIST_LABELS, numbers[0]);
+        map_id(file, LIST_LABELS, numbers[0], catalog_site(file->catalog, label));
+    Id id = names_entry(file, LIST_LABELS, numbers[0]);
     label.group = file->catalog->labels[id].group;
     file->catalog->labels[id] = label;
 }
@@ -56,7 +56,7 @@ static int64_t duration(uint64_t ns) {
 
 static void read_job(TksFile *file, const uint64_t *numbers) {
     Id id = catalog_job(file->catalog, names_id(file, LIST_LABELS, numbers[1]));
-    id_map_set(&file->ids[LIST_JOBS], numbers[0], id);
+    map_id(file, LIST_JOBS, numbers[0], id);
     Job *job = &file->catalog->jobs[id];
     job->is_frame |= numbers[2] != 0;
     job->period = numbers[3] ? duration(numbers[3]) : job->period;
@@ -74,17 +74,17 @@ static void read_entry(TksFile *file, List list, const uint64_t *numbers,
     } else if (list == LIST_CALLS) {
         Id label = names_id(file, LIST_LABELS, numbers[1]);
         Id caller = names_id(file, LIST_CALLS, numbers[2]);
-        id_map_set(&file->ids[list], numbers[0], catalog_call(catalog, label, caller));
+        map_id(file, list, numbers[0], catalog_call(catalog, label, caller));
     } else if (list == LIST_CONTEXTS) {
-        Id id = entry(file, list, numbers[0]);
+        Id id = names_entry(file, list, numbers[0]);
         ContextKind kind = numbers[1] < CONTEXT_KINDS ? numbers[1] : CONTEXT_TASK;
         catalog->contexts[id] = (Context){texts[0],   kind,       (int32_t)unzigzag(numbers[2]),
                                           numbers[3], numbers[4], texts[1]};
     } else if (list == LIST_LANES) {
-        Id id = entry(file, list, numbers[0]);
+        Id id = names_entry(file, list, numbers[0]);
         catalog->lanes[id] = (Lane){texts[0], names_id(file, LIST_CONTEXTS, numbers[1])};
     } else {
-        Id id = entry(file, list, numbers[0]);
+        Id id = names_entry(file, list, numbers[0]);
         ObjectKind kind = numbers[1] < OBJECT_KINDS ? numbers[1] : OBJECT_OTHER;
         catalog->objects[id] = (Object){texts[0], kind, numbers[2], numbers[3]};
     }

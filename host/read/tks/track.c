@@ -1,4 +1,5 @@
 /* Turns chunks of columns back into events. */
+#include "base/per_id.h"
 #include "read/tks/file.h"
 #include "trace/batch.h"
 
@@ -32,8 +33,8 @@ typedef struct {
 static bool read_dictionary(Track *track) {
     TksFile *file = track->file;
     Bytes *bytes = &track->columns[COLUMN_DICTIONARY];
-    g_array_set_size(track->patterns, 0);
-    while (bytes->at < bytes->end && track->patterns->len < DICTIONARY_LIMIT) {
+    guint count = 0;
+    while (bytes->at < bytes->end && count < DICTIONARY_LIMIT) {
         uint64_t kind = bytes_varint(bytes);
         uint64_t detail = bytes_varint(bytes);
         Pattern pattern = {.flags = bytes_varint(bytes) & (EVENT_DERIVED | EVENT_RESTATED)};
@@ -49,9 +50,10 @@ static bool read_dictionary(Track *track) {
         pattern.other = names_id(file, shape->other, bytes_varint(bytes));
         if (!pattern.lane || bytes->has_failed)
             return false;
-        g_array_append_val(track->patterns, pattern);
+        *per_id(track->patterns, Pattern, count++) = pattern;
     }
-    g_array_set_size(g_array_set_size(track->values, 0), track->patterns->len);
+    g_array_set_size(track->patterns, count);
+    g_array_set_size(g_array_set_size(track->values, 0), count);
     return true;
 }
 
@@ -105,7 +107,7 @@ static inline bool add_fields(Track *track, Event *event, size_t code, uint8_t f
     if (fields & FIELD_ARGS) {
         Bytes *args = &track->columns[COLUMN_ARGS];
         if (args_valid(args->at, column_size(track, COLUMN_ARGS))) {
-            event->args = args->at;
+            event->args = args_size(args->at) > sizeof(uint32_t) ? args->at : NULL;
             args->at += args_size(args->at);
         } else {
             args->has_failed = true;
