@@ -32,6 +32,21 @@ TEST(each_kind_of_packet_becomes_its_event) {
         "467 stack led 48 <512>\n468 exit led\n");
 }
 
+/* Channel 2 is signed, with an offset of -40 and a scale of 0.1. Channel 3 has only an offset. */
+TEST(samples_are_scaled_and_offset_as_registered) {
+    assert_packets(START "1F 11 06 02 01 54 01 D8 FF FF FF 0F 00 00 CD 99 B3 EE 03 00 "
+                         "1F 06 06 03 01 4E 00 07 00  17 02 8F 05 01  17 03 05 01",
+                   NULL, "1 gauge T 25.5\n2 counter N 12\n");
+}
+
+TEST(a_packet_that_repeats_follows_new_names_and_tasks) {
+    assert_packets(START "1F 04 01 05 01 61 00  0F 05 01  0F 05 01  1F 04 01 05 01 62 00  0F 05 01 "
+                         "09 01 01 02 6C 6F 00  04 01 01  04 01 01  08 01 00  04 01 01",
+                   NULL,
+                   "1 begin a\n2 begin a\n3 begin b\n4 switch lo\n5 switch lo\n"
+                   "5 create task 0x20000004\n6 switch task 0x20000004\n");
+}
+
 TEST(overflow_counts_run_on_and_gaps_start_at_the_last_packet) {
     assert_packets(START "11 0A  01 02 28 11 00  01 03 1E 11 00  0B 01"
                          " " SYNC "11 00",
@@ -152,6 +167,8 @@ TEST(damage_costs_only_what_comes_before_the_next_sync) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_packet_becomes_its_event),
+        cmocka_unit_test(samples_are_scaled_and_offset_as_registered),
+        cmocka_unit_test(a_packet_that_repeats_follows_new_names_and_tasks),
         cmocka_unit_test(overflow_counts_run_on_and_gaps_start_at_the_last_packet),
         cmocka_unit_test(a_percent_sign_takes_no_argument),
         cmocka_unit_test(long_texts_are_read_in_either_byte_order),

@@ -29,6 +29,7 @@ void name_label(System *system, Space space, uint32_t number, Text name) {
         id_map_set(&system->labels, ~(uint64_t)label, 0);
     } else {
         id_map_set(&system->labels, label_key(space, number), catalog_label(catalog, text, -1));
+        system->era += label != 0;
     }
 }
 
@@ -50,6 +51,8 @@ static void take_item(System *system, const char *key, const char *value) {
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (strcmp(key, titles[i].key) == 0)
             catalog_set_fact(system->catalog, titles[i].value, value);
+    system->era +=
+        strcmp(key, "D") == 0 || strcmp(key, "O") == 0; /* these change what packets mean */
     if (g_str_has_prefix(key, "I#")) {
         name_interrupt(system, (uint32_t)g_ascii_strtoull(key + 2, NULL, 10), value);
     } else if (strcmp(key, "D") == 0) {
@@ -82,7 +85,7 @@ static void take_task_info(System *system, const Core *core, const Packet *packe
     Id task = id_map_get(&system->tasks, id);
     if (per_id(system->callers, Caller, task)->is_gone &&
         system->catalog->contexts[task].name != text)
-        id_map_set(&system->tasks, id, 0);
+        system_forget_task(system, id);
     task = system_task(system, id);
     Context *context = &system->catalog->contexts[task];
     Caller *caller = per_id(system->callers, Caller, task);

@@ -230,45 +230,57 @@ bool framer_next(Framer *framer, Packet *packet) {
     return true;
 }
 
-/* How many numbers a packet has before its step, plus one; 0 for those that need more care. */
-static const uint8_t short_packets[256] = {
-    [SYSVIEW_ISR_EXIT] = 1,         [SYSVIEW_TASK_STOP_EXEC] = 1, [SYSVIEW_IDLE] = 1,
-    [SYSVIEW_ISR_TO_SCHEDULER] = 1, [SYSVIEW_ISR_ENTER] = 2,      [SYSVIEW_TASK_START_EXEC] = 2,
-    [SYSVIEW_TASK_START_READY] = 2, [SYSVIEW_MARK_START] = 2,     [SYSVIEW_MARK_STOP] = 2};
+#define ID_BIT(id) (UINT64_C(1) << (id))
+#define HAS_TWO_NUMBERS (ID_BIT(SYSVIEW_TASK_STOP_READY) | ID_BIT(SYSVIEW_DATA_SAMPLE))
+#define HAS_A_NUMBER                                                                             \
+    (ID_BIT(SYSVIEW_ISR_ENTER) | ID_BIT(SYSVIEW_TASK_START_EXEC) |                               \
+     ID_BIT(SYSVIEW_TASK_START_READY) | ID_BIT(SYSVIEW_MARK_START) | ID_BIT(SYSVIEW_MARK_STOP) | \
+     HAS_TWO_NUMBERS)
+#define IS_SHORT                                                                        \
+    (ID_BIT(SYSVIEW_ISR_EXIT) | ID_BIT(SYSVIEW_TASK_STOP_EXEC) | ID_BIT(SYSVIEW_IDLE) | \
+     ID_BIT(SYSVIEW_ISR_TO_SCHEDULER) | HAS_A_NUMBER)
 
-/* Most packets are an id, perhaps a number, and a step, each of at most four bytes. Those are cut
- * out with no branch, since neither their kind nor their sizes can be predicted. */
+/* The low seven bits of each of four bytes, in both halves at once. */
+static inline uint64_t join_sevens(uint64_t both) {
+    both = (both & UINT64_C(0x007F007F007F007F)) | (both >> 1 & UINT64_C(0x3F803F803F803F80));
+    return (both & UINT64_C(0x00003FFF00003FFF)) | (both >> 2 & UINT64_C(0x0FFFC0000FFFC000));
+}
+
+/* Most packets are an id, up to two numbers and a step, in eight bytes at most. Those are cut out
+ * of one word with no branch, since neither their kind nor their sizes can be predicted. */
 static Packet *take_short_packets(Framer *framer, Packet *packet, const Packet *end) {
-    const uint32_t last_bytes = 0x80808080;
+    const uint64_t top_bits = UINT64_C(0x8080808080808080);
     const TickClock clock = framer->clock;
     const uint8_t *at = framer->at, *stop = framer->end;
     uint64_t ticks = framer->ticks;
-    for (unsigned form; packet < end && stop - at > 8 && (form = short_packets[*at]); packet++) {
-        uint32_t number, step;
-        memcpy(&number, at + 1, sizeof number);
-        number = GUINT32_FROM_LE(number) & (1U - form);
-        uint32_t number_ends = ~number & last_bytes;
-        if (!number_ends)
+    for (uint64_t word; packet < end && stop - at >= (ptrdiff_t)sizeof word; packet++) {
+        memcpy(&word, at, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        uint64_t has_one = HAS_A_NUMBER >> word % 64 & 1,
+                 has_two = HAS_TWO_NUMBERS >> word % 64 & 1;
+        /* A bit for the last byte of each part, from the one before the step on. */
+        uint64_t after_id = ~word & top_bits << 8, fields_end = ~word & top_bits;
+        fields_end &= fields_end - has_one;
+        fields_end &= fields_end - has_two;
+        uint64_t step_end = fields_end & (fields_end - 1);
+        uint64_t own = word & (step_end ^ (step_end - 1)), more = own & top_bits;
+        more &= more >> 8;
+        if ((uint8_t)word >= 64 || !(IS_SHORT >> word % 64 & 1) || !step_end || more & more >> 16)
             break;
-        const uint8_t *step_at = at + form + (unsigned)__builtin_ctz(number_ends) / 8;
-        memcpy(&step, step_at, sizeof step);
-        step = GUINT32_FROM_LE(step);
-        uint32_t step_ends = ~step & last_bytes;
-        uint64_t both = (uint64_t)(number & (number_ends ^ (number_ends - 1))) << 32 |
-                        (step & (step_ends ^ (step_ends - 1)));
-        both = (both & UINT64_C(0x007F007F007F007F)) | (both >> 1 & UINT64_C(0x3F803F803F803F80));
-        both = (both & UINT64_C(0x00003FFF00003FFF)) | (both >> 2 & UINT64_C(0x0FFFC0000FFFC000));
+        unsigned step_at = (unsigned)__builtin_ctzll(fields_end) + 1;
+        uint64_t number = word & (after_id ^ (after_id - 1)) & -has_one;
+        uint64_t both = join_sevens(number >> 8 << 32 | own >> step_at);
         int64_t time = tick_clock_ns(&clock, ticks + (uint32_t)both);
-        if (!step_ends || (uint64_t)time >= TIME_LIMIT)
+        if ((uint64_t)time >= TIME_LIMIT)
             break;
         ticks += (uint32_t)both;
-        packet->id = *at;
+        packet->id = (uint8_t)word;
         packet->core = 0;
         packet->time = time;
         packet->number = (uint32_t)(both >> 32);
         packet->fields.at = at + 1;
-        packet->fields.end = step_at;
-        at = step_at + 1 + (unsigned)__builtin_ctz(step_ends) / 8;
+        packet->fields.end = at + step_at / 8;
+        at += 1 + (unsigned)__builtin_ctzll(step_end) / 8;
     }
     if (at != framer->at)
         framer->time = packet[-1].time;

@@ -1,5 +1,6 @@
 #include "read/systemview/system.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const meta_names[SYSVIEW_FIRST_CALL] = {
@@ -82,9 +83,14 @@ Id system_make_task(System *system, uint32_t id) {
     return task;
 }
 
+void system_forget_task(System *system, uint32_t id) {
+    id_map_set(&system->tasks, id, 0);
+    system->era++;
+}
+
 static void create_task(System *system, Core *core, const Packet *packet, uint32_t id) {
     if (per_id(system->callers, Caller, id_map_get(&system->tasks, id))->is_used)
-        id_map_set(&system->tasks, id, 0);
+        system_forget_task(system, id);
     Id task = system_task(system, id);
     per_id(system->callers, Caller, task)->is_used = true;
     system_add(system, core, packet, EVENT_CREATE, task);
@@ -146,6 +152,12 @@ static Channel *channel_of(System *system, uint32_t number) {
     return per_id(system->channels, Channel, index);
 }
 
+static float real_of_bits(uint32_t bits) {
+    float real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
 static void take_sample(System *system, Core *core, const Packet *packet, Fields fields) {
     uint32_t number = fields_number(&fields);
     uint32_t bits = fields_number(&fields);
@@ -154,12 +166,13 @@ static void take_sample(System *system, Core *core, const Packet *packet, Fields
         channel->label =
             catalog_label(system->catalog, catalog_printf(system->catalog, "data %u", number), -1);
     Event *event = system_add(system, core, packet, EVENT_COUNTER, channel->label);
-    event->value = channel->type == SYSVIEW_DATA_SIGNED ? (int64_t)(int32_t)bits : (int64_t)bits;
-    if (channel->type == SYSVIEW_DATA_FLOAT) {
-        float real;
-        memcpy(&real, &bits, sizeof real);
+    int64_t whole = channel->type == SYSVIEW_DATA_SIGNED ? (int64_t)(int32_t)bits : (int64_t)bits;
+    bool is_real = channel->type == SYSVIEW_DATA_FLOAT;
+    event->value = whole + channel->offset;
+    if (is_real || channel->scale != 0) {
+        double sent = is_real ? real_of_bits(bits) : (double)whole;
         event->kind = EVENT_GAUGE;
-        event->real = real;
+        event->real = sent * (channel->scale != 0 ? channel->scale : 1) + channel->offset;
     }
 }
 
@@ -168,6 +181,14 @@ static void register_channel(System *system, Fields fields) {
     Text name = fields_text(&fields);
     channel->label = catalog_label(system->catalog, name.text, (gssize)name.size);
     channel->type = fields_number(&fields);
+    channel->offset = (int32_t)fields_number(&fields);
+    fields_number(&fields); /* the range of a plot */
+    fields_number(&fields);
+    /* Through decimal, so that 0.1F scales by a tenth and not by 0.100000001. */
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.7g", real_of_bits(fields_number(&fields)));
+    double scale = g_ascii_strtod(digits, NULL);
+    channel->scale = scale == 1 || !isfinite(scale) ? 0 : scale;
 }
 
 static Id heap_of(System *system, uint32_t id) {

@@ -35,6 +35,8 @@ typedef struct {
 typedef struct {
     Id label;
     SysviewDataType type;
+    int32_t offset;
+    double scale; /* 0 for none */
 } Channel;
 
 /* Kinds of thing that the stream refers to by number. */
@@ -65,6 +67,7 @@ typedef struct {
     bool is_freertos, is_own, is_espressif, has_builtin_calls;
     GBytes *formats; /* the section of the ELF file that holds them */
     uint64_t formats_address;
+    uint64_t era; /* goes up when a packet may come to mean something else: see repeats.h */
 } System;
 
 /* Its cores are numbered from `first_core`. */
@@ -93,6 +96,7 @@ static inline uint32_t system_address(const System *system, uint32_t id) {
 
 Event *system_add_meta(System *system, const Core *core, const Packet *packet);
 Id system_make_task(System *system, uint32_t id);
+void system_forget_task(System *system, uint32_t id);
 Id system_make_label(System *system, Space space, uint32_t number);
 
 static inline Id system_task(System *system, uint32_t id) {

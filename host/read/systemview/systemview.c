@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "read/systemview/container.h"
-#include "read/systemview/system.h"
+#include "read/systemview/repeats.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,7 +18,7 @@ enum {
     PREVIEW_PACKETS = 16384
 };
 
-#define NO_TURN UINT64_MAX
+#define NO_TURN (UINT64_MAX - 1)
 
 /* What the start of a stream says of the system that made it. */
 typedef struct {
@@ -31,7 +31,8 @@ typedef struct {
     Stream stream;
     Preamble preamble;
     System *system;
-    uint32_t core;
+    uint32_t core, number; /* of its first core: in its system, and among all */
+    Core *cores;
     Packet *next, *end;
     uint64_t turn; /* the feed with the least goes next; odd if its packet may be a copy */
     bool has_copies;
@@ -40,12 +41,21 @@ typedef struct {
 } Feed;
 
 typedef struct {
+    uint64_t turn;
+    size_t feed;
+} Entrant;
+
+typedef struct {
     Source source;
     Feed *feeds;
     size_t count;
+    /* A tournament: node i holds the winner of 2i and 2i + 1, and feed f is node leaves + f. */
+    Entrant *winners;
+    size_t leaves;
     GPtrArray *systems;
     double size;
     Batch batch;
+    Repeats repeats;
 } Reader;
 
 static bool is_copied(uint32_t id) {
@@ -86,15 +96,18 @@ static bool are_one_system(Preamble a, Preamble b) {
 }
 
 static void find_returning_calls(System *system, Framer framer) {
-    Packet packet;
+    Packet packets[PACKETS_AHEAD];
     framer.catalog = NULL;
     IdMap called = {0};
-    for (int i = 0; i < PREVIEW_PACKETS && framer_next(&framer, &packet); i++) {
-        uint32_t id = packet.id == SYSVIEW_END_CALL ? fields_number(&packet.fields) : 0;
-        if (packet.id >= SYSVIEW_FIRST_CALL)
-            id_map_set(&called, packet.id, 1);
-        else if (id_map_get(&called, id))
-            id_map_set(&system->returning, id, 1);
+    for (size_t seen = 0, count;
+         seen < PREVIEW_PACKETS && (count = framer_take(&framer, packets, PACKETS_AHEAD));
+         seen += count) {
+        for (const Packet *packet = packets; packet < packets + count; packet++) {
+            if (packet->id >= SYSVIEW_FIRST_CALL)
+                id_map_set(&called, packet->id, 1);
+            else if (packet->id == SYSVIEW_END_CALL && id_map_get(&called, packet->number))
+                id_map_set(&system->returning, packet->number, 1);
+        }
     }
     id_map_clear(&called);
 }
@@ -110,13 +123,32 @@ static inline void advance(Feed *feed) {
                                                (feed->has_copies && is_copied(feed->next->id));
 }
 
-static inline void take(Feed *feed, const Packet *packet) {
-    System *system = feed->system;
-    uint32_t index = feed->core + packet->core;
-    system_take(system, &g_array_index(system->cores, Core, index), packet);
+/* Call when a feed has advanced. Returns the feed that goes next; at one turn, the first. */
+static inline Entrant replay(Reader *reader, size_t feed, uint64_t turn) {
+    Entrant best = {turn, feed};
+    for (size_t node = reader->leaves + feed; node > 1; node /= 2) {
+        reader->winners[node] = best;
+        Entrant rival = reader->winners[node ^ 1];
+        size_t swap = -(size_t)(rival.turn < best.turn + node % 2);
+        best = (Entrant){MIN(rival.turn, best.turn), best.feed ^ ((best.feed ^ rival.feed) & swap)};
+    }
+    return reader->winners[1] = best;
+}
+
+static inline uint64_t runner_up(const Reader *reader, size_t winner) {
+    uint64_t turn = NO_TURN;
+    for (size_t node = reader->leaves + winner; node > 1; node /= 2)
+        turn = MIN(turn, reader->winners[node ^ 1].turn);
+    return turn;
+}
+
+__attribute__((always_inline)) static inline void take(Reader *reader, Feed *feed,
+                                                       const Packet *packet) {
+    repeats_take(reader->repeats, feed->system, feed->cores + packet->core,
+                 feed->number + packet->core, packet);
     if (G_UNLIKELY(packet->id == SYSVIEW_GAP) && feed->stream.framer.has_core_bit) {
         Packet other = {.id = SYSVIEW_GAP, .time = packet->time, .cause = packet->cause};
-        system_take(system, system_core(system, index + 1), &other);
+        system_take(feed->system, feed->cores + 1, &other);
     }
 }
 
@@ -140,39 +172,38 @@ static void take_once(Reader *reader, Feed *first) {
             continue;
         if (original.id == SYSVIEW_GAP && feed != first) {
             feed->next->lost = 0;
-            take(feed, feed->next);
+            take(reader, feed, feed->next);
         } else if (original.id != SYSVIEW_GAP && feed->last_time > sender->last_time) {
             sender = feed;
         }
         advance(feed);
+        replay(reader, (size_t)(feed - reader->feeds), feed->turn);
     }
-    take(sender, &original);
-}
-
-static inline Feed *earliest(const Reader *reader) {
-    Feed *best = NULL;
-    uint64_t turn = NO_TURN;
-    for (Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++) {
-        best = feed->turn < turn ? feed : best;
-        turn = MIN(turn, feed->turn);
-    }
-    return best;
+    take(reader, sender, &original);
 }
 
 static size_t reader_next(Source *source, Event **events) {
     Reader *reader = (Reader *)source;
     batch_empty(&reader->batch);
-    for (Feed *feed; reader->batch.count < BATCH_EVENTS && (feed = earliest(reader));) {
-        while (reader->count == 1 && feed->next + 1 < feed->end)
-            take(feed, feed->next++);
-        if (feed->turn & 1) {
+    for (Entrant next = reader->winners[1];
+         reader->batch.count < BATCH_EVENTS && next.turn != NO_TURN;) {
+        Feed *feed = &reader->feeds[next.feed];
+        if (next.turn & 1) {
             take_once(reader, feed);
-        } else {
-            take(feed, feed->next);
-            if (feed->has_copies && feed->next->id != SYSVIEW_IDLE)
-                feed->last_time = feed->next->time;
-            advance(feed);
+            next = reader->winners[1];
+            continue;
         }
+        /* Packets come in bursts, which need no look at the other feeds. */
+        int64_t until = feed->has_copies ? 0 : (int64_t)(runner_up(reader, next.feed) / 2);
+        Packet *packet = feed->next;
+        do
+            take(reader, feed, packet++);
+        while (packet < feed->end && packet->time < until);
+        if (packet[-1].id != SYSVIEW_IDLE)
+            feed->last_time = packet[-1].time;
+        feed->next = packet - 1;
+        advance(feed);
+        next = replay(reader, next.feed, feed->turn);
     }
     double left = 0;
     for (const Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++)
@@ -187,6 +218,7 @@ static void reader_close(Source *source) {
     for (size_t i = 0; i < reader->count; i++)
         g_free(reader->feeds[i].stream.copy);
     g_free(reader->feeds);
+    g_free(reader->winners);
     g_ptr_array_unref(reader->systems);
     batch_clear(&reader->batch);
     g_free(reader);
@@ -230,11 +262,13 @@ static bool start_feed(Reader *reader, Feed *feed, Catalog *catalog, const ReadO
     system->is_espressif |= feed->stream.is_espressif;
     feed->has_copies = feed->stream.is_espressif && reader->count > 1;
     feed->core = system->cores->len;
+    feed->number = 2 * index;
     for (uint32_t i = 0; i <= feed->stream.framer.has_core_bit; i++)
         system_core(system, feed->core + i);
     find_returning_calls(system, feed->stream.framer);
     reader->size += (double)(feed->stream.framer.end - feed->stream.framer.at);
     advance(feed);
+    replay(reader, index, feed->turn);
     return true;
 }
 
@@ -245,15 +279,22 @@ static Source *open_together(Input *const *inputs, size_t count, Catalog *catalo
     for (size_t i = 0; i < count && is_open; i++)
         is_open = container_open(inputs[i], catalog, streams, error);
     Reader *reader = g_new(Reader, 1);
-    *reader = (Reader){.source = {.next = reader_next, .close = reader_close},
-                       .feeds = g_new0(Feed, streams->len),
-                       .count = streams->len,
-                       .systems = g_ptr_array_new_with_free_func((GDestroyNotify)system_free),
-                       .size = 1};
+    *reader =
+        (Reader){.source = {.next = reader_next, .close = reader_close},
+                 .feeds = g_new0(Feed, streams->len),
+                 .count = streams->len,
+                 .leaves = streams->len > 1 ? (size_t)1 << g_bit_storage(streams->len - 1) : 1,
+                 .systems = g_ptr_array_new_with_free_func((GDestroyNotify)system_free),
+                 .size = 1};
+    reader->winners = g_new(Entrant, 2 * reader->leaves);
+    for (size_t node = 0; node < 2 * reader->leaves; node++)
+        reader->winners[node] = (Entrant){NO_TURN, 0};
     for (size_t i = 0; i < reader->count; i++)
         reader->feeds[i].stream = g_array_index(streams, Stream, i);
     for (size_t i = 0; i < reader->count && is_open; i++)
         is_open = start_feed(reader, &reader->feeds[i], catalog, options, error);
+    for (Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++)
+        feed->cores = feed->system ? system_core(feed->system, feed->core) : NULL;
     if (!is_open)
         reader_close(&g_steal_pointer(&reader)->source);
     return (Source *)reader;
