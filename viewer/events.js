@@ -58,30 +58,27 @@ const isNearEnd = () => list.scrollHeight - list.scrollTop - list.clientHeight <
 
 const restart = latestOnly(async signal => {
     await settle(signal);
-    const first = Math.max(
-        state.range?.from ?? 0,
-        fromView.checked ? Math.floor(state.view.from) : 0,
-    );
     const query = {
         search: search.value,
         logs: logsOnly.checked ? 1 : undefined,
+        from: Math.max(state.range?.from ?? 0, fromView.checked ? Math.floor(state.view.from) : 0),
         to: state.range?.to,
     };
-    /** @type {number | null} */
-    let from = first;
-    while (from !== null) {
+    /** @type {Answers['events']['next'] | undefined} */
+    let next;
+    while (next !== null) {
         /** @type {Answers['events'] | null} */
-        const page = await source.ask('events', {...query, from}, signal);
+        const page = await source.ask('events', {...query, ...next}, signal);
         if (!page) return;
-        if (from === first) fill(body);
+        if (!next) fill(body);
         body.append(...page.rows.map(line));
-        from = page.next;
+        next = page.next;
         const found = counted(body.rows.length, 'event');
-        if (from === null) fill(progress, found);
+        if (!next) fill(progress, found);
         else if (isNearEnd())
-            fill(progress, `${found}; searching, ${formatShare(from / wholeTrace().to)}`);
+            fill(progress, `${found}; searching, ${formatShare(next.reached / wholeTrace().to)}`);
         else fill(progress, `${found}; scroll for more`);
-        while (from !== null && !isNearEnd())
+        while (next && !isNearEnd())
             await new Promise(resolve =>
                 list.addEventListener('scroll', resolve, {once: true, signal}),
             );

@@ -113,7 +113,7 @@ interface Answers {
     series: Series;
     explain: Explanation | null;
     flame: FlameRow[];
-    events: {rows: EventRow[]; next: number | null};
+    events: {rows: EventRow[]; next: {leaf: number; seen: number; reached: number} | null};
     step: number[] | null;
     locate: number[] | null;
 }

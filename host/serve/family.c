@@ -126,20 +126,29 @@ GArray *family_items(const Family *family, const Index *index, Cursor *cursor, s
     return items;
 }
 
+/* Going back, leaves that share a time are searched together and forward, since a trace cannot be
+ * sought within a time. */
 bool family_step(const Family *family, const Index *index, Cursor *cursor, Item from,
                  bool is_forward, Item *found) {
     size_t count = index_leaf_count(index);
     int way = is_forward ? 1 : -1;
-    for (size_t leaf = count ? index_leaf_at(index, from.piece.end) : 0; leaf < count;
-         leaf += (size_t)way) {
-        g_autoptr(GArray) items = family_items(family, index, cursor, leaf);
-        for (guint i = 0; i < items->len; i++) {
-            *found = g_array_index(items, Item, is_forward ? i : items->len - 1 - i);
-            if (by_end(found, &from) == way)
-                return true;
+    bool is_found = false;
+    size_t leaf = count ? index_leaf_at(index, from.piece.end + !is_forward) : 0;
+    while (leaf < count && !is_found) {
+        size_t first = is_forward ? leaf : index_leaf_at(index, index_node(index, 0, leaf)->begin);
+        for (size_t at = first; at <= leaf; at++) {
+            g_autoptr(GArray) items = family_items(family, index, cursor, at);
+            for (guint i = 0; i < items->len; i++) {
+                const Item *item = &g_array_index(items, Item, i);
+                if (by_end(item, &from) == way && (!is_found || by_end(found, item) == way)) {
+                    *found = *item;
+                    is_found = true;
+                }
+            }
         }
+        leaf = is_forward ? leaf + 1 : first - 1;
     }
-    return false;
+    return is_found;
 }
 
 bool family_locate(const Family *family, const Index *index, Cursor *cursor, int64_t time,

@@ -129,28 +129,38 @@ static void close_leaf(Index *index, int64_t end) {
     add_parents(index);
 }
 
-/* With many names a checkpoint is large, so leaves are longer: about three bytes for each event. */
+/* With many names or open spans a checkpoint is large, so leaves are longer: about three bytes for
+ * each event. */
 static size_t events_wanted(const Index *index) {
-    size_t bytes = machine_copy_size(index->machine) + index->plotter->tracks->len * sizeof(Track);
+    const Machine *machine = index->machine;
+    size_t bytes = machine_copy_size(machine) + index->plotter->tracks->len * sizeof(Track);
+    for (Id id = 0; id < machine->context_count; id++)
+        bytes += machine->contexts[id].depth * sizeof(OpenSpan);
+    for (Id id = 0; id < machine->lane_count; id++)
+        bytes += machine->lanes[id].stray.depth * sizeof(OpenSpan);
     return MAX(index->leaf_events, bytes / 3 * index->leaf_events / LEAF_EVENTS);
+}
+
+static void open_leaf(Index *index, int64_t time) {
+    size_t passed = time == index->fed.time ? index->fed.passed : 0;
+    if (index->open.checkpoint)
+        close_leaf(index, time + (passed > 0));
+    index->events_wanted = events_wanted(index);
+    index->open = (Node){.begin = time,
+                         .passed = passed,
+                         .shift = SHIFT_LIMIT + 1,
+                         .checkpoint = machine_copy(index->machine),
+                         .values = plotter_values(index->plotter)};
 }
 
 void index_feed(Index *index, const Event *events, size_t count) {
     while (count) {
-        size_t wanted = events_wanted(index);
-        /* Only between different times, because that is where a trace can be sought. */
-        if (index->open.events >= wanted && events->time > index->machine->now)
-            close_leaf(index, events->time);
-        if (!index->open.checkpoint)
-            index->open = (Node){.begin = events->time,
-                                 .shift = SHIFT_LIMIT + 1,
-                                 .checkpoint = machine_copy(index->machine),
-                                 .values = plotter_values(index->plotter)};
-        size_t taken = index->open.events < wanted ? MIN(count, wanted - index->open.events) : 1;
-        while (taken < count && events[taken].time == events[taken - 1].time)
-            taken++;
+        if (index->open.events == index->events_wanted)
+            open_leaf(index, events->time);
+        size_t taken = MIN(count, index->events_wanted - index->open.events);
         machine_feed(index->machine, events, taken);
-        index->open.end = index->machine->now + 1;
+        index->fed = position_after(index->fed, events, taken);
+        index->open.end = index->fed.time + 1;
         index->open.events += taken;
         events += taken;
         count -= taken;
@@ -197,9 +207,22 @@ Machine *index_resume(const Index *index, const Cursor *cursor, size_t leaf) {
     return machine;
 }
 
+static Position start_of(const Index *index, size_t leaf) {
+    if (leaf == index_leaf_count(index))
+        return index->fed;
+    return (Position){index_node(index, 0, leaf)->begin, index_node(index, 0, leaf)->passed};
+}
+
+Machine *index_resume_at(const Index *index, Cursor *cursor, int64_t time) {
+    size_t leaf = index_leaf_at(index, time);
+    Machine *machine = index_resume(index, cursor, leaf);
+    if (time > start_of(index, leaf).time)
+        cursor_feed(cursor, machine, start_of(index, leaf), (Position){time, 0});
+    return machine;
+}
+
 void index_replay(const Index *index, Cursor *cursor, size_t leaf, Machine *machine) {
-    const Node *node = index_node(index, 0, leaf);
-    cursor_feed(cursor, machine, node->begin, node->end);
+    cursor_feed(cursor, machine, start_of(index, leaf), start_of(index, leaf + 1));
     if (index->is_finished && leaf + 1 == index_leaf_count(index))
         machine_finish(machine);
 }

@@ -19,11 +19,13 @@ enum {
 };
 
 typedef struct {
-    int64_t begin, end; /* its events are at or after `begin`, and before `end` */
+    /* Its events are at or after `begin`, and before `end`. Neighbours may share a time. */
+    int64_t begin, end;
     int shift;
     Block *summary;
     /* The rest is for leaves alone. */
     size_t events;
+    size_t passed; /* events at `begin` that are in earlier leaves */
     Machine *checkpoint;
     GArray *values;
     Spilled spilled;
@@ -36,7 +38,9 @@ typedef struct {
     KeptTracks *kept;
     GArray *levels[INDEX_LEVELS]; /* Node; the leaves come first */
     Node open;                    /* the leaf being filled */
+    Position fed;
     size_t leaf_events;
+    size_t events_wanted;   /* in the open leaf */
     size_t expected_events; /* optional: a short trace can afford finer summaries */
     int step_bits;          /* for the summary of the open leaf */
     bool is_finished;
@@ -67,11 +71,13 @@ static inline const Node *index_node(const Index *index, int level, size_t at) {
     return at < index->levels[level]->len ? &g_array_index(index->levels[level], Node, at)
                                           : &index->open;
 }
-/* The leaf that holds the time, or the nearest. There must be one. */
+/* The first leaf that holds the time, or the nearest. There must be one. */
 size_t index_leaf_at(const Index *index, int64_t time);
 
 /* A machine in the state that it had when the leaf began, with the names of the cursor. */
 Machine *index_resume(const Index *index, const Cursor *cursor, size_t leaf);
+/* Likewise, one that has had just the events before the time. */
+Machine *index_resume_at(const Index *index, Cursor *cursor, int64_t time);
 /* Feeds the leaf's events to a machine that has had all before them. */
 void index_replay(const Index *index, Cursor *cursor, size_t leaf, Machine *machine);
 

@@ -36,6 +36,8 @@ static void plan_node(Plan *plan, int level, size_t at) {
         return;
     /* Of a later node, only what began earlier is wanted, and a leaf's summary has that whole. */
     bool is_enough = is_later ? level == 0 && !is_open : node->shift <= plan->shift;
+    /* No zoom could part the pieces of leaf after leaf at one time. */
+    is_enough |= at && !is_open && node->end == node->begin + 1;
     if (is_enough || level == 0) {
         g_array_append_vals(plan->stretches, &(Stretch){node, at, !is_enough, {0}}, 1);
         if (!is_enough && !is_open && !index_is_cached(plan->index, at)) {

@@ -171,7 +171,7 @@ static void follow(Session *session) {
 static void *work(void *data) {
     Session *session = data;
     /* For this thread and those that it starts: drawing the page comes first. */
-    setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
     if (!session->is_live) {
         index_whole(session, session->reading);
         return NULL;

@@ -210,6 +210,13 @@ static void samples(Maker *maker) {
     add(maker, EVENT_SAMPLE, thread(maker, 1), any_of(maker, maker->width));
 }
 
+/* The clock ticks once in `width` rounds. */
+static void stuck(Maker *maker) {
+    add_run(maker, core(maker, 1), any_of(maker, 8));
+    for (size_t i = 0; i < maker->batch.count; i++)
+        maker->batch.events[i].time = maker->round / maker->width * 1000000;
+}
+
 typedef struct {
     const char *name;
     void (*add_round)(Maker *maker);
@@ -217,10 +224,11 @@ typedef struct {
 
 #define SHAPE(name) \
     { #name, name }
-static const Shape shapes[] = {
-    SHAPE(names), SHAPE(nesting), SHAPE(threads),   SHAPE(logs),      SHAPE(counters), SHAPE(tasks),
-    SHAPE(cores), SHAPE(jobs),    SHAPE(gaps),      SHAPE(mutexes),   SHAPE(heap),     SHAPE(flows),
-    SHAPE(async), SHAPE(samples), SHAPE(arguments), SHAPE(preemption)};
+static const Shape shapes[] = {SHAPE(names),    SHAPE(nesting), SHAPE(threads),   SHAPE(logs),
+                               SHAPE(counters), SHAPE(tasks),   SHAPE(cores),     SHAPE(jobs),
+                               SHAPE(gaps),     SHAPE(mutexes), SHAPE(heap),      SHAPE(flows),
+                               SHAPE(async),    SHAPE(samples), SHAPE(arguments), SHAPE(preemption),
+                               SHAPE(stuck)};
 
 const char *shape_name(size_t index) {
     return index < G_N_ELEMENTS(shapes) ? shapes[index].name : NULL;

@@ -3,6 +3,7 @@
 #include "read/open.h"
 #include "serve/family.h"
 #include "serve/picture.h"
+#include "sim/shapes.h"
 #include "sim/sim.h"
 #include "support/script.h"
 
@@ -154,6 +155,48 @@ TEST(steps_visit_each_real_job_and_span) {
     }
 }
 
+static Indexed index_of_shape(const char *shape, uint32_t width, size_t leaf_events) {
+    g_autofree char *name = g_strdup_printf("%s-%u-%zu.tks", shape, width, leaf_events);
+    const char *path = scratch_path(name);
+    assert_true(shape_save(shape, EVENTS, width, path, NULL));
+    return index_trace(trace_open((const char *[]){path, NULL}, NULL, NULL), leaf_events);
+}
+
+/* Each round of that shape is five events, with one span. */
+TEST(a_stuck_clock_gives_short_leaves_and_small_pictures) {
+    for (uint32_t rounds_per_tick = 7; rounds_per_tick < EVENTS; rounds_per_tick *= 10) {
+        g_auto(Indexed) tiny = index_of_shape("stuck", rounds_per_tick, TINY_LEAF);
+        g_autoptr(Family) spans = family_new(tiny.trace->catalog, "span", NULL);
+        size_t replayed = 0;
+        for (size_t leaf = index_leaf_count(tiny.index); leaf--;) {
+            assert_true(index_node(tiny.index, 0, leaf)->events <= TINY_LEAF);
+            g_autoptr(GArray) items = family_items(spans, tiny.index, &tiny.cursor, leaf);
+            replayed += items->len;
+        }
+        assert_int_equal(replayed, EVENTS / 5);
+
+        int64_t end = tiny.index->machine->now;
+        g_autoptr(Block) picture = picture_of(&tiny, 0, end, SHIFT_EXACT, SIZE_MAX);
+        size_t pictured = 0;
+        for (guint i = 0; i < picture->tracks->len; i++) {
+            const BlockTrack *track = block_track(picture, i);
+            for (uint32_t at = 0; track_kind(track->key) == TRACK_SPAN && at < track->count; at++)
+                pictured += picture->pieces.items[track->first + at].tally / PIECE_ONE;
+        }
+        assert_int_equal(pictured, EVENTS / 5);
+        assert_true(end > 0 || picture->pieces.count < EVENTS / 20);
+
+        g_autoptr(Machine) machine = index_resume_at(tiny.index, &tiny.cursor, end);
+        assert_int_equal(machine->events,
+                         MAX((int64_t)(EVENTS / 5 / rounds_per_tick * rounds_per_tick) - 1, 0) * 5);
+        Item found;
+        assert_int_equal(
+            family_step(spans, tiny.index, &tiny.cursor, (Item){.piece.end = end}, false, &found),
+            end > 0);
+        assert_true(!end || found.piece.end == end - 1000000);
+    }
+}
+
 /* At time 10 i: allocates i + 1 bytes and begins a load, and frees and ends those of two steps ago.
  */
 static void overlap_blocks_and_loads(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
@@ -194,6 +237,7 @@ int main(void) {
         cmocka_unit_test(any_window_is_that_part_of_the_whole),
         cmocka_unit_test(zooming_out_hides_no_long_piece_and_no_miss),
         cmocka_unit_test(steps_visit_each_real_job_and_span),
+        cmocka_unit_test(a_stuck_clock_gives_short_leaves_and_small_pictures),
         cmocka_unit_test(heaps_and_asynchronous_spans_outlast_their_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,13 @@
-/* "events": about `limit` events from `from` up to `to` whose line has every word of `search`, in
- * any letter case; with `logs`, only logs. A long search answers in instalments: `next` is where to
- * go on, or null at the end. */
+/* "events": at most `limit` events from `from` up to `to` whose line has every word of `search`, in
+ * any letter case; with `logs`, only logs. A long search answers in instalments: `next` holds the
+ * parameters `leaf` and `seen` that go on from there, and the time `reached`, or is null at the
+ * end. */
 #include "analyse/event_view.h"
 #include "base/json.h"
 #include "base/per_id.h"
 #include "serve/answers/answers.h"
+
+#include <inttypes.h>
 
 enum {
     ROW_LIMIT = 5000,
@@ -15,8 +18,10 @@ enum {
 
 typedef struct {
     const Request *request;
-    int64_t from, to, last_time;
+    int64_t from, to;
     size_t count, limit;
+    size_t leaf, seen; /* how far it has looked: so many events into the leaf */
+    size_t replayed;   /* likewise, how far the machine is */
     GPtrArray *words;
     GArray *words_in_names[LISTS]; /* for each id, a bit for each word, and KNOWN */
     uint32_t words_in_kinds[EVENT_KINDS];
@@ -76,35 +81,36 @@ static void put_row(Search *search, const Event *event, const EventView *view) {
 
 static void on_event(void *data, const Machine *machine, const Event *event) {
     Search *search = data;
-    /* A page ends between two times, so that the next can be asked for by its time. */
-    bool is_full = search->count >= search->limit && event->time > search->last_time;
-    if (event->time < search->from || event->time > search->to || is_full ||
-        search->count >= ROW_LIMIT * 2)
+    if (++search->replayed <= search->seen || search->count == search->limit)
+        return;
+    search->seen++;
+    if (event->time < search->from || event->time > search->to)
         return;
     EventView view = event_view(machine, event);
-    if (search->words->len && !matches(search, event, &view))
-        return;
-    search->last_time = event->time;
-    put_row(search, event, &view);
+    if (!search->words->len || matches(search, event, &view))
+        put_row(search, event, &view);
 }
 
-/* The time from which the search has yet to look. */
-static int64_t run(Search *search) {
+/* Returns whether there is more to look at. */
+static bool run(Search *search) {
     const Request *request = search->request;
     const Index *index = request->index;
-    size_t leaf = index_leaf_at(index, search->from);
-    g_autoptr(Machine) machine = index_resume(index, request->cursor, leaf);
+    size_t count = index_leaf_count(index);
+    size_t asked = (size_t)CLAMP(request_number(request, "leaf", 0), 0, (double)count - 1);
+    search->leaf = MAX(index_leaf_at(index, search->from), asked);
+    g_autoptr(Machine) machine = index_resume(index, request->cursor, search->leaf);
     uint64_t kinds = request_text(request, "logs") ? KIND_BIT(EVENT_LOG) : ALL_KINDS;
     machine_observe(machine, (Observer){.data = search, .kinds = kinds, .on_event = on_event});
     gint64 deadline = g_get_monotonic_time() + INSTALMENT_MICROSECONDS;
-    for (;; leaf++) {
-        index_replay(index, request->cursor, leaf, machine);
-        int64_t end = index_node(index, 0, leaf)->end;
-        if (search->count >= search->limit)
-            return search->last_time + 1;
-        if (end > MIN(search->to, request->end) || g_get_monotonic_time() > deadline)
-            return end;
-    }
+    do {
+        index_replay(index, request->cursor, search->leaf, machine);
+        if (search->seen < search->replayed)
+            return true;
+        search->seen = search->replayed = 0;
+        if (++search->leaf == count || index_node(index, 0, search->leaf)->begin > search->to)
+            return false;
+    } while (g_get_monotonic_time() < deadline);
+    return true;
 }
 
 bool answer_events(const Request *request, G_GNUC_UNUSED GError **error) {
@@ -120,6 +126,7 @@ bool answer_events(const Request *request, G_GNUC_UNUSED GError **error) {
                      .from = request_time(request, "from", request->start),
                      .to = request_time(request, "to", request->end),
                      .limit = (size_t)CLAMP(request_number(request, "limit", 200), 1, ROW_LIMIT),
+                     .seen = (size_t)MAX(request_number(request, "seen", 0), 0),
                      .words = words,
                      .details = details};
     for (List list = LIST_NONE; list < LISTS; list++)
@@ -128,13 +135,13 @@ bool answer_events(const Request *request, G_GNUC_UNUSED GError **error) {
         search.words_in_kinds[kind] = words_in(&search, event_shapes[kind].name);
 
     output_text(request->output, "{\"rows\":[");
-    int64_t next = index_leaf_count(request->index) ? run(&search) : INT64_MAX;
-    output_text(request->output, "],\"next\":");
-    if (next > MIN(search.to, request->end))
-        output_text(request->output, "null");
+    if (index_leaf_count(request->index) && run(&search))
+        output_printf(request->output,
+                      "],\"next\":{\"leaf\":%zu,\"seen\":%zu,\"reached\":%" PRId64 "}}",
+                      search.leaf, search.seen,
+                      index_node(request->index, 0, search.leaf)->begin - request->start);
     else
-        output_int(request->output, next - request->start);
-    output_char(request->output, '}');
+        output_text(request->output, "],\"next\":null}");
     for (List list = LIST_NONE; list < LISTS; list++)
         g_array_unref(search.words_in_names[list]);
     return true;

@@ -30,10 +30,9 @@ static bool excerpt_open(Excerpt *excerpt, const Request *request, GError **erro
     Window window = {.since = request_time(request, "from", INT64_MIN),
                      .until = request_time(request, "to", request->end + 1)};
     if (window.since > request->start && index_leaf_count(request->index)) {
-        size_t leaf = index_leaf_at(request->index, window.since);
         window.checkpoint = excerpt->checkpoint =
-            index_resume(request->index, request->cursor, leaf);
-        window.checkpoint_time = index_node(request->index, 0, leaf)->begin;
+            index_resume_at(request->index, request->cursor, window.since);
+        window.checkpoint_time = window.since;
     }
     excerpt->trace = window_open(cursor_lend(request->cursor), window, error);
     excerpt->machine = machine_new(request->catalog);

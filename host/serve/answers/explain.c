@@ -114,10 +114,10 @@ static bool find_typical(const Request *request, const Topic *topic, const Item 
 }
 
 static Account *take_account(const Request *request, const Instance *instance) {
-    size_t leaf = index_leaf_at(request->index, account_first_time(instance));
-    g_autoptr(Machine) machine = index_resume(request->index, request->cursor, leaf);
+    int64_t since = account_first_time(instance);
+    g_autoptr(Machine) machine = index_resume_at(request->index, request->cursor, since);
     Trace *trace = cursor_lend(request->cursor);
-    trace_seek(trace, index_node(request->index, 0, leaf)->begin, NULL);
+    trace_seek(trace, since, NULL);
     return account_take(trace, machine, instance);
 }
 

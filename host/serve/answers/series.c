@@ -61,8 +61,8 @@ static void gather(Series *series, const Request *request, const Family *family)
     if (!index_leaf_count(index))
         return;
     int64_t last_mark = INT64_MIN;
-    for (size_t leaf = index_leaf_at(index, series->from); leaf <= index_leaf_at(index, series->to);
-         leaf++) {
+    for (size_t leaf = index_leaf_at(index, series->from);
+         leaf <= index_leaf_at(index, series->to + 1); leaf++) {
         g_autoptr(GArray) items = family_items(family, index, request->cursor, leaf);
         for (guint i = 0; i < items->len; i++) {
             const Item *item = &g_array_index(items, Item, i);
