@@ -42,7 +42,7 @@ function read() {
         tab: choice('tab', '', 'selection', 'statistics', 'flame', 'events'),
         theme: choice('theme', systemTheme, 'light', 'dark'),
         filter: fields.get('filter') ?? '',
-        follows: !view,
+        follows: !view || view[0] >= view[1],
         // While the trace is being read, the view may lie past what is known of it.
         view:
             asked && asked.from < asked.to

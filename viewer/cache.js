@@ -13,6 +13,10 @@ const PIXELS_PER_STEP = 1.6,
 /** @typedef {Interval & {
  *     shift: number, isRough: boolean, status: Status, pieces: Float64Array}} Entry */
 
+let openQuestions = 0;
+/** Whether any view is waiting for what it must draw. */
+export const isAwaitingPieces = () => openQuestions > 0;
+
 export class PieceCache {
     /** @type {Map<number, Entry>} */
     #entries = new Map();
@@ -43,7 +47,7 @@ export class PieceCache {
     want(keys, view, width) {
         const shift = shiftFor(view, width / PIXELS_PER_STEP);
         const isNewZoom = shift !== this.#wanted.shift;
-        this.#wanted = {keys: keys.slice(0, KEY_LIMIT), view, shift};
+        this.#wanted = {keys, view, shift};
         if (isNewZoom) this.#rest();
         this.#askNext();
         return !this.#lacking(view).length;
@@ -96,8 +100,10 @@ export class PieceCache {
     /** @param {number[]} keys @param {Interval} range */
     async #askQuickly(keys, range) {
         this.#isAsking = true;
+        openQuestions++;
         await this.#fetch(keys, range).finally(() => {
             this.#isAsking = false;
+            openQuestions--;
         });
         this.#askNext();
     }
@@ -112,9 +118,10 @@ export class PieceCache {
         this.#askNext();
     }
 
-    /** @param {number[]} keys @param {Interval} range @param {AbortSignal} [patience] */
-    async #fetch(keys, range, patience) {
-        const {shift} = this.#wanted,
+    /** @param {number[]} lacking @param {Interval} range @param {AbortSignal} [patience] */
+    async #fetch(lacking, range, patience) {
+        const keys = lacking.slice(0, KEY_LIMIT),
+            {shift} = this.#wanted,
             {status} = state;
         const picture = await source.picture(keys, range, shift, patience);
         if (this.#entries.size > this.#wanted.keys.length + SPARE_TRACKS) {

@@ -8,10 +8,11 @@ import {DARK_INK, colours, nameColour} from './theme.js';
 
 /** @typedef {{name: string, row: FlameRow, parent: FlameNode | null, children: FlameNode[],
  *     depth: number, size: number}} FlameNode */
-/** @typedef {{node: FlameNode, x: number, width: number}} Box */
+/** @typedef {{node: FlameNode, x: number, width: number, row: number}} Box */
 
 const ROW = 18,
-    DEEPEST = 400;
+    ROWS = 400, // a canvas cannot be much taller
+    ANCESTORS = 20;
 /** Each measure's column in a FlameRow. */
 const MEASURES = [
     ['Elapsed time', 4],
@@ -49,15 +50,16 @@ function buildTree(rows, column) {
 function layOut(focus, fullWidth) {
     /** @type {Box[]} */
     const boxes = [];
-    for (let node = focus.parent; node; node = node.parent)
-        boxes.push({node, x: 0, width: fullWidth});
-    const pending = [{node: focus, x: 0, width: fullWidth}];
+    const first = Math.max(focus.depth - ANCESTORS, 0);
+    for (let node = focus.parent; node && node.depth >= first; node = node.parent)
+        boxes.push({node, x: 0, width: fullWidth, row: node.depth - first});
+    const pending = [{node: focus, x: 0, width: fullWidth, row: focus.depth - first}];
     for (let box; (box = pending.pop());) {
         boxes.push(box);
         let {x} = box;
         for (const node of box.node.children) {
             const width = (node.size / focus.size) * fullWidth;
-            if (width >= 0.5 && node.depth < DEEPEST) pending.push({node, x, width});
+            if (width >= 0.5 && box.row < ROWS) pending.push({node, x, width, row: box.row + 1});
             x += width;
         }
     }
@@ -74,9 +76,9 @@ function flameCanvas(root, column) {
     const format = column === 6 ? formatCount : formatTime;
     const surface = new Surface(canvas, () => {
         boxes = layOut(focus, surface.width);
-        for (const {node, x, width} of boxes) {
+        for (const {node, x, width, row} of boxes) {
             const isPlain = node.depth < Math.max(focus.depth, 2),
-                y = node.depth * ROW;
+                y = row * ROW;
             surface.box(
                 isPlain ? colours.line : nameColour(node.name),
                 x,
@@ -84,7 +86,8 @@ function flameCanvas(root, column) {
                 Math.max(width - 1, 0.5),
                 ROW - 1,
             );
-            const text = width > 160 ? `${node.name}  ${format(node.size)}` : node.name;
+            const more = row === ROWS && node.children.length ? '  (click for deeper calls)' : '';
+            const text = width > 160 ? `${node.name}  ${format(node.size)}${more}` : node.name;
             if (width > 26)
                 surface.label(
                     isPlain ? colours.ink : DARK_INK,
@@ -97,7 +100,7 @@ function flameCanvas(root, column) {
     });
     const refocus = (/** @type {FlameNode} */ node) => {
         const depth = layOut((focus = node), innerWidth).reduce(
-            (most, box) => Math.max(most, box.node.depth),
+            (most, box) => Math.max(most, box.row),
             0,
         );
         canvas.style.height = `${(depth + 1) * ROW}px`;
@@ -105,8 +108,8 @@ function flameCanvas(root, column) {
     };
     const under = (/** @type {MouseEvent} */ {offsetX, offsetY}) =>
         boxes.find(
-            ({node, x, width}) =>
-                node.depth === Math.floor(offsetY / ROW) && offsetX >= x && offsetX < x + width,
+            ({x, width, row}) =>
+                row === Math.floor(offsetY / ROW) && offsetX >= x && offsetX < x + width,
         )?.node;
     canvas.onclick = event => refocus(under(event) ?? root);
     canvas.onpointerleave = hideTooltip;

@@ -112,11 +112,12 @@ function homeOf(key) {
 }
 
 /** The tracks of the gaps that may hide something of the lane. Lanes share the long lists.
- * @param {number} key @param {number} context @param {{all: number[], ofCores: number[]}} gaps */
+ * @param {number} key @param {number} context
+ * @param {{all: number[], ofCores: number[], known: Set<number>}} gaps */
 function gapKeysOf(key, context, gaps) {
     const {lane = 0, kind = ''} = state.layout.contexts[context] ?? {};
     const own = kindOf(key) === Track.core ? ownerOf(key) : kind === 'task' ? 0 : lane;
-    if (own) return gaps.all.filter(gap => ownerOf(gap) === own);
+    if (own) return [trackKey(Track.gap, own)].filter(gap => gaps.known.has(gap));
     return context ? gaps.ofCores : gaps.all;
 }
 
@@ -153,7 +154,11 @@ const processOf = lane => state.layout.contexts[lane.context].process ?? '';
 export function buildLanes() {
     const {tracks, lanes: places} = state.layout;
     const all = tracksOfKind(Track.gap);
-    const gaps = {all, ofCores: all.filter(key => !places[ownerOf(key)].context)};
+    const gaps = {
+        all,
+        ofCores: all.filter(key => !places[ownerOf(key)].context),
+        known: new Set(all),
+    };
     const cores = places.flatMap((lane, id) =>
         id && !lane.context ? trackKey(Track.core, id) : [],
     );
@@ -216,12 +221,13 @@ export function arrange(lanes) {
         !state.hidden.includes(id) &&
         (!words.length || words.some(word => `${title} ${note}`.toLowerCase().includes(word)));
     const wanted = lanes.filter(isWanted);
-    const involved = state.involved.flatMap(id => wanted.filter(lane => lane.id === id));
+    const byId = new Map(wanted.map(lane => [lane.id, lane]));
+    const involved = new Set(state.involved.flatMap(id => byId.get(id) ?? []));
     const scrolling = [INVOLVED, ...SECTIONS].flatMap(section => {
         const members =
             section === INVOLVED
-                ? involved
-                : wanted.filter(lane => lane.section === section && !involved.includes(lane));
+                ? [...involved]
+                : wanted.filter(lane => lane.section === section && !involved.has(lane));
         const count = members.filter(({rows}) => kindOf(rows[0].key) !== Track.load).length;
         const heading = {lane: null, section, count, height: HEADING_HEIGHT};
         if (!members.length) return [];
@@ -229,4 +235,23 @@ export function arrange(lanes) {
     });
     const pinned = state.pinned.flatMap(id => lanes.filter(lane => lane.id === id)).map(bandOf);
     return {pinned: stacked(pinned), scrolling: stacked(scrolling)};
+}
+
+/** Those of some stacked bands or rows that reach between two heights.
+ * @template {{top: number, height: number}} T
+ * @param {T[]} stack @param {number} ceiling @param {number} floor */
+export function within(stack, ceiling, floor) {
+    const placeOf = (/** @type {(one: T) => boolean} */ isAbove) => {
+        let low = 0;
+        for (let high = stack.length; low < high;) {
+            const middle = (low + high) >> 1;
+            if (isAbove(stack[middle])) low = middle + 1;
+            else high = middle;
+        }
+        return low;
+    };
+    return stack.slice(
+        placeOf(({top, height}) => top + height <= ceiling),
+        placeOf(({top}) => top < floor),
+    );
 }

@@ -27,7 +27,7 @@ function showStatus() {
     const action = state.follows ? 'Pause' : 'Follow';
     if (byId('follow').textContent !== action) fill(byId('follow'), action);
     byId('misses').hidden = !state.status.misses;
-    document.body.ariaBusy = String(!done);
+    document.body.ariaBusy = String(!done || state.awaitsReport);
 }
 
 function startBar() {
@@ -44,7 +44,7 @@ function startBar() {
     byId('next-miss').onclick = () => stepMiss(false);
     byId('theme').onclick = switchTheme;
     byId('help').onclick = showHelp;
-    watch(['status', 'follows'], showStatus);
+    watch(['status', 'follows', 'awaitsReport'], showStatus);
 }
 
 function startCorner() {
@@ -59,9 +59,9 @@ function startCorner() {
 
 addEventListener('unhandledrejection', ({reason}) => notify(String(reason?.message ?? reason)));
 document.getElementById('plain')?.remove();
-await startFollowing();
 startAddress();
 if (state.status.live && location.hash.length <= 1) update({page: 'timeline'});
+startFollowing();
 startBar();
 startCorner();
 startDrawer();

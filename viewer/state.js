@@ -7,8 +7,9 @@ export const state = {
     status: /** @type {Status} */ (status),
     layout: /** @type {Layout} */ (layout),
     report: /** @type {TraceReport} */ ({sections: [], worst: []}),
+    awaitsReport: false,
     /** Whether all of the trace has been read. */
-    isDone: false,
+    isDone: Boolean(status?.done),
     page: 'overview',
     /** The drawer's panel; '' when it is closed. */
     tab: '',

@@ -59,7 +59,10 @@ function showTables(sections) {
             return fill(made, clipped(title), element('span', 'faint', count));
         }),
     );
-    if (!chapter) return;
+    if (!chapter) {
+        fill(tables, placeholder('Reading…'));
+        return;
+    }
     const [first] = chapter.sections;
     choose(chosenFamily ?? (first.rows.length ? familyOf(first, first.rows[0]) : null));
     fill(

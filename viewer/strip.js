@@ -1,15 +1,16 @@
 // The whole trace in a strip: its load or frame times, misses and gaps, and where the view is.
 import {PieceCache} from './cache.js';
 import {canvasById, onDrag} from './dom.js';
-import {coreCount, deadlineOf, isFrameTrack, tracksOfKind} from './names.js';
+import {coreCount, isFrameTrack, tracksOfKind} from './names.js';
 import {lengthOf, show, widestView} from './navigate.js';
 import {drawGaps, drawRange, gapStretches} from './overlays.js';
-import {BEGIN, END, HAS_MISS, LAST, LONGEST, STRIDE, TALLY, Track, trackKey} from './pieces.js';
+import {BEGIN, END, LAST, LONGEST, STRIDE, Track, trackKey} from './pieces.js';
 import {state, watch} from './state.js';
 import {Scale, Surface} from './surface.js';
 import {colours} from './theme.js';
 
-const LOAD = trackKey(Track.load, 0);
+const LOAD = trackKey(Track.load, 0),
+    MISSES = trackKey(Track.misses, 0);
 const MISS_HEIGHT = 8;
 
 /** @param {Surface} surface @param {Scale} scale @param {Float64Array} load */
@@ -41,14 +42,10 @@ function drawFrames(surface, scale, frames) {
     }
 }
 
-/** @param {Scale} scale @param {Float64Array[]} jobs The columns that hold a miss. */
-function missColumns(scale, jobs) {
-    /** @type {Set<number>} */
-    const found = new Set();
-    for (const pieces of jobs)
-        for (let at = 0; at < pieces.length; at += STRIDE)
-            if (pieces[at + TALLY] & HAS_MISS) found.add(Math.round(scale.x(pieces[at + BEGIN])));
-    return found;
+/** @param {Surface} surface @param {Scale} scale @param {Float64Array} misses */
+function drawMisses(surface, scale, misses) {
+    for (let at = 0; at < misses.length; at += STRIDE)
+        surface.arrowhead(colours.bad, Math.round(scale.x(misses[at + BEGIN])), MISS_HEIGHT, -6);
 }
 
 /** @param {Surface} surface @param {Scale} scale */
@@ -76,15 +73,13 @@ export function startStrip() {
         if (backdrop?.width === canvas.width) {
             pen.putImageData(backdrop, 0, 0);
         } else {
-            const jobs = tracksOfKind(Track.job).filter(deadlineOf),
-                gaps = tracksOfKind(Track.gap);
+            const gaps = tracksOfKind(Track.gap);
             const pieces = (/** @type {number} */ key) => cache.pieces(key);
             const graph = state.layout.tracks.find(isFrameTrack) ?? LOAD;
-            cache.want([...new Set([graph, ...gaps, ...jobs])], scale, width / 2);
+            cache.want([graph, MISSES, ...gaps], scale, width / 2);
             (graph === LOAD ? drawLoad : drawFrames)(surface, scale, pieces(graph));
             drawGaps(surface, gapStretches(scale, gaps.map(pieces)), MISS_HEIGHT, height);
-            for (const x of missColumns(scale, jobs.map(pieces)))
-                surface.arrowhead(colours.bad, x, MISS_HEIGHT, -6);
+            drawMisses(surface, scale, pieces(MISSES));
             backdrop = pen.getImageData(0, 0, canvas.width, canvas.height);
         }
         drawRange(surface, scale);

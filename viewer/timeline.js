@@ -1,8 +1,8 @@
 // The lanes of the timeline: which are in sight, drawing them, and what lies under the pointer.
 import {PieceCache} from './cache.js';
 import {byId, canvasById} from './dom.js';
-import {fillGutter, fillSectionMenu} from './gutter.js';
-import {arrange, buildLanes} from './lanes.js';
+import {Gutter, fillSectionMenu} from './gutter.js';
+import {arrange, buildLanes, within} from './lanes.js';
 import {
     drawArrows,
     drawCulprits,
@@ -40,6 +40,7 @@ export class Timeline {
     #cache = new PieceCache(this.surface.redraw);
 
     constructor() {
+        const gutters = {pinned: new Gutter(byId('pinned')), scrolling: new Gutter(this.scroller)};
         watch(['layout', 'theme', 'deepened'], () => {
             this.#lanes = buildLanes();
         });
@@ -47,8 +48,8 @@ export class Timeline {
             ['layout', 'theme', 'deepened', 'pinned', 'hidden', 'collapsed', 'filter', 'involved'],
             () => {
                 this.#bands = arrange(this.#lanes);
-                fillGutter(byId('pinned'), this.#bands.pinned);
-                fillGutter(this.scroller, this.#bands.scrolling);
+                gutters.pinned.show(this.#bands.pinned);
+                gutters.scrolling.show(this.#bands.scrolling);
                 fillSectionMenu(this.scroller, this.#bands.scrolling);
                 this.surface.redraw();
             },
@@ -117,10 +118,13 @@ export class Timeline {
                 collapsed: state.collapsed.filter(section => section !== lane.section),
             });
         }
-        const {top = 0, height = 0} = find() ?? {},
-            {scrollTop, clientHeight} = this.scroller;
+        const {scrollTop, clientHeight} = this.scroller,
+            band = find();
+        if (!band) return;
+        const row = band.height > clientHeight && band.lane?.rows.find(one => one.key === key);
+        const {top, height} = row ? {top: band.top + row.top, height: row.height} : band;
         if (top < scrollTop || top + height > scrollTop + clientHeight)
-            this.scroller.scrollTop = top - Math.max(clientHeight - height, 0) * 0.8;
+            this.scroller.scrollTop = top - Math.max(clientHeight - height, 0) * (row ? 0.3 : 0.8);
     }
 
     /** After a jump, brings the lanes of an account together if some are out of sight. */
@@ -135,15 +139,16 @@ export class Timeline {
                 contexts.has(context) || rows.some(({key}) => key === selection.key),
         );
         const {scrollTop, clientHeight} = this.scroller;
-        const isInSight = (/** @type {Lane} */ lane) =>
-            state.pinned.includes(lane.id) ||
-            this.#bands.scrolling.some(
-                band =>
-                    band.lane === lane &&
-                    band.top >= scrollTop &&
-                    band.top + band.height <= scrollTop + clientHeight,
-            );
-        if (lanes.every(isInSight)) return;
+        const inSight = new Set(
+            within(this.#bands.scrolling, scrollTop, scrollTop + clientHeight)
+                .filter(
+                    ({top, height}) =>
+                        height > clientHeight ||
+                        (top >= scrollTop && top + height <= scrollTop + clientHeight),
+                )
+                .map(({lane}) => lane),
+        );
+        if (lanes.every(lane => inSight.has(lane) || state.pinned.includes(lane.id))) return;
         const isVictim = (/** @type {Lane} */ {rows}) =>
             rows.some(({key}) => key === selection.key);
         update({
@@ -152,6 +157,7 @@ export class Timeline {
                 .map(({id}) => id),
         });
         this.scroller.scrollTop = 0;
+        this.#scrollTo(selection.key);
     }
 
     /** Paints one list of bands, and returns its rows.
@@ -163,20 +169,19 @@ export class Timeline {
         raster.ceiling = ceiling;
         raster.fill(pixel(colours.surface), 0, scale.width, ceiling, floor);
         for (const {x} of grid) raster.fill(pixel(colours.grid), x, x + 1, ceiling, floor);
-        const near = bands
-            .map(band => ({...band, top: band.top + offset}))
-            .filter(({top, height}) => top + height > ceiling - NEARBY && top < floor + NEARBY);
+        const near = within(bands, ceiling - NEARBY - offset, floor + NEARBY - offset).map(
+            band => ({...band, top: band.top + offset}),
+        );
         const rows = near.flatMap(({lane, top, height}) => {
             if (!lane) raster.fill(pixel(colours.band), 0, scale.width, top, top + height);
             raster.fill(pixel(colours.line), 0, scale.width, top + height - 1, top + height);
-            return (
-                lane?.rows.map(row => ({
-                    ...row,
-                    lane,
-                    top: top + row.top,
-                    pieces: this.#cache.pieces(row.key),
-                })) ?? []
-            );
+            if (!lane) return [];
+            return within(lane.rows, ceiling - NEARBY - top, floor + NEARBY - top).map(row => ({
+                ...row,
+                lane,
+                top: top + row.top,
+                pieces: this.#cache.pieces(row.key),
+            }));
         });
         const inSight = rows.filter(({top, height}) => top + height > ceiling && top < floor);
         for (const row of inSight) paintRow(scene, row);

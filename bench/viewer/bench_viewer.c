@@ -24,24 +24,23 @@ enum {
     MEDIAN_ZOOM,
     WORST_ZOOM,
     WORST_SHARPENING,
-    FRAME_RATE,
-    FRAME_WORK,
     PEAK_MEMORY,
     FIGURES
 };
 
-static void measure(const char *path, double figures[FIGURES]) {
+static void measure(const char *path, char *part, double *figures, int count) {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;
     int status = 0;
     g_setenv("TICKSCOPE_BUILD", BUILD_DIR, true);
-    if (g_spawn_sync(NULL,
-                     (char *[]){"node", SOURCE_DIR "/bench/viewer/measure.js", (char *)path, NULL},
-                     NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL, &status, &error))
+    if (g_spawn_sync(
+            NULL,
+            (char *[]){"node", SOURCE_DIR "/bench/viewer/measure.js", (char *)path, part, NULL},
+            NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL, &status, &error))
         g_spawn_check_wait_status(status, &error);
     bench_check(error);
     char *at = text;
-    for (int i = 0; i < FIGURES; i++)
+    for (int i = 0; i < count; i++)
         figures[i] = g_ascii_strtod(at, &at);
 }
 
@@ -52,7 +51,11 @@ static bool run(const Case *one) {
         sim_save(one->options, path, &error);
     bench_check(error);
     double figures[FIGURES];
-    measure(path, figures);
+    double unlimited_rate = 0;
+    double limited_rate = 0;
+    measure(path, "zoom", figures, FIGURES);
+    measure(path, "race", &unlimited_rate, 1);
+    measure(path, "pan", &limited_rate, 1);
     g_autofree char *heading = g_strdup_printf("Viewer: %s", one->title);
     bench_heading(heading);
     bool is_met = bench_figure("first picture, while it still reads", figures[FIRST_PICTURE], "s",
@@ -63,9 +66,9 @@ static bool run(const Case *one) {
         bench_figure("jump to any zoom and place, worst", figures[WORST_ZOOM], "ms", AT_MOST, 50);
     bench_figure("until a rough picture is sharp, worst", figures[WORST_SHARPENING], "ms",
                  NO_TARGET, 0);
-    is_met &=
-        bench_figure("panning, at the slowest zoom", figures[FRAME_RATE], "frames/s", AT_LEAST, 60);
-    bench_figure("drawing one such frame", figures[FRAME_WORK], "ms", NO_TARGET, 0);
+    is_met &= bench_figure("panning at the slowest zoom, unlimited", unlimited_rate, "frames/s",
+                           AT_LEAST, 60);
+    bench_figure("the same, held to a 60 Hz display", limited_rate, "frames/s", NO_TARGET, 0);
     return bench_figure("peak memory of the tool", figures[PEAK_MEMORY], "MB", AT_MOST, 1000) &&
            is_met;
 }

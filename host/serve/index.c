@@ -104,17 +104,20 @@ static void add_parents(Index *index) {
     }
 }
 
+/* A short trace can afford more memory for each event. */
+static size_t events_per_piece(const Index *index) {
+    return index->expected_events ? CLAMP(index->expected_events / LEAF_PIECES + 1,
+                                          LEAST_EVENTS_PER_PIECE, MOST_EVENTS_PER_PIECE)
+                                  : MOST_EVENTS_PER_PIECE;
+}
+
 static void close_leaf(Index *index, int64_t end) {
     Node leaf = index->open;
     leaf.end = end;
     leaf.shift = MAX(length_bits(&leaf) - index->step_bits, 0);
     leaf.summary =
         plotter_pack(index->plotter, 0, track_key(TRACK_JOB_START, 0, 0), folding_of(&leaf));
-    size_t events_per_piece = index->expected_events
-                                  ? CLAMP(index->expected_events / LEAF_PIECES + 1,
-                                          LEAST_EVENTS_PER_PIECE, MOST_EVENTS_PER_PIECE)
-                                  : MOST_EVENTS_PER_PIECE;
-    size_t piece_limit = MAX(leaf.events, LEAF_EVENTS) / events_per_piece;
+    size_t piece_limit = MAX(leaf.events, LEAF_EVENTS) / events_per_piece(index);
     fit_summary(&leaf, piece_limit);
     /* The next leaf is probably like this one, so it is folded just once. */
     bool has_room = leaf.summary->pieces.count * 5 < piece_limit * 3;
@@ -129,8 +132,8 @@ static void close_leaf(Index *index, int64_t end) {
     add_parents(index);
 }
 
-/* With many names or open spans a checkpoint is large, so leaves are longer: about three bytes for
- * each event. */
+/* With many names or open spans a checkpoint is large, so leaves are longer: it takes no more
+ * memory than the summary. */
 static size_t events_wanted(const Index *index) {
     const Machine *machine = index->machine;
     size_t bytes = machine_copy_size(machine) + index->plotter->tracks->len * sizeof(Track);
@@ -138,7 +141,8 @@ static size_t events_wanted(const Index *index) {
         bytes += machine->contexts[id].depth * sizeof(OpenSpan);
     for (Id id = 0; id < machine->lane_count; id++)
         bytes += machine->lanes[id].stray.depth * sizeof(OpenSpan);
-    return MAX(index->leaf_events, bytes / 3 * index->leaf_events / LEAF_EVENTS);
+    size_t events = bytes / sizeof(Piece) * events_per_piece(index);
+    return MAX(events, LEAF_EVENTS) * index->leaf_events / LEAF_EVENTS;
 }
 
 static void open_leaf(Index *index, int64_t time) {

@@ -52,7 +52,10 @@ static void on_instance(void *data, G_GNUC_UNUSED const Machine *machine,
     KeptTracks *kept = data;
     Id owner = instance->job ? instance->job : STAND_IN + instance->context;
     JobTrack *track = per_id(kept->jobs, JobTrack, instance->series);
-    track->key = track_key(TRACK_JOB, owner, 0);
+    if (!track->key) {
+        track->key = track_key(TRACK_JOB, owner, 0);
+        id_map_set(&kept->series_of, track->key, instance->series + 1);
+    }
     note_instance(track, instance);
     Piece *piece =
         plotter_add(kept->plotter, track->key, instance->release, instance->end, instance->context);
@@ -70,8 +73,11 @@ static void on_instance(void *data, G_GNUC_UNUSED const Machine *machine,
 
 KeptTracks *kept_tracks_new(Machine *machine, Plotter *plotter, const Budgets *budgets) {
     KeptTracks *kept = g_new(KeptTracks, 1);
-    *kept = (KeptTracks){plotter, job_tracker_start(machine, budgets, on_instance, kept),
-                         per_id_new(JobTrack), heap_analysis.start(machine, &(ReportOptions){0})};
+    *kept = (KeptTracks){plotter,
+                         job_tracker_start(machine, budgets, on_instance, kept),
+                         per_id_new(JobTrack),
+                         heap_analysis.start(machine, &(ReportOptions){0}),
+                         {0}};
     machine_observe(machine, (Observer){.data = kept,
                                         .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE),
                                         .on_event = on_heap_event,
@@ -87,6 +93,7 @@ void kept_tracks_free(KeptTracks *kept) {
     job_tracker_free(kept->tracker);
     g_array_unref(kept->jobs);
     heap_analysis.free(kept->heaps);
+    id_map_clear(&kept->series_of);
     g_free(kept);
 }
 
@@ -96,10 +103,8 @@ const JobTrack *kept_job(const KeptTracks *kept, guint series) {
 }
 
 const JobTrack *kept_job_with_key(const KeptTracks *kept, TrackKey key) {
-    for (guint series = 0; series < kept->jobs->len; series++)
-        if (g_array_index(kept->jobs, JobTrack, series).key == key)
-            return kept_job(kept, series);
-    return NULL;
+    uint32_t place = id_map_get(&kept->series_of, key);
+    return place ? kept_job(kept, place - 1) : NULL;
 }
 
 Instance kept_instance(const JobTrack *track, const Piece *job, const Piece *start) {

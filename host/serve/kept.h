@@ -21,6 +21,7 @@ typedef struct {
     JobTracker *tracker;
     GArray *jobs; /* JobTrack, by series */
     void *heaps;
+    IdMap series_of; /* key -> series + 1 */
 } KeptTracks;
 
 /* Observes the machine. The budgets may be null. */

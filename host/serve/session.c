@@ -11,7 +11,7 @@ enum {
     /* Threads flush at different moments, so a live view stays this many polls behind. */
     POLLS_BEHIND = 4,
     REPORT_MICROSECONDS = 500 * 1000,
-    BATCHES_PER_CLOCK_READ = 256,
+    WORK_PER_REPORT = 10, /* with many names, making the tables must not crowd out reading */
 };
 
 static void free_reading(Reading *reading) {
@@ -43,42 +43,21 @@ static bool goes_on(Session *session) {
     return !g_atomic_int_get(&session->is_stopping);
 }
 
-static void publish_report(Session *session, Report *report, bool is_final) {
+static void publish_report(Session *session, Report *report) {
+    gint64 start = g_get_monotonic_time();
     Document *document = report_tabulate(report);
     g_mutex_lock(&session->report_lock);
     document_free(session->report);
     session->report = document;
     session->report_number++;
-    session->is_report_final = is_final;
     g_mutex_unlock(&session->report_lock);
-}
-
-static bool is_report_due(gint64 *due) {
     gint64 now = g_get_monotonic_time();
-    if (now < *due)
-        return false;
-    *due = now + REPORT_MICROSECONDS;
-    return true;
+    session->report_due = now + MAX(REPORT_MICROSECONDS, (now - start) * WORK_PER_REPORT);
 }
 
-static void *report_whole(void *data) {
-    Session *session = data;
-    g_autoptr(Trace) trace = store_open(session->store, NULL);
-    if (!trace)
-        return NULL;
-    g_autoptr(Machine) machine = machine_new(trace->catalog);
-    g_autoptr(Report) report = report_start(machine, &session->options);
-    bool shows_progress = !session->report;
-    const Event *events = NULL;
-    gint64 due = 0;
-    for (size_t count, batches = 1; goes_on(session) && (count = trace_next(trace, &events));) {
-        machine_feed(machine, events, count);
-        if (shows_progress && ++batches % BATCHES_PER_CLOCK_READ == 0 && is_report_due(&due))
-            publish_report(session, report, false);
-    }
-    machine_finish(machine);
-    publish_report(session, report, true);
-    return NULL;
+static void publish_if_due(Session *session, Report *report) {
+    if (g_get_monotonic_time() >= session->report_due)
+        publish_report(session, report);
 }
 
 static _Thread_local double share_read;
@@ -88,7 +67,7 @@ static void note_progress(double share) {
 }
 
 static void index_whole(Session *session, Reading *reading) {
-    GThread *reporter = g_thread_new("report", report_whole, session);
+    g_autoptr(Report) report = report_start(reading->index->machine, &session->options);
     reading->trace->on_progress = note_progress;
     const Event *events = NULL;
     for (size_t count = 1; count && goes_on(session);) {
@@ -101,8 +80,11 @@ static void index_whole(Session *session, Reading *reading) {
         reading->index->expected_events =
             share_read > 0 ? (size_t)((double)reading->index->machine->events / share_read) : 1;
         g_rw_lock_writer_unlock(&session->lock);
+        if (!count)
+            publish_report(session, report);
+        else if (!session->is_live && share_read > 0)
+            publish_if_due(session, report);
     }
-    g_thread_join(reporter);
 }
 
 static int64_t last_time(Trace *trace, int64_t known) {
@@ -156,14 +138,12 @@ static void follow(Session *session) {
     for (size_t i = 0; i < POLLS_BEHIND; i++)
         newest[i] = TRACE_START;
     int64_t known = reopen(session, TRACE_START);
-    gint64 due = 0;
     for (size_t poll = 0; goes_on(session) && input_is_growing(session->store->input); poll++) {
         if (has_grown(session))
             known = reopen(session, known);
         index_through(session, newest[poll % POLLS_BEHIND]);
         newest[poll % POLLS_BEHIND] = known;
-        if (is_report_due(&due))
-            publish_report(session, report, false);
+        publish_if_due(session, report);
         g_usleep(POLL_MICROSECONDS);
     }
 }
@@ -172,23 +152,23 @@ static void *work(void *data) {
     Session *session = data;
     /* For this thread and those that it starts: drawing the page comes first. */
     setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
-    if (!session->is_live) {
-        index_whole(session, session->reading);
-        return NULL;
+    Reading *whole = session->reading;
+    if (session->is_live) {
+        follow(session);
+        /* Events that came later than the live view waits for are in the file too. */
+        has_grown(session);
+        whole = new_reading(session->store, session->options.budgets, NULL);
     }
-    follow(session);
-    /* Events that came later than the live view waits for are in the file, so read it afresh. */
-    has_grown(session);
-    Reading *final = new_reading(session->store, session->options.budgets, NULL);
-    if (final)
-        index_whole(session, final);
+    if (whole)
+        index_whole(session, whole);
     g_rw_lock_writer_lock(&session->lock);
-    if (final) {
+    if (whole && session->is_live) {
         free_reading(session->reading);
-        session->reading = final;
+        session->reading = whole;
+        session->opening++;
     }
     session->is_live = false;
-    session->opening++;
+    session->is_done = true;
     g_rw_lock_writer_unlock(&session->lock);
     return NULL;
 }

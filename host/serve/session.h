@@ -1,5 +1,5 @@
-/* A trace being viewed. Threads of its own index it and work out its report, and follow it while
- * it is being recorded. Queries are answered meanwhile, from what has been read so far. */
+/* A trace being viewed. A thread of its own indexes it and works out its report, and follows it
+ * while it is being recorded. Queries are answered meanwhile, from what has been read so far. */
 #ifndef SERVE_SESSION_H
 #define SERVE_SESSION_H
 
@@ -20,17 +20,18 @@ typedef struct {
     ReportOptions options;
     GThread *thread;
     int is_stopping;
+    gint64 report_due;
 
-    GRWLock lock; /* guards the next four */
+    GRWLock lock; /* guards the next five */
     Reading *reading;
     bool is_live;
+    bool is_done; /* the index and the report are final */
     double progress;
     unsigned opening; /* goes up when the file is opened again, with more in it */
 
-    GMutex report_lock; /* guards the next three */
+    GMutex report_lock; /* guards the next two */
     Document *report;
     unsigned report_number;
-    bool is_report_final;
 
     GAsyncQueue *idle_visits;
 } Session;

@@ -193,7 +193,8 @@ char *snapshot_take(Session *session, const Document *verdict, GError **error) {
     g_autoptr(Output) answers_output = output_to_string(answers);
     g_autoptr(Output) pictures_output = output_to_string(pictures);
     g_autoptr(GArray) keys = index_shown_keys(visit->index);
-    g_array_prepend_vals(keys, &(TrackKey){track_key(TRACK_LOAD, 0, 0)}, 1);
+    TrackKey gathered[] = {track_key(TRACK_LOAD, 0, 0), track_key(TRACK_MISSES, 0, 0)};
+    g_array_prepend_vals(keys, gathered, G_N_ELEMENTS(gathered));
     Snapshot snapshot = {.request = request_for(visit, parameters, answers_output),
                          .numbers = bytes,
                          .pictures = pictures_output,

@@ -42,15 +42,6 @@ static Worst of_row(const Origin *origin, const Table *table, size_t row) {
     return worst;
 }
 
-static Worst *find_listed(GArray *list, const Worst *worst) {
-    for (guint i = 0; i < list->len; i++) {
-        Worst *listed = &g_array_index(list, Worst, i);
-        if (g_str_equal(listed->family, worst->family) && g_str_equal(listed->name, worst->name))
-            return listed;
-    }
-    return NULL;
-}
-
 static GArray *list_misses(const KeptTracks *kept, const Catalog *catalog) {
     GArray *misses = g_array_new(false, false, sizeof(Worst));
     for (guint series = 0; series < kept->jobs->len; series++) {
@@ -71,14 +62,19 @@ static GArray *list_misses(const KeptTracks *kept, const Catalog *catalog) {
 
 GArray *worst_list(const Document *report, const KeptTracks *kept, const Catalog *catalog) {
     g_autoptr(GArray) misses = list_misses(kept, catalog);
+    g_autoptr(GHashTable) missed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < misses->len; i++) {
+        Worst *miss = &g_array_index(misses, Worst, i);
+        g_hash_table_insert(missed, (char *)miss->name, miss);
+    }
     g_autoptr(GArray) longest = g_array_new(false, false, sizeof(Worst));
     for (size_t i = 0; report && i < G_N_ELEMENTS(origins); i++) {
         const Table *table = document_find(report, origins[i].table);
         g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Worst));
         for (size_t row = 0; table && row < table->row_count; row++) {
             Worst worst = of_row(&origins[i], table, row);
-            Worst *miss = find_listed(misses, &worst);
-            if (miss) {
+            Worst *miss = g_hash_table_lookup(missed, worst.name);
+            if (miss && g_str_equal(miss->family, worst.family)) {
                 miss->count = worst.count;
                 miss->median = worst.median;
             } else if (worst.count) {

@@ -8,7 +8,7 @@ export const BUILD = process.env.TICKSCOPE_BUILD;
 export const TOOL = `${BUILD}/tickscope`;
 
 /** With every name made to fail, the browser cannot reach anything but the loopback address. */
-export const launch = () =>
+export const launch = (...flags) =>
     chromium.launch({
         executablePath: execFileSync('sh', ['-c', 'command -v chromium'], {
             encoding: 'utf8',
@@ -22,6 +22,7 @@ export const launch = () =>
             '--no-proxy-server',
             '--disable-gpu',
             '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+            ...flags,
         ],
     });
 

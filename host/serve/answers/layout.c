@@ -21,7 +21,6 @@ bool answer_status(const Request *request, G_GNUC_UNUSED GError **error) {
             misses = sum_ns(misses, kept_job(index->kept, series)->misses);
     g_mutex_lock(&session->report_lock);
     unsigned report = session->report_number;
-    bool is_done = session->is_report_final && index->is_finished && !session->is_live;
     g_mutex_unlock(&session->report_lock);
     output_printf(request->output,
                   "{\"start\":\"%" PRId64 "\",\"duration\":%" PRId64 ",\"events\":%" PRId64
@@ -30,7 +29,7 @@ bool answer_status(const Request *request, G_GNUC_UNUSED GError **error) {
                   "\"indexed\":%s,\"done\":%s,\"title\":",
                   request->start, request->end - request->start, index->machine->events, misses,
                   entries, report, (int)(session->progress * 100), truth(session->is_live),
-                  truth(index->is_finished), truth(is_done));
+                  truth(index->is_finished), truth(session->is_done));
     json_string(request->output, session->store->title);
     output_char(request->output, '}');
     return true;
