@@ -43,10 +43,14 @@ Machine *machine_copy(const Machine *machine) {
 
 size_t machine_copy_size(const Machine *machine) {
     const struct MachineInner *inner = machine->inner;
-    return sizeof *inner + machine->context_count * sizeof(ContextState) +
-           machine->object_count * sizeof(ObjectState) +
-           machine->lane_count * (sizeof(LaneState) + ISR_DEPTH_LIMIT * sizeof(OpenInterrupt)) +
-           inner->label_count * sizeof(Id) + inner->async_spans->len * sizeof(OpenAsyncSpan);
+    size_t size = sizeof *inner + machine->object_count * sizeof(ObjectState) +
+                  inner->label_count * sizeof(Id) + inner->async_spans->len * sizeof(OpenAsyncSpan);
+    for (Id id = 0; id < machine->context_count; id++)
+        size += sizeof(ContextState) + machine->contexts[id].depth * sizeof(OpenSpan);
+    for (Id id = 0; id < machine->lane_count; id++)
+        size += sizeof(LaneState) + machine->lanes[id].stray.depth * sizeof(OpenSpan) +
+                (machine->lanes[id].interrupts ? ISR_DEPTH_LIMIT * sizeof(OpenInterrupt) : 0);
+    return size;
 }
 
 void machine_free(Machine *machine) {

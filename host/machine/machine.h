@@ -194,7 +194,7 @@ struct Machine {
 Machine *machine_new(const Catalog *catalog);
 /* The state without the observers: a place to resume from after trace_seek(). */
 Machine *machine_copy(const Machine *machine);
-/* Roughly the bytes that a copy takes, open spans apart. */
+/* Roughly the bytes that a copy takes. */
 size_t machine_copy_size(const Machine *machine);
 void machine_free(Machine *machine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)

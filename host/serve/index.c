@@ -135,12 +135,7 @@ static void close_leaf(Index *index, int64_t end) {
 /* With many names or open spans a checkpoint is large, so leaves are longer: it takes no more
  * memory than the summary. */
 static size_t events_wanted(const Index *index) {
-    const Machine *machine = index->machine;
-    size_t bytes = machine_copy_size(machine) + index->plotter->tracks->len * sizeof(Track);
-    for (Id id = 0; id < machine->context_count; id++)
-        bytes += machine->contexts[id].depth * sizeof(OpenSpan);
-    for (Id id = 0; id < machine->lane_count; id++)
-        bytes += machine->lanes[id].stray.depth * sizeof(OpenSpan);
+    size_t bytes = machine_copy_size(index->machine) + index->plotter->tracks->len * sizeof(Track);
     size_t events = bytes / sizeof(Piece) * events_per_piece(index);
     return MAX(events, LEAF_EVENTS) * index->leaf_events / LEAF_EVENTS;
 }

@@ -5,13 +5,15 @@ import {once} from 'node:events';
 import {existsSync} from 'node:fs';
 import {test} from 'node:test';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {TOOL, settled, startView} from './browser.js';
+import {BUILD, TOOL, settled, startView} from './browser.js';
 import {
     GAME,
     addressField,
     assertStatisticsAre,
     colouredShare,
     folder,
+    qemuWords,
+    selectionFact,
     toolJson,
     withPage,
 } from './support.js';
@@ -23,11 +25,9 @@ async function untilMoreThan(page, count) {
     while ((await eventsShown(page)) <= count) await sleep(100);
 }
 
-test('the page follows, pauses, and ends with the figures of the whole file', async () => {
-    const trace = `${folder}/live.tks`;
-    const recorder = spawn(TOOL, ['record', '-o', trace, '--', GAME, 'on'], {
-        stdio: ['pipe', 'ignore', 'ignore'],
-    });
+/** `end` makes the recorder finish; it is called again if the test fails. */
+async function assertFollows(trace, recorder, end, meanwhile = () => {}) {
+    const closed = once(recorder, 'close');
     while (!existsSync(trace)) await sleep(20);
     const view = await startView(trace);
     await withPage(view.address, async page => {
@@ -40,16 +40,48 @@ test('the page follows, pauses, and ends with the figures of the whole file', as
         const paused = await addressField(page, 'view');
         await untilMoreThan(page, (await eventsShown(page)) + 1000);
         assert.equal(await addressField(page, 'view'), paused);
+        await meanwhile(page);
         await page.click('#follow:text-is("Follow")');
         assert.equal(await addressField(page, 'view'), null);
 
-        recorder.stdin.end();
-        await once(recorder, 'close');
+        end();
+        assert.deepEqual(await closed, [0, null]);
         await settled(page);
         assert.ok(await page.isHidden('#follow'));
         await assertStatisticsAre(page, toolJson('report', trace));
     }).finally(() => {
-        recorder.stdin.end();
+        end();
         return view.stop();
     });
+}
+
+test('the page follows `record`, pauses, and ends with the figures of the whole file', () => {
+    const trace = `${folder}/recorded.tks`;
+    const recorder = spawn(TOOL, ['record', '-o', trace, '--', GAME, 'on'], {
+        stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    return assertFollows(trace, recorder, () => recorder.stdin.end());
+});
+
+async function assertHeapIsDrawn(page) {
+    const lane = await page.locator('.lane:has(.spread:text-is("heap"))').boundingBox();
+    await page.mouse.click(700, lane.y + lane.height / 2);
+    assert.match(await selectionFact(page, 'value'), /\d (B|KiB)$/);
+    await page.waitForSelector('#selection [aria-label=Histogram]');
+}
+
+test('likewise for `capture`, from firmware with a heap', () => {
+    const trace = `${folder}/captured.tks`;
+    const device = spawn(
+        'qemu-system-arm',
+        qemuWords(`${BUILD}/firmware/viewer-device.elf`, 'stdio'),
+        {
+            stdio: ['pipe', 'pipe', 'ignore'],
+        },
+    );
+    const capture = spawn(TOOL, ['capture', '-', '-o', trace], {
+        stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    device.stdout.pipe(capture.stdin);
+    return assertFollows(trace, capture, () => device.kill(), assertHeapIsDrawn);
 });

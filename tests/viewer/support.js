@@ -37,6 +37,13 @@ export function simulated(...more) {
     return path;
 }
 
+export const qemuWords = (elf, serial) => [
+    ...'-M mps2-an385 -display none -monitor none -semihosting -icount shift=5,sleep=off'.split(
+        ' ',
+    ),
+    ...['-serial', serial, '-kernel', elf],
+];
+
 export function recordedGame() {
     run(TOOL, ['record', '-o', 'game.tks', '--', GAME]);
     return `${folder}/game.tks`;

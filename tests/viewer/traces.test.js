@@ -12,6 +12,7 @@ import {
     folder,
     openTab,
     parseTime,
+    qemuWords,
     recordedGame,
     run,
     selectionFact,
@@ -39,21 +40,7 @@ const opens = (...words) => withView(words, page => assertOpens(page, words));
 
 test('a RAM image from firmware', () => {
     const elf = `${BUILD}/firmware/demo.elf`;
-    run('qemu-system-arm', [
-        '-M',
-        'mps2-an385',
-        '-display',
-        'none',
-        '-monitor',
-        'none',
-        '-serial',
-        'null',
-        '-semihosting',
-        '-icount',
-        'shift=5,sleep=off',
-        '-kernel',
-        elf,
-    ]);
+    run('qemu-system-arm', qemuWords(elf, 'null'));
     return opens(`${folder}/demo.bin`, '--elf', elf);
 });
 
