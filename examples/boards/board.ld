@@ -1,4 +1,10 @@
-/* An ordinary linker script: it knows nothing of tickscope. The build defines the regions. */
+/* An ordinary linker script: it knows nothing of tickscope. The regions are those of mps2-an385,
+ * unless the build defines others. */
+PROVIDE(flash_origin = 0);
+PROVIDE(flash_length = 0x400000);
+PROVIDE(ram_origin = 0x20000000);
+PROVIDE(ram_length = 0x400000);
+
 MEMORY
 {
     FLASH (rx) : ORIGIN = flash_origin, LENGTH = flash_length

@@ -14,6 +14,7 @@ extern tks_config config;
 extern void *queue, *group;
 void uart_write(const void *data, size_t size);
 
+#define CLOCK_HZ 168000000
 #define STM32_HCLK 168000000
 #define configCPU_CLOCK_HZ 168000000
 #define USART1_IRQn 37

@@ -102,11 +102,31 @@ TEST(the_links_lead_somewhere) {
     check_matches("\\]\\((?!https:)([^) ]+)\\)", check_link);
 }
 
+TEST(the_first_trace_on_qemu_runs_as_written) {
+    need_program("qemu-system-arm");
+    need_program("gdb-multiarch");
+    g_autofree char *page = NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) regex =
+        g_regex_new("```c\n(.*?)```.*```sh\n(arm-none.*?)```", G_REGEX_DOTALL, 0, NULL);
+    assert_true(g_file_get_contents(SOURCE_DIR "/docs/bare-metal.md", &page, NULL, NULL));
+    assert_true(g_regex_match(regex, page, 0, &match));
+    g_autofree char *program = g_match_info_fetch(match, 1);
+    g_autofree char *commands = g_match_info_fetch(match, 2);
+    g_auto(Run) run =
+        RUN("bash", "-ec", "cd \"${0%/*}\"; ln -s \"$1\" build; ln -s \"$2/examples\"; eval \"$3\"",
+            scratch_file("main.c", program, -1), BUILD_DIR, SOURCE_DIR, commands);
+    assert_int_equal(run.status, 0);
+    assert_true(g_regex_match_simple("\n  filter +100 +[1-9]", run.out, 0, 0));
+    assert_contains(run.out, "done after 100 samples");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_c_examples_compile),
         cmocka_unit_test(the_commands_and_their_options_exist),
         cmocka_unit_test(the_links_lead_somewhere),
+        cmocka_unit_test(the_first_trace_on_qemu_runs_as_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

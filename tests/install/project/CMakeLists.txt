@@ -20,8 +20,6 @@ else()
     target_include_directories(program PRIVATE boards)
     target_compile_definitions(program PRIVATE BOARD_MPS2_AN385 TKS_CLOCK_ADDRESS=0x40028018)
     target_link_options(program PRIVATE -nostdlib
-        LINKER:--defsym=flash_origin=0,--defsym=flash_length=0x400000
-        LINKER:--defsym=ram_origin=0x20000000,--defsym=ram_length=0x400000
         LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/boards/board.ld)
 endif()
 target_link_libraries(program PRIVATE tickscope::tickscope)
