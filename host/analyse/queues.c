@@ -2,6 +2,8 @@
 #include "analyse/analyses.h"
 #include "base/per_id.h"
 
+#include <math.h>
+
 typedef struct {
     int64_t puts, gets, failures, waits;
     bool has_level;
@@ -65,13 +67,19 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
-    static const Column columns[] = {
-        {"name", "object", CELL_TEXT},          {"kind", "kind", CELL_TEXT},
-        {"puts", "puts", CELL_COUNT},           {"gets", "gets", CELL_COUNT},
-        {"waits", "waits", CELL_COUNT},         {"failures", "failed", CELL_COUNT},
-        {"level_mean", "mean", CELL_REAL},      {"level_max", "peak", CELL_COUNT},
-        {"capacity", "of", CELL_COUNT},         {"fill_max", "peak fill", CELL_BAR},
-        {"level_max_at_ns", NULL, CELL_MOMENT}, {0}};
+    static const Column columns[] = {{"name", "object", CELL_TEXT},
+                                     {"kind", "kind", CELL_TEXT},
+                                     {"puts", "puts", CELL_COUNT},
+                                     {"gets", "gets", CELL_COUNT},
+                                     {"waits", "waits", CELL_COUNT},
+                                     {"failures", "failed", CELL_COUNT},
+                                     {"level_mean", NULL, CELL_REAL},
+                                     {NULL, "mean", CELL_REAL},
+                                     {"level_max", "peak", CELL_COUNT},
+                                     {"capacity", "of", CELL_COUNT},
+                                     {"fill_max", "peak fill", CELL_BAR},
+                                     {"level_max_at_ns", NULL, CELL_MOMENT},
+                                     {0}};
     GArray *all = data;
     Table *table = document_table(document, "queues", "Queues and semaphores", columns);
     for (Id id = 1; id < all->len; id++) {
@@ -82,13 +90,13 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
             continue;
         hold_level(&traffic, machine);
         bool is_followed = traffic.puts || traffic.gets; /* some kernels report only waits */
+        double mean = traffic.level_ns / (double)MAX(traffic.known_ns, 1);
         int64_t capacity = (int64_t)MIN(object->capacity, INT64_MAX);
         TABLE_ROW(table, cell_text(object->name), cell_text(object_kind_names[object->kind]),
                   cell_if(is_followed, cell_int(traffic.puts)),
                   cell_if(is_followed, cell_int(traffic.gets)), cell_int(traffic.waits),
-                  cell_int(traffic.failures),
-                  cell_if(traffic.known_ns,
-                          cell_real(traffic.level_ns / (double)MAX(traffic.known_ns, 1))),
+                  cell_int(traffic.failures), cell_if(traffic.known_ns, cell_real(mean)),
+                  cell_if(traffic.known_ns, cell_real(round(mean * 100) / 100)),
                   cell_if(traffic.has_level, cell_int(traffic.peak)),
                   cell_if(capacity, cell_int(capacity)),
                   cell_if(traffic.has_level, cell_share(MIN(traffic.peak, capacity), capacity)),

@@ -11,6 +11,7 @@ typedef struct {
     int64_t sleeps, asleep_ns; /* that it ended */
     int64_t idle_interruptions;
     int64_t task_starts; /* a task that it woke took over from idle */
+    int64_t idle_ends;   /* it took over from idle itself */
 } Cause;
 
 typedef struct {
@@ -88,10 +89,14 @@ static void count_interruption(void *data, const Machine *machine, const Event *
 }
 
 static void count_task_start(void *data, const Machine *machine, const Event *event) {
+    GArray *causes = ((Sleeps *)data)->causes;
     const Status *status = &machine->contexts[event->id].status;
-    per_id(((Sleeps *)data)->causes, Cause, status->waker)->task_starts +=
-        status->is_woken & (status->waker != 0) & !(event->flags & EVENT_RESTATED) &
-        is_idle(machine, machine->lanes[event->lane].last_task) & !is_idle(machine, event->id);
+    int ends_idle = (event->id != 0) & !(event->flags & EVENT_RESTATED) &
+                    is_idle(machine, machine->lanes[event->lane].last_task) &
+                    !is_idle(machine, event->id);
+    per_id(causes, Cause, event->id)->idle_ends += ends_idle;
+    per_id(causes, Cause, status->waker)->task_starts +=
+        ends_idle & status->is_woken & (status->waker != 0);
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
@@ -106,6 +111,17 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
         machine,
         (Observer){.data = all, .kinds = KIND_BIT(EVENT_SWITCH), .on_event = count_task_start});
     return all;
+}
+
+static void add_idle_ends(GArray *causes, const Catalog *catalog, Document *document) {
+    static const Column columns[] = {
+        {"name", "task", CELL_TEXT}, {"count", "times", CELL_COUNT}, {0}};
+    Table *table = document_table(document, "idle_ends", "Who ends idle time", columns);
+    for (Id id = 1; id < causes->len; id++)
+        if (per_id(causes, Cause, id)->idle_ends)
+            TABLE_ROW(table, cell_text(catalog->contexts[id].name),
+                      cell_int(per_id(causes, Cause, id)->idle_ends));
+    table_sort(table, "count");
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
@@ -135,6 +151,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                       cell_int(sum->sleeps), cell_if(sum->sleeps, cell_int(sum->asleep_ns)));
     }
     table_sort(table, "idle_interruptions");
+    add_idle_ends(all->causes, machine->catalog, document);
 }
 
 static void free_sleeps(void *data) {

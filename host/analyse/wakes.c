@@ -73,11 +73,12 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     for (Id id = 1; id < all->wakes->len; id++) {
         const Wake *wake = per_id(all->wakes, Wake, id);
         Event block = {.kind = EVENT_BLOCK, .detail = (uint8_t)wake->cause};
-        TABLE_ROW(table, cell_text(catalog->contexts[wake->task].name),
-                  cell_text(catalog->contexts[wake->waker].name),
-                  cell_text(wake->object ? catalog->objects[wake->object].name
-                                         : event_detail_name(&block)),
-                  cell_int(wake->count));
+        TABLE_ROW(
+            table, cell_text(catalog->contexts[wake->task].name),
+            cell_if(wake->waker != wake->task, cell_text(catalog->contexts[wake->waker].name)),
+            cell_text(wake->object ? catalog->objects[wake->object].name
+                                   : event_detail_name(&block)),
+            cell_int(wake->count));
     }
     table_sort(table, "count");
 }

@@ -11,6 +11,7 @@ static const GOptionEntry options[] = {
      "Explain this job, or this task from ready to blocked", "NAME"},
     {"frame", 0, 0, G_OPTION_ARG_NONE, &wants_frame, "Explain a frame", NULL},
     {"span", 0, 0, G_OPTION_ARG_FILENAME, &names[TOPIC_SPAN], "Explain this span", "NAME"},
+    {"flow", 0, 0, G_OPTION_ARG_FILENAME, &names[TOPIC_FLOW], "Explain this flow", "NAME"},
     {"interrupt", 0, 0, G_OPTION_ARG_FILENAME, &names[TOPIC_INTERRUPT], "Explain this interrupt",
      "NAME"},
     {"wait", 0, 0, G_OPTION_ARG_FILENAME, &names[TOPIC_WAIT], "Explain this task's wait for a core",
@@ -30,8 +31,8 @@ static bool read_question(Question *question, GError **error) {
                            .budgets = cli_budgets};
     for (TopicKind kind = 0; kind < TOPIC_KINDS; kind++) {
         if (names[kind] && question->kind)
-            return error_set(error,
-                             "give only one of --job, --frame, --span, --interrupt and --wait");
+            return error_set(
+                error, "give only one of --job, --frame, --span, --flow, --interrupt and --wait");
         question->kind = names[kind] ? kind : question->kind;
     }
     question->name = names[question->kind];

@@ -119,6 +119,8 @@ TEST(a_sleep_is_credited_to_the_interrupt_before_or_just_after_the_wake) {
     assert_int_equal(FIGURE(report, "processor_wakes", "tick", "idle_interruptions"), 1);
     assert_int_equal(FIGURE(report, "processor_wakes", "radio", "asleep_ns"), 300);
     assert_int_equal(FIGURE(report, "processor_wakes", "radio", "task_starts"), 1);
+    assert_int_equal(FIGURE(report, "idle_ends", "low", "count"), 1);
+    assert_int_equal(json_length(report, "idle_ends"), 1);
     assert_int_equal(FIGURE(report, "processor_wakes", "(not traced)", "asleep_ns"), 50);
 }
 

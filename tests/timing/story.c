@@ -25,6 +25,7 @@ static const struct {
     {"wait", EVENT_BLOCK, WAIT_OBJECT, OBJECT_QUEUE}, {"exit", EVENT_EXIT, 0, 0},
     {"blocked", EVENT_BLOCK, WAIT_OBJECT, OBJECT_MUTEX},
     {"lock", EVENT_GET, 0, OBJECT_MUTEX}, {"unlock", EVENT_PUT, 0, OBJECT_MUTEX},
+    {"take", EVENT_GET, 0, OBJECT_SEMAPHORE}, {"give", EVENT_PUT, 0, OBJECT_SEMAPHORE}, {"pause", EVENT_JOB_PAUSE, 0, 0},
     {"read", EVENT_GET, 0, OBJECT_SIGNAL}, {"write", EVENT_PUT, 0, OBJECT_SIGNAL},
     {"isr", EVENT_ISR_ENTER, 0, CONTEXT_ISR}, {"iret", EVENT_ISR_EXIT, 0, 0},
     {"open", EVENT_SPAN_BEGIN, 0, 0}, {"close", EVENT_SPAN_END, 0, 0}, {"log", EVENT_LOG, 0, 0},

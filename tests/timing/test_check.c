@@ -191,6 +191,14 @@ TEST(a_frame_budget_in_the_trace_is_checked) {
     assert_check(story_trace(FRAMES "301 cut; 900 summary frame 2"), "", 1, "missed 2 times");
 }
 
+TEST(a_pause_is_no_missing_release) {
+#define RESTS(rest)                                                   \
+    "0 period j 100; 0 run a; 0 release j; 0 begin j; 10 end j;" rest \
+    "900 release j; 900 begin j; 910 end j"
+    assert_check(story_trace(RESTS("")), "", 1, "late or never");
+    assert_check(story_trace(RESTS("11 pause j;")), "", 0, "PASS");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -205,6 +213,7 @@ int main(void) {
         cmocka_unit_test(a_stack_mark_covers_what_was_not_kept_before_it),
         cmocka_unit_test(first_budgets_allow_for_an_unfinished_job_and_for_stalled_threads),
         cmocka_unit_test(a_frame_budget_in_the_trace_is_checked),
+        cmocka_unit_test(a_pause_is_no_missing_release),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

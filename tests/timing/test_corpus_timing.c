@@ -44,7 +44,8 @@ static int64_t explain_each_job(const char *name) {
             unknown_ns += strcmp(json_text(part, "kind"), "unknown") ? 0 : json_int(part, "ns");
         }
         assert_int_equal(sum, json_int(json, "response_ns"));
-        assert_int_equal(sum, json_int(job, "response_max_ns"));
+        bool is_finished = YAJL_IS_TRUE(json_member(json, "finished"));
+        assert_int_equal(sum, json_int(job, is_finished ? "response_max_ns" : "longest_seen_ns"));
     }
     return unknown_ns;
 }

@@ -216,6 +216,53 @@ TEST(a_thread_s_unnamed_waits_are_told_apart_by_span) {
                      "blocking", "It was blocked for 800 us (typically none) in draw");
 }
 
+TEST(a_flow_waits_for_each_receiver_in_turn) {
+    const char *steps = "0 thread a; 0 run a 1; 0 thread b; 0 run b 2; 0 on a; 10 flow job 1; 10 "
+                        "on b; 12 step job 1; 12 on a; 15 arrive job 1; 100 flow job 2; 100 on b; "
+                        "100 open tune; 600 close; 602 step job 2; 602 on a; 605 arrive job 2";
+    g_autoptr(Json) json = TOOL_JSON("explain", story_trace(steps), "--flow", "job");
+    assert_string_equal(json_text(json, "summary"),
+                        "The flow job with id 2, which began at 0.000100 s, took 505 us, where a "
+                        "typical one takes 5.00 us. It waited 502 us (typically 2.00 us) for b, "
+                        "which ran for 502 us in tune (tune.c:7).");
+    assert_string_equal(json_text(json_item(json, "parts", 1), "holder"), "a");
+    assert_int_equal(json_int(json_item(json, "parts", 1), "ns"), 3000);
+}
+
+TEST(an_asynchronous_span_waits_for_whoever_ends_it) {
+    const char *steps = "0 task disk 1; 0 task hog 2; 0 run app; 10 start load 5; 10 ready disk; "
+                        "10 run hog; 300 sleep; 300 run disk; 310 finish load 5";
+    g_autoptr(Json) json = TOOL_JSON("explain", story_trace(steps), "--span", "load");
+    assert_contains(json_text(json, "summary"),
+                    "It waited 300 us for disk (priority 1), which could not run for 290 us "
+                    "because hog (priority 2) had the processor");
+}
+
+TEST(a_semaphore_that_serves_as_a_lock_does_not_end_a_task_s_job) {
+#define TAKEN(giver)                                                                            \
+    "0 task high 3; 0 task mid 2; 0 task low 1; 0 run low; 1 take s; 2 run " giver              \
+    "; 2 give s; 2 run low; 5 take s; 10 ready high; 10 run high; 11 wait s; 11 run low; 12 "   \
+    "ready mid; 12 run mid; 912 sleep; 912 run low; 920 give s; 920 ready high; 920 run high; " \
+    "921 take s; 930 sleep; 930 run low"
+    g_autoptr(Json) lock = TOOL_JSON("explain", story_trace(TAKEN("low")), "--job", "high");
+    g_autoptr(Json) signal = TOOL_JSON("explain", story_trace(TAKEN("mid")), "--job", "high");
+    assert_int_equal(json_int(lock, "response_ns"), 920000);
+    assert_string_equal(json_text(json_item(lock, "causes", 0), "kind"), "priority_inversion");
+    assert_int_equal(json_int(signal, "response_ns"), 10000);
+}
+
+TEST(a_release_that_comes_after_its_deadline_is_the_miss) {
+#define LATE                                                                                  \
+    "200 open erase; 2300 close; 2300 release control; 2300 ready high; 2300 run high; 2300 " \
+    "begin control; 2400 end control"
+    g_autoptr(Json) late = TOOL_JSON("explain", story_trace(CALM LATE));
+    assert_contains(json_text(late, "summary"),
+                    "missed its 800 us deadline by 600 us: instance 1, due at 0.001000 s");
+    assert_string_equal(json_text(json_item(late, "breakdown", 0), "by"), "erase");
+    g_auto(Run) paused = RUN_TOOL("explain", story_trace(CALM "150 pause control;" LATE));
+    assert_contains(paused.out, "met its 800 us deadline");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -237,6 +284,10 @@ int main(void) {
         cmocka_unit_test(the_end_is_at_the_last_reset),
         cmocka_unit_test(a_short_preemption_of_a_brief_task_is_no_starvation),
         cmocka_unit_test(a_thread_s_unnamed_waits_are_told_apart_by_span),
+        cmocka_unit_test(a_flow_waits_for_each_receiver_in_turn),
+        cmocka_unit_test(an_asynchronous_span_waits_for_whoever_ends_it),
+        cmocka_unit_test(a_semaphore_that_serves_as_a_lock_does_not_end_a_task_s_job),
+        cmocka_unit_test(a_release_that_comes_after_its_deadline_is_the_miss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

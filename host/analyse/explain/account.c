@@ -1,6 +1,7 @@
 /* Replays the events around an instance, and stops the clock wherever something may change. */
 #include "analyse/explain/attribute.h"
 
+#include "analyse/flow_tracker.h"
 #include "base/per_id.h"
 #include "base/units.h"
 #include "trace/log_text.h"
@@ -68,6 +69,15 @@ static void take_event(void *data, const Machine *machine, const Event *event) {
     }
 }
 
+static void foresee_step(void *data, const Machine *scout, const OpenFlow *flow, FlowPhase phase,
+                         FlowStop stop) {
+    Attribution *at = data;
+    const Instance *instance = &at->ledger.account->instance;
+    Receipt receipt = {scout->now, stop.context};
+    if (phase != FLOW_BEGIN && flow->key == instance->key && flow->begun_at == instance->release)
+        g_array_append_val(at->receipts, receipt);
+}
+
 static void time_engines(const Attribution *at, const Machine *machine) {
     const Ledger *ledger = &at->ledger;
     for (guint i = 0; i < at->engines->len; i++) {
@@ -124,7 +134,12 @@ Account *account_take(Trace *trace, const Machine *from, const Instance *instanc
     g_autoptr(GArray) processors = per_id_new(uint32_t);
     g_autoptr(GArray) sleeps = per_id_new(bool);
     g_autoptr(GArray) engines = engines_of(machine->catalog);
-    Attribution at = {machine, foresight, ledger_open(instance), processors, sleeps, {0}, engines};
+    g_autoptr(GArray) receipts = per_id_new(Receipt);
+    Attribution at = {machine,  foresight, ledger_open(instance), processors, sleeps, {0}, engines,
+                      receipts, 0};
+    g_autoptr(FlowTracker) flows =
+        instance->is_passed_on ? flow_tracker_start(foresight_scout(foresight), foresee_step, &at)
+                               : NULL;
     machine_observe(machine, (Observer){.data = &at,
                                         .kinds = NOTED_KINDS | SLEEP_KINDS |
                                                  KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SWITCH),

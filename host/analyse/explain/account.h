@@ -25,6 +25,7 @@ typedef enum {
     NUANCE_SPIN,         /* blocking: on the processor */
     NUANCE_SUSPENDED,    /* blocking */
     NUANCE_PENDING,      /* blocking: an interrupt that had not been taken yet */
+    NUANCE_HOP,          /* blocking: `holder` takes the next step of what is passed on */
     NUANCE_DEADLOCK,     /* blocking: the holder is already in the chain */
     NUANCE_IDLE,         /* scheduler: the core stayed idle */
     NUANCE_LEFT_IDLE,    /* scheduler: likewise, after the task left it with no word of a block */

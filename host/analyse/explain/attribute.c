@@ -259,6 +259,27 @@ static void follow(const Link *link) {
         follow_task(link);
 }
 
+/* What is passed on has no context of its own, and waits for whoever takes its next step. */
+static void follow_receiver(Attribution *at) {
+    const Receipt *receipts = (const Receipt *)at->receipts->data;
+    while (at->receipts_passed < at->receipts->len &&
+           receipts[at->receipts_passed].time <= at->ledger.begin)
+        at->receipts_passed++;
+    Link item = {.at = at};
+    Link inner = {.at = at, .waiter = &item};
+    inner.context = at->receipts_passed < at->receipts->len ? receipts[at->receipts_passed].context
+                                                            : instance_of(&item)->context;
+    inner.parent = enter(
+        &item, (PartKey){.kind = PART_BLOCKING, .nuance = NUANCE_HOP, .holder = inner.context},
+        inner.context, 0);
+    if (inner.context)
+        follow(&inner);
+}
+
 void attribute_stretch(Attribution *attribution) {
-    follow(&(Link){.at = attribution, .context = attribution->ledger.account->instance.context});
+    const Instance *instance = &attribution->ledger.account->instance;
+    if (instance->is_passed_on)
+        follow_receiver(attribution);
+    else
+        follow(&(Link){.at = attribution, .context = instance->context});
 }

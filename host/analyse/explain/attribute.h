@@ -5,6 +5,12 @@
 #include "analyse/explain/foresight.h"
 #include "analyse/explain/ledger.h"
 
+/* A step of a flow. */
+typedef struct {
+    int64_t time;
+    Id context;
+} Receipt;
+
 typedef struct {
     const Machine *machine;
     const Foresight *foresight;
@@ -13,6 +19,8 @@ typedef struct {
     GArray *sleeps;     /* bool for each lane: its processor has stopped */
     IdMap occupants;    /* processor + 1 -> the thread that last took it */
     GArray *engines;    /* their contexts */
+    GArray *receipts;   /* as far as they have been foreseen */
+    guint receipts_passed;
 } Attribution;
 
 /* Enters the ledger's stretch, by the machine's present state. */

@@ -50,6 +50,11 @@ static const char *phrase_awaited(const Story *story, const Part *part) {
     const char *object = phrase_object(story, part->key.by);
     const char *holder = phrase_context(story, part->key.holder, part->other_priority);
     bool is_handler = story->catalog->contexts[part->key.holder].kind == CONTEXT_ISR;
+    if (part->key.nuance == NUANCE_PENDING)
+        return part->key.holder ? phrase(story, "its interrupt while %s ran", holder)
+                                : "its interrupt";
+    if (part->key.nuance == NUANCE_HOP && part->key.holder)
+        return holder;
     if (!part->key.holder)
         return part->key.by ? object : "something that the trace does not name";
     if (!part->key.by)
@@ -182,7 +187,7 @@ static const char *advise_on_unnamed_wait(const Story *story, const Part *part) 
 static Cause tell_blocking(const Story *story, const Part *part) {
     const char *time = phrase_time(story, part->ns);
     const char *where = phrase_in_span(story, part->site);
-    const char *task = phrase_context(story, part->context, part->priority);
+    const char *task = part->context ? phrase_context(story, part->context, part->priority) : "it";
     const Part *deadlock = largest_beneath(story, part, is_deadlock);
     const Part *inversion = largest_beneath(story, part, is_inversion);
     if (deadlock)

@@ -10,7 +10,8 @@ enum {
     PLENTY_OF_EVENTS = 500000
 };
 
-const char *const topic_kind_names[TOPIC_KINDS] = {"", "job", "frame", "span", "interrupt", "wait"};
+const char *const topic_kind_names[TOPIC_KINDS] = {"",           "job",  "frame",     "span",
+                                                   "async_span", "flow", "interrupt", "wait"};
 
 /* How much an instance deserves to be the one explained: by rank, and then by size. */
 typedef struct {
@@ -47,6 +48,8 @@ static Claim claim_of(const Candidate *candidate, const Instance *instance) {
     switch (candidate->kind) {
     case TOPIC_FRAME:
         return (Claim){response > TKS_HITCH_FACTOR * usual ? RANK_HITCH : RANK_FRAME, response};
+    case TOPIC_ASYNC_SPAN:
+    case TOPIC_FLOW:
     case TOPIC_SPAN: /* the longest would always be main() */
         return (Claim){RANK_SPAN, response - usual + response * 0x1p-40};
     case TOPIC_INTERRUPT:
@@ -58,6 +61,7 @@ static Claim claim_of(const Candidate *candidate, const Instance *instance) {
 
 static bool is_of_kind(const Question *question, const Candidate *candidate) {
     return !question->kind || question->kind == candidate->kind ||
+           (question->kind == TOPIC_SPAN && candidate->kind == TOPIC_ASYNC_SPAN) ||
            (question->kind == TOPIC_JOB && (question->name || question->wants_only_a_miss) &&
             candidate->kind == TOPIC_FRAME);
 }

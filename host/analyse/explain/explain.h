@@ -10,6 +10,8 @@ typedef enum {
     TOPIC_JOB,
     TOPIC_FRAME,
     TOPIC_SPAN,
+    TOPIC_ASYNC_SPAN,
+    TOPIC_FLOW,
     TOPIC_INTERRUPT,
     TOPIC_WAIT, /* a task's wait for a core, where the trace has nothing better */
     TOPIC_KINDS

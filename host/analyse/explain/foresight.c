@@ -73,6 +73,10 @@ void foresight_free(Foresight *foresight) {
     g_free(foresight);
 }
 
+Machine *foresight_scout(const Foresight *foresight) {
+    return foresight->scout;
+}
+
 static void read_ahead(Foresight *foresight) {
     const Event *events = NULL;
     size_t count = trace_next(foresight->trace, &events);

@@ -19,6 +19,9 @@ Foresight *foresight_new(Machine *machine, Trace *trace, int64_t until);
 void foresight_free(Foresight *foresight);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Foresight, foresight_free)
 
+/* The machine that runs ahead, for others to observe. */
+Machine *foresight_scout(const Foresight *foresight);
+
 /* As trace_next(). The caller feeds all of these events to its machine. */
 size_t foresight_next(Foresight *foresight, const Event **events);
 /* The context's next state, or with `skipped` above 0 a later one. */

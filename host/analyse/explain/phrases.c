@@ -172,6 +172,8 @@ static const char *phrase_work(const Story *story, const Part *part) {
 static const char *phrase_blocking(const Story *story, const Part *part) {
     const char *holder = phrase_name(story, part->key.holder);
     const char *verb = part->key.nuance == NUANCE_SPIN ? "spinning" : "blocked";
+    if (part->key.nuance == NUANCE_HOP)
+        return *holder ? phrase(story, "waiting for %s", holder) : "under way";
     if (part->key.nuance == NUANCE_PENDING)
         return *holder ? phrase(story, "pending while %s ran", holder) : "pending";
     if (part->key.nuance == NUANCE_SUSPENDED)

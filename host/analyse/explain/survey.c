@@ -1,5 +1,6 @@
 #include "analyse/explain/survey.h"
 
+#include "analyse/flow_tracker.h"
 #include "base/per_id.h"
 
 enum {
@@ -12,6 +13,8 @@ struct Survey {
     const Question *question;
     const Catalog *catalog;
     JobTracker *tracker;
+    FlowTracker *flows;
+    Id ender, ender_lane;            /* of the asynchronous span that is about to be told */
     GArray *candidates[TOPIC_KINDS]; /* by series, label group or context; frames are with jobs */
     GArray *whole_runs;              /* WholeRun for each job */
     GRand *random;
@@ -64,13 +67,17 @@ static void add_to_sample(Survey *survey, Candidate *candidate, const Instance *
         (int64_t)(mean_step < 1 ? 0 : g_rand_double(survey->random) * 2 * (mean_step - 1));
 }
 
-static void consider(Survey *survey, Candidate *candidate, const Instance *instance) {
-    candidate->misses += instance_is_miss(instance) ? MIN(instance->count, INT32_MAX) : 0;
+static void keep_if_wanted(const Survey *survey, Candidate *candidate, const Instance *instance) {
     if (is_asked_for(survey->question, instance) &&
         (!candidate->asked_for || is_worse(instance, candidate->asked_for)))
         keep(&candidate->asked_for, instance);
     if (!candidate->worst || is_worse(instance, candidate->worst))
         keep(&candidate->worst, instance);
+}
+
+static void consider(Survey *survey, Candidate *candidate, const Instance *instance) {
+    candidate->misses += instance_is_miss(instance) ? MIN(instance->count, INT32_MAX) : 0;
+    keep_if_wanted(survey, candidate, instance);
     if (instance->fate != FATE_DONE) {
         candidate->others += MIN(instance->count, INT32_MAX);
         return;
@@ -81,6 +88,25 @@ static void consider(Survey *survey, Candidate *candidate, const Instance *insta
     candidate->done++;
 }
 
+/* A release mark that comes after its own deadline leaves an instance that looks quick. The miss
+ * is the time before it, from when it was due. */
+static void consider_late_release(Survey *survey, Candidate *candidate, const Instance *instance) {
+    const Contract *contract = &instance->contract;
+    int64_t due = candidate->last_release + contract->period;
+    bool is_done = instance->fate == FATE_DONE;
+    if (is_done && instance->job && contract->period && !instance->follows_pause &&
+        candidate->last_edges == instance->gap_edges + 1 &&
+        instance->release - due > contract->deadline) {
+        Instance overdue = *instance;
+        overdue.release = due;
+        overdue.is_implied = true;
+        candidate->misses++;
+        keep_if_wanted(survey, candidate, &overdue);
+    }
+    candidate->last_release = instance->release;
+    candidate->last_edges = is_done ? instance->gap_edges + 1 : 0;
+}
+
 static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
                           const Instance *instance) {
     Survey *survey = data;
@@ -88,6 +114,7 @@ static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
     Candidate *candidate = per_id(survey->candidates[TOPIC_JOB], Candidate, instance->series);
     candidate->kind = job->is_frame ? TOPIC_FRAME : TOPIC_JOB;
     candidate->label = job->label;
+    consider_late_release(survey, candidate, instance);
     /* The last frame goes on while the program shuts down, so its length means nothing. */
     if (instance->fate == FATE_UNFINISHED && !job->is_frame && candidate->done &&
         instance_response(instance) / STUCK_FACTOR > candidate->longest_done) {
@@ -105,6 +132,7 @@ typedef struct {
     TopicKind kind;
     Id index, context, lane;
     int64_t begin, end;
+    int64_t key;
 } Interval;
 
 static void consider_interval(Survey *survey, Candidate *candidate, const Interval *interval) {
@@ -113,6 +141,9 @@ static void consider_interval(Survey *survey, Candidate *candidate, const Interv
                          .lane = interval->lane,
                          .number = candidate->done,
                          .count = 1,
+                         .is_passed_on =
+                             interval->kind == TOPIC_FLOW || interval->kind == TOPIC_ASYNC_SPAN,
+                         .key = interval->key,
                          .release = interval->begin,
                          .begin = interval->kind == TOPIC_WAIT ? interval->end : interval->begin,
                          .end = interval->end};
@@ -135,9 +166,36 @@ static void take_span(void *data, const Machine *machine, const Span *span) {
     if (survey->has_better_topic || span->outcome != OUTCOME_COMPLETE)
         return;
     Id group = machine->catalog->labels[span->label].group;
-    take_interval(survey,
-                  (Interval){TOPIC_SPAN, group, span->context, span->lane, span->begin, span->end})
+    take_interval(
+        survey, (Interval){TOPIC_SPAN, group, span->context, span->lane, span->begin, span->end, 0})
         ->label = span->label;
+}
+
+static void note_ender(void *data, const Machine *machine, const Event *event) {
+    Survey *survey = data;
+    survey->ender = machine_actor(machine, event);
+    survey->ender_lane = event->lane;
+}
+
+static void take_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
+    Survey *survey = data;
+    if (survey->has_better_topic || span->outcome != OUTCOME_COMPLETE)
+        return;
+    take_interval(survey,
+                  (Interval){TOPIC_ASYNC_SPAN, machine->catalog->labels[span->label].group,
+                             survey->ender, survey->ender_lane, span->begin, span->end, span->key})
+        ->label = span->label;
+}
+
+static void take_flow(void *data, const Machine *machine, const OpenFlow *flow, FlowPhase phase,
+                      FlowStop stop) {
+    Survey *survey = data;
+    if (survey->has_better_topic || phase != FLOW_END || !flow_is_whole(flow, machine))
+        return;
+    take_interval(survey, (Interval){TOPIC_FLOW, flow->name, stop.context,
+                                     machine->contexts[stop.context].lane, flow->begun_at,
+                                     machine->now, flow->key})
+        ->label = flow->name;
 }
 
 static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
@@ -145,7 +203,7 @@ static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
     Survey *survey = data;
     if (!survey->has_better_topic && interrupt->outcome == OUTCOME_COMPLETE)
         take_interval(survey, (Interval){TOPIC_INTERRUPT, interrupt->context, interrupt->context,
-                                         interrupt->lane, interrupt->begin, interrupt->end});
+                                         interrupt->lane, interrupt->begin, interrupt->end, 0});
 }
 
 static void take_state(void *data, const Machine *machine, Id context, const Status *before,
@@ -155,7 +213,7 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
         machine->catalog->contexts[context].kind != CONTEXT_IDLE)
         take_interval(survey,
                       (Interval){TOPIC_WAIT, context, context, machine->contexts[context].lane,
-                                 before->since, after->since});
+                                 before->since, after->since, 0});
 }
 
 static int64_t figure_of(const Event *summary, const char *key) {
@@ -209,6 +267,13 @@ Survey *survey_start(Machine *machine, const Question *question) {
                    .on_span = !kind || kind == TOPIC_SPAN ? take_span : NULL,
                    .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,
                    .on_state = !kind || kind == TOPIC_WAIT ? take_state : NULL});
+    if (!kind || kind == TOPIC_SPAN)
+        machine_observe(machine, (Observer){.data = survey,
+                                            .kinds = KIND_BIT(EVENT_ASYNC_END),
+                                            .on_event = note_ender,
+                                            .on_async_span = take_async_span});
+    if (!kind || kind == TOPIC_FLOW)
+        survey->flows = flow_tracker_start(machine, take_flow, survey);
     return survey;
 }
 
@@ -235,6 +300,7 @@ void survey_free(Survey *survey) {
     if (!survey)
         return;
     job_tracker_free(survey->tracker);
+    flow_tracker_free(survey->flows);
     for (int kind = 0; kind < TOPIC_KINDS; kind++)
         g_array_unref(survey->candidates[kind]);
     g_array_unref(survey->whole_runs);
@@ -261,7 +327,7 @@ const Instance *candidate_typical(const Candidate *candidate, const Instance *ot
     g_array_sort(candidate->sample, quicker_first);
     for (guint i = 0; i < candidate->sample->len; i++) {
         const Instance *instance = &g_array_index(candidate->sample, Instance, i);
-        if (instance->number != other_than->number || instance->release != other_than->release)
+        if (instance->number != other_than->number || instance->end != other_than->end)
             others[count++] = instance;
     }
     return count ? others[(count - 1) / 2] : NULL;

@@ -62,6 +62,11 @@ static const char *phrase_subject(const Story *story) {
         return phrase(story, "Frame %s%s%s, at %s,", number,
                       strcmp(topic->name, "frame") ? " of " : "",
                       strcmp(topic->name, "frame") ? topic->name : "", at);
+    case TOPIC_FLOW:
+    case TOPIC_ASYNC_SPAN:
+        return phrase(story, "The %s %s with id %" G_GINT64_FORMAT ", which began at %s,",
+                      topic->kind == TOPIC_FLOW ? "flow" : "span", topic->name,
+                      story->instance->key, at);
     case TOPIC_SPAN:
         return phrase(story, "The span %s that began at %s%s%s", topic->name, at,
                       *context ? " in " : "", context);

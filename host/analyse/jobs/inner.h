@@ -23,7 +23,7 @@ typedef struct {
     void *spare; /* an OpenInstance, to save allocating each */
     Job stated;  /* from which `contract` was made */
     Contract contract;
-    bool has_release_marks, has_many_contexts;
+    bool has_release_marks, has_many_contexts, is_paused;
     bool is_holding; /* until it is known whether `first` should have had a release mark */
     Instance first;
     Id context, lane, release_lane;
@@ -40,10 +40,17 @@ typedef struct {
     const char *name; /* for which `is_named` was looked up */
     bool is_named;    /* as a job, by the user */
     bool is_in_cycle, is_stuck;
+    bool awaits_lock; /* blocked on a semaphore that serves as one */
     int64_t cycles;
     Contract contract; /* from the budgets */
     Instance *cycle;
 } Worker;
+
+/* A semaphore serves as a lock if whoever takes it has always been the one to give it back. */
+typedef struct {
+    Id taker;
+    bool is_given_back, is_given_by_others;
+} SemaphoreUse;
 
 typedef struct {
     InstanceListener *listener;
@@ -59,6 +66,7 @@ struct JobTracker {
     GArray *alert;     /* Id: the jobs that a gap can change, being open or marked since the last */
     uint64_t clock_losses; /* on cores; each one voids every grid */
     GArray *workers;       /* Worker, for each context */
+    GArray *semaphores;    /* SemaphoreUse, for each object */
     uint32_t series_count;
     bool has_marks, has_silent_blocks, is_finished;
 };

@@ -61,6 +61,8 @@ static void set_up(const Marking *at, Instance *instance, int64_t mark, int64_t 
     instance->end = at->machine->now;
     instance->free_at = job->last_end;
     instance->contract = contract_of(at);
+    instance->follows_pause = job->is_paused;
+    job->is_paused = false;
     job->next_number = instance->number + 1;
 }
 
@@ -266,12 +268,35 @@ static bool keeps_time(LossCause cause) {
     return cause != LOSS_CLOCK && cause != LOSS_RESET;
 }
 
+/* A periodic job whose task lives on, and which has stopped, misses every later deadline. */
+static void tell_of_silence(const Marking *at, int64_t end) {
+    const MarkedJob *job = at->job;
+    if (!job->grid.is_set || job->grid.has_lapsed || job->has_release_marks ||
+        at->machine->contexts[job->context].status.state == STATE_GONE)
+        return;
+    Instance instance;
+    set_up(at, &instance, 0, job->grid.last_release);
+    Contract contract = instance.contract;
+    int64_t overdue = end - instance.release - contract.period - contract.deadline;
+    if (!contract.period || overdue <= contract.period)
+        return;
+    instance.release += contract.period;
+    instance.end = end;
+    instance.fate = FATE_UNFINISHED;
+    instance.is_implied = true;
+    instance.count = (overdue - 1) / contract.period + 1;
+    tell(at, &instance);
+}
+
 static void begin_gap(JobTracker *tracker, const Machine *machine, const Event *event) {
     tracker->clock_losses += machine->lanes[event->lane].is_core && !keeps_time(event->detail);
     for (guint i = 0; i < tracker->alert->len; i++) {
-        MarkedJob *job = per_id(tracker->jobs, MarkedJob, g_array_index(tracker->alert, Id, i));
+        Id id = g_array_index(tracker->alert, Id, i);
+        MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
         if (!is_affected(job, machine, event->lane))
             continue;
+        if (machine->lanes[job->lane].is_core || event->lane == job->lane)
+            tell_of_silence(&(Marking){tracker, machine, id, job}, event->time);
         job->grid.has_lapsed = true;
         job->grid.is_set &= keeps_time(event->detail);
         for (GList *link = job->open.tail; link && !((OpenInstance *)link->data)->is_cut;
@@ -314,6 +339,7 @@ void marks_take_event(void *data, const Machine *machine, const Event *event) {
     if (!at.job->is_alert)
         g_array_append_val(tracker->alert, event->id);
     at.job->is_alert = true;
+    at.job->is_paused |= event->kind == EVENT_JOB_PAUSE;
     if (event->kind == EVENT_JOB_PAUSE)
         at.job->grid.is_set = false;
     else if (event->kind == EVENT_JOB_RELEASE)
@@ -350,26 +376,6 @@ void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int6
             for (const GList *link = job->open.head; link; link = link->next)
                 restate_instance(link->data, time, lane, batch);
     }
-}
-
-/* A periodic job whose task lives on, and which has stopped, misses every later deadline. */
-static void tell_of_silence(const Marking *at, int64_t end) {
-    const MarkedJob *job = at->job;
-    if (!job->grid.is_set || job->grid.has_lapsed || job->has_release_marks ||
-        at->machine->contexts[job->context].status.state == STATE_GONE)
-        return;
-    Instance instance;
-    set_up(at, &instance, 0, job->grid.last_release);
-    Contract contract = instance.contract;
-    int64_t overdue = end - instance.release - contract.period - contract.deadline;
-    if (!contract.period || overdue <= contract.period)
-        return;
-    instance.release += contract.period;
-    instance.end = end;
-    instance.fate = FATE_UNFINISHED;
-    instance.is_implied = true;
-    instance.count = (overdue - 1) / contract.period + 1;
-    tell(at, &instance);
 }
 
 void marks_finish(JobTracker *tracker, const Machine *machine) {

@@ -23,7 +23,7 @@ static void add_done(JobTally *tally, const Instance *instance) {
     const Usage *usage = &instance->usage;
     Range *metrics = tally->metrics;
     durations_add(&tally->responses, instance->release, instance_response(instance));
-    if (tally->last.count && tally->last.fate == FATE_DONE &&
+    if (tally->last.count && tally->last.fate == FATE_DONE && !instance->follows_pause &&
         tally->last.gap_edges == instance->gap_edges)
         add_spacing(metrics, &tally->last, instance);
     if (instance->begin == NOT_BEGUN)

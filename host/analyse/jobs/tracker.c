@@ -100,6 +100,21 @@ static bool ends_a_cycle(const Catalog *catalog, const Status *status) {
             catalog->objects[status->object].kind != OBJECT_MUTEX);
 }
 
+static void use_semaphore(void *data, const Machine *machine, const Event *event) {
+    SemaphoreUse *use = per_id(((JobTracker *)data)->semaphores, SemaphoreUse, event->id);
+    Id user = event->other ? event->other : machine_actor(machine, event);
+    if (event->kind == EVENT_PUT && use->taker)
+        *(user == use->taker ? &use->is_given_back : &use->is_given_by_others) = true;
+    use->taker = event->kind == EVENT_GET ? user : 0;
+}
+
+static bool is_locked_against(const JobTracker *tracker, Id object, Id context) {
+    if (object >= tracker->semaphores->len)
+        return false;
+    const SemaphoreUse *use = &g_array_index(tracker->semaphores, SemaphoreUse, object);
+    return use->is_given_back && !use->is_given_by_others && use->taker && use->taker != context;
+}
+
 static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t now) {
     const Context *task = &tracker->catalog->contexts[context];
     if (task->kind != CONTEXT_TASK && task->kind != CONTEXT_THREAD)
@@ -136,7 +151,8 @@ static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *wo
     cycle->lane = machine->contexts[cycle->context].lane;
     if (after->state == STATE_RUNNING && cycle->begin == NOT_BEGUN)
         instance_begin(tracker, machine, cycle);
-    if (after->state != STATE_UNKNOWN && !ends_a_cycle(tracker->catalog, after))
+    if (after->state != STATE_UNKNOWN &&
+        (worker->awaits_lock || !ends_a_cycle(tracker->catalog, after)))
         return;
     worker->is_in_cycle = false;
     if (after->state == STATE_UNKNOWN)
@@ -162,12 +178,14 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
         if (before->state == STATE_RUNNING || before->state == STATE_SPINNING)
             count_displacement(worker, machine, context);
     } else if (after->is_timed && (after->state == STATE_READY || after->state == STATE_RUNNING) &&
-               (ends_a_cycle(tracker->catalog, before) ||
+               ((ends_a_cycle(tracker->catalog, before) && !worker->awaits_lock) ||
                 (before->state == STATE_UNKNOWN && after->is_woken))) {
         worker->woken_at = after->since;
         if (has_cycles(tracker, context))
             open_cycle(tracker, worker, context, after->since);
     }
+    worker->awaits_lock =
+        after->state == STATE_BLOCKED && is_locked_against(tracker, after->object, context);
     if (worker->is_in_cycle)
         follow_cycle(tracker, machine, worker, before, after);
 }
@@ -180,6 +198,7 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                             .listeners = per_id_new(Listening),
                             .jobs = per_id_new(MarkedJob),
                             .alert = per_id_new(Id),
+                            .semaphores = per_id_new(SemaphoreUse),
                             .workers = per_id_new(Worker)};
     machine_observe(machine,
                     (Observer){.data = tracker,
@@ -190,6 +209,10 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                                .on_state = take_state,
                                .on_interrupt = take_interrupt,
                                .on_gap = marks_end_gap});
+    machine_observe(machine, (Observer){.data = tracker,
+                                        .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
+                                        .objects = KIND_BIT(OBJECT_SEMAPHORE),
+                                        .on_event = use_semaphore});
     if (listener)
         *per_id(tracker->listeners, Listening, 0) = (Listening){listener, data};
     return tracker;
@@ -217,6 +240,7 @@ static void clear_tracker(void *data) {
         g_free(per_id(tracker->workers, Worker, id)->cycle);
     g_array_unref(tracker->jobs);
     g_array_unref(tracker->alert);
+    g_array_unref(tracker->semaphores);
     g_array_unref(tracker->workers);
     g_array_unref(tracker->listeners);
 }

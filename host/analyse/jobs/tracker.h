@@ -1,5 +1,5 @@
 /* Finds the instances of jobs and frames. A job is either marked in the trace, or is a task whose
- * instances run from being made ready to blocking on anything but a mutex. Tasks count as jobs
+ * instances run from being made ready to blocking on anything but a lock. Tasks count as jobs
  * until the first mark is seen, and throughout if the budgets name them. */
 #ifndef ANALYSE_JOBS_TRACKER_H
 #define ANALYSE_JOBS_TRACKER_H
@@ -33,11 +33,16 @@ typedef struct {
     Fate fate;
     bool is_implied; /* the release was worked out from the period */
     bool is_stuck;   /* unfinished, and waiting for a mutex when the trace ended */
-    int64_t number;  /* as marked, or else counted from 0 */
-    int64_t count;   /* above 1 when the releases that followed shared its fate */
+    bool follows_pause;
+    bool is_passed_on; /* a flow or an asynchronous span, whose `context` is the one that ends it */
+    int64_t number;    /* as marked, or else counted from 0 */
+    int64_t count;     /* above 1 when the releases that followed shared its fate */
     int64_t release, begin, end;
-    int64_t free_at;    /* when its context finished the job before it */
-    uint64_t gap_edges; /* the machine's, at its end */
+    int64_t free_at; /* when its context finished the job before it */
+    union {
+        uint64_t gap_edges; /* the machine's, at its end */
+        int64_t key;        /* of one that is passed on */
+    };
     Contract contract;
     Usage usage;
 } Instance;
