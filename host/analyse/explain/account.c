@@ -137,7 +137,7 @@ Account *account_take(Trace *trace, const Machine *from, const Instance *instanc
     g_autoptr(GArray) receipts = per_id_new(Receipt);
     Attribution at = {machine,  foresight, ledger_open(instance), processors, sleeps, {0}, engines,
                       receipts, 0};
-    g_autoptr(FlowTracker) flows =
+    G_GNUC_UNUSED g_autoptr(FlowTracker) flows =
         instance->is_passed_on ? flow_tracker_start(foresight_scout(foresight), foresee_step, &at)
                                : NULL;
     machine_observe(machine, (Observer){.data = &at,
