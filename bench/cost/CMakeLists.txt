@@ -1,7 +1,7 @@
 foreach(program scopes scopes-traced)
     add_executable(${program} scopes.c)
     target_compile_definitions(${program} PRIVATE _GNU_SOURCE)
-    target_link_libraries(${program} PRIVATE tickscope)
+    target_link_libraries(${program} PRIVATE tickscope m)
 endforeach()
 target_compile_definitions(scopes PRIVATE TKS_STOPWATCH=1)
 tickscope_bench(cost DEPENDS scopes scopes-traced)

@@ -31,28 +31,61 @@ static double probed_against_bare(const char *path, bool compensate) {
 
 #define scopes(...) bench_least_printed(1, WORDS(PROGRAM("scopes"), __VA_ARGS__))
 
-static void show_error(const char *work, const char *probes, double raw, double compensated) {
-    g_autofree char *what = g_strdup_printf("%s, %s adding %.0f%%, too %s", work, probes,
-                                            100 * (raw - 1), compensated < 1 ? "short" : "long");
-    bench_figure(what, 100 * fabs(compensated - 1), "%", AT_MOST, 10);
+typedef struct {
+    double raw, compensated; /* against the same work with no probes */
+} Parent;
+
+static Parent watch_parent(const char *work, const char *size) {
+    return (Parent){scopes("raw", work, size), scopes("compensated", work, size)};
+}
+
+static Parent trace_parent(const char *work, const char *size) {
+    const char *path = bench_path("scopes.tks");
+    bench_least_printed(
+        1, WORDS(TOOL_PATH, "record", "-o", path, PROGRAM("scopes-traced"), "spans", work, size));
+    return (Parent){probed_against_bare(path, false), probed_against_bare(path, true)};
+}
+
+static void show_error(const char *what, Parent parent, Bound bound) {
+    g_autofree char *title =
+        g_strdup_printf("%s: adding %.0f%%, too %s", what, 100 * (parent.raw - 1),
+                        parent.compensated < 1 ? "short" : "long");
+    bench_figure(title, 100 * fabs(parent.compensated - 1), "%", bound, 10);
+}
+
+static int by_error(const void *a, const void *b) {
+    double left = fabs(((const Parent *)a)->compensated - 1);
+    double right = fabs(((const Parent *)b)->compensated - 1);
+    return (left > right) - (left < right);
+}
+
+/* At several sizes, since a loop's speed jumps where the processor can no longer foresee its end.
+ */
+static void measure_errors(const char *heading, Parent (*measure)(const char *, const char *)) {
+    static const char *const sizes[] = {"1.5", "1.75", "2", "2.25", "2.5"};
+    bench_heading(heading);
+    for (const char *const *work = WORDS("multiply", "load", "format", "chain", "search", "letters",
+                                         "rotate", "checksum", "sift");
+         *work; work++) {
+        Parent parents[G_N_ELEMENTS(sizes)];
+        for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+            parents[i] = measure(*work, sizes[i]);
+        qsort(parents, G_N_ELEMENTS(sizes), sizeof *parents, by_error);
+        g_autofree char *what = g_strdup_printf("%s, as long as about two scopes", *work);
+        show_error(what, parents[G_N_ELEMENTS(sizes) / 2], AT_MOST);
+        show_error("  at its worst size", parents[G_N_ELEMENTS(sizes) - 1], NO_TARGET);
+        show_error("  cut until they add half", measure(*work, "half"), AT_MOST);
+    }
 }
 
 static void measure_scopes(void) {
     bench_heading("Stopwatch on Linux");
-    bench_figure("two clock reads", scopes("clock", ""), "ns", NO_TARGET, 0);
-    bench_figure("a scope, against those", scopes("scope", ""), "x", AT_MOST, 1.3);
-    bench_figure("a fenced scope, against those", scopes("scope", "", "fenced"), "x", NO_TARGET, 0);
-    bench_heading("Compensation on Linux: the error in a parent of 1,000 scopes");
-    const char *path = bench_path("scopes.tks");
-    for (const char *const *work = WORDS("multiply", "load", "format", "chain"); *work; work++) {
-        show_error(*work, "a stopwatch", scopes("raw", *work), scopes("compensated", *work));
-        show_error(*work, "a fenced one", scopes("raw", *work, "fenced"),
-                   scopes("compensated", *work, "fenced"));
-        bench_least_printed(
-            1, WORDS(TOOL_PATH, "record", "-o", path, PROGRAM("scopes-traced"), "spans", *work));
-        show_error(*work, "a trace", probed_against_bare(path, false),
-                   probed_against_bare(path, true));
-    }
+    bench_figure("two clock reads", scopes("clock", "", "1"), "ns", NO_TARGET, 0);
+    bench_figure("a scope, against those", scopes("scope", "", "1"), "x", AT_MOST, 1.3);
+    bench_figure("a fenced scope, against those", scopes("scope", "", "1", "fenced"), "x",
+                 NO_TARGET, 0);
+    measure_errors("The stopwatch's error in a parent of 1,000 scopes", watch_parent);
+    measure_errors("The error of report --compensate in the same parent", trace_parent);
 }
 
 static void measure_functions(void) {

@@ -12,7 +12,8 @@ typedef uint32_t Id;
  * "The actor" is the context that runs on the event's lane. Fields not named are 0. */
 typedef enum {
     EVENT_META,        /* id: label. A record of the source format that changes no state */
-    EVENT_SPAN_BEGIN,  /* id: label */
+    EVENT_SPAN_BEGIN,  /* id: label; value, here and at an end: if the probe was fenced, the
+                          picoseconds that such a probe takes (see tickscope/overlap.h) */
     EVENT_SPAN_END,    /* id: label of the span to end, or 0 for the actor's innermost */
     EVENT_INSTANT,     /* id: label; detail: InstantScope */
     EVENT_COUNTER,     /* id: label; value */

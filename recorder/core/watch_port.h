@@ -6,8 +6,17 @@
 
 #define TKS_WATCH_ROUNDS 5
 #define TKS_WATCH_RUNS 1
-#define TKS_WATCH_FILLER(run) ((void)(run))
 #define tks_watch_fence tks_cpu_fence
+
+/* These processors hide no part of a probe. */
+#define tks_calibrate_fences(root, scratch) ((void)0)
+#define tks_overlap_forget(node) ((void)0)
+#define tks_overlap_restart(node) ((void)0)
+#define tks_overlap_begin(root, node) ((void)0)
+#define tks_overlap_correction(node) 0
+#define tks_overlap_note(node, now) ((void)0)
+#define tks_overlap_is_fenced(root, node) false
+#define tks_end_fenced_call(root, node) 0
 
 extern tks_watch *tks_roots[TKS_CORES];
 

@@ -15,8 +15,8 @@
 
 /* Each has tks_running_root(), the root of the calling thread or task, and tks_watch_ticks(watch),
  * which reads the clock; tks_watch_fence() lets earlier instructions end before later ones begin.
- * For calibration it has the number of rounds, of runs of probes in each, and the work that a probe
- * encloses. */
+ * For calibration it has the number of rounds, and of runs of probes in each. Its tks_overlap_
+ * calls learn how far each node's probes cost less than that found. */
 #ifdef TKS_FIRMWARE_
 #include "../core/watch_port.h"
 #else

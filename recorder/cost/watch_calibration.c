@@ -1,4 +1,5 @@
-/* Finds what a probe costs, in time and in each counter, by watching work with probes and without.
+/* Finds what a probe costs, in time and in each counter, by watching scopes with probes and
+ * without.
  */
 #include "watch.h"
 
@@ -19,29 +20,24 @@ enum {
 static const char tks_scratch_names[TKS_SCRATCH_NODES][2] = {"0", "1", "2"};
 
 /* What TKS_SCOPE does, with records that the reader of a trace passes over. */
-TKS_INLINE_ void tks_probed_filler(unsigned run) {
+TKS_INLINE_ void tks_probe_nothing(void) {
     tks_port_put0(TKS_KIND_CALIBRATION);
     bool is_entered = tks_watch_enter_(tks_scratch_names[TKS_THE_PROBES], TKS_UNWEIGHTED_);
-    TKS_WATCH_FILLER(run);
     if (is_entered)
         tks_watch_leave_();
     tks_port_end();
 }
 
 static __attribute__((noinline)) TKS_UNTRACED_ void tks_run_round(bool nests) {
-    const unsigned runs = nests ? TKS_WATCH_RUNS : 0;
     tks_watch_enter_(tks_scratch_names[TKS_WITHOUT_PROBES], TKS_UNWEIGHTED_);
-    for (unsigned run = 0; run < runs; run++) {
-        TKS_RUN_OF_(TKS_WATCH_FILLER(run));
-    }
     tks_watch_leave_();
     if (!nests)
         return;
     tks_port_put0(TKS_KIND_CALIBRATION); /* the first record after a silence takes longer */
     tks_port_end();
     tks_watch_enter_(tks_scratch_names[TKS_WITH_PROBES], TKS_UNWEIGHTED_);
-    for (unsigned run = 0; run < runs; run++) {
-        TKS_RUN_OF_(tks_probed_filler(run));
+    for (unsigned run = 0; run < TKS_WATCH_RUNS; run++) {
+        TKS_RUN_OF_(tks_probe_nothing());
     }
     tks_watch_leave_();
 }
@@ -99,6 +95,8 @@ void tks_calibrate_watch(tks_watch *root) {
         uint32_t whole = tks_median(rounds[channel].whole, TKS_WATCH_ROUNDS);
         cost->outer = whole > cost->inner ? whole - cost->inner : 0;
     }
+    if (nests)
+        tks_calibrate_fences(root, &scratch[TKS_WITHOUT_PROBES]);
     tks_set_busy(root, true);
     tks_plant_tree(root, nodes, node_count);
 }

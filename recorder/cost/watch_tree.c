@@ -42,6 +42,7 @@ void tks_clear_node(tks_watch_node *node) {
     plain->calls = 0;
     plain->total = plain->most = 0;
     plain->least = INT64_MAX;
+    tks_overlap_restart(node);
     for (unsigned i = 0; i < TKS_COUNTERS; i++) {
         plain->counts[i] = 0;
         plain->states[i] = TKS_COUNTED;
@@ -78,6 +79,7 @@ TKS_INLINE_ void tks_make_node(tks_watch_node *node, const char *name, tks_watch
     plain->name = name;
     plain->parent = parent;
     plain->child = plain->sibling = plain->first = plain->follower = 0;
+    tks_overlap_forget(node);
     tks_clear_node(node);
 }
 
@@ -129,6 +131,8 @@ TKS_APART_ bool tks_enter_carefully(tks_watch *root, const char *name) {
     if (node) {
         tks_open_node(root, node, tks_watch_read(root, false));
         tks_descend(root, node);
+        if (!root->is_careful)
+            tks_overlap_begin(root, node);
     }
     tks_set_busy(root, false);
     return true;
@@ -156,6 +160,7 @@ bool tks_watch_enter_(const char *name, uint32_t weight) {
         return tks_enter_carefully(root, name);
     tks_descend(root, node);
     node->began = tks_read_time(root, false);
+    tks_overlap_begin(root, node);
     tks_set_busy(root, false);
     return true;
 }
@@ -170,7 +175,14 @@ void tks_watch_leave_(void) {
         tks_leave_carefully(root);
         return;
     }
-    tks_add_call(node, tks_read_time(root, true));
+    if (tks_overlap_is_fenced(root, node)) {
+        tks_add_call(node, tks_end_fenced_call(root, node));
+    } else {
+        root->left_out += (uint64_t)tks_overlap_correction(node);
+        uint64_t now = tks_read_time(root, true);
+        tks_overlap_note(node, now);
+        tks_add_call(node, now);
+    }
     tks_ascend(root, node);
     tks_set_busy(root, false);
 }

@@ -25,3 +25,4 @@ target_link_libraries(cost-subject PRIVATE cost-calls tickscope)
 tickscope_test(cost_linux DEPENDS cost-subject)
 
 tickscope_test(cost_watch_linux LIBRARIES tickscope)
+tickscope_test(compensate)

@@ -4,6 +4,7 @@
 #include "recorded.h"
 
 #include <signal.h>
+#include <tickscope/arena.h>
 
 #define TRACE scratch_path("run.tks")
 #define RECORD(status, ...)    \
@@ -31,6 +32,20 @@ TEST(threads_are_named_and_the_status_is_passed_on) {
                             "thread");
         json_named(recorded.report, "contexts", "second");
     }
+}
+
+TEST(few_probes_are_fenced) {
+    if (!tks_cycles_are_trusted())
+        skip();
+    g_auto(Recorded) recorded = RECORD(7, SUBJECT, "threads");
+    assert_whole(&recorded, 100000);
+    g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
+    int64_t fenced = 0;
+    const Event *events;
+    for (size_t count; (count = trace_next(trace, &events));)
+        for (const Event *event = events; event < events + count; event++)
+            fenced += event->kind == EVENT_SPAN_END && event->value;
+    assert_in_range(fenced, 100000 / 500, 100000 / 200);
 }
 
 TEST(cpp_sites_work_through_the_shared_library) {
@@ -249,6 +264,7 @@ TEST(the_demo_records_and_reports) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_are_named_and_the_status_is_passed_on),
+        cmocka_unit_test(few_probes_are_fenced),
         cmocka_unit_test(cpp_sites_work_through_the_shared_library),
         cmocka_unit_test(threads_come_and_go_in_a_small_buffer),
         cmocka_unit_test(constructors_and_destructors_record),

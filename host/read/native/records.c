@@ -41,6 +41,12 @@ static void add_with_key(Stream *stream, EventKind kind, uint32_t detail, Id lab
     event->value = key.type == ARG_TEXT ? g_str_hash(key.text) : key.value;
 }
 
+static void note_fence(const Stream *stream, Payload *payload, Batch *batch) {
+    if (payload->is_wide && payload->end - payload->at == 1)
+        batch->events[batch->count - 1].value =
+            (int64_t)((uint16_t)payload_word(payload) * UINT64_C(1000000000000) / stream->clock.hz);
+}
+
 static void decode_site(Stream *stream, const Site *site, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     uint32_t kind = site->kind & ~(uint32_t)TKS_NAMED_AT_RUN_TIME;
@@ -55,6 +61,7 @@ static void decode_site(Stream *stream, const Site *site, Payload *payload, Batc
     case TKS_KIND_BEGIN:
         add_with_args(stream, EVENT_SPAN_BEGIN, 0, label,
                       site_args(decoder, site, first, payload, batch), batch);
+        note_fence(stream, payload, batch);
         break;
     case TKS_KIND_INSTANT:
     case TKS_KIND_GLOBAL_INSTANT:
@@ -152,10 +159,12 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
     Event *event;
     switch (kind) {
     case TKS_KIND_END:
-        if (decoder->told_of_unknown_site && decoder->sites->len == 0)
+        if (decoder->told_of_unknown_site && decoder->sites->len == 0) {
             add_meta(stream, "end", batch);
-        else
-            stream_add(stream, EVENT_SPAN_END, 0, batch);
+            break;
+        }
+        stream_add(stream, EVENT_SPAN_END, 0, batch);
+        note_fence(stream, payload, batch);
         break;
     case TKS_KIND_LOG_INFO:
     case TKS_KIND_LOG_WARNING:

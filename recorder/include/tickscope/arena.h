@@ -110,7 +110,8 @@ typedef struct {
     uint64_t lost;
     uint32_t first, block; /* numbers count from 1 */
     uint32_t sequence;     /* of the next block */
-    uint32_t reserved[3];
+    uint32_t fence_cost;   /* the ticks that a fenced probe takes */
+    uint64_t quick_end;    /* `end`, or where the block's fenced records begin */
 } tks_writer;
 
 /* A signal handler that interrupts a record takes the next writer. */

@@ -7,7 +7,10 @@
  *   wide (Linux)       two words:  delta:32, then size:2 | id:30
  *
  * Size classes 0 to 2 are the number of payload words. Class 3 is followed by an extent word that
- * gives it. So a record can be skipped, or packed, with no table. */
+ * gives it. So a record can be skipped, or packed, with no table.
+ *
+ * A wide record with no payload of its own has one word if its probe was fenced (see overlap.h):
+ * the ticks that such a probe takes. */
 #ifndef TICKSCOPE_FORMAT_H
 #define TICKSCOPE_FORMAT_H
 

@@ -28,6 +28,12 @@ typedef struct tks_watch_node {
     int64_t total, least, most;
     uint64_t counts[TKS_COUNTERS];
     uint8_t states[TKS_COUNTERS];
+#ifdef TKS_LINUX_
+    int32_t correction;   /* to the inner cost of its probes */
+    uint64_t next_fenced; /* among its calls */
+    int64_t last_time;
+    tks_overlap overlap;
+#endif
 } tks_watch_node;
 
 typedef struct {
@@ -49,6 +55,16 @@ typedef struct {
     uint32_t inner, outer;
 } tks_probe_cost_;
 
+#ifdef TKS_LINUX_
+/* A few calls of each scope are fenced: see overlap.h. */
+typedef struct {
+    tks_watch_node *node;          /* whose open call is */
+    int64_t began, work;           /* of the last one */
+    uint32_t idle_time, idle_wait; /* of an empty one, and of its first fence */
+    bool are_used;
+} tks_fences_;
+#endif
+
 /* The fields are private. Times and counts are in 256ths, on clocks that leave out the probes. */
 typedef struct tks_watch {
     tks_watch_node *open, **guess;
@@ -56,6 +72,9 @@ typedef struct tks_watch {
     tks_probe_cost_ time_cost;
     uint32_t unlisted; /* open scopes that found no node */
     bool is_busy, is_careful, counts_cycles;
+#ifdef TKS_LINUX_
+    tks_fences_ fences;
+#endif
     tks_watch_config config;
 
     tks_watch_node top;

@@ -23,11 +23,12 @@ static uint32_t pop_free_block(const tks_session *session) {
 /* Goes round the blocks, past those that threads still have open and, if any other will do,
  * those in kept windows. */
 static uint32_t take_oldest_block(const tks_session *session) {
-    for (uint32_t tries = 0; tries < 2 * session->plan.blocks; tries++) {
-        uint32_t number = TKS_ADD(session->arena->blocks_taken, 1) % session->plan.blocks + 1;
+    const uint64_t blocks = session->plan.blocks;
+    for (uint64_t tries = 0; blocks && tries < 2 * blocks; tries++) {
+        uint32_t number = (uint32_t)(TKS_ADD(session->arena->blocks_taken, 1) % blocks) + 1;
         tks_arena_block *block = tks_plan_block(&session->plan, number);
         uint32_t state = TKS_LOAD(block->state);
-        if (state == TKS_BLOCK_SEALED && tries < session->plan.blocks &&
+        if (state == TKS_BLOCK_SEALED && tries < blocks &&
             tks_windows_hold(session->arena->windows, TKS_MOST_WINDOWS, TKS_LOAD(block->opened),
                              TKS_LOAD(block->sealed)))
             continue;
@@ -48,6 +49,19 @@ void tks_seal_block(const tks_session *session, const tks_writer *writer) {
     block->used = tks_open_bytes(&session->plan, writer, block);
     TKS_STORE(block->sealed, TKS_LOAD(session->arena->blocks_opened));
     TKS_STORE(block->state, TKS_BLOCK_SEALED);
+}
+
+/* One run of fenced records in so many bytes, at a place that does not fall in step with the work.
+ * The first comes early. */
+#define BYTES_PER_FENCED_RUN 32768
+
+static uint32_t bytes_before_fences(const tks_session *session, tks_writer *writer,
+                                    uint32_t sequence) {
+    uint32_t bytes = session->plan.block_bytes;
+    if (!session->counts_cycles || sequence % (BYTES_PER_FENCED_RUN / bytes))
+        return bytes;
+    tks_measure_fences(writer);
+    return 1024 + sequence * 1237 % (bytes / 2);
 }
 
 static void open_block(const tks_session *session, tks_slot *slot, tks_writer *writer,
@@ -75,6 +89,7 @@ static void open_block(const tks_session *session, tks_slot *slot, tks_writer *w
     writer->block = number;
     writer->ticks = block->time.ticks;
     writer->end = offset + session->plan.block_bytes;
+    writer->quick_end = offset + bytes_before_fences(session, writer, block->sequence);
     TKS_STORE(writer->at, offset + sizeof *block);
     TKS_STORE(block->state, TKS_BLOCK_OPEN);
     if (!previous)

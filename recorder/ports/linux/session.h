@@ -15,6 +15,20 @@
 /* Other models may allocate on first use, which a signal handler must not. */
 #define TKS_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+/* Lets earlier instructions end before later ones begin. */
+#if defined(__x86_64__)
+#define tks_fence() __builtin_ia32_lfence()
+#elif defined(__aarch64__)
+#define tks_fence() __asm__ volatile("isb" ::: "memory")
+#else
+#define tks_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#endif
+
+TKS_INLINE_ uint64_t tks_fenced_cycles(void) {
+    tks_fence();
+    return tks_cycles();
+}
+
 typedef struct {
     tks_arena *arena; /* null when nobody records */
     tks_plan plan;
@@ -49,9 +63,8 @@ void tks_forget_slot(void);
 /* store.c. Picoseconds for one record. Call it with signals blocked, before the thread has a slot.
  */
 uint32_t tks_measure_probe(const tks_session *session);
-
-/* filler.c */
-void tks_do_filler_work(void);
+/* Likewise with signals blocked. */
+void tks_measure_fences(tks_writer *writer);
 
 /* blocks.c */
 bool tks_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer);

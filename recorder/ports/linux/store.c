@@ -13,6 +13,10 @@
 
 #define PREFETCH_BYTES 256
 
+#define FENCED_RECORDS 16 /* in a row */
+#define FENCED_BYTES (FENCED_RECORDS * (HEAD_BYTES + 4))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+
 #define KEEP_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 TKS_INLINE_ uint64_t stack_address(void) {
@@ -56,12 +60,21 @@ static bool is_abandoned(const tks_writer *writer, uint64_t stack) {
            !(alternate.ss_flags & SS_ONSTACK);
 }
 
+static void close_block(tks_writer *writer) {
+    writer->quick_end = writer->end = 0;
+}
+
+static void pass_fences(tks_writer *writer) {
+    if (writer->at >= writer->quick_end + FENCED_BYTES)
+        writer->quick_end = writer->end;
+}
+
 static tks_writer *take_writer(tks_slot *slot, uint64_t stack) {
     for (tks_writer *writer = slot->writers; writer < slot->writers + TKS_WRITERS; writer++) {
         if (writer->busy && !is_abandoned(writer, stack))
             continue;
         if (writer->busy)
-            writer->end = 0; /* its ticks may be ahead of its last record */
+            close_block(writer); /* its ticks may be ahead of its last record */
         writer->busy = stack;
         return writer;
     }
@@ -72,7 +85,7 @@ static void append_any(const tks_session *session, tks_slot *slot, tks_writer *w
                        const uint32_t *words, uint32_t count) {
     if (writer->at + GAP_BYTES + record_bytes(count) > writer->end &&
         !tks_next_block(session, slot, writer)) {
-        writer->end = 0;
+        close_block(writer);
         TKS_STORE(writer->lost, writer->lost + 1);
         return;
     }
@@ -83,6 +96,7 @@ static void append_any(const tks_session *session, tks_slot *slot, tks_writer *w
         append(writer, writer->at, now, (uint32_t)delta, TKS_KIND_GAP,
                &(uint32_t){(uint32_t)(delta >> 32)}, 1);
     append(writer, writer->at, now, (uint32_t)(now - writer->ticks), id, words, count);
+    pass_fences(writer);
 }
 
 static __attribute__((noinline)) void put_slowly(uint32_t id, const uint32_t *words,
@@ -102,16 +116,33 @@ static __attribute__((noinline)) void put_slowly(uint32_t id, const uint32_t *wo
     writer->busy = 0;
 }
 
+/* For `report --compensate`: see overlap.h. */
+static __attribute__((noinline)) bool put_fenced(tks_writer *writer, uint32_t id) {
+    uint64_t now = tks_fenced_cycles(), delta = now - writer->ticks;
+    bool fits = !(delta >> 32);
+    if (fits) {
+        append(writer, writer->at, now, (uint32_t)delta, id, &writer->fence_cost, 1);
+        pass_fences(writer);
+    }
+    KEEP_ORDER();
+    writer->busy = 0;
+    tks_fence();
+    return fits;
+}
+
 TKS_INLINE_ bool put_quickly(uint32_t id, const uint32_t *words, uint32_t count) {
     tks_writer *writer = tks_quick_writer;
     if (__builtin_expect(!writer || writer->busy, 0))
         return false;
     writer->busy = stack_address();
     KEEP_ORDER();
+    uint64_t at = writer->at;
+    bool has_room = at + record_bytes(count) <= writer->quick_end;
+    if (__builtin_expect(!has_room && !count && at + record_bytes(1) <= writer->end, 0))
+        return put_fenced(writer, id);
     uint64_t now = tks_ticks(true);
     uint64_t delta = now - writer->ticks;
-    uint64_t at = writer->at;
-    if (__builtin_expect(delta >> 32 || at + record_bytes(count) > writer->end, 0)) {
+    if (__builtin_expect(delta >> 32 || !has_room, 0)) {
         writer->busy = 0;
         return false;
     }
@@ -167,6 +198,29 @@ static __attribute__((noinline)) void put_for_nobody(bool is_quick) {
         tks_monotonic_ns();
 }
 
+/* Anew for each run, since the processor's speed changes. The first half warms it. */
+void tks_measure_fences(tks_writer *writer) {
+    const unsigned half = FENCED_RECORDS / 2;
+    struct {
+        tks_writer writer;
+        uint32_t records[FENCED_RECORDS][3]; /* delta, tag and word */
+    } scratch = {.writer = {.at = sizeof(tks_writer),
+                            .quick_end = sizeof(tks_writer),
+                            .end = sizeof scratch,
+                            .ticks = writer->ticks}};
+    tks_writer *own = tks_quick_writer;
+    tks_quick_writer = &scratch.writer;
+    for (unsigned i = 0; i < FENCED_RECORDS; i++)
+        put_for_nobody(true);
+    tks_quick_writer = own;
+    uint32_t least = UINT16_MAX, sum = half / 2;
+    for (unsigned i = half; i < FENCED_RECORDS; i++)
+        least = LESSER(least, scratch.records[i][0]);
+    for (unsigned i = half; i < FENCED_RECORDS; i++) /* any one may have been interrupted */
+        sum += LESSER(scratch.records[i][0], 2 * least);
+    writer->fence_cost = sum / half;
+}
+
 uint32_t tks_measure_probe(const tks_session *session) {
     enum {
         ROUNDS = 31,
@@ -181,18 +235,11 @@ uint32_t tks_measure_probe(const tks_session *session) {
     tks_quick_writer = &scratch.writer;
     for (unsigned round = 0; round < ROUNDS; round++) {
         scratch.writer = (tks_writer){
-            .at = sizeof scratch.writer, .end = sizeof scratch, .ticks = tks_ticks(true)};
-        uint64_t start = tks_monotonic_ns();
-        for (unsigned i = 0; i < RECORDS / 4; i++)
-            tks_do_filler_work();
-        uint64_t middle = tks_monotonic_ns();
-        for (unsigned i = 0; i < RECORDS / 2; i++) {
+            .at = sizeof scratch.writer, .quick_end = sizeof scratch, .ticks = tks_ticks(true)};
+        uint64_t before = tks_monotonic_ns(), start = tks_monotonic_ns();
+        for (unsigned i = 0; i < RECORDS; i++)
             put_for_nobody(is_quick);
-            if (i < RECORDS / 4)
-                tks_do_filler_work();
-            put_for_nobody(is_quick);
-        }
-        uint64_t with = tks_monotonic_ns() - middle, without = middle - start;
+        uint64_t with = tks_monotonic_ns() - start, without = start - before;
         rounds[round] = with > without ? (uint32_t)(with - without) : 0;
     }
     tks_quick_writer = NULL;

@@ -5,6 +5,7 @@
 
 #include "../category.h"
 #include "../format.h"
+#include "../overlap.h"
 
 /* 0 until the library has looked for a reader, so that probes work before any constructor. */
 TKS_EXTERN_ uint8_t tks_is_off_;
