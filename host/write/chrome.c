@@ -55,7 +55,7 @@ static void declare(void *data, const Track *track) {
     output_printf(chrome->output, ",\n{\"ph\":\"M\",\"name\":\"%s_name\"%s",
                   is_process ? "process" : "thread", members->text);
     put_text_member(chrome->output, ",\"args\":{\"name\":", track->name);
-    output_text(chrome->output, "}}");
+    output_text(chrome->output, track->is_gpu ? ",\"" CHROME_GPU_KEY "\":true}}" : "}}");
 }
 
 static void put_name(Chrome *chrome, const MarkName *name) {

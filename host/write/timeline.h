@@ -24,6 +24,7 @@ typedef struct {
     const char *name;
     uint32_t number, process;
     uint32_t processor; /* of a core */
+    bool is_gpu;
     uint32_t depth;     /* open spans */
     uint32_t next_free; /* of an async track that is not in use */
     int64_t busy_until; /* the end of its last mark with a duration */

@@ -102,7 +102,8 @@ Track *track_of_context(Tracks *tracks, Id lane, Id context) {
     Track *track = find(tracks, ROLE_CONTEXT, context);
     return track ? track
                  : add_as(tracks, ROLE_CONTEXT, context,
-                          (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry)});
+                          (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry),
+                                  .is_gpu = entry->kind == CONTEXT_GPU});
 }
 
 Track *track_of_scheduler(Tracks *tracks, Id lane) {

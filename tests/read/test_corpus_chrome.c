@@ -15,6 +15,8 @@ typedef struct {
 
 static void on_element(void *data, const Element *element) {
     Tally *tally = data;
+    if (element->section != SECTION_EVENTS)
+        return;
     char phase = element->members[MEMBER_PHASE].text[0];
     int64_t time = 0;
     tally->phases[phase & 0x7F]++;
@@ -28,7 +30,8 @@ static void measure_elements(const char *path, Tally *tally) {
     g_autoptr(Catalog) catalog = catalog_new();
     g_autoptr(GString) list = g_string_new(NULL);
     assert_true(parser_run(text, input, catalog, on_element, tally, NULL));
-    assert_int_equal(catalog->problem_count, 0);
+    assert_int_equal(catalog->problem_count,
+                     strstr(path, "fuchsia") != NULL); /* systemTraceEvents */
     for (int phase = 0; phase < 128; phase++)
         if (tally->phases[phase])
             g_string_append_printf(list, "%s%c=%" PRId64, list->len ? ";" : "", phase,

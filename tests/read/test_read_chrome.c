@@ -70,12 +70,60 @@ TEST(sloppy_files_read_as_clean_ones) {
                                  "[" FIRST "\n" SECOND ",]", "[{}," FIRST ",," SECOND "]\n\n",
                                  "\xEF\xBB\xBF\n { 'other':{'traceEvents':[" FIRST
                                  "]}, 'TraceEvents' : [" FIRST
-                                 ", {'PH':'i','Ts':' 2 ','NAME':'b'},], 'samples':[" SECOND "]}"};
+                                 ", {'PH':'i','Ts':' 2 ','NAME':'b'},], 'more':[" SECOND "]}"};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         g_autoptr(Trace) trace = OPEN(NULL, json_file(forms[i]));
         g_autofree char *story = story_of(trace);
         assert_string_equal(story, "1000 instant a\n2000 instant b\n");
         assert_int_equal(trace->catalog->problem_count, 0);
+    }
+}
+
+TEST(samples_find_their_stacks_and_threads_in_any_order) {
+    g_autoptr(Trace) trace =
+        OPEN(NULL, json_file("{'samples':[{'ts':2,'tid':7,'name':'cycles','sf':3},{'ts':4,'tid':7,'"
+                             "name':'cycles','sf':8}],"
+                             "'traceEvents':[{'ph':'P','ts':3,'pid':1,'tid':7,'sf':'1'},],"
+                             "'stackFrames':{'3':{'name':'leaf','parent':'1'},'1':{'name':'main'},"
+                             "'8':{'name':'loop','parent':8}}}"));
+    g_autofree char *story = story_of(trace);
+    const Catalog *catalog = trace->catalog;
+    assert_string_equal(story, "2000 sample leaf\n3000 sample main\n4000 sample loop\n");
+    assert_int_equal(catalog->counts[LIST_LANES], 2);
+    assert_string_equal(catalog_name(catalog, LIST_CALLS, 2), "leaf");
+    assert_string_equal(catalog_name(catalog, LIST_CALLS, catalog->calls[2].caller), "main");
+    assert_int_equal(catalog->problem_count, 0);
+}
+
+TEST(what_is_left_out_is_named) {
+    assert_problem(json_file("{'traceEvents':[" FIRST "],\n'systemTraceEvents':'# tracer: nop'}"),
+                   NULL, "line 2, byte 82: \"systemTraceEvents\"");
+    assert_problem(json_file("{'samples':[{'ts':2,'sf':3}]}"), NULL, "\"stackFrames\" lacks");
+}
+
+/* The second of two like events goes past the library if it is plain, and must come out the same.
+ */
+TEST(plain_events_read_as_the_library_reads_them) {
+    const char *const values[] = {
+        "0",    "-0.50", "123456789012345678",          "1e3",      "007",    "1.",
+        "-",    "''",    "'seventeen letters'",         "'a\\nb'",  "'a\tb'", "'\u00B5s'",
+        "true", "{}",    "{ 'a' : { 'b': 1 } , 'c':2}", "{'a':1,}", "[1]",    "1 2",
+        "1}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        char *stories[2];
+        uint64_t problems[2];
+        for (int is_plain = 0; is_plain < 2; is_plain++) {
+            g_autofree char *text = g_strdup_printf(
+                "[%8s" FIRST ",\n{'%s':'i', 'ts':2,'args':{'v':%s}},\n" SECOND "%200s]", "",
+                is_plain ? "ph" : "p\\u0068", values[i], "");
+            g_autoptr(Trace) trace = OPEN(NULL, json_file(text));
+            stories[is_plain] = story_of(trace);
+            problems[is_plain] = trace->catalog->problem_count;
+        }
+        assert_string_equal(stories[0], stories[1]);
+        assert_int_equal(problems[0], problems[1]);
+        g_free(stories[0]);
+        g_free(stories[1]);
     }
 }
 
@@ -123,6 +171,9 @@ int main(void) {
         cmocka_unit_test(each_phase_becomes_its_event),
         cmocka_unit_test(metadata_names_threads_wherever_it_stands),
         cmocka_unit_test(sloppy_files_read_as_clean_ones),
+        cmocka_unit_test(samples_find_their_stacks_and_threads_in_any_order),
+        cmocka_unit_test(what_is_left_out_is_named),
+        cmocka_unit_test(plain_events_read_as_the_library_reads_them),
         cmocka_unit_test(a_bad_event_is_named_and_the_rest_is_read),
         cmocka_unit_test(a_large_shuffled_file_is_sorted_with_its_arguments),
     };

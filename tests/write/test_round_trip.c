@@ -88,6 +88,19 @@ TEST(chrome_keeps_spans_arguments_counters_logs_and_loss) {
                           "select time_ns, name, detail from events where kind = 'flow'"));
 }
 
+static void gpu_and_thread(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    for (ContextKind kind = CONTEXT_THREAD; kind <= CONTEXT_GPU; kind++) {
+        Id lane = catalog_add_lane(
+            catalog, "", catalog_add_context(catalog, kind, context_kind_names[kind], kind));
+        batch_add(batch, EVENT_INSTANT, kind, lane, catalog_label(catalog, "tick", -1));
+    }
+}
+
+TEST(chrome_keeps_a_gpu_apart_from_threads) {
+    g_autoptr(Trace) trace = script_trace(gpu_and_thread, NULL);
+    assert_kept(trace, "chrome", QUERIES("select name, kind from contexts"));
+}
+
 static int64_t sum_of(Json *report, const char *list, const char *key) {
     int64_t sum = 0;
     for (size_t i = 0; i < json_length(report, list); i++)
@@ -171,6 +184,7 @@ int main(void) {
         cmocka_unit_test(systemview_keeps_schedules_spans_counters_logs_and_loss),
         cmocka_unit_test(systemview_invents_no_span_when_several_cores_lose_events),
         cmocka_unit_test(btf_keeps_schedules_spans_and_loss),
+        cmocka_unit_test(chrome_keeps_a_gpu_apart_from_threads),
         cmocka_unit_test(chrome_keeps_spans_arguments_counters_logs_and_loss),
         cmocka_unit_test(sqlite_csv_and_folded_agree_with_the_report),
         cmocka_unit_test(silences_and_gaps_longer_than_32_bits_of_ticks_keep_their_time)};

@@ -6,7 +6,7 @@
 #include "read/chrome/nesting.h"
 #include "read/chrome/own.h"
 #include "read/chrome/profile.h"
-#include "read/chrome/threads.h"
+#include "read/chrome/stacks.h"
 
 typedef struct {
     Event *event;
@@ -17,6 +17,7 @@ typedef struct {
     Catalog *catalog;
     Sorter *sorter;
     Threads threads;
+    Stacks *stacks;
     NameMap names, categories; /* -> plain label */
     IdMap sites;               /* both of those -> label */
     IdMap counter_owners;      /* label -> the first process to use it */
@@ -163,7 +164,7 @@ static void free_profile(void *profile) {
     g_free(profile);
 }
 
-static void add_sample(Reader *reader, const Element *element, Event event) {
+static void add_sample(Reader *reader, const Element *element, ChromeThread *thread, Event event) {
     void *key =
         GSIZE_TO_POINTER(hash_member((uint64_t)key_of(element, false), element, MEMBER_PROCESS));
     Profile *profile = g_hash_table_lookup(reader->profiles, key);
@@ -180,6 +181,9 @@ static void add_sample(Reader *reader, const Element *element, Event event) {
         if (profile)
             profile_add_chunk(profile, element->args, reader->catalog, reader->sorter);
         event.args = NULL;
+    } else if (element->members[MEMBER_FRAME].size) {
+        stacks_add_sample(reader->stacks, element, event.time, event.id, thread);
+        return;
     } else {
         event.kind = EVENT_SAMPLE;
         event.id = catalog_call(reader->catalog, event.id, 0);
@@ -198,7 +202,7 @@ static void add_timed(Reader *reader, const Element *element, char phase, Chrome
         add_counters(reader, element, thread, event);
         return;
     case 'P':
-        add_sample(reader, element, event);
+        add_sample(reader, element, thread, event);
         return;
     case 'i':
     case 'I':
@@ -240,6 +244,7 @@ static void add_timed(Reader *reader, const Element *element, char phase, Chrome
 
 static void take_metadata(Reader *reader, const Element *element, ChromeThread *thread) {
     Arg name;
+    thread->is_gpu |= reader->is_own && args_find(element->args, CHROME_GPU_KEY, &name);
     if (!args_find(element->args, "name", &name) || name.type != ARG_TEXT)
         return;
     if (text_is(element->members[MEMBER_NAME], "thread_name"))
@@ -250,8 +255,9 @@ static void take_metadata(Reader *reader, const Element *element, ChromeThread *
         reader->is_own |= g_str_has_prefix(name.text, "tickscope ");
 }
 
-static void take_element(void *data, const Element *element) {
-    Reader *reader = data;
+#define NO_TIME "an event needs a \"ts\" in microseconds, within 73 years"
+
+static void take_event(Reader *reader, const Element *element) {
     const Text *members = element->members;
     Text letters = text_trim(members[MEMBER_PHASE]);
     char phase = letters.size ? letters.text[0] : '?';
@@ -262,21 +268,41 @@ static void take_element(void *data, const Element *element) {
         if (phase == 'M')
             take_metadata(reader, element, thread);
         else
-            parser_complain(element, "an event needs a \"ts\" in microseconds, within 73 years");
+            parser_complain(element, NO_TIME);
         event.time = TIME_UNSTATED;
         event.id = label_of(reader, element);
         sorter_add(reader->sorter, &event);
         return;
     }
     event.lane = threads_lane(&reader->threads, thread);
-    if (event.time < reader->start) {
-        reader->start = event.time;
+    if (event.time < reader->start || !reader->first_lane) {
+        reader->start = MIN(reader->start, event.time);
         reader->first_lane = event.lane;
     }
     if (reader->is_own && own_take(reader->catalog, reader->sorter, element, phase, &event))
         return;
     event.id = label_of(reader, element);
     add_timed(reader, element, phase, thread, event);
+}
+
+static void take_element(void *data, const Element *element) {
+    Reader *reader = data;
+    const Text *members = element->members;
+    int64_t time = 0;
+    if (G_LIKELY(element->section == SECTION_EVENTS))
+        take_event(reader, element);
+    else if (element->section == SECTION_FRAMES)
+        stacks_add_frame(reader->stacks, element, label_of(reader, element));
+    else if (!microseconds_to_ns(members[MEMBER_TIME], &time))
+        parser_complain(element, NO_TIME);
+    else {
+        stacks_add_sample(
+            reader->stacks, element, time, label_of(reader, element),
+            members[MEMBER_PROCESS].size
+                ? threads_find(&reader->threads, members[MEMBER_PROCESS], members[MEMBER_THREAD])
+                : NULL);
+        reader->start = MIN(reader->start, time);
+    }
 }
 
 static Source *open_file(Input *input, Catalog *catalog, const ReadOptions *options,
@@ -288,15 +314,20 @@ static Source *open_file(Input *input, Catalog *catalog, const ReadOptions *opti
     Reader reader = {.catalog = catalog,
                      .sorter = sorter_new(),
                      .threads = threads_new(catalog),
+                     .stacks = stacks_new(catalog),
                      .profiles = g_hash_table_new_full(NULL, NULL, NULL, free_profile),
                      .scratch = g_string_new(NULL),
                      .start = INT64_MAX};
     bool is_parsed = parser_run(text, input, catalog, take_element, &reader, error);
-    if (!reader.first_lane) {
+    Id next_lane = catalog->counts[LIST_LANES];
+    stacks_finish(reader.stacks, &reader.threads, reader.sorter);
+    if (reader.start == INT64_MAX) {
         reader.start = 0;
-        reader.first_lane = threads_lane(
-            &reader.threads, threads_find(&reader.threads, text_from("0"), text_from("0")));
+        threads_lane(&reader.threads,
+                     threads_find(&reader.threads, text_from("0"), text_from("0")));
     }
+    if (!reader.first_lane)
+        reader.first_lane = MIN(next_lane, catalog->counts[LIST_LANES] - 1);
     threads_finish(&reader.threads);
     name_map_clear(&reader.names);
     name_map_clear(&reader.categories);

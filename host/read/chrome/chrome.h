@@ -10,6 +10,8 @@
 #define CHROME_OWN_CATEGORIES "tickscope."
 #define CHROME_LOSS_CATEGORY CHROME_OWN_CATEGORIES "lost"
 #define CHROME_LOG_CATEGORY CHROME_OWN_CATEGORIES "log"
+/* An argument of the thread_name of a GPU's queue. */
+#define CHROME_GPU_KEY "is_gpu"
 
 extern const ReadFormat chrome_format;
 

@@ -20,10 +20,22 @@ typedef enum {
     MEMBER_BIND_ID,
     MEMBER_FLOW_IN,
     MEMBER_FLOW_OUT,
+    MEMBER_FRAME,  /* a key of "stackFrames" */
+    MEMBER_PARENT, /* likewise */
     MEMBERS
 } Member;
 
+/* The parts of the file that hold elements. A stack frame has its key as MEMBER_FRAME. */
+typedef enum {
+    SECTION_NONE,
+    SECTION_EVENTS,
+    SECTION_SAMPLES,
+    SECTION_FRAMES,
+    SECTION_SYSTEM /* not read */
+} Section;
+
 typedef struct {
+    Section section;
     Text members[MEMBERS]; /* numbers and booleans as written; empty when absent */
     const uint8_t *args;   /* flattened, with keys such as "data.nodes[0].id" */
     struct Parser *parser;

@@ -41,8 +41,16 @@ ChromeThread *threads_find(Threads *threads, Text process, Text thread) {
         ChromeThread added = {.process = process_index, .id = threads->ids->pdata[index]};
         g_ptr_array_add(threads->threads, g_memdup2(&added, sizeof added));
         id_map_set(&threads->pairs, pair, position = threads->threads->len);
+        if (!id_map_get(&threads->firsts, index))
+            id_map_set(&threads->firsts, index, position);
     }
     return threads->threads->pdata[position - 1];
+}
+
+ChromeThread *threads_find_anywhere(Threads *threads, Text thread) {
+    uint32_t position = id_map_get(&threads->firsts, index_of(threads, thread));
+    return position ? threads->threads->pdata[position - 1]
+                    : threads_find(threads, text_from(""), thread);
 }
 
 Id threads_lane(Threads *threads, ChromeThread *thread) {
@@ -75,6 +83,7 @@ static void describe(const Threads *threads, const ChromeThread *thread, Context
         context->process = (uint64_t)1 << 32 | thread->process;
     if (process_name || context->process >> 32 == 1)
         context->process_name = process_name ? process_name : catalog_text(catalog, process, -1);
+    context->kind = thread->is_gpu ? CONTEXT_GPU : CONTEXT_THREAD;
     bool is_numbered = to_number(thread->id, &context->handle);
     if (thread->name && *thread->name)
         context->name = thread->name;
@@ -93,6 +102,7 @@ void threads_finish(Threads *threads) {
     }
     name_map_clear(&threads->indices);
     id_map_clear(&threads->pairs);
+    id_map_clear(&threads->firsts);
     g_ptr_array_unref(threads->ids);
     g_hash_table_unref(threads->names);
     g_ptr_array_unref(threads->threads);

@@ -10,7 +10,8 @@ typedef struct {
     uint32_t process; /* an index into `ids` */
     const char *id, *name;
     Id context, lane; /* 0 until it has an event with a time */
-    GArray *begun;    /* the reader's */
+    bool is_gpu;
+    GArray *begun; /* the reader's */
 } ChromeThread;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     GPtrArray *ids;    /* index -> that text */
     GHashTable *names; /* index of a process -> its name */
     IdMap pairs;       /* indices of a process and a thread -> position in `threads` + 1 */
+    IdMap firsts;      /* index of a thread -> likewise, in whichever process came first */
     GPtrArray *threads;
 } Threads;
 
@@ -27,6 +29,7 @@ Threads threads_new(Catalog *catalog);
 void threads_finish(Threads *threads);
 
 ChromeThread *threads_find(Threads *threads, Text process, Text thread);
+ChromeThread *threads_find_anywhere(Threads *threads, Text thread);
 Id threads_lane(Threads *threads, ChromeThread *thread);
 void threads_name_process(Threads *threads, const ChromeThread *thread, const char *name);
 const char *threads_process_id(const Threads *threads, const ChromeThread *thread);
