@@ -35,6 +35,7 @@ struct Doctor {
     int64_t counts[EVENT_KINDS];
     int64_t yields;           /* exits to the scheduler, which some kernels record from tasks too */
     int64_t last_time, moves; /* of the clock, from one event to the next */
+    bool is_stuck;            /* and found to be, so the reader need not say it again */
     Id tick_lane;
     Rhythm tick_records, tick_interrupts;
     Losses losses[LOSS_CAUSES];
@@ -180,7 +181,8 @@ static void check_pace(Doctor *doctor) {
 
 static void check_clock(Doctor *doctor) {
     int64_t events = doctor->machine->events;
-    if (events >= ENOUGH && doctor->moves == 0) {
+    doctor->is_stuck = events >= ENOUGH && doctor->moves == 0;
+    if (doctor->is_stuck) {
         find(doctor, FAULT, "Clock stuck",
              "Start the timer before tks_start. Many Cortex-M parts and emulators have no cycle "
              "counter: name a free-running timer in TKS_CLOCK_ADDRESS, or set TKS_CLOCK_SYSTICK.",
@@ -315,8 +317,9 @@ static void check_damage(Doctor *doctor) {
              "If that was not meant, tks_recover shows what led to it.",
              "a new recording began during this one");
     for (guint i = 0; i < catalog->problems->len; i++)
-        find(doctor, catalog->is_damaged ? FAULT : DOUBT, "In reading", NULL, "%s",
-             (const char *)catalog->problems->pdata[i]);
+        if (!doctor->is_stuck || !strstr(catalog->problems->pdata[i], " is stuck"))
+            find(doctor, catalog->is_damaged ? FAULT : DOUBT, "In reading", NULL, "%s",
+                 (const char *)catalog->problems->pdata[i]);
 }
 
 Document *doctor_conclude(Doctor *doctor, size_t *faults) {

@@ -23,20 +23,20 @@ void durations_merge(Durations *into, const Durations *from);
 GArray *durations_per_id(size_t entry_size);
 
 /* clang-format off */
-#define SPREAD_COLUMNS_OF(key, TITLE)                                                              \
-    {key "min_ns", TITLE("min"), CELL_TIME}, {key "mean_ns", NULL, CELL_TIME},                     \
-    {key "p50_ns", TITLE("median"), CELL_TIME}, {key "p90_ns", NULL, CELL_TIME},                   \
-    {key "p95_ns", NULL, CELL_TIME}, {key "p99_ns", TITLE("p99"), CELL_TIME},                      \
-    {key "p999_ns", NULL, CELL_TIME}, {key "max_ns", TITLE("max"), CELL_TIME}
-#define TITLED(title) title
-#define UNTITLED(title) NULL
-#define SPREAD_COLUMNS SPREAD_COLUMNS_OF("", TITLED)
-#define PERCENTILE_CELL(histogram, share) cell_int(histogram_percentile(histogram, share))
+#define SPREAD_COLUMNS_OF(key, min_title, p99_title)                                               \
+    {key "min_ns", min_title, CELL_TIME}, {key "mean_ns", NULL, CELL_TIME},                        \
+    {key "p50_ns", "median", CELL_TIME}, {key "p90_ns", NULL, CELL_TIME},                          \
+    {key "p95_ns", NULL, CELL_TIME}, {key "p99_ns", p99_title, CELL_TIME},                         \
+    {key "p999_ns", NULL, CELL_TIME}, {key "max_ns", "max", CELL_TIME}
+#define SPREAD_COLUMNS SPREAD_COLUMNS_OF("", "min", "p99")
+#define SPREAD_CELL(histogram, ns) cell_or_zero((histogram)->count, ns)
+#define PERCENTILE_CELL(histogram, share) SPREAD_CELL(histogram, histogram_percentile(histogram, share))
 #define SPREAD_CELLS(histogram)                                                                    \
-    cell_int((histogram)->min), cell_int((histogram)->sum / MAX((histogram)->count, 1)),           \
+    SPREAD_CELL(histogram, (histogram)->min),                                                      \
+    SPREAD_CELL(histogram, (histogram)->sum / MAX((histogram)->count, 1)),                         \
     PERCENTILE_CELL(histogram, 0.5), PERCENTILE_CELL(histogram, 0.9),                              \
     PERCENTILE_CELL(histogram, 0.95), PERCENTILE_CELL(histogram, 0.99),                            \
-    PERCENTILE_CELL(histogram, 0.999), cell_int((histogram)->max)
+    PERCENTILE_CELL(histogram, 0.999), SPREAD_CELL(histogram, (histogram)->max)
 
 #define SOURCE_COLUMNS {"file", NULL, CELL_TEXT}, {"line", NULL, CELL_NUMBER}
 #define SOURCE_CELLS(label)                                                                        \

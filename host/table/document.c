@@ -111,7 +111,7 @@ void cell_append_text(GString *text, CellType type, const Cell *cell) {
     else if (type == CELL_CHANGE && cell->content == HOLDS_INTEGER)
         g_string_append_printf(text, "%s%s", cell->value > 0 ? "+" : "",
                                units_time(cell->value).text);
-    else if (cell->content == HOLDS_NOTHING || cell->content == HOLDS_TEXT)
+    else if (cell->content == HOLDS_NOTHING || cell->is_unknown || cell->content == HOLDS_TEXT)
         g_string_append(text, cell->content == HOLDS_TEXT ? cell->text : "-");
     else if (cell->content == HOLDS_REAL && (type == CELL_SHARE || type == CELL_BAR))
         g_string_append(text, units_share(cell->real).text);

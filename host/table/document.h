@@ -47,7 +47,8 @@ typedef enum {
 
 /* A CELL_REAL column may hold integers too. An empty cell is null in JSON. */
 typedef struct {
-    CellContent content;
+    CellContent content : 8;
+    bool is_unknown : 1; /* 0 in JSON, where scripts count on a number, and empty for people */
     Tone tone;
     union {
         int64_t value;
@@ -108,6 +109,9 @@ static inline Cell cell_text(const char *text) {
 }
 static inline Cell cell_if(bool is_known, Cell cell) {
     return is_known ? cell : (Cell){0};
+}
+static inline Cell cell_or_zero(bool is_known, int64_t value) {
+    return (Cell){.content = HOLDS_INTEGER, .is_unknown = !is_known, .value = is_known ? value : 0};
 }
 static inline Cell cell_share(int64_t part, int64_t whole) {
     return whole > 0 ? cell_real((double)part / (double)whole) : (Cell){0};

@@ -80,6 +80,7 @@ TEST(each_planted_fault_is_named_with_its_remedy) {
         assert_string_equal(json_text(first, "name"), cases[i].name);
         assert_string_equal(json_text(first, "severity"), "fault");
         assert_contains(json_text(first, "remedy"), cases[i].remedy);
+        assert_null(strstr(run.out, "is stuck"));
     }
 }
 

@@ -292,6 +292,9 @@ TEST(any_events_give_an_account_that_sums) {
         explained +=
             explain_trace(trace, machine, &(Question){.kind = seed % TOPIC_KINDS}, &answer, NULL);
         document_free(report_tabulate(report));
+        assert_true(trace_seek(trace, TRACE_START, NULL));
+        g_autoptr(Document) ending = explain_ending(trace, NULL);
+        assert_contains(document_find(ending, "summary")->text, "The last event");
         g_autoptr(Account) account = answer.account;
         if (!account)
             continue;

@@ -66,6 +66,8 @@ TEST(kept_windows_are_judged_by_the_whole_run) {
     assert_check(story_trace(WINDOW "2000 summary control 0; 2001 cut; 3000 tick"), "", 3,
                  "not kept");
     assert_check(story_trace(WINDOW), "", 3, "not kept");
+    assert_check(story_trace("0 deadline j 950; 0 run a; 0 begin j; 9 end j; 9 summary j 1"), "", 1,
+                 " -  missed 1 time");
 }
 
 TEST(a_mistake_has_its_line_and_a_suggestion) {

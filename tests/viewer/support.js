@@ -110,6 +110,7 @@ export function parseTime(text) {
 /** A time is shown to three digits, and a count in full. */
 export function assertShows(text, key, figure) {
     if (figure === null) assert.equal(text, '–');
+    else if (text === '-') assert.equal(figure, 0);
     else if (key.endsWith('_ns'))
         assert.ok(
             Math.abs(parseTime(text) - figure) <= Math.abs(figure) / 199,

@@ -280,7 +280,8 @@ static void check_deadline(Checker *checker, const Subject *subject, size_t row)
         g_strdup_printf("missed %s time%s", units_count(misses).text, misses == 1 ? "" : "s");
     if (misses) {
         check.measured = cell_int(MAX(check.measured.value, figure(table, row, "longest_miss_ns")));
-        check.measured = cell_if(check.measured.value, check.measured);
+        /* A miss with no response, such as a release that never came, has no figure. */
+        check.measured = cell_if(check.measured.value > limit.value.value, check.measured);
         check.is_breached = true;
         check.note = note;
     }
