@@ -29,7 +29,7 @@ struct TksStream {
     GList link;
     TksWriter *writer;
     uint32_t number, written;
-    IdMap lanes;
+    IdMap lanes; /* the number under which each was declared */
     Columns columns;
 };
 
@@ -61,7 +61,7 @@ TksStream *tks_stream_new(TksWriter *writer) {
     *stream = (TksStream){.link.data = stream,
                           .writer = writer,
                           .number = ++writer->last_stream,
-                          .columns.last = -TIME_LIMIT};
+                          .columns = {.names = writer->names, .last = -TIME_LIMIT}};
     g_queue_push_tail_link(&writer->streams, &stream->link);
     return stream;
 }
@@ -71,9 +71,10 @@ static void declare_lanes(TksStream *stream) {
     for (const CodeSlot *slot = columns->slots; slot < columns->slots + columns->slot_count;
          slot++) {
         Id lane = (Id)slot->code.lane_and_kind;
-        if (!lane || id_map_get(&stream->lanes, lane))
+        Id number = name_writer_number(stream->writer->names, LIST_LANES, lane);
+        if (id_map_get(&stream->lanes, lane) == number)
             continue;
-        id_map_set(&stream->lanes, lane, lane);
+        id_map_set(&stream->lanes, lane, number);
         name_writer_add_stream_lane(stream->writer->names, stream->number, lane);
     }
 }
@@ -131,6 +132,10 @@ void tks_writer_flush(TksWriter *writer) {
         columns_clear(&((TksStream *)link->data)->columns);
     }
     output_flush(writer->output);
+}
+
+void tks_writer_renew_lane(TksWriter *writer, Id lane) {
+    name_writer_renew_lane(writer->names, lane);
 }
 
 void tks_writer_finish(TksWriter *writer) {

@@ -27,6 +27,9 @@ void tks_writer_write(TksWriter *writer, const Event *events, size_t count);
 
 /* Puts all so far in the file, for a reader that follows it. */
 void tks_writer_flush(TksWriter *writer);
+/* From now on the lane and its context are new ones to the file, so the caller may fill them in
+ * anew. No event since the last flush may have named them. */
+void tks_writer_renew_lane(TksWriter *writer, Id lane);
 /* Writes what the streams hold, and ends the file. Call output_commit() next. */
 void tks_writer_finish(TksWriter *writer);
 

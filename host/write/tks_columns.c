@@ -38,14 +38,19 @@ static void grow_slots(Columns *columns) {
             *find_slot(columns->slots, columns->slot_count - 1, old[i].code) = old[i];
 }
 
+static void add_number(Columns *columns, List list, Id id) {
+    add_varint(columns->dictionary, name_writer_number(columns->names, list, id));
+}
+
 static G_NO_INLINE CodeSlot *add_code(Columns *columns, Code code) {
     if (++columns->code_count * 3 > columns->slot_count)
         grow_slots(columns);
     for (unsigned shift = 32; shift < 64; shift += 8)
         add_varint(columns->dictionary, (uint8_t)(code.lane_and_kind >> shift));
-    add_varint(columns->dictionary, (uint32_t)code.lane_and_kind);
-    add_varint(columns->dictionary, (uint32_t)code.id_and_other);
-    add_varint(columns->dictionary, code.id_and_other >> 32);
+    const EventShape *shape = &event_shapes[(uint8_t)(code.lane_and_kind >> 32)];
+    add_number(columns, LIST_LANES, (Id)code.lane_and_kind);
+    add_number(columns, shape->id, (Id)code.id_and_other);
+    add_number(columns, shape->other, (Id)(code.id_and_other >> 32));
     CodeSlot *slot = find_slot(columns->slots, columns->slot_count - 1, code);
     *slot = (CodeSlot){.code = code, .number = columns->code_count};
     return slot;
@@ -207,5 +212,5 @@ void columns_clear(Columns *columns) {
         g_string_free(texts[i], true);
     g_free(columns->rows);
     g_free(columns->slots);
-    *columns = (Columns){.last = columns->last};
+    *columns = (Columns){.names = columns->names, .last = columns->last};
 }

@@ -3,7 +3,7 @@
 #define WRITE_TKS_COLUMNS_H
 
 #include "trace/event.h"
-#include "write/tks_chunks.h"
+#include "write/tks_names.h"
 
 /* All of an event but its time, value and arguments. */
 typedef struct {
@@ -17,8 +17,9 @@ typedef struct {
     uint64_t value;  /* of the last event with this code */
 } CodeSlot;
 
-/* Zeroed, with `last` set to the earliest time allowed, it is empty. */
+/* Zeroed, with `names` set, and `last` at the earliest time allowed, it is empty. */
 typedef struct {
+    NameWriter *names;
     uint32_t count;
     int64_t first, last;
     uint32_t *rows; /* for each event, code:16, delta:16 */

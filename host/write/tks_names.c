@@ -12,6 +12,9 @@ struct NameWriter {
     const Catalog *catalog;
     GByteArray *pending, *body;
     GArray *written[LISTS], *facts; /* the digest of each as last written */
+    GArray *numbers[LISTS];         /* what the file calls each context and lane */
+    Id last_numbers[LISTS];
+    GArray *renewed; /* lanes, since the last update */
     uint64_t settings;
     guint problems;
 };
@@ -21,19 +24,34 @@ NameWriter *name_writer_new(ChunkWriter *chunks, const Catalog *catalog) {
                          .catalog = catalog,
                          .pending = g_byte_array_new(),
                          .body = g_byte_array_new(),
-                         .facts = per_id_new(uint64_t)};
-    for (List list = LIST_LABELS; list < LISTS; list++)
+                         .facts = per_id_new(uint64_t),
+                         .renewed = per_id_new(Id)};
+    for (List list = LIST_LABELS; list < LISTS; list++) {
         writer.written[list] = per_id_new(uint64_t);
+        writer.numbers[list] = g_array_set_size(per_id_new(Id), 1);
+    }
     return g_memdup2(&writer, sizeof writer);
 }
 
 void name_writer_free(NameWriter *writer) {
-    for (List list = LIST_LABELS; list < LISTS; list++)
+    for (List list = LIST_LABELS; list < LISTS; list++) {
         g_array_unref(writer->written[list]);
+        g_array_unref(writer->numbers[list]);
+    }
+    g_array_unref(writer->renewed);
     g_array_unref(writer->facts);
     g_byte_array_unref(writer->pending);
     g_byte_array_unref(writer->body);
     g_free(writer);
+}
+
+Id name_writer_number(NameWriter *writer, List list, Id id) {
+    if (list != LIST_CONTEXTS && list != LIST_LANES)
+        return id;
+    GArray *numbers = writer->numbers[list];
+    while (numbers->len <= id)
+        g_array_append_vals(numbers, &(Id){++writer->last_numbers[list]}, 1);
+    return g_array_index(numbers, Id, id);
 }
 
 static void add_varint(GByteArray *bytes, uint64_t value) {
@@ -87,7 +105,9 @@ static void add_if_changed(NameWriter *writer, RecordType type, NameRecord now, 
     *written = digest;
 }
 
-static NameRecord entry_record(const Catalog *catalog, List list, Id id) {
+static NameRecord entry_record(NameWriter *writer, List list, Id id) {
+    const Catalog *catalog = writer->catalog;
+    Id number = name_writer_number(writer, list, id);
     switch (list) {
     case LIST_LABELS: {
         const Label *it = &catalog->labels[id];
@@ -96,11 +116,13 @@ static NameRecord entry_record(const Catalog *catalog, List list, Id id) {
     }
     case LIST_CONTEXTS: {
         const Context *it = &catalog->contexts[id];
-        return (NameRecord){{id, it->kind, zigzag(it->priority), it->handle, it->process},
+        return (NameRecord){{number, it->kind, zigzag(it->priority), it->handle, it->process},
                             {it->name, it->process_name}};
     }
     case LIST_LANES:
-        return (NameRecord){{id, catalog->lanes[id].context}, {catalog->lanes[id].name}};
+        return (NameRecord){
+            {number, name_writer_number(writer, LIST_CONTEXTS, catalog->lanes[id].context)},
+            {catalog->lanes[id].name}};
     case LIST_OBJECTS: {
         const Object *it = &catalog->objects[id];
         return (NameRecord){{id, it->kind, it->handle, it->capacity}, {it->name}};
@@ -113,6 +135,16 @@ static NameRecord entry_record(const Catalog *catalog, List list, Id id) {
     default:
         return (NameRecord){.numbers = {id, catalog->calls[id].label, catalog->calls[id].caller}};
     }
+}
+
+static void add_entry(NameWriter *writer, List list, Id id) {
+    add_if_changed(writer, (RecordType)list, entry_record(writer, list, id),
+                   per_id(writer->written[list], uint64_t, id));
+}
+
+static void add_lane_and_context(NameWriter *writer, Id lane) {
+    add_entry(writer, LIST_CONTEXTS, writer->catalog->lanes[lane].context);
+    add_entry(writer, LIST_LANES, lane);
 }
 
 static void add_notes(NameWriter *writer) {
@@ -138,14 +170,25 @@ void name_writer_update(NameWriter *writer, bool finds_changes) {
         GArray *written = writer->written[list];
         for (Id id = finds_changes ? 1 : MAX(written->len, 1); id < writer->catalog->counts[list];
              id++)
-            add_if_changed(writer, (RecordType)list, entry_record(writer->catalog, list, id),
-                           per_id(written, uint64_t, id));
+            add_entry(writer, list, id);
     }
+    for (guint i = 0; i < writer->renewed->len; i++)
+        add_lane_and_context(writer, g_array_index(writer->renewed, Id, i));
+    g_array_set_size(writer->renewed, 0);
     if (finds_changes)
         add_notes(writer);
     write_pending(writer);
 }
 
+void name_writer_renew_lane(NameWriter *writer, Id lane) {
+    add_lane_and_context(writer, lane);
+    g_array_index(writer->numbers[LIST_CONTEXTS], Id, writer->catalog->lanes[lane].context) =
+        ++writer->last_numbers[LIST_CONTEXTS];
+    g_array_index(writer->numbers[LIST_LANES], Id, lane) = ++writer->last_numbers[LIST_LANES];
+    g_array_append_val(writer->renewed, lane);
+}
+
 void name_writer_add_stream_lane(NameWriter *writer, uint32_t stream, Id lane) {
-    add_record(writer, RECORD_STREAM_LANE, &(NameRecord){.numbers = {stream, lane}});
+    add_record(writer, RECORD_STREAM_LANE,
+               &(NameRecord){.numbers = {stream, name_writer_number(writer, LIST_LANES, lane)}});
 }

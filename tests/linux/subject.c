@@ -58,6 +58,22 @@ static void churn(void) {
         pthread_join(start(brief_worker, NULL), NULL);
 }
 
+static void *numbered_worker(void *number) {
+    char name[16];
+    snprintf(name, sizeof name, "worker %d", *(int *)number);
+    pthread_setname_np(pthread_self(), name);
+    TKS_COUNTER("number", *(int *)number);
+    return NULL;
+}
+
+/* For long enough that the collector gives their lanes to others. */
+static void slow_churn(void) {
+    for (int number = 0; number < 300; number++) {
+        pthread_join(start(numbered_worker, &number), NULL);
+        usleep(3000);
+    }
+}
+
 /* Before the library's own constructor. */
 static void before_all(int argc, char **argv, char **environment) {
     environ = environ ? environ : environment;
@@ -306,23 +322,12 @@ static const struct {
     const char *name;
     void (*run)(void);
 } scenarios[] = {
-    SCENARIO(threads),
-    SCENARIO(churn),
-    SCENARIO(early_and_late),
-    SCENARIO(signals),
-    SCENARIO(long_jumps),
-    SCENARIO(few_spans),
-    SCENARIO(forks),
-    SCENARIO(orphan),
-    SCENARIO(plugins),
-    SCENARIO(dies),
-    SCENARIO(interrupted),
-    SCENARIO(starves_collector),
-    SCENARIO(floods),
-    SCENARIO(kills_collector),
-    SCENARIO(silence),
-    SCENARIO(contends),
-    SCENARIO(share_a_processor),
+    SCENARIO(threads),           SCENARIO(churn),    SCENARIO(slow_churn),
+    SCENARIO(early_and_late),    SCENARIO(signals),  SCENARIO(long_jumps),
+    SCENARIO(few_spans),         SCENARIO(forks),    SCENARIO(orphan),
+    SCENARIO(plugins),           SCENARIO(dies),     SCENARIO(interrupted),
+    SCENARIO(starves_collector), SCENARIO(floods),   SCENARIO(kills_collector),
+    SCENARIO(silence),           SCENARIO(contends), SCENARIO(share_a_processor),
     SCENARIO(become_few_spans),
 };
 

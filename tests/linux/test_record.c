@@ -1,4 +1,5 @@
 /* `tickscope record` on real processes: loss, the missing end and the process life cycle. */
+#include "link/record/roster.h"
 #include "machine/machine.h"
 #include "read/open.h"
 #include "recorded.h"
@@ -61,6 +62,58 @@ TEST(cpp_sites_work_through_the_shared_library) {
 TEST(threads_come_and_go_in_a_small_buffer) {
     g_auto(Recorded) recorded = RECORD(0, "--buffer=1M", "--wait", SUBJECT, "churn", "3000");
     assert_whole(&recorded, 9000);
+}
+
+TEST(ended_threads_keep_their_own_names_and_events) {
+    const char *const options[] = {"--", "--no-switches"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_auto(Recorded) recorded = RECORD(0, options[i], SUBJECT, "slow_churn");
+        assert_in_range(json_length(recorded.report, "contexts"), 300, 301);
+        g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
+        int64_t seen = 0;
+        const Event *events;
+        for (size_t count; (count = trace_next(trace, &events));) {
+            for (const Event *event = events; event < events + count; event++) {
+                if (event->kind != EVENT_COUNTER)
+                    continue;
+                g_autofree char *name = g_strdup_printf("worker %d", (int)seen);
+                assert_int_equal(event->value, seen++);
+                assert_string_equal(catalog_name(trace->catalog, LIST_LANES, event->lane), name);
+            }
+        }
+        assert_int_equal(seen, 300);
+    }
+}
+
+TEST(nothing_is_kept_of_an_ended_thread) {
+    g_autoptr(Catalog) catalog = catalog_new();
+    g_autoptr(Output) output = output_open(TRACE, NULL);
+    g_autoptr(TksWriter) writer = tks_writer_new(output, catalog);
+    Roster roster = roster_new(catalog, writer);
+    for (uint32_t tid = 1; tid <= 1000; tid++) {
+        Id lane = roster_add(&roster, 1, tid);
+        Id context = catalog->lanes[lane].context;
+        tks_writer_write(
+            writer, &(Event){.time = tid, .lane = lane, .kind = EVENT_CREATE, .id = context}, 1);
+        roster_forget(&roster, lane);
+        if (tid % 10 == 0)
+            roster_flush(&roster);
+    }
+    roster_clear(&roster);
+    assert_int_equal(catalog->counts[LIST_LANES], 1 + 10);
+    tks_writer_finish(writer);
+    assert_true(output_commit(output, NULL));
+
+    g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
+    const Event *events;
+    size_t seen = 0;
+    for (size_t count; (count = trace_next(trace, &events)); seen += count) {
+        for (const Event *event = events; event < events + count; event++) {
+            assert_int_equal(trace->catalog->lanes[event->lane].context, event->id);
+            assert_int_equal(trace->catalog->contexts[event->id].handle, event->time);
+        }
+    }
+    assert_int_equal(seen, 1000);
 }
 
 TEST(constructors_and_destructors_record) {
@@ -267,6 +320,8 @@ int main(void) {
         cmocka_unit_test(few_probes_are_fenced),
         cmocka_unit_test(cpp_sites_work_through_the_shared_library),
         cmocka_unit_test(threads_come_and_go_in_a_small_buffer),
+        cmocka_unit_test(ended_threads_keep_their_own_names_and_events),
+        cmocka_unit_test(nothing_is_kept_of_an_ended_thread),
         cmocka_unit_test(constructors_and_destructors_record),
         cmocka_unit_test(signal_handlers_record_in_the_middle_of_a_record),
         cmocka_unit_test(long_jumps_out_of_a_record_do_no_lasting_harm),

@@ -46,9 +46,8 @@ struct Collector {
     CollectorCounts counts;
 };
 
-Collector *collector_new(CollectorOptions options, Roster *roster, TksWriter *writer,
-                         GError **error) {
-    Collector collector = {.roster = roster, .writer = writer};
+Collector *collector_new(CollectorOptions options, Roster *roster, GError **error) {
+    Collector collector = {.roster = roster, .writer = roster->writer};
     if (!segment_create(&collector.segment, options.size,
                         options.waits ? TKS_ARENA_WAIT : TKS_ARENA_DROP,
                         !options.uses_monotonic_clock && tks_cycles_are_trusted(), error))
@@ -189,6 +188,7 @@ static Follower *adopt(Collector *collector, const tks_slot *slot) {
     follower->process->threads++;
     collector->counts.threads++;
     id_map_set(&collector->living_lanes, lane, lane);
+    roster_hold(roster, lane);
     return follower;
 }
 
@@ -215,6 +215,7 @@ static void retire(Collector *collector, uint32_t index) {
     collector->counts.threads--;
     if (!collector->roster->is_watched)
         roster_forget(collector->roster, follower->lane);
+    roster_release(collector->roster, follower->lane);
     if (follower->is_dead)
         TKS_STORE(tks_plan_slot(&collector->segment.plan, index)->state, TKS_SLOT_FREE);
 }

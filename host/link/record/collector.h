@@ -4,7 +4,6 @@
 
 #include "link/record/roster.h"
 #include "link/record/timeline.h"
-#include "write/tks.h"
 
 typedef struct Collector Collector;
 
@@ -19,9 +18,8 @@ typedef struct {
     uint32_t threads; /* that have recorded, and are still alive */
 } CollectorCounts;
 
-/* The roster and the writer stay the caller's. */
-Collector *collector_new(CollectorOptions options, Roster *roster, TksWriter *writer,
-                         GError **error);
+/* The roster stays the caller's. */
+Collector *collector_new(CollectorOptions options, Roster *roster, GError **error);
 void collector_free(Collector *collector);
 
 /* The value of TKS_COLLECTOR_VARIABLE that leads a program here. */

@@ -37,7 +37,7 @@ static void recording_clear(Recording *recording) {
     collector_free(recording->collector);
     tks_writer_free(recording->writer);
     output_free(recording->output);
-    id_map_clear(&recording->roster.lanes);
+    roster_clear(&recording->roster);
     catalog_free(recording->roster.catalog);
     batch_clear(&recording->batch);
 }
@@ -99,8 +99,8 @@ static bool start(Recording *recording, GError **error) {
     if (!recording->output)
         return false;
     recording->writer = tks_writer_new(recording->output, catalog);
-    recording->collector =
-        collector_new(options->buffer, &recording->roster, recording->writer, error);
+    recording->roster = roster_new(catalog, recording->writer);
+    recording->collector = collector_new(options->buffer, &recording->roster, error);
     g_auto(GStrv) environment = recording->collector ? make_environment(recording, error) : NULL;
     if (!environment || !child_prepare(&recording->child, options->words, environment, error))
         return false;
@@ -121,7 +121,8 @@ static int64_t collect(Recording *recording) {
     for (guint i = 0; i < records->len; i++) {
         const PerfRecord *record = &g_array_index(records, PerfRecord, i);
         int64_t time = now.time - (int64_t)(now.monotonic_ns - record->monotonic_ns);
-        if (recording->roster.is_watched || record->type == PERF_RECORD_LOST)
+        if (recording->roster.is_watched || record->type == PERF_RECORD_LOST ||
+            record->type == PERF_RECORD_EXIT)
             switches_decode(&recording->roster, record, time, &recording->batch);
         if (recording->sampler)
             sampler_decode(recording->sampler, record, time, &recording->batch);
@@ -156,7 +157,7 @@ static void follow(Recording *recording) {
         }
         if (now - flushed >= FLUSH_NS) {
             collector_tidy(recording->collector);
-            tks_writer_flush(recording->writer);
+            roster_flush(&recording->roster);
             flushed = now;
         }
     }

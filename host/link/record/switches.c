@@ -69,7 +69,8 @@ static void decode_exit(Roster *roster, const TaskBody *task, int64_t time, Batc
     Id lane = roster_find(roster, task->pid, task->tid);
     if (!lane)
         return;
-    batch_add(batch, EVENT_EXIT, time, lane, 0);
+    if (roster->is_watched)
+        batch_add(batch, EVENT_EXIT, time, lane, 0);
     roster_forget(roster, lane);
 }
 
