@@ -6,6 +6,7 @@
 
 /* A recorder that is stopped may be started again, with empty windows. */
 #define TKS_WINDOWS_MAY_COME (tks_current.pass_kept_blocks && !tks_recording(&tks_cores[0]))
+#define TKS_SUMMARY_INTERVAL 1024U
 
 /* The job clock keeps the rate that the recorder's had at the first mark. */
 typedef struct {

@@ -8,7 +8,8 @@
  * TKS_GET(field) and TKS_SET(field, value) are for what another context may read or change.
  * tks_put_mark(site, number) is the quickest form of tks_port_put1.
  * tks_swap(word, from, to) is an atomic compare and swap, and tks_job_fence() orders accesses.
- * TKS_WINDOWS_MAY_COME tells whether a later recording could keep windows. */
+ * TKS_WINDOWS_MAY_COME tells whether a later recording could keep windows.
+ * TKS_SUMMARY_INTERVAL is the number of instances between a job's summaries, a power of two. */
 #ifdef TKS_FIRMWARE_
 #include "../core/job_clock.h"
 #else
@@ -28,6 +29,11 @@ TKS_UNTRACED_ unsigned tks_port_windows(tks_job_count **scores);
  * moves only so far that the moment when it was placed stays in its later half. */
 TKS_UNTRACED_ void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after,
                                  bool is_extension);
+
+/* A place for a job's figures that a ring cannot overwrite, if the back end needs one. It is
+ * written at each miss and each new extreme, and with each interval's summary. */
+TKS_UNTRACED_ void tks_port_open_standing(const tks_job *job);
+TKS_UNTRACED_ void tks_port_write_standing(const tks_job *job);
 
 /* For the back end to call just before a recording stops. */
 TKS_UNTRACED_ void tks_close_jobs(bool can_record);

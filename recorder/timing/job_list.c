@@ -60,8 +60,10 @@ bool tks_prepare_job(tks_job *job, uint32_t site) {
     tks_set_job_scale(state, (tks_job_time)scale);
     tks_state_contract(job);
     bool is_timed = period + scale < TKS_HALF_TURN;
-    if (is_timed)
+    if (is_timed) {
+        tks_port_open_standing(job);
         tks_enlist(job);
+    }
     tks_swap(&state->readiness, TKS_JOB_PREPARING, is_timed ? TKS_JOB_READY : TKS_JOB_UNTIMED);
     return is_timed;
 }

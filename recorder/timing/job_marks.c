@@ -2,8 +2,7 @@
 #include "arithmetic.h"
 #include "job.h"
 
-/* Every so many instances, a job records its summary and checks the grid of implied releases. */
-#define TKS_SUMMARY_INTERVAL 1024U
+/* Every so many instances, a job checks the grid of implied releases. */
 #define TKS_GRID_INTERVAL 64U
 /* A job that was idle for this share of the time between releases has rested. */
 #define TKS_REST_SHIFT 3
@@ -93,8 +92,9 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
     return instance;
 }
 
-/* Returns the number for the mark, which is 0 when no release is waiting. */
-TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job) {
+/* Returns the number for the mark, which is 0 when no release is waiting. With implied releases
+ * `now` is the short path's reading: by a later one, it would find every begin early. */
+TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job, tks_job_time now) {
     tks_job_state *state = &job->state;
     bool is_marked = TKS_GET(state->has_releases);
     tks_job_count released = TKS_GET(state->released);
@@ -103,7 +103,7 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job) {
     if (state->has_begun_unreleased)
         return 0;
     tks_job_fence();
-    tks_job_time now = tks_job_now();
+    now = is_marked ? tks_job_now() : now;
     if (!is_marked && !state->has_grid)
         oldest = tks_later(oldest, TKS_GET(state->judged));
     tks_job_count instance =
@@ -116,36 +116,36 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job) {
     return (uint32_t)instance + 1;
 }
 
-/* False if it needs more care. */
-TKS_INLINE_ bool tks_begin_quickly(tks_job_state *state, tks_job_count instance) {
+/* Returns the number for the mark. */
+TKS_INLINE_ uint32_t tks_begin_instance(tks_job *job) {
+    tks_job_state *state = &job->state;
+    tks_job_count instance = state->begun;
     tks_job_time release;
     if (TKS_GET(state->has_releases)) {
         if (TKS_GET(state->released) != instance + 1)
-            return false;
+            return tks_begin_with_care(job, 0);
         tks_job_fence();
         release = TKS_GET(state->releases[instance % TKS_JOB_BACKLOG]);
     } else if (state->has_grid) {
         release = tks_implied_release(state, instance);
         tks_job_time delay = tks_job_now() - release;
         if (delay >= state->period || instance % TKS_GRID_INTERVAL == 0)
-            return false;
+            return tks_begin_with_care(job, release + delay);
         state->least_delay = delay < state->least_delay ? delay : state->least_delay;
-    } else if (state->period) {
-        return false;
     } else {
         release = tks_job_now();
+        if (state->period)
+            return tks_begin_with_care(job, release);
     }
     tks_start_instance(state, instance, release);
-    return true;
+    return (uint32_t)instance + 1;
 }
 
 /* Frames call it too, for which gcc would split it in two and make every mark dearer. */
 __attribute__((noinline)) void tks_begin_job_(tks_job *job, uint32_t site) {
     if (!tks_is_timed(job, site))
         return;
-    tks_job_count instance = job->state.begun;
-    uint32_t mark = tks_begin_quickly(&job->state, instance) ? (uint32_t)instance + 1
-                                                             : tks_begin_with_care(job);
+    uint32_t mark = tks_begin_instance(job);
     tks_put_mark(site, mark);
 }
 
@@ -164,6 +164,7 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
         tks_set_job_scale(state, ticks < TKS_HALF_TURN / 2 ? 2 * ticks + 1 : TKS_HALF_TURN);
     tks_job_time last_bucket = (tks_job_time)(TKS_JOB_BUCKETS - 1) << state->bucket_shift;
     tks_count_response(state, response < last_bucket ? ticks : last_bucket);
+    bool is_extreme = response < state->min || response > state->max;
     TKS_SET(state->min, response < state->min ? response : state->min);
     TKS_SET(state->max, response > state->max ? response : state->max);
     bool is_miss = response > state->deadline && state->deadline != TKS_HALF_TURN;
@@ -172,6 +173,8 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     else
         tks_judge(state, ended, ended);
 
+    if (is_extreme || ended % TKS_SUMMARY_INTERVAL == 0)
+        tks_port_write_standing(job);
     bool is_kept = tks_offer_instance(job, ended - 1, response);
     if (ended % TKS_SUMMARY_INTERVAL == 0)
         tks_record_job_summary(job);
@@ -190,7 +193,7 @@ TKS_RARE_ bool tks_begin_or_record(tks_job *job, uint32_t site) {
     if (!tks_is_timed(job, site))
         return false;
     bool has_begun =
-        TKS_GET(state->has_releases) && !state->has_begun_unreleased && tks_begin_with_care(job);
+        TKS_GET(state->has_releases) && !state->has_begun_unreleased && tks_begin_with_care(job, 0);
     state->has_begun_unreleased = false;
     if (!has_begun)
         tks_port_put1(site, 0);

@@ -24,6 +24,7 @@ static TKS_UNTRACED_ void tks_tell_of_misses(tks_job *job, tks_miss_kind kind, t
     do
         misses = TKS_GET(job->state.misses);
     while (!tks_swap(&job->state.misses, misses, misses + count));
+    tks_port_write_standing(job);
     void (*callback)(const tks_miss *) = TKS_GET(tks_miss_callback);
     if (callback)
         callback(&(tks_miss){job->name, kind, (uint32_t)first, (uint32_t)count,

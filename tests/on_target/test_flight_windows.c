@@ -12,7 +12,7 @@ TEST(a_flight_recorder_keeps_the_worst_instance_and_its_contract) {
     assert_int_equal(json_int(json_named(report, "instants", "beside the miss"), "count"), 1);
     assert_true(json_int(json_named(report, "jobs", "step"), "count") < 10000);
     assert_int_equal(json_int(json_named(report, "jobs", "step"), "deadline_ns"), 400000000);
-    assert_int_equal(json_int(json_named(report, "whole_run", "step"), "count"), 49152);
+    assert_int_equal(json_int(json_named(report, "whole_run", "step"), "count"), 50000 / 64 * 64);
     g_auto(Run) explained = RUN_TOOL("explain", path);
     assert_contains(explained.out, "instance 3000");
     assert_contains(explained.out, "stall");

@@ -99,6 +99,41 @@ TEST(the_worst_instances_are_kept_whole_in_the_image_and_the_drain) {
     }
 }
 
+TKS_JOB(steady, .deadline = TKS_US(800));
+
+/* The worst come first, so no window holds a later summary, and the ring soon loses the others. */
+TEST(a_copy_of_a_running_ring_has_the_figures_of_the_whole_run) {
+    enum {
+        COUNT = 5500
+    };
+    int step = 0;
+    int misses = 0;
+    start();
+    for (int i = 0; i < COUNT; i++) {
+        int response = i < WINDOWS ? 5000 - i : i % 700 == 0 ? 900 : i == 5200 ? 60 : 100 + i % 50;
+        uint64_t end = mock.ticks + (uint64_t)response;
+        misses += response > 800;
+        TKS_JOB_BEGIN(steady);
+        count_up(&step, 10);
+        mock.ticks = end;
+        TKS_JOB_END(steady);
+    }
+    g_autoptr(Decoded) image = mock_decode();
+    const Event *last = image->all.events + image->all.count - 1;
+    while (last->kind != EVENT_JOB_SUMMARY ||
+           strcmp(catalog_name(image->catalog, LIST_JOBS, last->id), "steady") != 0)
+        last--;
+    const struct {
+        const char *key;
+        int64_t value;
+    } figures[] = {{"count", COUNT}, {"misses", misses}, {"min_ns", 60000}, {"max_ns", 5000000}};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        Arg arg;
+        assert_true(args_find(last->args, figures[i].key, &arg));
+        assert_int_equal(arg.value, figures[i].value);
+    }
+}
+
 TEST(a_trigger_keeps_what_was_asked_and_outranks_misses) {
     enum {
         BYTES_PER_STEP = 8
@@ -161,6 +196,7 @@ TEST(a_window_survives_an_interrupt_at_every_unmasking) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_worst_instances_are_kept_whole_in_the_image_and_the_drain),
+        cmocka_unit_test(a_copy_of_a_running_ring_has_the_figures_of_the_whole_run),
         cmocka_unit_test(a_trigger_keeps_what_was_asked_and_outranks_misses),
         cmocka_unit_test(an_instance_that_hangs_keeps_its_beginning),
         cmocka_unit_test(a_window_survives_an_interrupt_at_every_unmasking),

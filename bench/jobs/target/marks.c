@@ -44,7 +44,10 @@ int main(void) {
             board_spin(5);
         for (unsigned step = 0; step < STEPS; step++)
             ticks[step] += steps[step]();
-        due = round < 4 ? COUNTER : due; /* the first marks set the jobs up */
+        if (round < 4) { /* the first marks set the jobs up, so the beat starts anew */
+            TKS_JOB_PAUSE(implied);
+            due = COUNTER;
+        }
     }
     for (unsigned step = 0; step < STEPS - 1; step++) {
         board_print(names[step]);

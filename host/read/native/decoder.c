@@ -30,6 +30,8 @@ Decoder *decoder_new(Catalog *catalog, unsigned id_bits) {
             g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     decoder->streams = g_ptr_array_new_with_free_func(stream_free);
     decoder->pieces = g_hash_table_new_full(NULL, NULL, NULL, free_array);
+    decoder->standings = g_array_new(false, false, sizeof(tks_standing));
+    decoder->job_progress = job_progress_new();
     decoder->open_frames = g_hash_table_new(NULL, NULL);
     decoder->engines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     decoder->variants = g_array_new(false, true, sizeof(Variant));
@@ -47,6 +49,8 @@ void decoder_free(Decoder *decoder) {
         g_hash_table_unref(decoder->identities[space]);
     g_ptr_array_unref(decoder->streams);
     g_hash_table_unref(decoder->pieces);
+    g_array_unref(decoder->standings);
+    g_array_unref(decoder->job_progress);
     g_hash_table_unref(decoder->open_frames);
     g_hash_table_unref(decoder->engines);
     g_array_unref(decoder->variants);

@@ -20,27 +20,21 @@ static Id frame_set(Decoder *decoder, Id label) {
     return job;
 }
 
-static void add_mark(Stream *stream, EventKind kind, Id job, int64_t number, bool is_derived,
-                     Batch *batch) {
-    Event *event = stream_add(stream, kind, job, batch);
-    event->value = number;
-    event->flags = is_derived ? EVENT_DERIVED : 0;
-}
-
 /* A frame is a job, which is released as it begins. A boundary ends one and begins the next. */
 static void decode_frame(Stream *stream, uint32_t kind, Id label, Payload *payload, Batch *batch) {
     Id job = frame_set(stream->decoder, label);
-    int64_t number = payload_word(payload);
+    uint32_t number = payload_word(payload);
     bool is_boundary = kind == TKS_KIND_FRAME;
     bool is_open =
         is_boundary && !g_hash_table_add(stream->decoder->open_frames, GUINT_TO_POINTER(job));
     if (kind == TKS_KIND_FRAME_END || is_open)
-        add_mark(stream, EVENT_JOB_END, job, number, is_boundary, batch);
+        stream_add_job_mark(stream, EVENT_JOB_END, job, number, is_boundary ? EVENT_DERIVED : 0,
+                            batch);
     if (kind == TKS_KIND_FRAME_END)
         return;
     number += is_boundary && number;
-    add_mark(stream, EVENT_JOB_RELEASE, job, number, true, batch);
-    add_mark(stream, EVENT_JOB_BEGIN, job, number, false, batch);
+    stream_add_job_mark(stream, EVENT_JOB_RELEASE, job, number, EVENT_DERIVED, batch);
+    stream_add_job_mark(stream, EVENT_JOB_BEGIN, job, number, 0, batch);
 }
 
 /* The site's label in that colour, with the name of the engine, if any, after its own. */

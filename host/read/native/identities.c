@@ -197,12 +197,16 @@ void decoder_offer_name(Decoder *decoder, const uint32_t *words, size_t count) {
     Payload payload = {words, words + count, decoder->id_bits == DECODER_WIDE, false};
     uint64_t handle;
     Description what = read_description(decoder, &payload, &handle);
-    if (!payload.is_short)
+    if (payload.is_short)
+        return;
+    if (what.type != TKS_TYPE_NOTE + TKS_NOTE_JOB_STANDING)
         offer(decoder, handle, what);
+    else if (!*what.text && 4 * (size_t)(payload.end - payload.at + 1) >= sizeof(tks_standing))
+        decoder_note_standing(decoder, (const tks_standing *)(payload.at - 1));
 }
 
 void decoder_learn_names(Decoder *decoder, const Decoder *scout) {
-    decoder_learn_contracts(decoder, scout);
+    decoder_learn_jobs(decoder, scout);
     GHashTableIter notes;
     g_hash_table_iter_init(&notes, scout->notes);
     for (void *handle, *note; g_hash_table_iter_next(&notes, &handle, &note);)

@@ -91,9 +91,8 @@ static void decode_site(Stream *stream, const Site *site, Payload *payload, Batc
     case TKS_KIND_JOB_RELEASE:
     case TKS_KIND_JOB_BEGIN:
     case TKS_KIND_JOB_END:
-        stream_add(stream, EVENT_JOB_RELEASE + kind - TKS_KIND_JOB_RELEASE,
-                   catalog_job(decoder->catalog, label), batch)
-            ->value = payload_word(payload);
+        stream_add_job_mark(stream, EVENT_JOB_RELEASE + kind - TKS_KIND_JOB_RELEASE,
+                            catalog_job(decoder->catalog, label), payload_word(payload), 0, batch);
         break;
     case TKS_KIND_JOB_PAUSE:
         stream_add(stream, EVENT_JOB_PAUSE, catalog_job(decoder->catalog, label), batch);

@@ -72,7 +72,10 @@ struct Decoder {
     GHashTable *identities[SPACES];
     Identity *small_tasks[TKS_SMALL_TASKS];
     GPtrArray *streams;
-    GHashTable *pieces;      /* by ticket, a GArray of the words so far */
+    GHashTable *pieces;   /* by ticket, a GArray of the words so far */
+    GArray *standings;    /* tks_standing */
+    GArray *job_progress; /* by job: see jobs.c */
+    guint finished_streams;
     GHashTable *open_frames; /* set of jobs */
     GHashTable *engines;     /* by handle */
     GArray *variants;        /* Variant, by label */
@@ -168,8 +171,14 @@ void decode_kernel_head(Stream *stream, uint32_t id, Batch *batch); /* an id wit
 
 /* jobs.c */
 void decoder_state_contract(Decoder *decoder, const char *text);
-void decoder_learn_contracts(Decoder *decoder, const Decoder *scout);
+void decoder_learn_jobs(Decoder *decoder, const Decoder *scout);
+GArray *job_progress_new(void);
+void decoder_note_standing(Decoder *decoder, const tks_standing *standing);
+void stream_add_job_mark(Stream *stream, EventKind kind, Id job, uint32_t number, uint8_t flags,
+                         Batch *batch);
 void decode_job_summary(Stream *stream, Payload *payload, Batch *batch);
+/* At the end: a summary for each job whose last one a gap has left behind. */
+void stream_add_last_summaries(Stream *stream, Batch *batch);
 
 /* profile.c */
 bool decode_profile_kind(Stream *stream, tks_kind kind, Payload *payload,

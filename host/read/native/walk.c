@@ -96,6 +96,8 @@ void stream_finish(Stream *stream, Batch *batch) {
     if (stream->words_since_tick == stream->words_in_all &&
         stream->words_in_all > STUCK_WORDS_IN_ALL)
         flag_stuck_clock(stream, batch);
+    if (++stream->decoder->finished_streams == stream->decoder->streams->len)
+        stream_add_last_summaries(stream, batch);
 }
 
 /* Adds a piece to those of its ticket. Returns them if that completes a record; null also if the

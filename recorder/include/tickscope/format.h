@@ -85,15 +85,17 @@ typedef enum {
     TKS_KIND_BLOCK_SELF = 124, /* up to 127: plus a tks_block_cause, about the running task */
 
     /* Objects and memory. */
-    TKS_KIND_GIVE = 31,   /* handle object, u32 level afterwards */
-    TKS_KIND_TAKE = 32,   /* handle object, u32 level afterwards */
-    TKS_KIND_WAIT = 33,   /* handle object, handle holder or TKS_NO_TASK */
-    TKS_KIND_FAIL = 34,   /* handle object */
-    TKS_KIND_LOCK = 35,   /* handle mutex */
-    TKS_KIND_UNLOCK = 36, /* handle mutex */
-    TKS_KIND_ALLOC = 37,  /* handle address, handle size */
-    TKS_KIND_FREE = 38,   /* handle address */
-    TKS_KIND_STACK = 39,  /* handle task, u32 bytes used, u32 bytes in all */
+    TKS_KIND_GIVE = 31,      /* handle object, u32 level afterwards */
+    TKS_KIND_TAKE = 32,      /* handle object, u32 level afterwards */
+    TKS_KIND_WAIT = 33,      /* handle object, handle holder or TKS_NO_TASK */
+    TKS_KIND_FAIL = 34,      /* handle object */
+    TKS_KIND_LOCK = 35,      /* handle mutex */
+    TKS_KIND_UNLOCK = 36,    /* handle mutex */
+    TKS_KIND_ALLOC = 37,     /* handle address, handle size */
+    TKS_KIND_FREE = 38,      /* handle address */
+    TKS_KIND_STACK = 39,     /* handle task, u32 bytes used, u32 bytes in all */
+    TKS_KIND_PEAK = 61,      /* handle object, u32 its highest level so far */
+    TKS_KIND_HEAP_PEAK = 62, /* u32 the most bytes in use so far */
 
     /* Done by an interrupt whose entry may not be recorded. */
     TKS_KIND_GIVE_BY_ISR = 64,   /* handle object, u32 level * TKS_INTERRUPTS + interrupt */
@@ -230,9 +232,18 @@ typedef enum {
     TKS_NOTE_SYSVIEW_UNSIGNED,   /* of a data channel, by the type of its samples */
     TKS_NOTE_SYSVIEW_SIGNED,
     TKS_NOTE_SYSVIEW_FLOAT,
-    TKS_NOTE_PROBE_COST = 12 /* picoseconds for one end of a span */
+    TKS_NOTE_JOB_STANDING = 11, /* its text gives way to a tks_standing */
+    TKS_NOTE_PROBE_COST = 12    /* picoseconds for one end of a span */
 } tks_note;
 #define TKS_NOTE_HANDLE(note, key) (0xF0000000U | (uint32_t)(note) << 24 | (key)*2654435761U >> 8)
+
+/* A job's figures so far. Times are ticks. */
+typedef struct {
+    uint32_t no_text; /* 0 once the rest has been written */
+    uint32_t site, hz;
+    uint32_t ended; /* the number in the last end mark */
+    uint32_t count_low, count_high, misses, min, max_low, max_high;
+} tks_standing;
 
 #define TKS_SYSVIEW_HEAD(id, in_interrupt, bytes) ((id) | (in_interrupt) << 15 | (bytes) << 16)
 #define TKS_SYSVIEW_ID(head) (0x3FFFU & (head))

@@ -5,6 +5,7 @@
 #include <tickscope/arena.h>
 
 #define TKS_WINDOWS_MAY_COME false
+#define TKS_SUMMARY_INTERVAL 64U
 
 /* The clock that a periodic loop sleeps by, and one that needs no reader to have measured it. */
 #define tks_job_now tks_monotonic_ns

@@ -29,3 +29,12 @@ void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after,
     tks_move_window(&arena->windows[window], &ring, TKS_LOAD(arena->blocks_opened), bytes_before,
                     bytes_after, is_extension);
 }
+
+/* A flight recorder's ring is long enough to hold a summary. */
+void tks_port_open_standing(const tks_job *job) {
+    (void)job;
+}
+
+void tks_port_write_standing(const tks_job *job) {
+    (void)job;
+}
