@@ -7,8 +7,13 @@ typedef struct Block {
 } Block;
 
 static _Alignas(8) char arena[65536];
-static size_t arena_used;
+static size_t arena_used, bytes_in_use;
 static Block *free_blocks;
+
+size_t xPortGetFreeHeapSize(void);
+size_t xPortGetFreeHeapSize(void) {
+    return sizeof arena - bytes_in_use;
+}
 
 void *heap_alloc(size_t bytes) {
     MASKED();
@@ -25,6 +30,7 @@ void *heap_alloc(size_t bytes) {
         arena_used += size;
     }
     void *address = block ? block + 1 : NULL;
+    bytes_in_use += block ? size : 0;
     traceMALLOC(address, size);
     return address;
 }
@@ -32,6 +38,7 @@ void *heap_alloc(size_t bytes) {
 void heap_free(void *block) {
     MASKED();
     Block *header = (Block *)block - 1;
+    bytes_in_use -= header->size;
     traceFREE(block, header->size);
     header->next_free = free_blocks;
     free_blocks = header;

@@ -4,6 +4,7 @@
 typedef struct Pipe {
     size_t xLength; /* one more than it holds */
     size_t level;
+    uint32_t uxStreamBufferNumber;
     Task *reader;
 } StreamBuffer_t;
 

@@ -3,6 +3,7 @@
  * Only blocks that the trace saw allocated are counted. A gap may hide frees, so the blocks from
  * before one are set aside as of unknown fate, and no figure overstates. */
 #include "analyse/analyses.h"
+#include "analyse/peak_mark.h"
 #include "base/id_map.h"
 #include "base/per_id.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     int64_t allocations, failures;
     int64_t bytes, blocks; /* not freed */
     int64_t peak_bytes, peak_at;
+    PeakMark mark; /* an owner has none */
     int64_t unknown_blocks;
     uint64_t gaps; /* Heaps.gaps, when this was last brought up to date */
 } Usage;
@@ -107,6 +109,11 @@ static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
 static void add_event(void *data, const Machine *machine, const Event *event) {
     Heaps *all = data;
     Heap *heap = per_id(all->heaps, Heap, event->id);
+    if (event->kind == EVENT_PEAK) {
+        if (machine->catalog->objects[event->id].kind == OBJECT_HEAP)
+            peak_mark_take(&heap->usage.mark, machine, event);
+        return;
+    }
     release(all, heap, (uint64_t)event->value);
     if (event->kind == EVENT_ALLOC)
         allocate(all, heap, machine_actor(machine, event), event);
@@ -129,7 +136,8 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
         .heaps = per_id_new(Heap), .owners = per_id_new(Owner), .blocks = per_id_new(Block)};
     g_array_set_clear_func(all->heaps, clear_heap);
     machine_observe(machine, (Observer){.data = all,
-                                        .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE),
+                                        .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE) |
+                                                 KIND_BIT(EVENT_PEAK),
                                         .on_event = add_event,
                                         .on_gap = add_gap});
     return all;
@@ -144,7 +152,8 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
 #define USAGE_CELLS(usage)                                                                         \
     cell_int((usage)->allocations),                                                                \
     cell_toned((usage)->failures ? TONE_BAD : TONE_PLAIN, cell_int((usage)->failures)),            \
-    cell_int((usage)->peak_bytes), cell_if((usage)->peak_bytes, cell_int((usage)->peak_at)),       \
+    cell_int(MAX((usage)->peak_bytes, (usage)->mark.level)),                                       \
+    cell_if((usage)->peak_bytes >= MAX((usage)->mark.level, 1), cell_int((usage)->peak_at)),       \
     cell_int((usage)->bytes), cell_int((usage)->blocks), cell_int((usage)->unknown_blocks)
 /* clang-format on */
 
@@ -163,11 +172,10 @@ static void tabulate_owners(Heaps *all, const Catalog *catalog, Document *docume
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
-    static const Column columns[] = {{"name", "heap", CELL_TEXT},
-                                     USAGE_COLUMNS,
-                                     {"frees", "frees", CELL_COUNT},
-                                     {"capacity_bytes", NULL, CELL_BYTES},
-                                     {0}};
+    static const Column columns[] = {
+        {"name", "heap", CELL_TEXT},      USAGE_COLUMNS,
+        {"frees", "frees", CELL_COUNT},   {"capacity_bytes", NULL, CELL_BYTES},
+        {"gap_follows", NULL, CELL_BOOL}, {0}};
     Heaps *all = data;
     Table *table = document_table(document, "heaps", "Heaps", columns);
     int64_t unknown_blocks = 0;
@@ -176,9 +184,10 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const Usage *usage = up_to_date(all, &heap->usage);
         const Object *object = &machine->catalog->objects[id];
         unknown_blocks += usage->unknown_blocks;
-        if (usage->allocations || usage->failures || heap->frees)
+        if (usage->allocations || usage->failures || heap->frees || usage->mark.level)
             TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage), cell_int(heap->frees),
-                      cell_if(object->capacity, cell_int((int64_t)object->capacity)));
+                      cell_if(object->capacity, cell_int((int64_t)object->capacity)),
+                      cell_int(usage->mark.gap_edges != machine->gap_edges));
     }
     if (unknown_blocks)
         document_paragraph(document, NULL, TONE_WARNING,

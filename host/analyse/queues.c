@@ -1,5 +1,6 @@
 /* How full each queue, semaphore and stream buffer was, and how often it made someone wait. */
 #include "analyse/analyses.h"
+#include "analyse/peak_mark.h"
 #include "base/per_id.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@ typedef struct {
     int64_t level, level_since;
     uint64_t gaps_before;
     int64_t peak, peak_at;
+    PeakMark mark;
     double level_ns; /* the level, summed over `known_ns` */
     int64_t known_ns;
 } Traffic;
@@ -46,6 +48,8 @@ static void add_use(void *all, const Machine *machine, const Event *event) {
     if (!id || !(WITH_TRAFFIC & KIND_BIT(kind)))
         return;
     Traffic *traffic = per_id(all, Traffic, id);
+    if (event->kind == EVENT_PEAK)
+        peak_mark_take(&traffic->mark, machine, event);
     if (!(event->flags & EVENT_RESTATED)) {
         traffic->puts += event->kind == EVENT_PUT;
         traffic->gets += event->kind == EVENT_GET;
@@ -60,7 +64,8 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     GArray *all = per_id_new(Traffic);
     machine_observe(machine, (Observer){.data = all,
                                         .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET) |
-                                                 KIND_BIT(EVENT_FAIL) | KIND_BIT(EVENT_BLOCK),
+                                                 KIND_BIT(EVENT_FAIL) | KIND_BIT(EVENT_BLOCK) |
+                                                 KIND_BIT(EVENT_PEAK),
                                         .objects = WITH_TRAFFIC,
                                         .on_event = add_use});
     return all;
@@ -86,21 +91,23 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         Traffic traffic = *per_id(all, Traffic, id);
         const Object *object = &machine->catalog->objects[id];
         if (!(WITH_TRAFFIC & KIND_BIT(object->kind)) ||
-            !(traffic.puts || traffic.gets || traffic.waits || traffic.failures))
+            !(traffic.puts || traffic.gets || traffic.waits || traffic.failures ||
+              traffic.mark.level))
             continue;
         hold_level(&traffic, machine);
         bool is_followed = traffic.puts || traffic.gets; /* some kernels report only waits */
         double mean = traffic.level_ns / (double)MAX(traffic.known_ns, 1);
+        int64_t peak = MAX(traffic.peak, traffic.mark.level);
         int64_t capacity = (int64_t)MIN(object->capacity, INT64_MAX);
         TABLE_ROW(table, cell_text(object->name), cell_text(object_kind_names[object->kind]),
                   cell_if(is_followed, cell_int(traffic.puts)),
                   cell_if(is_followed, cell_int(traffic.gets)), cell_int(traffic.waits),
                   cell_int(traffic.failures), cell_if(traffic.known_ns, cell_real(mean)),
                   cell_if(traffic.known_ns, cell_real(round(mean * 100) / 100)),
-                  cell_if(traffic.has_level, cell_int(traffic.peak)),
+                  cell_if(traffic.has_level || peak, cell_int(peak)),
                   cell_if(capacity, cell_int(capacity)),
-                  cell_if(traffic.has_level, cell_share(MIN(traffic.peak, capacity), capacity)),
-                  cell_if(traffic.has_level, cell_int(traffic.peak_at)));
+                  cell_if(traffic.has_level || peak, cell_share(MIN(peak, capacity), capacity)),
+                  cell_if(traffic.has_level && peak == traffic.peak, cell_int(traffic.peak_at)));
     }
     table_sort(table, "puts");
 }

@@ -41,6 +41,7 @@ const EventShape event_shapes[EVENT_KINDS] = {
     [EVENT_ALLOC] = {"alloc", .id = LIST_OBJECTS, .value_name = "address", .other_name = "bytes"},
     [EVENT_FREE] = {"free", .id = LIST_OBJECTS, .value_name = "address"},
     [EVENT_STACK] = {"stack", .id = LIST_CONTEXTS, .value_name = "used", .other_name = "bytes"},
+    [EVENT_PEAK] = {"peak", .id = LIST_OBJECTS, .value_name = "level"},
     [EVENT_JOB_RELEASE] = {"job_release", .id = LIST_JOBS},
     [EVENT_JOB_BEGIN] = {"job_begin", .id = LIST_JOBS, .other = LIST_CONTEXTS, .other_name = "by"},
     [EVENT_JOB_END] = {"job_end", .id = LIST_JOBS},

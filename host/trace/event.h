@@ -52,6 +52,7 @@ typedef enum {
                           START of the gap, which lasts until the lane's next event. On a thread's
                           lane, a counted drop outlasts switches and blocks */
     EVENT_JOB_PAUSE,   /* id: job. No instance is due until its next mark */
+    EVENT_PEAK,        /* id: object; value: its highest level, or most bytes in use, so far */
     EVENT_KINDS
 } EventKind;
 

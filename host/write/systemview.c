@@ -377,7 +377,7 @@ const WriteFormat systemview_writer = {
                      KIND_BIT(EVENT_GET) | KIND_BIT(EVENT_FAIL) | JOB_MARK_KINDS |
                      KIND_BIT(EVENT_JOB_SUMMARY) | KIND_BIT(EVENT_JOB_PAUSE) |
                      KIND_BIT(EVENT_SAMPLE) | KIND_BIT(EVENT_SLEEP) | KIND_BIT(EVENT_WAKE) |
-                     KIND_BIT(EVENT_CLOCK_RATE),
+                     KIND_BIT(EVENT_CLOCK_RATE) | KIND_BIT(EVENT_PEAK),
     .kinds_without_args = ~KIND_BIT(EVENT_LOG),
     .write = write_systemview,
 };

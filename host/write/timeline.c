@@ -206,6 +206,7 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
         break;
     case EVENT_PRIORITY:
     case EVENT_STACK:
+    case EVENT_PEAK:
     case EVENT_CLOCK_RATE:
         draw_level(timeline, name_of_event(tracks, event->kind, event->id), event);
         break;

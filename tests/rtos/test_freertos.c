@@ -109,6 +109,25 @@ TEST(tickless_idle_gives_them) {
     check_sleeps(report);
 }
 
+static int64_t highest_level(Json *report, int64_t capacity) {
+    for (size_t i = 0; i < json_length(report, "queues"); i++) {
+        Json *queue = json_item(report, "queues", i);
+        if (json_int(queue, "capacity") == capacity)
+            return json_int(queue, "level_max");
+    }
+    return -1;
+}
+
+TEST(peaks_outlast_the_events_that_a_ring_overwrites) {
+    g_autoptr(Json) whole = report_of("freertos-v11");
+    g_autoptr(Json) ring = report_of("freertos-ring");
+    assert_int_equal(FIGURE(ring, "heaps", "heap", "allocations"), 0);
+    assert_int_equal(FIGURE(ring, "heaps", "heap", "peak_bytes"),
+                     FIGURE(whole, "heaps", "heap", "peak_bytes"));
+    assert_int_equal(highest_level(ring, 4), 4);
+    assert_int_equal(highest_level(ring, 64), 24);
+}
+
 TEST(a_debug_build_takes_little_stack) {
     g_autoptr(Json) report = report_of("freertos-debug");
     assert_in_range(FIGURE(report, "stacks", "mail reader", "used_bytes"), 64, 400);
@@ -156,6 +175,7 @@ int main(void) {
         cmocka_unit_test(v11_gives_them),
         cmocka_unit_test(v10_gives_them_with_no_interrupt_hooks),
         cmocka_unit_test(tickless_idle_gives_them),
+        cmocka_unit_test(peaks_outlast_the_events_that_a_ring_overwrites),
         cmocka_unit_test(a_debug_build_takes_little_stack),
         cmocka_unit_test(the_tick_count_restores_a_sleep_only_if_the_clock_stopped),
         cmocka_unit_test(tasks_past_the_table_are_traced_and_the_user_is_told),

@@ -215,7 +215,7 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
                    *table_cell(table, row, limit.measure->column), .note = NULL};
     if (check.measured.content == HOLDS_NOTHING)
         check.note = "the trace does not tell";
-    if (!strcmp(table->key, "stacks"))
+    if (!strcmp(table->key, "stacks") || !strcmp(limit.measure->column, "peak_bytes"))
         check.is_whole = is_up_to_date(checker, table, row);
     if (subject != &subjects[SUBJECT_JOB] && subject != &subjects[SUBJECT_FRAMES])
         return check;

@@ -109,6 +109,10 @@ static void decode_heap(Stream *stream, tks_kind kind, Payload *payload, Batch *
     Decoder *decoder = stream->decoder;
     if (!decoder->heap)
         decoder->heap = catalog_add_object(decoder->catalog, OBJECT_HEAP, "heap", 0);
+    if (kind == TKS_KIND_HEAP_PEAK) {
+        stream_add(stream, EVENT_PEAK, decoder->heap, batch)->value = payload_word(payload);
+        return;
+    }
     Event *event =
         stream_add(stream, kind == TKS_KIND_ALLOC ? EVENT_ALLOC : EVENT_FREE, decoder->heap, batch);
     event->value = (int64_t)payload_handle(payload);
@@ -177,6 +181,12 @@ static bool decode_object_kind(Stream *stream, tks_kind kind, Payload *payload, 
     case TKS_KIND_FAIL:
         stream_add(stream, EVENT_FAIL, decoder_object(decoder, payload_handle(payload))->id, batch);
         break;
+    case TKS_KIND_PEAK:
+        event = stream_add(stream, EVENT_PEAK, decoder_object(decoder, payload_handle(payload))->id,
+                           batch);
+        event->value = payload_word(payload);
+        break;
+    case TKS_KIND_HEAP_PEAK:
     case TKS_KIND_ALLOC:
     case TKS_KIND_FREE:
         decode_heap(stream, kind, payload, batch);

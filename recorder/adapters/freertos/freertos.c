@@ -7,7 +7,12 @@
 #define TKS_FREERTOS_TASKS 32
 #endif
 
-/* Words of stack that each tick looks at. 0 leaves the marks to tks_freertos_stacks. */
+/* Queues, counting semaphores and stream buffers whose peaks outlast a ring, at 8 bytes each. */
+#ifndef TKS_FREERTOS_PEAKS
+#define TKS_FREERTOS_PEAKS 16
+#endif
+
+/* Words of stack that each tick looks at. 0 leaves the marks to tks_freertos_marks. */
 #ifndef TKS_FREERTOS_STACK_WORDS
 #define TKS_FREERTOS_STACK_WORDS 16
 #endif
@@ -25,6 +30,11 @@ typedef struct {
 /* The kernel's own lock covers all but `entered`, in which each interrupt has a bit to itself. */
 static struct {
     tks_freertos_task tasks[TKS_FREERTOS_TASKS];
+    struct {
+        const void *object; /* null in a free slot */
+        uint32_t level;
+    } peaks[TKS_FREERTOS_PEAKS];
+    uint32_t heap_bytes, heap_peak;
     uint32_t last_created;
     uint32_t scanned_task, scanned_words;
     uint32_t tick_interrupt;
@@ -83,9 +93,56 @@ TKS_PRIVATE_ uint32_t tks_freertos_scan(uint32_t task, uint32_t untouched, uint3
     return 0;
 }
 
-void tks_freertos_stacks(void) {
-    for (uint32_t task = 0; task < TKS_FREERTOS_TASKS; task++)
+/* A stream buffer is written under no lock of the kernel's, so a slot is claimed under ours. */
+void tks_freertos_peak_(const void *object, uint32_t level) {
+    uint32_t slot = 0;
+    while (slot < TKS_FREERTOS_PEAKS && tks_freertos.peaks[slot].object != object)
+        slot++;
+    for (uint32_t at = 0; slot == TKS_FREERTOS_PEAKS && at < TKS_FREERTOS_PEAKS; at++) {
+        uint32_t key = tks_cpu_lock();
+        if (!tks_freertos.peaks[at].object)
+            tks_freertos.peaks[slot = at].object = object;
+        tks_cpu_unlock(key);
+    }
+    if (slot < TKS_FREERTOS_PEAKS)
+        tks_freertos.peaks[slot].level = level;
+}
+
+void tks_freertos_delete_object_(const void *object) {
+    for (uint32_t slot = 0; slot < TKS_FREERTOS_PEAKS; slot++) {
+        if (tks_freertos.peaks[slot].object == object) {
+            *(volatile uint32_t *)&tks_freertos.peaks[slot].level = 0;
+            *(const void *volatile *)&tks_freertos.peaks[slot].object = NULL;
+        }
+    }
+    tks_object_delete((uintptr_t)object);
+}
+
+/* The heap's size is known at its first block. */
+void tks_freertos_allocated_(uint32_t bytes, uint32_t free_bytes) {
+    if (!tks_freertos.heap_bytes)
+        tks_freertos.heap_bytes = free_bytes + bytes;
+    if (tks_freertos.heap_bytes > free_bytes + tks_freertos.heap_peak)
+        tks_freertos.heap_peak = tks_freertos.heap_bytes - free_bytes;
+}
+
+/* Each task's turn is also that of its share of the peaks. */
+TKS_PRIVATE_ void tks_freertos_repeat_peaks(uint32_t task) {
+    for (uint32_t slot = task; slot < TKS_FREERTOS_PEAKS; slot += TKS_FREERTOS_TASKS) {
+        const void *object = tks_freertos.peaks[slot].object;
+        uint32_t level = tks_freertos.peaks[slot].level;
+        if (object && level)
+            tks_object_peak((uintptr_t)object, level);
+    }
+    if (task == 0 && tks_freertos.heap_peak)
+        tks_heap_peak(tks_freertos.heap_peak);
+}
+
+void tks_freertos_marks(void) {
+    for (uint32_t task = 0; task < TKS_FREERTOS_TASKS; task++) {
         tks_freertos_scan(task, 0, UINT32_MAX);
+        tks_freertos_repeat_peaks(task);
+    }
 }
 
 void tks_freertos_delete_(uint32_t task) {
@@ -103,8 +160,10 @@ TKS_INLINE_ void tks_freertos_scan_on(void) {
     uint32_t task = tks_freertos.scanned_task;
     tks_freertos.scanned_words =
         tks_freertos_scan(task, tks_freertos.scanned_words, TKS_FREERTOS_STACK_WORDS);
-    if (!tks_freertos.scanned_words)
-        tks_freertos.scanned_task = (task + 1) % TKS_FREERTOS_TASKS;
+    if (tks_freertos.scanned_words)
+        return;
+    tks_freertos_repeat_peaks(task);
+    tks_freertos.scanned_task = (task + 1) % TKS_FREERTOS_TASKS;
 }
 
 void tks_freertos_tick_(uint32_t count, bool is_shown) {

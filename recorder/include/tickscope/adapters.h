@@ -4,13 +4,17 @@
 
 #include "port.h"
 
-/* Records every FreeRTOS task's stack mark now. The tick does the same, a few words at a time. */
-TKS_FIRMWARE_API_(void tks_freertos_stacks(void), )
+/* Records the high-water mark of every FreeRTOS stack and queue, and of the heap, now. The tick
+ * does the same, a little at a time. */
+TKS_FIRMWARE_API_(void tks_freertos_marks(void), )
 
 #ifdef TKS_FIRMWARE_
 TKS_API_(uint32_t tks_freertos_create_(const void *tcb, const char *name, int32_t priority,
                                        const char *idle_name, const void *stack, const void *top), )
 TKS_API_(void tks_freertos_delete_(uint32_t task), )
+TKS_API_(void tks_freertos_peak_(const void *object, uint32_t level), )
+TKS_API_(void tks_freertos_delete_object_(const void *object), )
+TKS_API_(void tks_freertos_allocated_(uint32_t bytes, uint32_t free_bytes), )
 TKS_API_(void tks_freertos_tick_(uint32_t count, bool is_shown), )
 TKS_API_(void tks_freertos_ready_by_tick_(uint32_t task), )
 TKS_API_(void tks_freertos_isr_enter_(void), )

@@ -68,6 +68,16 @@ TKS_INLINE_ void tks_heap_free(tks_handle address) {
     TKS_PUT_(TKS_KIND_FREE, address);
 }
 
+/* The highest level so far, and the most bytes in use so far. Recorded now and then, these outlast
+ * the gives and allocations that a ring overwrites. */
+TKS_INLINE_ void tks_object_peak(tks_handle object, uint32_t level) {
+    TKS_PUT_(TKS_KIND_PEAK, object, level);
+}
+
+TKS_INLINE_ void tks_heap_peak(uint32_t bytes) {
+    TKS_PUT_(TKS_KIND_HEAP_PEAK, bytes);
+}
+
 /* The most stack that the task has used so far, and how much it has, in bytes. */
 TKS_INLINE_ void tks_stack_use(tks_handle task, uint32_t used, uint32_t size) {
     TKS_PUT_(TKS_KIND_STACK, task, used, size);

@@ -6,10 +6,15 @@
 
 #include <tickscope.h>
 
+#ifndef DRAINED_MODE
+#define DRAINED_MODE TKS_STREAM
+#define DRAINED_WORDS 8192
+#endif
+
 static inline void drained_start(void) {
-    static uint32_t buffer[8192];
+    static uint32_t buffer[DRAINED_WORDS];
     tks_start(&(tks_config){
-        .buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = TKS_STREAM});
+        .buffer = buffer, .size = sizeof buffer, .clock_hz = BOARD_CLOCK_HZ, .mode = DRAINED_MODE});
 }
 
 static inline void drained_save(void) {

@@ -144,7 +144,9 @@ static void direct(void) {
     TKS_BEGIN("long delay");
     task_delay(45 - kernel_ticks());
     TKS_END();
-    tks_freertos_stacks();
+    for (int i = 0; DRAINED_MODE == TKS_RING && i < DRAINED_WORDS; i++)
+        TKS_INSTANT("overwrite");
+    tks_freertos_marks();
     drained_save();
     board_exit(0);
 }

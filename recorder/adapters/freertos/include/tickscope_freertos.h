@@ -1,8 +1,9 @@
 /* FreeRTOS V10 and V11: include this at the end of FreeRTOSConfig.h. See docs/freertos.md.
  *
- * Each hook expands inside a source file of the kernel, and reads that file's private fields. Two
- * fields that the kernel sets aside for tracers are ours: a task's uxTaskNumber is its handle in
- * the trace, and a queue's uxQueueNumber is the handle of the task that holds it as a mutex. */
+ * Each hook expands inside a source file of the kernel, and reads that file's private fields. The
+ * fields that the kernel sets aside for tracers are ours. A task's uxTaskNumber is its handle in
+ * the trace. The number of a mutex is its holder's handle; that of a queue or stream buffer is its
+ * highest level so far. */
 #ifndef TICKSCOPE_FREERTOS_H
 #define TICKSCOPE_FREERTOS_H
 
@@ -77,6 +78,16 @@ TKS_INLINE_ void tks_freertos_wait_(const void *object, uint32_t holder) {
     tks_port_running(TKS_NO_TASK);
 }
 
+/* Null with heap_3.c, which leaves the counting to the C library. */
+static size_t tks_freertos_free_bytes_(void) __attribute__((weakref("xPortGetFreeHeapSize")));
+
+TKS_INLINE_ void tks_freertos_malloc_(const void *address, uint32_t bytes) {
+    size_t (*volatile free_bytes)(void) = tks_freertos_free_bytes_;
+    tks_heap_alloc((uintptr_t)address, bytes);
+    if (address && free_bytes)
+        tks_freertos_allocated_(bytes, (uint32_t)free_bytes());
+}
+
 TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
     if (type == 1 || type == 4)
         return TKS_TYPE_MUTEX;
@@ -92,7 +103,7 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
                               configIDLE_TASK_NAME, (tcb)->pxStack, (tcb)->pxEndOfStack))
 #define TKS_FREERTOS_TASK_DELETE(tcb) tks_freertos_delete_((tcb)->uxTaskNumber)
 #define TKS_FREERTOS_TASK_SWITCHED_IN() tks_freertos_switch_(TKS_FREERTOS_CURRENT_)
-#define TKS_FREERTOS_MALLOC(address, size) tks_heap_alloc((uintptr_t)(address), size)
+#define TKS_FREERTOS_MALLOC(address, size) tks_freertos_malloc_(address, size)
 #define TKS_FREERTOS_FREE(address, size) tks_heap_free((uintptr_t)(address))
 
 /* A tick that comes while the scheduler is suspended fires again later, from a task. */
@@ -191,19 +202,29 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
 /* Queues, semaphores and mutexes. Each hook comes before the count changes, and an overwrite of a
  * full queue leaves it as it is. */
 
-#define TKS_FREERTOS_AFTER_SEND_(queue)                               \
-    __extension__({                                                   \
-        uint32_t tks_level_ = (uint32_t)(queue)->uxMessagesWaiting;   \
-        tks_level_ < (queue)->uxLength ? tks_level_ + 1 : tks_level_; \
+#define TKS_FREERTOS_NOTE_LEVEL_(object, peak, level) \
+    (__builtin_expect((level) > (peak), 0) ? tks_freertos_peak_(object, (peak) = (level)) : (void)0)
+
+/* Only a send that reaches the peak can raise it, or find the queue full. */
+#define TKS_FREERTOS_AFTER_SEND_(queue)                                          \
+    __extension__({                                                              \
+        uint32_t tks_level_ = (uint32_t)(queue)->uxMessagesWaiting + 1;          \
+        if (__builtin_expect(tks_level_ > (queue)->uxQueueNumber, 0)) {          \
+            tks_level_ -= tks_level_ > (queue)->uxLength;                        \
+            TKS_FREERTOS_NOTE_LEVEL_(queue, (queue)->uxQueueNumber, tks_level_); \
+        }                                                                        \
+        tks_level_;                                                              \
     })
 
-#define traceQUEUE_CREATE(queue)                                                              \
-    do {                                                                                      \
-        (queue)->uxQueueNumber = TKS_NO_TASK;                                                 \
-        tks_object_create((uintptr_t)(queue), tks_freertos_queue_type_((queue)->ucQueueType), \
-                          NULL, (int32_t)(queue)->uxLength);                                  \
+/* A peak of one in one says nothing, and would take a slot. */
+#define traceQUEUE_CREATE(queue)                                                            \
+    do {                                                                                    \
+        tks_type tks_type_ = tks_freertos_queue_type_((queue)->ucQueueType);                \
+        (queue)->uxQueueNumber =                                                            \
+            tks_type_ == TKS_TYPE_MUTEX ? TKS_NO_TASK : (queue)->uxLength == 1;             \
+        tks_object_create((uintptr_t)(queue), tks_type_, NULL, (int32_t)(queue)->uxLength); \
     } while (0)
-#define traceQUEUE_DELETE(queue) tks_object_delete((uintptr_t)(queue))
+#define traceQUEUE_DELETE tks_freertos_delete_object_
 #define traceQUEUE_REGISTRY_ADD(queue, name) tks_object_name((uintptr_t)(queue), name)
 
 #define traceQUEUE_SEND(queue)                                                    \
@@ -230,7 +251,9 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
     tks_object_take_by_isr((uintptr_t)(queue), (uint32_t)(queue)->uxMessagesWaiting - 1, \
                            TKS_THIS_ISR())
 
-#define traceBLOCKING_ON_QUEUE_RECEIVE(queue) tks_freertos_wait_(queue, (queue)->uxQueueNumber)
+#define traceBLOCKING_ON_QUEUE_RECEIVE(queue)                                                      \
+    tks_freertos_wait_(queue, (queue)->uxQueueType == queueQUEUE_IS_MUTEX ? (queue)->uxQueueNumber \
+                                                                          : TKS_NO_TASK)
 #define traceBLOCKING_ON_QUEUE_SEND traceBLOCKING_ON_QUEUE_RECEIVE
 #define traceBLOCKING_ON_QUEUE_PEEK traceBLOCKING_ON_QUEUE_RECEIVE
 
@@ -246,6 +269,13 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
  * wait is only noted here and is recorded by traceTASK_NOTIFY_WAIT_BLOCK. */
 
 #define TKS_FREERTOS_BYTES_(buffer) ((uint32_t)prvBytesInBuffer((StreamBuffer_t *)(buffer)))
+#define TKS_FREERTOS_BYTES_AFTER_SEND_(buffer)                                                \
+    __extension__({                                                                           \
+        StreamBuffer_t *tks_buffer_ = (StreamBuffer_t *)(buffer);                             \
+        uint32_t tks_level_ = TKS_FREERTOS_BYTES_(tks_buffer_);                               \
+        TKS_FREERTOS_NOTE_LEVEL_(tks_buffer_, tks_buffer_->uxStreamBufferNumber, tks_level_); \
+        tks_level_;                                                                           \
+    })
 #define traceSTREAM_BUFFER_CREATE(buffer, kind)                          \
     tks_object_create((uintptr_t)(buffer), TKS_TYPE_STREAM_BUFFER, NULL, \
                       (int32_t)(buffer)->xLength - 1)
@@ -254,16 +284,17 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
 #define traceSTREAM_BUFFER_RESET_FROM_ISR(buffer) \
     tks_object_take_by_isr((uintptr_t)(buffer), 0, TKS_THIS_ISR())
 #define traceSTREAM_BUFFER_SEND(buffer, bytes) \
-    tks_object_give((uintptr_t)(buffer), TKS_FREERTOS_BYTES_(buffer))
+    tks_object_give((uintptr_t)(buffer), TKS_FREERTOS_BYTES_AFTER_SEND_(buffer))
 #define traceSTREAM_BUFFER_RECEIVE(buffer, bytes) \
     tks_object_take((uintptr_t)(buffer), TKS_FREERTOS_BYTES_(buffer))
-#define TKS_FREERTOS_STREAM_FROM_ISR_(record, buffer, bytes)                            \
-    ((bytes) ? record((uintptr_t)(buffer), TKS_FREERTOS_BYTES_(buffer), TKS_THIS_ISR()) \
+#define TKS_FREERTOS_STREAM_FROM_ISR_(record, level, buffer, bytes)       \
+    ((bytes) ? record((uintptr_t)(buffer), level(buffer), TKS_THIS_ISR()) \
              : TKS_FREERTOS_FAIL_(buffer))
-#define traceSTREAM_BUFFER_SEND_FROM_ISR(buffer, bytes) \
-    TKS_FREERTOS_STREAM_FROM_ISR_(tks_object_give_by_isr, buffer, bytes)
+#define traceSTREAM_BUFFER_SEND_FROM_ISR(buffer, bytes)                                           \
+    TKS_FREERTOS_STREAM_FROM_ISR_(tks_object_give_by_isr, TKS_FREERTOS_BYTES_AFTER_SEND_, buffer, \
+                                  bytes)
 #define traceSTREAM_BUFFER_RECEIVE_FROM_ISR(buffer, bytes) \
-    TKS_FREERTOS_STREAM_FROM_ISR_(tks_object_take_by_isr, buffer, bytes)
+    TKS_FREERTOS_STREAM_FROM_ISR_(tks_object_take_by_isr, TKS_FREERTOS_BYTES_, buffer, bytes)
 #define traceSTREAM_BUFFER_SEND_FAILED TKS_FREERTOS_FAIL_
 #define traceSTREAM_BUFFER_RECEIVE_FAILED TKS_FREERTOS_FAIL_
 #define traceBLOCKING_ON_STREAM_BUFFER_SEND tks_freertos_will_wait_on_

@@ -1,0 +1,18 @@
+/* The highest level that a target says an object has had. It counts only where a gap may have
+ * hidden the peak, so that a range of a whole trace still shows its own. */
+#ifndef ANALYSE_PEAK_MARK_H
+#define ANALYSE_PEAK_MARK_H
+
+#include "machine/machine.h"
+
+typedef struct {
+    int64_t level;
+    uint64_t gap_edges; /* the machine's, at the last mark */
+} PeakMark;
+
+static inline void peak_mark_take(PeakMark *mark, const Machine *machine, const Event *event) {
+    if (machine->gap_edges)
+        *mark = (PeakMark){MAX(mark->level, event->value), machine->gap_edges};
+}
+
+#endif
