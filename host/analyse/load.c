@@ -36,7 +36,7 @@ static void add_slice(void *data, const Machine *machine, const Slice *slice) {
     per_id(load->cores, CoreTime, slice->lane)->ns[use] += ns;
     ContextTime *context = per_id(load->contexts, ContextTime, slice->context);
     *(G_UNLIKELY(slice->activity == ACTIVITY_SPINNING) ? &context->spin_ns : &context->run_ns) +=
-        ns;
+        ns * (slice->context != 0); /* all cores share context 0, whose sum could overflow */
 }
 
 static void count_run(void *data, const Machine *machine, Id context,

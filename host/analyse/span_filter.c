@@ -41,19 +41,12 @@ static void drop(Judge *judge, uint64_t number) {
     *word_of(judge->filtered, number) |= UINT64_C(1) << number % 64;
 }
 
-static bool matches(char **patterns, const char *name) {
-    for (; patterns && *patterns; patterns++)
-        if (g_pattern_match_simple(*patterns, name))
-            return true;
-    return false;
-}
-
 static uint8_t judge_name(Judge *judge, const Catalog *catalog, Id label) {
     uint8_t *verdict = per_id(judge->names, uint8_t, label);
     const char *name = catalog->labels[label].name;
     if (!*verdict)
-        *verdict = NAME_IS_JUDGED | (matches(judge->filter.within, name) ? NAME_IS_WITHIN : 0) |
-                   (matches(judge->filter.skip, name) ? NAME_IS_SKIPPED : 0);
+        *verdict = NAME_IS_JUDGED | (text_matches_any(judge->filter.within, name) ? NAME_IS_WITHIN : 0) |
+                   (text_matches_any(judge->filter.skip, name) ? NAME_IS_SKIPPED : 0);
     return *verdict;
 }
 
@@ -105,7 +98,7 @@ static void warn_of_unknown_names(Catalog *catalog, char **patterns) {
     for (; patterns && *patterns; patterns++) {
         Id id = 1;
         while (id < catalog->counts[LIST_LABELS] &&
-               !g_pattern_match_simple(*patterns, catalog->labels[id].name))
+               !text_matches(*patterns, catalog->labels[id].name))
             id++;
         if (id == catalog->counts[LIST_LABELS])
             catalog_warn(catalog, "no span or function is named '%s'", *patterns);

@@ -1,6 +1,7 @@
 #include "analyse/window.h"
 
 #include "analyse/jobs/tracker.h"
+#include "base/text.h"
 #include "base/error.h"
 #include "base/per_id.h"
 
@@ -195,7 +196,7 @@ static bool choose_contexts(WindowSource *part, GError **error) {
     for (char **pattern = part->window.contexts; *pattern; pattern++) {
         bool is_found = false;
         for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++)
-            if (g_pattern_match_simple(*pattern, catalog->contexts[id].name))
+            if (text_matches(*pattern, catalog->contexts[id].name))
                 is_found = part->is_chosen[id] = true;
         if (!is_found)
             return error_set(error, "no context is named '%s'; `tickscope report` lists them",

@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 static const uint64_t powers_of_ten[] = {1ULL,
@@ -94,6 +93,18 @@ char *text_put_real(char *at, double value) {
 
 char *text_mend(const char *text, gssize length) {
     return g_utf8_validate(text, length, NULL) ? NULL : g_utf8_make_valid(text, length);
+}
+
+bool text_matches(const char *pattern, const char *name) {
+    g_autofree char *mended = text_mend(pattern, -1); /* as names are; GLib would abort */
+    return g_pattern_match_simple(mended ? mended : pattern, name);
+}
+
+bool text_matches_any(char *const *patterns, const char *name) {
+    for (; patterns && *patterns; patterns++)
+        if (text_matches(*patterns, name))
+            return true;
+    return false;
 }
 
 /* Controls, and the marks that reorder what a terminal shows. */

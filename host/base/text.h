@@ -3,6 +3,7 @@
 #define BASE_TEXT_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TEXT_NUMBER_SIZE 40
@@ -15,6 +16,11 @@ char *text_put_real(char *at, double value);                 /* reads back to th
 
 /* Null if the bytes are UTF-8 with no zero byte; else a copy that is. The caller frees it. */
 char *text_mend(const char *text, gssize length);
+
+/* Whether the name fits the pattern, in which * and ? match. The pattern may hold any bytes. */
+bool text_matches(const char *pattern, const char *name);
+/* Null ends the patterns, and stands for none. */
+bool text_matches_any(char *const *patterns, const char *name);
 
 /* Appends UTF-8 text with its control characters spelt out, so that a terminal only shows it. */
 void text_append_printable(GString *line, const char *text);

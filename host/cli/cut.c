@@ -16,6 +16,9 @@ static bool copy_events(Trace *trace, Output *output) {
     for (size_t count; !output->error && (count = trace_next(trace, &events)); has_events = true)
         tks_writer_write(writer, events, count);
     tks_writer_finish(writer);
+    const GPtrArray *warnings = tks_writer_warnings(writer);
+    for (guint i = 0; i < warnings->len; i++)
+        cli_say("%s", (const char *)warnings->pdata[i]);
     return has_events;
 }
 

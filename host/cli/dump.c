@@ -23,7 +23,7 @@ static bool check_kinds(GError **error) {
         g_autoptr(GString) kinds = g_string_new(NULL);
         bool is_known = false;
         for (int kind = 0; kind < EVENT_KINDS; kind++) {
-            is_known |= g_pattern_match_simple(*pattern, event_shapes[kind].name);
+            is_known |= text_matches(*pattern, event_shapes[kind].name);
             g_string_append_printf(kinds, " %s", event_shapes[kind].name);
         }
         if (!is_known)

@@ -33,14 +33,14 @@ GBytes *text_of_input(Input *input, GError **error) {
 char *text_of_file(const char *path, GError **error) {
     g_autoptr(Input) input = input_open(path, error);
     if (input && input->size > SMALL_FILE_LIMIT) {
-        error_set(error, "%s is too large to be a list of names", path);
+        error_set(error, "%s is too large for a list of names: the limit is %d MiB", path, SMALL_FILE_LIMIT >> 20);
         return NULL;
     }
     g_autoptr(GBytes) text = input ? text_of_input(input, error) : NULL;
     if (!text)
         return NULL;
     size_t size = g_bytes_get_size(text);
-    return g_strndup(size ? g_bytes_get_data(text, NULL) : "", size);
+    return g_utf8_make_valid(size ? g_bytes_get_data(text, NULL) : "", (gssize)size);
 }
 
 Text text_take_word(Text *text) {

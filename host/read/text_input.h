@@ -79,7 +79,7 @@ bool text_to_real(Text text, double *real);
 GBytes *text_of_bytes(const uint8_t *bytes, size_t size, GError **error);
 /* Likewise for an input, which must outlive the result. */
 GBytes *text_of_input(Input *input, GError **error);
-/* The text of a small file, with a terminator. The caller frees it. */
+/* The text of a small file, mended as names are, with a terminator. The caller frees it. */
 char *text_of_file(const char *path, GError **error);
 
 #endif

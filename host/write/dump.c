@@ -31,13 +31,6 @@ typedef struct {
     bool has_cores, has_written, is_in_arguments;
 } Dump;
 
-static bool matches_any(char *const *patterns, const char *text) {
-    for (; *patterns; patterns++)
-        if (g_pattern_match_simple(*patterns, text))
-            return true;
-    return false;
-}
-
 static void prepare(Dump *dump, const char *name, Shown *shown) {
     const DumpOptions *options = dump->options;
     GString *text = g_string_truncate(dump->scratch, 0);
@@ -51,8 +44,8 @@ static void prepare(Dump *dump, const char *name, Shown *shown) {
     *shown =
         (Shown){.size = (uint32_t)text->len,
                 .width = (uint32_t)text_width(text->str),
-                .is_wanted_name = !options->names || matches_any(options->names, name),
-                .is_wanted_context = !options->contexts || matches_any(options->contexts, name)};
+                .is_wanted_name = !options->names || text_matches_any(options->names, name),
+                .is_wanted_context = !options->contexts || text_matches_any(options->contexts, name)};
     g_string_append_printf(text, "%*s", SHORT_SIZE, "");
     shown->text = g_string_chunk_insert(dump->texts, text->str);
 }
@@ -210,7 +203,7 @@ bool dump_trace(Trace *trace, const DumpOptions *options, Output *output) {
     uint64_t kinds = KIND_BIT(EVENT_LOST);
     for (int kind = 0; kind < EVENT_KINDS; kind++) {
         prepare(&dump, event_shapes[kind].name, &dump.kinds[kind]);
-        if (!options->kinds || matches_any(options->kinds, event_shapes[kind].name))
+        if (!options->kinds || text_matches_any(options->kinds, event_shapes[kind].name))
             kinds |= KIND_BIT(kind);
     }
 

@@ -96,6 +96,8 @@ static void write_chunk(TksStream *stream) {
     if (!count)
         return;
     declare_lanes(stream);
+    if (stream->columns.has_left_out_args)
+        name_writer_warn(stream->writer->names, "a .tks file leaves out an event's arguments if they exceed 2 MiB");
     update_names(stream->writer, count);
     columns_write(&stream->columns, stream->writer->chunks,
                   (ChunkHeader){.stream = stream->number, .before = stream->written});
@@ -142,4 +144,8 @@ void tks_writer_finish(TksWriter *writer) {
     writer->events_until_look = 0;
     tks_writer_flush(writer);
     chunk_writer_finish(writer->chunks);
+}
+
+const GPtrArray *tks_writer_warnings(const TksWriter *writer) {
+    return name_writer_warnings(writer->names);
 }

@@ -32,5 +32,7 @@ void tks_writer_flush(TksWriter *writer);
 void tks_writer_renew_lane(TksWriter *writer, Id lane);
 /* Writes what the streams hold, and ends the file. Call output_commit() next. */
 void tks_writer_finish(TksWriter *writer);
+/* Messages about what was too large to keep. The file holds them too. */
+const GPtrArray *tks_writer_warnings(const TksWriter *writer);
 
 #endif

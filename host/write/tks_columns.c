@@ -68,6 +68,7 @@ static G_NO_INLINE void add_args(Columns *columns, const uint8_t *args) {
         args_reset(note = g_byte_array_new());
         args_add_integer(note, "bytes of arguments left out", ARG_UINT, args_size(args));
         args = note->data;
+        columns->has_left_out_args = true;
     }
     g_string_append_len(columns->args, (const char *)args, args_size(args));
 }

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     NameWriter *names;
     uint32_t count;
+    bool has_left_out_args;
     int64_t first, last;
     uint32_t *rows; /* for each event, code:16, delta:16 */
     uint32_t row_room;

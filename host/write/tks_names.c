@@ -17,6 +17,7 @@ struct NameWriter {
     GArray *renewed; /* lanes, since the last update */
     uint64_t settings;
     guint problems;
+    GPtrArray *warnings;
 };
 
 NameWriter *name_writer_new(ChunkWriter *chunks, const Catalog *catalog) {
@@ -24,6 +25,7 @@ NameWriter *name_writer_new(ChunkWriter *chunks, const Catalog *catalog) {
                          .catalog = catalog,
                          .pending = g_byte_array_new(),
                          .body = g_byte_array_new(),
+                         .warnings = g_ptr_array_new(),
                          .facts = per_id_new(uint64_t),
                          .renewed = per_id_new(Id)};
     for (List list = LIST_LABELS; list < LISTS; list++) {
@@ -40,6 +42,7 @@ void name_writer_free(NameWriter *writer) {
     }
     g_array_unref(writer->renewed);
     g_array_unref(writer->facts);
+    g_ptr_array_unref(writer->warnings);
     g_byte_array_unref(writer->pending);
     g_byte_array_unref(writer->body);
     g_free(writer);
@@ -100,9 +103,13 @@ static uint64_t digest_of(const NameRecord *record) {
 
 static void add_if_changed(NameWriter *writer, RecordType type, NameRecord now, uint64_t *written) {
     uint64_t digest = digest_of(&now);
-    if (digest != *written)
-        add_record(writer, type, &now);
+    if (digest == *written)
+        return;
     *written = digest;
+    add_record(writer, type, &now);
+    for (size_t i = 0; i < RECORD_TEXTS && now.texts[i]; i++)
+        if (strnlen(now.texts[i], TEXT_LIMIT + 1) > TEXT_LIMIT)
+            name_writer_warn(writer, "a .tks file keeps only the first MiB of a name");
 }
 
 static NameRecord entry_record(NameWriter *writer, List list, Id id) {
@@ -191,4 +198,15 @@ void name_writer_renew_lane(NameWriter *writer, Id lane) {
 void name_writer_add_stream_lane(NameWriter *writer, uint32_t stream, Id lane) {
     add_record(writer, RECORD_STREAM_LANE,
                &(NameRecord){.numbers = {stream, name_writer_number(writer, LIST_LANES, lane)}});
+}
+
+void name_writer_warn(NameWriter *writer, const char *message) {
+    if (g_ptr_array_find(writer->warnings, message, NULL))
+        return;
+    g_ptr_array_add(writer->warnings, (char *)message);
+    add_record(writer, RECORD_PROBLEM, &(NameRecord){.texts = {message}});
+}
+
+const GPtrArray *name_writer_warnings(const NameWriter *writer) {
+    return writer->warnings;
 }

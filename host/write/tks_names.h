@@ -19,5 +19,8 @@ void name_writer_renew_lane(NameWriter *writer, Id lane);
 void name_writer_update(NameWriter *writer, bool finds_changes);
 /* Goes out with the next update. */
 void name_writer_add_stream_lane(NameWriter *writer, uint32_t stream, Id lane);
+/* Likewise, and only once. The message must be a constant. */
+void name_writer_warn(NameWriter *writer, const char *message);
+const GPtrArray *name_writer_warnings(const NameWriter *writer);
 
 #endif

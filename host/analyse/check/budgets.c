@@ -1,5 +1,6 @@
 #include "analyse/check/budgets.h"
 
+#include "base/text.h"
 #include "base/error.h"
 #include "base/spelling.h"
 #include "base/units.h"
@@ -197,7 +198,7 @@ static char *read_text(const char *path, GError **error) {
     GStatBuf status;
     if (g_stat(path, &status) != 0 || status.st_size <= FILE_LIMIT)
         return text_of_file(path, error);
-    error_set(error, "%s is too large for a budgets file", path);
+    error_set(error, "%s is too large for a budgets file: the limit is %d MiB", path, FILE_LIMIT >> 20);
     return NULL;
 }
 
@@ -230,7 +231,7 @@ void budgets_free(Budgets *budgets) {
 
 bool budget_covers(const Budget *budget, const char *name) {
     return !strcmp(budget->name, name) ||
-           (strpbrk(budget->name, "*?") && g_pattern_match_simple(budget->name, name));
+           (strpbrk(budget->name, "*?") && text_matches(budget->name, name));
 }
 
 bool budgets_amend_contract(const Budgets *budgets, const char *job, Contract *contract) {

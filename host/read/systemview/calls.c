@@ -3,10 +3,10 @@
  * The older FreeRTOS ports record a queue operation after it has happened, whether or not it
  * worked, and never say what a task blocks on. So who holds a mutex is followed here: it shows
  * that a take failed, and which mutex a task waits for when it lends its priority. */
+#include "base/text.h"
 #include "read/systemview/system.h"
 
 enum {
-    FIELD_LIMIT = 32,
     NO_HEAP_ID = -1
 };
 
@@ -65,10 +65,9 @@ static void add_argument(System *system, const Parameter *parameter, Fields *fie
 /* Fields that nothing describes are shown as numbers. */
 static const uint8_t *arguments_of(System *system, const GArray *parameters, Fields fields) {
     args_reset(system->args);
-    for (guint i = 0; i < FIELD_LIMIT && fields_left(&fields); i++) {
-        char key[] = {
-            'a', 'r', 'g', (char)('0' + (i < 10 ? i : i / 10)), (char)(i < 10 ? 0 : '0' + i % 10),
-            0};
+    for (guint i = 0; fields_left(&fields); i++) {
+        char key[sizeof "arg" + TEXT_NUMBER_SIZE] = "arg";
+        *text_put_uint(key + strlen("arg"), i) = 0;
         Parameter plain = {.key = key, .letter = 'u'};
         add_argument(system,
                      i < parameters->len ? &g_array_index(parameters, Parameter, i) : &plain,

@@ -96,7 +96,7 @@ static void take_header_line(char *line, Catalog *catalog, Stream *stream, GArra
             catalog_set_fact(catalog, titles[i].value, value);
     stream->framer.has_core_bit |= g_ascii_strcasecmp(line, "ESP_Extension") == 0;
     stream->is_espressif |= stream->framer.has_core_bit || strstr(value, "Espressif");
-    if (g_ascii_strcasecmp(line, "Offset") == 0 && offsets->len < CORE_LIMIT) {
+    if (g_ascii_strcasecmp(line, "Offset") == 0) {
         uint64_t offset = g_ascii_strtoull(value + strcspn(value, " \t"), NULL, 10);
         g_array_append_val(offsets, offset);
     }
@@ -121,6 +121,8 @@ bool container_open(Input *input, Catalog *catalog, GArray *streams, GError **er
     Stream whole = {.framer = {bytes, bytes + input->size, input->size, catalog, .is_last = true}};
     g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
     take_header(catalog, &whole, offsets);
+    if (offsets->len > CORE_LIMIT)
+        return error_set(error, "byte 0: the header lists more than %d cores", CORE_LIMIT);
     if (whole.framer.at == bytes && find_recording(bytes, bytes + MIN(input->size, 32)) != bytes)
         look_for_ring(bytes, input->size, &whole);
     if (!offsets->len)

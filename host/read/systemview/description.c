@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-enum {
-    PARAMETER_LIMIT = 32
-};
-
 static void clear_parameter(void *data) {
     Parameter *parameter = data;
     g_free(parameter->key);
@@ -70,7 +66,7 @@ static char *key_before(const char *start, const char *percent, guint position) 
 static GArray *parse_parameters(const Description *description, const char *text) {
     GArray *parameters = g_array_new(false, false, sizeof(Parameter));
     g_array_set_clear_func(parameters, clear_parameter);
-    for (const char *at = text; (at = strchr(at, '%')) && parameters->len < PARAMETER_LIMIT;) {
+    for (const char *at = text; (at = strchr(at, '%'));) {
         const char *percent = at++;
         while (is_word(*at))
             at++;

@@ -6,8 +6,7 @@
 #include <string.h>
 
 enum {
-    LEVEL_MASK = 3,
-    ARGUMENT_LIMIT = 32
+    LEVEL_MASK = 3
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
@@ -40,16 +39,15 @@ static Text without_line_end(Text text) {
     return text;
 }
 
-/* The letter of each conversion that takes an argument. */
-static size_t find_conversions(const char *format, char letters[ARGUMENT_LIMIT]) {
-    size_t count = 0;
-    for (const char *at = format; count < ARGUMENT_LIMIT && (at = strchr(at, '%'));) {
+/* Passes the next conversion that takes an argument, and returns its letter; 0 if there is none. */
+static char take_conversion(const char **format) {
+    for (const char *at = *format; (at = strchr(at, '%')) && at[1]; at++) {
         at += 1 + strspn(at + 1, "-+ #.0123456789hlzt");
-        if (*at && *at != '%')
-            letters[count++] = *at;
-        at += *at != 0;
+        *format = at;
+        if (*at != '%')
+            return *at;
     }
-    return count;
+    return 0;
 }
 
 static void add_word(System *system, char letter, uint32_t word) {
@@ -79,11 +77,10 @@ void take_message(System *system, const Core *core, const Packet *packet) {
         return;
     }
     Id label = catalog_label(system->catalog, text.text, (gssize)text.size);
-    char letters[ARGUMENT_LIMIT];
+    const char *format = system->catalog->labels[label].name;
     /* The target sends a word for each percent sign, so "%%" leaves junk at the end. */
-    size_t wanted = find_conversions(system->catalog->labels[label].name, letters);
-    for (size_t i = 0; i < MIN(wanted, count); i++)
-        add_word(system, letters[i], fields_number(&fields));
+    for (char letter; count-- && (letter = take_conversion(&format));)
+        add_word(system, letter, fields_number(&fields));
     add_log(system, core, packet, label, options);
 }
 
@@ -104,19 +101,19 @@ static Id format_at(System *system, uint32_t address) {
 void take_elf_message(System *system, const Core *core, const Packet *packet, Fields fields) {
     Id label = format_at(system, fields_number(&fields));
     uint32_t options = fields_number(&fields);
-    char letters[ARGUMENT_LIMIT];
-    size_t count = find_conversions(system->catalog->labels[label].name, letters);
+    const char *format = system->catalog->labels[label].name, *ahead = format;
     Fields strings = fields; /* they follow all the integers */
-    for (size_t i = 0; i < count; i++)
-        if (letters[i] != 's')
+    for (char letter; fields_left(&strings) && (letter = take_conversion(&ahead));)
+        if (letter != 's')
             fields_number(&strings);
+    fields.end = strings.at;
     args_reset(system->args);
-    for (size_t i = 0; i < count; i++) {
-        if (letters[i] == 's') {
+    for (char letter; (fields_left(&fields) || fields_left(&strings)) && (letter = take_conversion(&format));) {
+        if (letter == 's') {
             Text text = fields_text(&strings);
             args_add_text(system->args, "", text.text, (gssize)text.size);
         } else {
-            add_word(system, letters[i], fields_number(&fields));
+            add_word(system, letter, fields_number(&fields));
         }
     }
     add_log(system, core, packet, label, options);
