@@ -5,7 +5,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support_sources})
 target_include_directories(test-support PUBLIC .)
 target_compile_definitions(test-support PUBLIC
-    SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+    SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}"
+    IS_SANITIZED=$<BOOL:${TICKSCOPE_SANITIZE}>)
 target_link_libraries(test-support PUBLIC tickscope-host PkgConfig::CMOCKA)
 
 # tickscope_test(NAME [SOURCES more.c...] [LIBRARIES...] [DEPENDS targets...])

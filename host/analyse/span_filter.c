@@ -1,6 +1,7 @@
 #include "analyse/span_filter.h"
 
 #include "analyse/span_stacks.h"
+#include "base/text.h"
 #include "trace/counts.h"
 
 enum {
@@ -45,7 +46,8 @@ static uint8_t judge_name(Judge *judge, const Catalog *catalog, Id label) {
     uint8_t *verdict = per_id(judge->names, uint8_t, label);
     const char *name = catalog->labels[label].name;
     if (!*verdict)
-        *verdict = NAME_IS_JUDGED | (text_matches_any(judge->filter.within, name) ? NAME_IS_WITHIN : 0) |
+        *verdict = NAME_IS_JUDGED |
+                   (text_matches_any(judge->filter.within, name) ? NAME_IS_WITHIN : 0) |
                    (text_matches_any(judge->filter.skip, name) ? NAME_IS_SKIPPED : 0);
     return *verdict;
 }

@@ -1,9 +1,9 @@
 #include "analyse/window.h"
 
 #include "analyse/jobs/tracker.h"
-#include "base/text.h"
 #include "base/error.h"
 #include "base/per_id.h"
+#include "base/text.h"
 
 /* Events that say who runs, or that belong to no context. */
 #define SHARED_KINDS                                                                 \

@@ -33,7 +33,8 @@ GBytes *text_of_input(Input *input, GError **error) {
 char *text_of_file(const char *path, GError **error) {
     g_autoptr(Input) input = input_open(path, error);
     if (input && input->size > SMALL_FILE_LIMIT) {
-        error_set(error, "%s is too large for a list of names: the limit is %d MiB", path, SMALL_FILE_LIMIT >> 20);
+        error_set(error, "%s is too large for a list of names: the limit is %d MiB", path,
+                  SMALL_FILE_LIMIT >> 20);
         return NULL;
     }
     g_autoptr(GBytes) text = input ? text_of_input(input, error) : NULL;

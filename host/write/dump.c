@@ -41,11 +41,11 @@ static void prepare(Dump *dump, const char *name, Shown *shown) {
     } else {
         text_append_printable(text, name);
     }
-    *shown =
-        (Shown){.size = (uint32_t)text->len,
-                .width = (uint32_t)text_width(text->str),
-                .is_wanted_name = !options->names || text_matches_any(options->names, name),
-                .is_wanted_context = !options->contexts || text_matches_any(options->contexts, name)};
+    *shown = (Shown){.size = (uint32_t)text->len,
+                     .width = (uint32_t)text_width(text->str),
+                     .is_wanted_name = !options->names || text_matches_any(options->names, name),
+                     .is_wanted_context =
+                         !options->contexts || text_matches_any(options->contexts, name)};
     g_string_append_printf(text, "%*s", SHORT_SIZE, "");
     shown->text = g_string_chunk_insert(dump->texts, text->str);
 }

@@ -97,7 +97,8 @@ static void write_chunk(TksStream *stream) {
         return;
     declare_lanes(stream);
     if (stream->columns.has_left_out_args)
-        name_writer_warn(stream->writer->names, "a .tks file leaves out an event's arguments if they exceed 2 MiB");
+        name_writer_warn(stream->writer->names,
+                         "a .tks file leaves out an event's arguments if they exceed 2 MiB");
     update_names(stream->writer, count);
     columns_write(&stream->columns, stream->writer->chunks,
                   (ChunkHeader){.stream = stream->number, .before = stream->written});

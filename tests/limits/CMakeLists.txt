@@ -1,2 +1,1 @@
 tickscope_test(limits LIBRARIES sim)
-target_compile_definitions(test_limits PRIVATE IS_SANITIZED=$<BOOL:${TICKSCOPE_SANITIZE}>)

@@ -1,40 +1,10 @@
 /* Input past each limit in docs/limits.md, with the tool's memory and processor time capped. */
+#include "limits/capped.h"
 #include "machine/machine.h"
 #include "read/systemview/protocol.h"
 #include "sim/sim.h"
-#include "support/test.h"
 #include "write/tks.h"
 #include "write/tks_chunks.h"
-
-/* AddressSanitizer reserves terabytes of addresses, so there it counts the pages itself. */
-#if IS_SANITIZED
-#define CAP "ulimit -t 240; export ASAN_OPTIONS=quarantine_size_mb=1:hard_rss_limit_mb=$2; "
-#else
-#define CAP "ulimit -t 20 -d $(($2 * 1024)); "
-#endif
-
-enum {
-    USUAL_MB = 200
-};
-
-#define FILE_PATH scratch_path("input")
-
-/* In the script, $0 is the tool and $1 a scratch file. */
-static Run run_capped(int megabytes, const char *script) {
-    g_autofree char *capped = g_strconcat(CAP, script, NULL);
-    g_autofree char *cap = g_strdup_printf("%d", megabytes);
-    return RUN("bash", "-c", capped, TOOL_PATH, FILE_PATH, cap);
-}
-
-static void assert_capped(int megabytes, const char *script, int status, const char *message) {
-    g_auto(Run) run = run_capped(megabytes, script);
-    assert_contains(run.err, message);
-    assert_int_equal(run.status, status);
-}
-
-static void assert_refused(const char *script, const char *message) {
-    assert_capped(USUAL_MB, script, 2, message);
-}
 
 /* 64 GB each. */
 TEST(compression_bombs) {
@@ -70,6 +40,44 @@ TEST(bombs_within_a_tks_file) {
     write_chunks((ChunkHeader){.type = CHUNK_NAMES}, 100, true,
                  (ChunkPart){zeros, CHUNK_SIZE_LIMIT});
     assert_refused("$0 report $1", "names unpack to");
+}
+
+TEST(chunks_too_large_or_too_many_to_hold) {
+    g_autofree uint8_t *zeros = g_malloc0(2 * USUAL_MB << 20);
+    ChunkHeader header = {.type = CHUNK_EVENTS, .count = 1, .last = 1};
+    write_chunks(header, 1, true, (ChunkPart){zeros, 2 * USUAL_MB << 20});
+    assert_refused("$0 report $1", "events are lost");
+    write_chunks(header, 600, false, (ChunkPart){zeros, CHUNK_SIZE_LIMIT});
+    assert_capped(1500, "$0 report $1", 2, "events are lost");
+}
+
+TEST(too_many_systemview_cores) {
+    assert_refused(
+        "(yes '; Offset Core0 0' | head -1025; echo rest) | $0 report - --from systemview",
+        "more than 1024 cores");
+    assert_refused("(echo [; seq -f '{\"ph\":\"i\",\"ts\":1,\"tid\":%g},' 1025) | "
+                   "$0 export - --format systemview -o $1",
+                   "at most 1,024");
+}
+
+#define LETTERS(size) "head -c " size " /dev/zero | tr '\\0' a; "
+#define CUT_EVENT(before, middle, after)                                                          \
+    "(echo -n '[{\"ph\":\"i\",\"ts\":1," before "'; " middle "echo '" after "}]') | $0 cut - -o " \
+    "$1"
+
+TEST(whatever_is_shortened_has_a_message) {
+    assert_capped(USUAL_MB, CUT_EVENT("\"name\":\"", LETTERS("2M"), "\""), 0,
+                  "first MiB of a name");
+    assert_capped(USUAL_MB, "$0 dump $1", 0, "first MiB of a name");
+    assert_capped(USUAL_MB, CUT_EVENT("\"args\":{\"a\":\"", LETTERS("3M"), "\"}"), 0,
+                  "exceed 2 MiB");
+    assert_capped(USUAL_MB, "$0 dump $1", 0, "exceed 2 MiB");
+    assert_capped(USUAL_MB, CUT_EVENT("\"args\":{\"", LETTERS("257"), "\":1}"), 0, "are cut");
+    assert_capped(USUAL_MB, CUT_EVENT("\"args\":[", "yes 1, | head -10000000; ", "1]"), 0,
+                  "are cut");
+    assert_capped(USUAL_MB,
+                  CUT_EVENT("\"args\":", "yes [ | head -40; echo 1; yes ] | head -40; ", ""), 0,
+                  "are cut");
 }
 
 TEST(too_many_streams_at_once) {
@@ -173,6 +181,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compression_bombs),
         cmocka_unit_test(bombs_within_a_tks_file),
+        cmocka_unit_test(chunks_too_large_or_too_many_to_hold),
+        cmocka_unit_test(too_many_systemview_cores),
+        cmocka_unit_test(whatever_is_shortened_has_a_message),
         cmocka_unit_test(too_many_streams_at_once),
         cmocka_unit_test(too_many_names),
         cmocka_unit_test(files_that_should_be_small),

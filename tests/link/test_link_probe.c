@@ -1,6 +1,7 @@
 /* `capture` through a mock GDB server, whose target is this program's recorder. Its probe sees
  * memory only behind a write-back cache, and now and then returns noise. */
 #include "firmware/mock/mock.h"
+#include "limits/capped.h"
 #include "link/rig.h"
 #include "link/rounds.h"
 
@@ -173,6 +174,48 @@ TEST(the_doctor_names_a_cache_that_is_never_cleaned) {
     assert_doctor_says(server, "1min", "Stale cache");
 }
 
+static void assert_capped_doctor_says(GThread *server, const char *scheme, const char *text) {
+    g_autofree char *script =
+        g_strdup_printf("timeout 60 $0 doctor %s --elf '%s' --for 2s --json 2>&1",
+                        rig_address(scheme, target.listener), mock_elf());
+    g_auto(Run) run = run_capped(USUAL_MB, script);
+    g_thread_join(server);
+    close(target.listener.descriptor); /* with the tool's later attempts to connect */
+    target.listener = rig_listen();
+    assert_in_range(run.status, 1, 2);
+    assert_contains(run.out, text);
+}
+
+/* Never ends its reply, which it sends as fast as it can or not at all. */
+static void *serve_endlessly(void *floods) {
+    static char filler[65536];
+    int client = accept(target.listener.descriptor, NULL, NULL);
+    memset(filler, '$', sizeof filler);
+    while ((floods ? send(client, filler, sizeof filler, MSG_NOSIGNAL) : read(client, filler, 1)) >
+           0) {
+    }
+    close(client);
+    return NULL;
+}
+
+TEST(a_reply_too_long_or_too_late_ends_the_connection) {
+    assert_capped_doctor_says(g_thread_new("server", serve_endlessly, "floods"), "gdb",
+                              "does not answer");
+    assert_capped_doctor_says(g_thread_new("server", serve_endlessly, NULL), "gdb",
+                              "does not answer");
+}
+
+TEST(too_large_a_buffer_or_too_many_channels_are_taken_for_noise) {
+    GThread *server = start_target(TKS_RING, 0, 0);
+    target.cleans = false;
+    memcpy(memory + offsetof(tks_image, size), &(uint32_t){(256 << 20) + 4}, sizeof(uint32_t));
+    assert_capped_doctor_says(server, "gdb", "no recording in memory");
+    server = start_target(TKS_STREAM, 0, 0);
+    target.uses_rtt = false;
+    rtt.header.up_count = 33;
+    assert_capped_doctor_says(server, "rtt", "no RTT channel");
+}
+
 int main(void) {
     target.listener = rig_listen();
     target.random = g_rand_new_with_seed(3);
@@ -182,6 +225,8 @@ int main(void) {
         RIG_TEST(a_restart_between_two_copies_begins_a_new_recording),
         RIG_TEST(the_doctor_names_a_probe_that_returns_only_noise),
         RIG_TEST(the_doctor_names_a_cache_that_is_never_cleaned),
+        RIG_TEST(a_reply_too_long_or_too_late_ends_the_connection),
+        RIG_TEST(too_large_a_buffer_or_too_many_channels_are_taken_for_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,6 +39,15 @@ TEST(samples_are_scaled_and_offset_as_registered) {
                    NULL, "1 gauge T 25.5\n2 counter N 12\n");
 }
 
+TEST(a_call_keeps_all_its_arguments) {
+    g_autoptr(GString) hex = g_string_new(START "28 28");
+    for (int i = 0; i < 40; i++)
+        g_string_append_printf(hex, " %02X", i);
+    g_autoptr(Trace) trace = OPEN(NULL, hex_file("packets", g_string_append(hex, " 01")->str));
+    g_autofree char *story = story_of(trace);
+    assert_contains(story, "arg38=38 arg39=39\n");
+}
+
 TEST(a_packet_that_repeats_follows_new_names_and_tasks) {
     assert_packets(START "1F 04 01 05 01 61 00  0F 05 01  0F 05 01  1F 04 01 05 01 62 00  0F 05 01 "
                          "09 01 01 02 6C 6F 00  04 01 01  04 01 01  08 01 00  04 01 01",
@@ -168,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_packet_becomes_its_event),
         cmocka_unit_test(samples_are_scaled_and_offset_as_registered),
+        cmocka_unit_test(a_call_keeps_all_its_arguments),
         cmocka_unit_test(a_packet_that_repeats_follows_new_names_and_tasks),
         cmocka_unit_test(overflow_counts_run_on_and_gaps_start_at_the_last_packet),
         cmocka_unit_test(a_percent_sign_takes_no_argument),

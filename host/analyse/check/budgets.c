@@ -1,8 +1,8 @@
 #include "analyse/check/budgets.h"
 
-#include "base/text.h"
 #include "base/error.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "read/text_input.h"
 
@@ -198,7 +198,8 @@ static char *read_text(const char *path, GError **error) {
     GStatBuf status;
     if (g_stat(path, &status) != 0 || status.st_size <= FILE_LIMIT)
         return text_of_file(path, error);
-    error_set(error, "%s is too large for a budgets file: the limit is %d MiB", path, FILE_LIMIT >> 20);
+    error_set(error, "%s is too large for a budgets file: the limit is %d MiB", path,
+              FILE_LIMIT >> 20);
     return NULL;
 }
 

@@ -206,7 +206,9 @@ static void reader_close(Source *source) {
 static bool read_entries(Reader *reader, Input *input, uint64_t hz, GError **error) {
     size_t count = input->size / sizeof(Entry);
     if (count > ENTRY_LIMIT)
-        return error_set(error, "byte 0: too large to be a rusEFI trace buffer");
+        return error_set(error,
+                         "byte 0: too large to be a rusEFI trace buffer: the limit is %d entries",
+                         ENTRY_LIMIT);
     const Entry *entries = (const void *)input_map(input, error);
     if (!entries)
         return false;

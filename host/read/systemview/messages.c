@@ -108,7 +108,8 @@ void take_elf_message(System *system, const Core *core, const Packet *packet, Fi
             fields_number(&strings);
     fields.end = strings.at;
     args_reset(system->args);
-    for (char letter; (fields_left(&fields) || fields_left(&strings)) && (letter = take_conversion(&format));) {
+    for (char letter;
+         (fields_left(&fields) || fields_left(&strings)) && (letter = take_conversion(&format));) {
         if (letter == 's') {
             Text text = fields_text(&strings);
             args_add_text(system->args, "", text.text, (gssize)text.size);

@@ -172,7 +172,9 @@ static void lose_rest(Track *track) {
     if (!place->is_reported)
         catalog_damage(file->catalog, "byte %" PRIu64 ": %zu events %s", place->offset, lost,
                        place->is_missing ? "are missing before this chunk"
-                                         : "are lost in a damaged chunk");
+                       : file->held_size > UNPACKED_LIMIT
+                           ? "are lost, as the chunks open at once exceed 1 GiB"
+                           : "are lost in a damaged chunk");
     place->is_reported = true;
     const uint64_t *pairs = (const void *)file->stream_lanes->data;
     size_t at = 0;
