@@ -1,5 +1,6 @@
 /* Four cores with a clock each, behind a write-back cache. */
 #include "firmware/mock/mock.h"
+#include "read/link/reader.h"
 
 #define HZ 100000000
 
@@ -69,6 +70,51 @@ TEST(clocks_that_drift_for_an_hour_are_aligned) {
     assert_int_equal(together, 360 * TKS_CORES);
 }
 
+/* The second core warms up after ten seconds, and its clock gains 100 ppm from then on. */
+static void run_warming(unsigned core, double true_ns) {
+    mock.core = core;
+    mock.ticks = (uint64_t)((true_ns + core * (3e9 + MAX(true_ns - 10e9, 0) * 100e-6)) * HZ / 1e9);
+}
+
+static void check_together(const Batch *batch, int64_t *last_time, size_t *count) {
+    for (const Event *event = batch->events; event < batch->events + batch->count; event++) {
+        if (event->kind != EVENT_COUNTER)
+            continue;
+        if ((*count)++ % 2)
+            assert_in_range(event->time - *last_time, 0, 100000);
+        *last_time = event->time;
+    }
+}
+
+/* Uncorrected, the cores would end 30 ms apart. */
+TEST(a_live_link_follows_a_clock_that_strays) {
+    g_autoptr(Catalog) catalog = catalog_new();
+    ReadOptions options = {0};
+    g_autoptr(LinkReader) reader = link_reader_new(catalog, &options, true);
+    Batch batch = {0};
+    int64_t last_time = 0;
+    size_t count = 0;
+    mock_start(32768, TKS_STREAM, HZ);
+    for (uint32_t number = 0; number < 6000; number++) {
+        double now = number * 50e6;
+        run_warming(number % 2, now);
+        tks_sync_send(number);
+        run_warming(!(number % 2), now + 1000 + number % 7 * 500);
+        tks_sync_receive(number);
+        for (unsigned core = 2; core--;) {
+            run_warming(core, now + 25e6);
+            TKS_COUNTER("together", number);
+        }
+        uint8_t bytes[512];
+        for (size_t size; (size = tks_drain(bytes, sizeof bytes));)
+            link_reader_feed(reader, bytes, size);
+        while (link_reader_next(reader, &batch, NULL) && batch.count)
+            check_together(&batch, &last_time, &count);
+    }
+    assert_true(count > 11000);
+    batch_clear(&batch);
+}
+
 TEST(a_task_is_one_context_on_every_core) {
     mock_start(8192, TKS_RING, HZ);
     mock.ticks_per_read = 1; /* one clock for all */
@@ -118,6 +164,7 @@ TEST(each_core_without_a_kernel_has_a_name_of_its_own) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clocks_that_drift_for_an_hour_are_aligned),
+        cmocka_unit_test(a_live_link_follows_a_clock_that_strays),
         cmocka_unit_test(a_task_is_one_context_on_every_core),
         cmocka_unit_test(a_probe_sees_everything_through_the_cache),
         cmocka_unit_test(each_core_without_a_kernel_has_a_name_of_its_own),

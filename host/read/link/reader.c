@@ -194,7 +194,7 @@ static bool release_held(LinkReader *reader, GError **error) {
     if (!use_elf(reader, error))
         return false;
     if (current->fields[TKS_TARGET_CORES] > 1)
-        recording_align(current->recording, &current->held);
+        recording_align(current->recording, &current->held, current->has_ended);
     for (Frame *frame; (frame = g_queue_pop_head(&current->held));)
         recording_add(current->recording, frame);
     return true;

@@ -27,6 +27,8 @@ struct Recording {
     GHashTable *categories;
     uint32_t known_sites; /* categories included */
     bool has_clock, has_ended, is_awaiting_site;
+    bool needs_realigning; /* its clocks were fitted before all of its frames had come */
+    Realignment realignment;
     size_t queued, count;
     Core cores[];
 };
@@ -253,6 +255,9 @@ static bool run_earliest(Recording *recording, Batch *batch) {
     if (!earliest || earliest->position > safe_before || recording->is_awaiting_site)
         return false;
     stream_run(earliest->stream, second, batch);
+    if (recording->needs_realigning)
+        cores_realign(&recording->realignment, decoder_streams(recording->decoder),
+                      recording->count, first);
     return true;
 }
 
@@ -261,7 +266,8 @@ void recording_run(Recording *recording, Batch *batch) {
     }
 }
 
-void recording_align(Recording *recording, const GQueue *frames) {
+void recording_align(Recording *recording, const GQueue *frames, bool are_all) {
+    recording->needs_realigning = !are_all;
     g_autoptr(Catalog) scratch = catalog_new();
     Target target = {.catalog = scratch, .forced_hz = recording->target->forced_hz};
     Recording *scout = recording_new(&target, recording->fields);
@@ -273,12 +279,8 @@ void recording_align(Recording *recording, const GQueue *frames) {
         batch_empty(&batch);
         recording_run(scout, &batch);
     } while (batch.count);
-    Stream *streams[MOST_CORES], *scouts[MOST_CORES];
-    for (size_t i = 0; i < recording->count; i++) {
-        streams[i] = recording->cores[i].stream;
-        scouts[i] = scout->cores[i].stream;
-    }
-    cores_align(streams, scouts, recording->count, 0, recording->target->catalog);
+    cores_align(decoder_streams(recording->decoder), decoder_streams(scout->decoder),
+                recording->count, 0, recording->target->catalog);
     batch_clear(&batch);
     recording_free(scout);
 }

@@ -28,7 +28,7 @@ void recording_free(Recording *recording);
 bool recording_use_elf(Recording *recording, const char *path, GError **error);
 
 /* Aligns the cores' clocks, from a trial decoding of these frames. Call before recording_add. */
-void recording_align(Recording *recording, const GQueue *frames);
+void recording_align(Recording *recording, const GQueue *frames, bool are_all);
 
 /* Takes over a frame. Names and sites apply at once, and records wait their turn. */
 void recording_add(Recording *recording, Frame *frame);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Crystals and RC oscillators stay well within this of their stated rate. */
-#define MOST_DRIFT 0.05
 #define SEARCH_STEPS 100
 
 typedef struct {
@@ -22,7 +20,7 @@ typedef struct {
     int64_t first_time, first_offset;
 } Bounds;
 
-static int64_t aligned(const ClockFit *fit, int64_t time) {
+int64_t clock_fit_aligned(const ClockFit *fit, int64_t time) {
     return fit->offset_ns + time + llround((double)time * fit->drift);
 }
 
@@ -48,7 +46,7 @@ static void add_bounds(Bounds *all, const GArray *own, const GArray *others, con
         const SyncPoint *other = g_hash_table_lookup(other_index, key);
         if (!other || g_hash_table_lookup(own_index, key) != point)
             continue;
-        int64_t offset = aligned(fit, other->time) - point->time;
+        int64_t offset = clock_fit_aligned(fit, other->time) - point->time;
         if (all->bounds->len == 0) {
             all->first_time = point->time;
             all->first_offset = offset;

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Crystals and RC oscillators stay well within this of their stated rate. */
+#define MOST_DRIFT 0.05
+
 typedef struct {
     int64_t time; /* by its own core's clock */
     uint32_t number;
@@ -23,6 +26,9 @@ typedef struct {
 /* `points[core]` holds SyncPoints. Fills in `fits[core]`, so that no message arrives before it was
  * sent if any straight line allows that. */
 void clock_fit(const GArray *const *points, size_t cores, ClockFit *fits);
+
+/* Core 0's time at that time of the fitted core. */
+int64_t clock_fit_aligned(const ClockFit *fit, int64_t time);
 
 /* For people to read; the caller frees it. */
 char *clock_fit_describe(const ClockFit *fit);

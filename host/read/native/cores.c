@@ -18,6 +18,60 @@ void cores_align(Stream *const *streams, Stream *const *scouts, size_t count, un
     }
 }
 
+enum {
+    /* Drift changes with temperature, so a fit takes the points of the last seconds alone. */
+    NS_OF_POINTS_KEPT = 2000000000,
+    FEWEST_POINTS_KEPT = 16, /* of each core */
+    MOST_POINTS_KEPT = 4096,
+    FEWEST_NEW_POINTS = 8,
+    KEPT_FOR_EACH_NEW = 16, /* so that the work of a fit is spread over its points */
+    NS_BETWEEN_LOOKS = 250000000
+};
+
+static int64_t shift_at(const ClockFit *fit, int64_t time) {
+    return clock_fit_aligned(fit, time) - time;
+}
+
+static void correct(Stream *stream, const ClockFit *fit, int64_t now) {
+    if (!fit->is_fitted || fit->error_ns < 0 || ABS(shift_at(fit, now)) <= fit->error_ns)
+        return;
+    stream_shift_clock(stream, shift_at(fit, now), fit->drift);
+    GArray *points = stream_sync_points(stream);
+    for (guint i = 0; i < points->len; i++) {
+        int64_t *time = &g_array_index(points, SyncPoint, i).time;
+        *time = CLAMP(clock_fit_aligned(fit, *time), -TIME_LIMIT, TIME_LIMIT);
+    }
+}
+
+static guint keep_latest(GArray *points, int64_t now) {
+    guint old = points->len - MIN(points->len, MOST_POINTS_KEPT);
+    while (old + FEWEST_POINTS_KEPT < points->len &&
+           now - g_array_index(points, SyncPoint, old).time > NS_OF_POINTS_KEPT)
+        old++;
+    return old ? g_array_remove_range(points, 0, old)->len : points->len;
+}
+
+void cores_realign(Realignment *state, Stream *const *streams, size_t count, int64_t now) {
+    if (now - state->looked_at < NS_BETWEEN_LOOKS)
+        return;
+    const GArray *points[MOST_CORES] = {0};
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        points[i] = stream_sync_points(streams[i]);
+        total += points[i]->len;
+    }
+    state->looked_at = now;
+    if (total - state->points < MAX(FEWEST_NEW_POINTS, state->points / KEPT_FOR_EACH_NEW))
+        return;
+    ClockFit fits[MOST_CORES];
+    clock_fit(points, count, fits);
+    state->points = 0;
+    for (size_t i = 0; i < count; i++) {
+        correct(streams[i], &fits[i], now);
+        state->points += keep_latest(stream_sync_points(streams[i]), now);
+    }
+}
+
 Id history_lane(History *history, Catalog *catalog, unsigned core) {
     if (!history->lanes[core])
         history->lanes[core] =

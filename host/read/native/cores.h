@@ -11,6 +11,16 @@
 void cores_align(Stream *const *streams, Stream *const *scouts, size_t count, unsigned first_core,
                  Catalog *catalog);
 
+/* How far cores_realign() has got. Zeroed, it has not begun. */
+typedef struct {
+    size_t points; /* that were kept at the last look */
+    int64_t looked_at;
+} Realignment;
+
+/* For streams whose fit saw only their beginning. Call it as they are decoded: it corrects a clock
+ * once the latest sync points show that it has strayed. */
+void cores_realign(Realignment *state, Stream *const *streams, size_t count, int64_t now);
+
 /* A target's lanes and time, which go on from one of its recordings to the next. Zeroed is new. */
 typedef struct {
     Id lanes[MOST_CORES];

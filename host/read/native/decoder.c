@@ -76,11 +76,15 @@ Stream *decoder_add_stream(Decoder *decoder, Id lane) {
     return stream;
 }
 
+Stream *const *decoder_streams(const Decoder *decoder) {
+    return (Stream *const *)decoder->streams->pdata;
+}
+
 void decoder_remove_stream(Decoder *decoder, Stream *stream) {
     g_ptr_array_remove_fast(decoder->streams, stream);
 }
 
-const GArray *stream_sync_points(const Stream *stream) {
+GArray *stream_sync_points(const Stream *stream) {
     return stream->sync_points;
 }
 
@@ -92,6 +96,14 @@ void stream_set_clock(Stream *stream, uint64_t ticks, int64_t ns, uint64_t hz) {
 void stream_align(Stream *stream, int64_t offset_ns, double drift) {
     stream->offset_ns = offset_ns;
     stream->drift = drift;
+}
+
+void stream_shift_clock(Stream *stream, int64_t ns, double drift) {
+    if (!stream->clock.hz || !tick_clock_reaches(&stream->clock, stream->ticks))
+        return;
+    stream->drift = CLAMP((1 + stream->drift) * (1 + drift) - 1, -MOST_DRIFT, MOST_DRIFT);
+    stream_set_clock(stream, stream->ticks, tick_clock_ns(&stream->clock, stream->ticks) + ns,
+                     stream->clock.hz);
 }
 
 void stream_set_rate(Stream *stream, uint32_t hz) {

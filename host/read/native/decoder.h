@@ -49,6 +49,7 @@ void decoder_use_symbols(Decoder *decoder, const char *path);
 
 /* `lane` is from catalog_add_lane. */
 Stream *decoder_add_stream(Decoder *decoder, Id lane);
+Stream *const *decoder_streams(const Decoder *decoder); /* in order, until one is removed */
 void decoder_remove_stream(Decoder *decoder, Stream *stream);
 
 typedef struct {
@@ -91,8 +92,10 @@ void stream_steer_clock(Stream *stream, uint64_t ticks, int64_t ns, uint64_t hz)
 
 /* Before the first block: times become `offset_ns` + (1 + `drift`) * time. See clock_fit.h. */
 void stream_align(Stream *stream, int64_t offset_ns, double drift);
+/* Likewise, on top of that, from its last record on. */
+void stream_shift_clock(Stream *stream, int64_t ns, double drift);
 
 /* The TKS_KIND_SYNC_* records decoded so far, as SyncPoints (clock_fit.h). */
-const GArray *stream_sync_points(const Stream *stream);
+GArray *stream_sync_points(const Stream *stream);
 
 #endif

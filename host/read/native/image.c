@@ -170,15 +170,6 @@ static ImageSource *image_new(const Share *first, size_t rest, Catalog *catalog,
     return image;
 }
 
-static void align_cores(ImageSource *image, const ImageSource *scout, Catalog *catalog) {
-    Stream *streams[MOST_CORES], *scouts[MOST_CORES];
-    for (size_t i = 0; i < image->count; i++) {
-        streams[i] = image->cores[i].stream;
-        scouts[i] = scout->cores[i].stream;
-    }
-    cores_align(streams, scouts, image->count, image->cores[0].share.header.core, catalog);
-}
-
 static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
                         const ReadOptions *options) {
     g_autoptr(Catalog) scratch = catalog_new();
@@ -188,7 +179,8 @@ static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
     for (Event *events; image_next(&scout->source, &events);) {
     }
     decoder_learn_names(image->decoder, scout->decoder);
-    align_cores(image, scout, catalog);
+    cores_align(decoder_streams(image->decoder), decoder_streams(scout->decoder), image->count,
+                image->cores[0].share.header.core, catalog);
     image_close(&scout->source);
 }
 
