@@ -1,5 +1,6 @@
 #include "analyse/event_view.h"
 
+#include "base/text.h"
 #include "trace/log_text.h"
 
 EventView event_view(const Machine *machine, const Event *event) {
@@ -66,7 +67,7 @@ static GString *next_word(const Words *words) {
 static void append_field(void *words, const Arg *field, G_GNUC_UNUSED bool is_argument) {
     GString *text = next_word(words);
     if (*field->key)
-        g_string_append_c(g_string_append(text, field->key), '=');
+        g_string_append_c(text_append(text, field->key, strlen(field->key)), '=');
     arg_append_value(text, field);
 }
 
@@ -74,9 +75,9 @@ void event_append_details(GString *text, const Catalog *catalog, const Event *ev
     Words words = {text, text->len};
     const char *detail = event_detail_name(event);
     if (*detail)
-        g_string_append(text, detail);
+        text_append(text, detail, strlen(detail));
     if (event->kind == EVENT_LOG)
-        log_append_text(g_string_append(text, ": "), catalog->labels[event->id].name, event->args);
+        log_append_text(text_append(text, ": ", 2), catalog->labels[event->id].name, event->args);
     event_visit_fields(catalog, event, append_field, &words);
     if (event->flags & EVENT_RESTATED)
         g_string_append(next_word(&words), "(restated)");

@@ -11,7 +11,7 @@ static void free_generator(void *generator) {
     yajl_gen_free(generator);
 }
 
-void json_string(Output *output, const char *text) {
+static void put_escaped(Output *output, const char *text) {
     static GPrivate per_thread = G_PRIVATE_INIT(free_generator);
     static _Thread_local Output *current;
     yajl_gen generator = g_private_get(&per_thread);
@@ -24,6 +24,24 @@ void json_string(Output *output, const char *text) {
     current = output;
     yajl_gen_string(generator, (const unsigned char *)text, strlen(text));
     yajl_gen_reset(generator, NULL);
+}
+
+void json_string(Output *output, const char *text) {
+    enum {
+        SHORT_SIZE = 256
+    };
+    char *at = output_reserve(output, SHORT_SIZE + 2);
+    size_t size = 0;
+    /* Nearly all are short and need no escape. */
+    for (*at++ = '"';
+         size < SHORT_SIZE && (uint8_t)text[size] >= ' ' && text[size] != '"' && text[size] != '\\';
+         size++)
+        at[size] = text[size];
+    at[size] = '"';
+    if (text[size])
+        put_escaped(output, text);
+    else
+        output->at = at + size + 1;
 }
 
 void json_real(Output *output, double value) {

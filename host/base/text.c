@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <string.h>
 
 static const uint64_t powers_of_ten[] = {1ULL,
                                          10ULL,
@@ -84,14 +83,39 @@ char *text_put_real(char *at, double value) {
     /* Most values have a few decimals, and dividing two exact doubles rounds as strtod does. */
     for (int decimals = 0; decimals <= 6 && fabs(value) < 1e9; decimals++) {
         double scale = (double)powers_of_ten[decimals];
-        int64_t scaled = llround(value * scale);
+        int64_t scaled = (int64_t)(value * scale + copysign(0.5, value));
         if ((double)scaled / scale == value)
             return text_put_fixed(at, scaled, decimals);
     }
     return at + strlen(g_ascii_dtostr(at, TEXT_NUMBER_SIZE, value));
 }
 
+char *text_put_rounded(char *at, double value, int decimals) {
+    if (!(fabs(value) < 1e9) || decimals > 9)
+        return NULL;
+    /* The fused product is exact, so it tells on which side of a half the true value lies. */
+    double scale = (double)powers_of_ten[decimals], fraction = fabs(value - trunc(value));
+    int64_t part = (int64_t)(fraction * scale);
+    int64_t scaled = (int64_t)fabs(value) * (int64_t)scale + part;
+    double past_half = fma(fraction, scale, -((double)part + 0.5));
+    if (signbit(value))
+        *at++ = '-';
+    return text_put_fixed(at, scaled + (past_half > 0 || (past_half == 0 && scaled % 2)), decimals);
+}
+
+char *text_put_hex(char *at, uint64_t value, bool is_upper_case) {
+    const char *digits = is_upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
+    for (int shift = (63 - __builtin_clzll(value | 1)) / 4 * 4; shift >= 0; shift -= 4)
+        *at++ = digits[value >> shift & 15];
+    return at;
+}
+
 char *text_mend(const char *text, gssize length) {
+    const char *at = text;
+    while ((length < 0 || at < text + length) && (uint8_t)(*at - 1) < 0x7F)
+        at++;
+    if (length < 0 ? !*at : at == text + length)
+        return NULL;
     return g_utf8_validate(text, length, NULL) ? NULL : g_utf8_make_valid(text, length);
 }
 
@@ -118,7 +142,7 @@ void text_append_printable(GString *line, const char *text) {
         const char *plain = text;
         while (*text >= ' ' && *text <= '~')
             text++;
-        g_string_append_len(line, plain, text - plain);
+        text_append(line, plain, (size_t)(text - plain));
         if (!*text)
             return;
         gunichar character = g_utf8_get_char_validated(text, -1);

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define TEXT_NUMBER_SIZE 40
 
@@ -13,6 +14,18 @@ char *text_put_uint(char *at, uint64_t value);
 char *text_put_int(char *at, int64_t value);
 char *text_put_fixed(char *at, int64_t value, int decimals); /* 1500, 3 gives 1.500 */
 char *text_put_real(char *at, double value);                 /* reads back to the same value */
+/* As printf's %.*f, but null if there are over 9 decimals or 9 digits before them. */
+char *text_put_rounded(char *at, double value, int decimals);
+char *text_put_hex(char *at, uint64_t value, bool is_upper_case);
+
+/* As g_string_append_len(), which before GLib 2.76 takes several calls. */
+static inline GString *text_append(GString *text, const char *bytes, size_t size) {
+    if (G_UNLIKELY(text->len + size >= text->allocated_len))
+        return g_string_append_len(text, bytes, (gssize)size);
+    memcpy(text->str + text->len, bytes, size);
+    text->str[text->len += size] = 0;
+    return text;
+}
 
 /* Null if the bytes are UTF-8 with no zero byte; else a copy that is. The caller frees it. */
 char *text_mend(const char *text, gssize length);

@@ -118,24 +118,23 @@ bool args_valid(const uint8_t *args, size_t available) {
 
 void arg_append_value(GString *text, const Arg *arg) {
     char digits[TEXT_NUMBER_SIZE];
+    const char *start = digits, *end = NULL;
     switch (arg->type) {
     case ARG_INT:
-        g_string_append_len(text, digits, text_put_int(digits, arg->value) - digits);
+        end = text_put_int(digits, arg->value);
         break;
     case ARG_UINT:
-        g_string_append_len(text, digits, text_put_uint(digits, (uint64_t)arg->value) - digits);
+        end = text_put_uint(digits, (uint64_t)arg->value);
         break;
     case ARG_REAL:
-        g_string_append_len(text, digits, text_put_real(digits, arg->real) - digits);
+        end = text_put_real(digits, arg->real);
         break;
     case ARG_POINTER:
-        g_snprintf(digits, sizeof digits, "0x%" G_GINT64_MODIFIER "x", arg->value);
-        g_string_append(text, digits);
-        break;
-    case ARG_BOOL:
-        g_string_append(text, arg->value ? "true" : "false");
+        end = text_put_hex(stpcpy(digits, "0x"), (uint64_t)arg->value, false);
         break;
     default:
-        g_string_append(text, arg->text);
+        start = arg->type != ARG_BOOL ? arg->text : arg->value ? "true" : "false";
+        end = start + strlen(start);
     }
+    text_append(text, start, (size_t)(end - start));
 }

@@ -1,5 +1,6 @@
 #include "trace/log_text.h"
 
+#include "base/text.h"
 #include "trace/args.h"
 
 #include <stdlib.h>
@@ -17,6 +18,16 @@ typedef struct {
     char letter;
 } Conversion;
 
+#define LETTER(c) (UINT64_C(1) << ((c) - 'A'))
+#define BOTH_CASES(c) (LETTER(c) | LETTER((c) - 'a' + 'A'))
+#define INTEGER_LETTERS (LETTER('d') | LETTER('i') | LETTER('o') | LETTER('u') | BOTH_CASES('x'))
+#define REAL_LETTERS (BOTH_CASES('f') | BOTH_CASES('e') | BOTH_CASES('g') | BOTH_CASES('a'))
+#define ANY_LETTER (INTEGER_LETTERS | REAL_LETTERS | LETTER('c') | LETTER('s') | LETTER('p'))
+
+static bool has_letter(char letter, uint64_t letters) {
+    return letter >= 'A' && letter <= 'z' && letters & LETTER(letter);
+}
+
 static int parse_amount(const char **at, ArgCursor *args) {
     Arg arg;
     int64_t amount = 0;
@@ -33,6 +44,10 @@ static int parse_amount(const char **at, ArgCursor *args) {
 /* `at` follows the percent sign. Returns the position of the conversion letter. */
 static const char *parse_conversion(const char *at, ArgCursor *args, Conversion *conversion) {
     *conversion = (Conversion){.precision = NO_PRECISION, .bits = 32};
+    if (has_letter(*at, ANY_LETTER)) {
+        conversion->letter = *at;
+        return at;
+    }
     for (size_t count = 0; *at && strchr("-+ #0", *at); at++)
         if (!strchr(conversion->flags, *at))
             conversion->flags[count++] = *at;
@@ -61,14 +76,35 @@ static int64_t narrowed(const Conversion *conversion, int64_t value, bool is_sig
     return is_signed ? (int64_t)top >> spare : (int64_t)(top >> spare);
 }
 
+/* Null for the rarer forms, which are left to printf. */
+static char *put_plain_number(char *at, const Conversion *conversion, Arg arg) {
+    char letter = conversion->letter;
+    if (conversion->flags[conversion->flags[0] == '0'] || conversion->width < 0)
+        return NULL;
+    if (letter == 'f')
+        return text_put_rounded(at, arg.real,
+                                conversion->precision < 0 ? 6 : conversion->precision);
+    if (arg.type == ARG_REAL || conversion->precision >= 0 || letter == 'o')
+        return NULL;
+    return letter == 'u'                    ? text_put_uint(at, (uint64_t)arg.value)
+           : letter == 'x' || letter == 'X' ? text_put_hex(at, (uint64_t)arg.value, letter == 'X')
+                                            : text_put_int(at, arg.value);
+}
+
 static void append_number(GString *text, const Conversion *conversion, Arg arg) {
-    bool is_signed = conversion->letter == 'd' || conversion->letter == 'i';
     if (arg.type != ARG_REAL)
-        arg.value = narrowed(conversion, arg.value, is_signed);
-    if ((is_signed || conversion->letter == 'u') && !conversion->flags[0] && !conversion->width &&
-        conversion->precision < 0) {
-        arg.type = is_signed ? ARG_INT : ARG_UINT;
-        arg_append_value(text, &arg);
+        arg.value =
+            narrowed(conversion, arg.value, conversion->letter == 'd' || conversion->letter == 'i');
+    char digits[TEXT_NUMBER_SIZE];
+    const char *end = put_plain_number(digits, conversion, arg);
+    if (end) {
+        bool has_zeros = conversion->flags[0];
+        size_t sign = has_zeros && digits[0] == '-';
+        if (sign)
+            g_string_append_c(text, '-');
+        for (ptrdiff_t size = end - digits; size < conversion->width; size++)
+            g_string_append_c(text, has_zeros ? '0' : ' ');
+        text_append(text, digits + sign, (size_t)(end - digits) - sign);
         return;
     }
     char format[24];
@@ -82,7 +118,8 @@ static void append_number(GString *text, const Conversion *conversion, Arg arg) 
 
 static void append_argument(GString *text, const Conversion *conversion, Arg arg) {
     bool is_integer = arg.type != ARG_REAL && arg.type != ARG_TEXT;
-    if (arg.type != ARG_TEXT && strchr(is_integer ? "diouxX" : "fFeEgGaA", conversion->letter)) {
+    if (arg.type != ARG_TEXT &&
+        has_letter(conversion->letter, is_integer ? INTEGER_LETTERS : REAL_LETTERS)) {
         append_number(text, conversion, arg);
         return;
     }
@@ -107,11 +144,11 @@ static void append_argument(GString *text, const Conversion *conversion, Arg arg
 void log_append_text(GString *text, const char *format, const uint8_t *args) {
     ArgCursor cursor = args_first(args);
     for (const char *percent; (percent = strchr(format, '%'));) {
-        g_string_append_len(text, format, percent - format);
+        text_append(text, format, (size_t)(percent - format));
         Conversion conversion;
         Arg arg;
         format = parse_conversion(percent + 1, &cursor, &conversion);
-        bool is_known = conversion.letter && strchr("diouxXcspfFeEgGaA%", conversion.letter);
+        bool is_known = conversion.letter == '%' || has_letter(conversion.letter, ANY_LETTER);
         format += is_known;
         if (conversion.letter == '%')
             g_string_append_c(text, '%');
@@ -120,5 +157,5 @@ void log_append_text(GString *text, const char *format, const uint8_t *args) {
         else
             g_string_append_len(text, percent, format - percent);
     }
-    g_string_append(text, format);
+    text_append(text, format, strlen(format));
 }

@@ -5,8 +5,7 @@
 /* As text, since most readers of JSON would round 64 bits. */
 static void put_pointer(Output *output, uint64_t value) {
     output_text(output, "\"0x");
-    for (int shift = (int)(g_bit_storage(value) - 1) / 4 * 4; shift >= 0; shift -= 4)
-        output_char(output, "0123456789abcdef"[value >> shift & 15]);
+    output->at = text_put_hex(output_reserve(output, TEXT_NUMBER_SIZE), value, false);
     output_char(output, '"');
 }
 

@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+/* Every switch takes a line for each open span, so deeper ones are given up at a switch. */
+enum {
+    SWITCHED_DEPTH = 64
+};
+
 typedef enum {
     PROCESS_UNSEEN, /* a trace may begin with it in any state */
     PROCESS_TERMINATED,
@@ -21,7 +26,7 @@ typedef struct {
     Party party;
     Id lane;
     bool is_cut;       /* an interrupt that left without an exit */
-    GArray *runnables; /* Party: its open spans, outermost first */
+    GArray *runnables; /* Party: its open spans, outermost first; no entity if given up */
 } Process;
 
 typedef enum {
@@ -38,7 +43,7 @@ typedef struct {
     LockState *locks;
     GArray *changed_lanes;
     Id lane; /* of the event being fed */
-    int64_t stray_spans, object_events;
+    int64_t stray_spans, deep_spans, object_events;
 } Btf;
 
 static bool is_on_a_core(const Process *process) {
@@ -95,6 +100,25 @@ static void make_ready(Btf *btf, Id id) {
         step(btf, process, "release_parking", PROCESS_READY);
 }
 
+static Party *runnable_at(const Process *process, guint depth) {
+    return &g_array_index(process->runnables, Party, depth);
+}
+
+static void put_runnable(Btf *btf, const Process *process, guint depth, const char *event) {
+    if (runnable_at(process, depth)->entity)
+        btf_put_line(&btf->lines, process->party, *runnable_at(process, depth), event);
+}
+
+static void suspend_runnables(Btf *btf, const Process *process) {
+    guint depth = process->runnables->len;
+    for (; depth > SWITCHED_DEPTH && runnable_at(process, depth - 1)->entity; depth--) {
+        put_runnable(btf, process, depth - 1, "suspend");
+        runnable_at(process, depth - 1)->entity = NULL;
+    }
+    for (depth = MIN(depth, SWITCHED_DEPTH); depth--;)
+        put_runnable(btf, process, depth, "suspend");
+}
+
 static void enter_core(Btf *btf, Id lane, Id id) {
     Process *process = process_of(btf, id);
     const LaneState *state = &btf->machine->lanes[lane];
@@ -109,9 +133,8 @@ static void enter_core(Btf *btf, Id lane, Id id) {
     make_ready(btf, id);
     process->lane = lane;
     step(btf, process, process->state == PROCESS_ACTIVE ? "start" : "resume", PROCESS_RUNNING);
-    for (guint i = 0; i < process->runnables->len; i++)
-        btf_put_line(&btf->lines, process->party, g_array_index(process->runnables, Party, i),
-                     "resume");
+    for (guint i = 0; i < MIN(process->runnables->len, SWITCHED_DEPTH); i++)
+        put_runnable(btf, process, i, "resume");
 }
 
 static bool is_interrupted(const LaneState *lane, Id id) {
@@ -126,9 +149,7 @@ static void leave_core(Btf *btf, Id id) {
     const Status *status = &btf->machine->contexts[id].status;
     if (process->is_cut && btf->machine->is_finishing) /* any step would pass for its exit */
         return;
-    for (guint i = process->runnables->len; i--;)
-        btf_put_line(&btf->lines, process->party, g_array_index(process->runnables, Party, i),
-                     "suspend");
+    suspend_runnables(btf, process);
     bool is_blocked = status->state == STATE_BLOCKED;
     bool has_returned = btf->lines.catalog->contexts[id].kind == CONTEXT_ISR &&
                         !is_interrupted(&btf->machine->lanes[process->lane], id);
@@ -205,13 +226,13 @@ static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span
     Process *process = &btf->processes[span->context];
     bool has_ended = span->outcome == OUTCOME_COMPLETE || span->outcome == OUTCOME_NO_BEGIN;
     bool may_end = has_ended && is_on_a_core(process) && span->depth + 1 == process->runnables->len;
-    btf->stray_spans += span->outcome == OUTCOME_COMPLETE && !may_end;
+    bool is_given_up = span->context && !runnable_at(process, span->depth)->entity;
+    btf->stray_spans += span->outcome == OUTCOME_COMPLETE && !may_end && !is_given_up;
+    btf->deep_spans += span->outcome == OUTCOME_COMPLETE && is_given_up;
     if (!span->context)
         return;
     if (is_on_a_core(process))
-        btf_put_line(&btf->lines, process->party,
-                     g_array_index(process->runnables, Party, span->depth),
-                     may_end ? "terminate" : "suspend");
+        put_runnable(btf, process, span->depth, may_end ? "terminate" : "suspend");
     g_array_remove_index(process->runnables, span->depth);
 }
 
@@ -219,6 +240,8 @@ static void begin_runnable(Btf *btf, Id actor, const Event *event) {
     Process *process = process_of(btf, actor);
     Party runnable =
         next_instance(btf, ENTITY_RUNNABLE, btf->lines.catalog->labels[event->id].group);
+    if (!is_on_a_core(process) && process->runnables->len >= SWITCHED_DEPTH)
+        runnable.entity = NULL;
     g_array_append_val(process->runnables, runnable);
     if (is_on_a_core(process))
         btf_put_line(&btf->lines, process->party, runnable,
@@ -327,6 +350,7 @@ static bool write_btf(Export *export, G_GNUC_UNUSED GError **error) {
     if (export->machine->is_started)
         follow_lanes(&btf);
     export_omit(export, btf.stray_spans, "spans that overlap others or begin or end off a core");
+    export_omit(export, btf.deep_spans, "spans more than 64 deep that last over a switch");
     export_omit(export, btf.object_events, "uses of queues and other objects");
     export_omit(export, btf.lines.changed_names,
                 "names as they were (they repeat or hold a comma or the like)");

@@ -9,7 +9,8 @@ static const RowColumn shared_columns[] = {
     {"args", FIELD_ARGS}};
 
 enum {
-    CACHE_BITS = 10
+    CACHE_BITS = 12,
+    QUOTED_STRIDE = 256
 };
 
 /* Lasting text that is known to need no quotes. */
@@ -47,11 +48,15 @@ static size_t put_text(Output *output, const char *text) {
         return size;
     }
     output_text(output, is_formula ? "\"'" : "\"");
-    for (; *text; text++) {
-        if (*text == '"')
-            output_char(output, '"');
-        bool is_control = (uint8_t)*text < ' ' && *text != '\n' && *text != '\r' && *text != '\t';
-        output_char(output, is_control ? '?' : *text);
+    while (*text) {
+        char *at = output_reserve(output, 2 * QUOTED_STRIDE);
+        for (size_t count = 0; *text && count < QUOTED_STRIDE; count++) {
+            char c = *text++;
+            at[0] = G_UNLIKELY((uint8_t)c < ' ') && c != '\n' && c != '\r' && c != '\t' ? '?' : c;
+            at[1] = '"';
+            at += 1 + (c == '"');
+        }
+        output->at = at;
     }
     output_char(output, '"');
     return 0;

@@ -40,6 +40,24 @@ TEST(conversions_agree_with_printf) {
     AS_PRINTF("%-6.3s|", ARG_TEXT, text, "abcdef");
 }
 
+TEST(numbers_round_and_pad_as_printf_has_it) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        int whole = (int)g_rand_int(random) >> i % 32;
+        /* Exact halves, and decimal ones that are only near. */
+        double real = whole / (i % 3 == 0 ? 1024.0 : i % 3 == 1 ? 2000.0 : 1e7);
+        AS_PRINTF("%f", ARG_REAL, real, real);
+        AS_PRINTF("%.0f", ARG_REAL, real, real);
+        AS_PRINTF("%09.3f", ARG_REAL, real, real);
+        AS_PRINTF("%14.9f", ARG_REAL, real, real);
+        AS_PRINTF("%06d", ARG_INT, value, whole);
+        AS_PRINTF("%08X", ARG_INT, value, whole);
+        AS_PRINTF("%3x", ARG_INT, value, whole);
+    }
+    AS_PRINTF("%.1f", ARG_REAL, real, -0.0);
+    AS_PRINTF("%05f", ARG_REAL, real, 1e30);
+}
+
 TEST(a_format_that_does_not_fit_its_arguments_is_harmless) {
     assert_log("%s", (Arg){ARG_UINT, .value = 0x20000000}, "0x20000000");
     assert_log("%d", (Arg){ARG_TEXT, .text = "text"}, "text");
@@ -52,6 +70,7 @@ TEST(a_format_that_does_not_fit_its_arguments_is_harmless) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conversions_agree_with_printf),
+        cmocka_unit_test(numbers_round_and_pad_as_printf_has_it),
         cmocka_unit_test(a_format_that_does_not_fit_its_arguments_is_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -121,6 +121,34 @@ TEST(awkward_names_follow_the_rules) {
     check_export(trace);
 }
 
+enum {
+    LEVELS = 1000,
+    SWITCHES = 1000
+};
+
+static void deep_and_preempted(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id core = catalog_add_lane(catalog, "core", 0), label = catalog_label(catalog, "call", -1);
+    Id tasks[] = {catalog_add_context(catalog, CONTEXT_TASK, "deep", 0),
+                  catalog_add_context(catalog, CONTEXT_TASK, "other", 0)};
+    int64_t time = 0;
+    batch_add(batch, EVENT_SWITCH, time++, core, tasks[0]);
+    for (int i = 0; i < LEVELS; i++)
+        batch_add(batch, EVENT_SPAN_BEGIN, time++, core, label);
+    for (int i = 1; i <= SWITCHES; i++)
+        batch_add(batch, EVENT_SWITCH, time++, core, tasks[i % 2]);
+    for (int i = 0; i < LEVELS; i++)
+        batch_add(batch, EVENT_SPAN_END, time++, core, 0);
+}
+
+TEST(deep_spans_do_not_multiply_the_lines_of_a_switch) {
+    g_autoptr(Trace) trace = script_trace(deep_and_preempted, NULL);
+    check_export(trace);
+    g_autoptr(Trace) again = open_path(export_as(trace, "btf"));
+    g_autoptr(Json) report = json_of_report(again);
+    assert_in_range(json_int(report, "events"), 1, 70 * SWITCHES);
+    assert_int_equal(json_int(json_named(report, "spans", "call"), "count"), 64);
+}
+
 /* Real traces are not balanced, so any order of events must do. */
 static void random_events(Catalog *catalog, Batch *batch, void *seed) {
     static const EventKind kinds[] = {
@@ -164,6 +192,7 @@ TEST(events_in_any_order_follow_the_rules_and_break_no_other_writer) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(simulated_schedules_follow_the_rules),
+        cmocka_unit_test(deep_spans_do_not_multiply_the_lines_of_a_switch),
         cmocka_unit_test(awkward_names_follow_the_rules),
         cmocka_unit_test(events_in_any_order_follow_the_rules_and_break_no_other_writer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
