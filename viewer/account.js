@@ -25,7 +25,11 @@ function bar(parts, column, full, deadline) {
             .map(part => {
                 const [kind, by] = part,
                     share = part[column] / full;
-                const box = element('span', 'clipped', share > 0.08 && (by || kind));
+                const box = element(
+                    'span',
+                    share > 0.01 ? 'clipped wide' : 'clipped',
+                    share > 0.08 && (by || kind),
+                );
                 Object.assign(box.style, {width: `${share * 100}%`, background: partColour(kind)});
                 box.title = `${kind}${by ? `: ${by}` : ''}, ${formatTime(part[column])}`;
                 return box;

@@ -1,12 +1,11 @@
 // The pieces of the tracks in sight. It asks for what the view needs first, and then for what lies
 // on either side, so that panning seldom waits.
 import {lengthOf} from './navigate.js';
-import {NO_PIECES, shiftFor} from './pieces.js';
+import {KEY_LIMIT, NO_PIECES, shiftFor} from './pieces.js';
 import {source} from './source.js';
 import {state} from './state.js';
 
 const PIXELS_PER_STEP = 1.6,
-    KEY_LIMIT = 4096,
     SPARE_TRACKS = 200,
     REST_MS = 120;
 

@@ -140,6 +140,7 @@ function plot({columns}, [, least, greatest, , item], format, range) {
 export function charts(series, range) {
     const [all] = series.all;
     if (!all) return [element('p', 'faint', 'There is nothing to plot.')];
+    if (all[0] === 1) return [element('p', 'faint', 'There is just one, so nothing to compare.')];
     const key = all[4][0];
     /** @type {Formatter} */
     const format = hasValues(key) ? value => formatValue(key, value) : formatTime;

@@ -37,6 +37,10 @@ export function button(text, act, className = '', title = '') {
 export const clipped = (text, className = '') =>
     Object.assign(element('span', `clipped ${className}`, text), {title: text});
 
+/** @param {string} hint */
+export const searchBox = hint =>
+    Object.assign(element('input'), {type: 'search', placeholder: hint, ariaLabel: hint});
+
 /** @param {string} colour */
 export function swatch(colour) {
     const made = element('span', 'swatch');

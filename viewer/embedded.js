@@ -1,5 +1,15 @@
 // Answers that `--html` put in the page itself. host/serve/snapshot.h describes them.
-import {BEGIN, END, FOLDED, NO_PIECES, STRIDE, TALLY, decodePicture} from './pieces.js';
+import {
+    BEGIN,
+    END,
+    FOLDED,
+    NO_PIECES,
+    STRIDE,
+    TALLY,
+    Track,
+    decodePicture,
+    kindOf,
+} from './pieces.js';
 
 /** @typedef {Interval & {keys: number[], offset: number}} Stored */
 
@@ -13,12 +23,12 @@ const signature = (question, query) =>
             .sort(),
     ]);
 
-/** What a finer picture of the range does not have. Of a fold, that is its parts on either side.
- * @param {Float64Array[]} pieces @param {Interval} range */
-const outside = (pieces, {from, to}) =>
+/** What a finer picture of the range does not have. Of a fold or a mean, that is its parts on
+ * either side. @param {number} key @param {Float64Array[]} pieces @param {Interval} range */
+const outside = (key, pieces, {from, to}) =>
     pieces.flatMap(piece => {
         if (piece[END] < from || piece[BEGIN] > to) return [piece];
-        if (piece[TALLY] < FOLDED) return [];
+        if (piece[TALLY] < FOLDED && kindOf(key) !== Track.load) return [];
         return [piece.with(END, from - 1), piece.with(BEGIN, to + 1)].filter(
             part => part[BEGIN] <= part[END],
         );
@@ -32,13 +42,17 @@ function joinPictures(pictures, numbers) {
     for (const stored of pictures) {
         decodePicture(numbers.subarray(stored.offset), stored.keys.length).tracks.forEach(
             (pieces, index) => {
-                const track = tracks.get(stored.keys[index]) ?? {covered: [], chosen: []};
+                const key = stored.keys[index],
+                    track = tracks.get(key) ?? {covered: [], chosen: []};
                 for (let at = 0; at < pieces.length; at += STRIDE)
                     track.chosen.push(
-                        ...track.covered.reduce(outside, [pieces.subarray(at, at + STRIDE)]),
+                        ...track.covered.reduce(
+                            (rest, range) => outside(key, rest, range),
+                            [pieces.subarray(at, at + STRIDE)],
+                        ),
                     );
                 track.covered.push(stored);
-                tracks.set(stored.keys[index], track);
+                tracks.set(key, track);
             },
         );
     }

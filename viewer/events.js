@@ -1,5 +1,5 @@
 // The list of events and logs, with its search. It grows as it is scrolled.
-import {byId, element, fill} from './dom.js';
+import {byId, element, fill, searchBox} from './dom.js';
 import {counted, formatShare, formatTime} from './format.js';
 import {formatMoment, nameIn} from './names.js';
 import {goToTime} from './navigate.js';
@@ -10,13 +10,9 @@ const TITLES = ['time', 'where', 'context', 'event', 'name', 'details'];
 const LEVELS = ['', 'warning', 'bad'];
 const NEAR_END = 400;
 
-const search = Object.assign(element('input'), {
-    type: 'search',
-    placeholder: 'Search names, kinds, values and logs',
-    ariaLabel: 'Search events',
-});
+const search = searchBox('Search names, kinds, values and logs');
 const logsOnly = Object.assign(element('input'), {type: 'checkbox'});
-const fromView = Object.assign(element('input'), {type: 'checkbox'});
+const fromView = Object.assign(element('input'), {type: 'checkbox', checked: true});
 const progress = element('span', 'faint'),
     body = element('tbody');
 const list = element(
@@ -34,6 +30,11 @@ const list = element(
     ),
 );
 
+const startOfList = () =>
+    Math.max(state.range?.from ?? 0, fromView.checked ? Math.floor(state.view.from) : 0);
+/** A click on a row moves the view, and must leave the list as it is. */
+let listedFrom = NaN;
+
 /** @param {EventRow} row */
 function line([time, lane, actor, kind, name, details, duration, level]) {
     const text = duration < 0 ? details : `took ${formatTime(duration)}  ${details}`;
@@ -49,6 +50,7 @@ function line([time, lane, actor, kind, name, details, duration, level]) {
         body.querySelector('.chosen')?.classList.remove('chosen');
         made.classList.add('chosen');
         goToTime(time);
+        listedFrom = startOfList();
         update({marker: time});
     };
     return made;
@@ -61,7 +63,7 @@ const restart = latestOnly(async signal => {
     const query = {
         search: search.value,
         logs: logsOnly.checked ? 1 : undefined,
-        from: Math.max(state.range?.from ?? 0, fromView.checked ? Math.floor(state.view.from) : 0),
+        from: (listedFrom = startOfList()),
         to: state.range?.to,
     };
     /** @type {Answers['events']['next'] | undefined} */
@@ -70,7 +72,10 @@ const restart = latestOnly(async signal => {
         /** @type {Answers['events'] | null} */
         const page = await source.ask('events', {...query, ...next}, signal);
         if (!page) return;
-        if (!next) fill(body);
+        if (!next) {
+            fill(body);
+            list.scrollTop = 0;
+        }
         body.append(...page.rows.map(line));
         next = page.next;
         const found = counted(body.rows.length, 'event');
@@ -98,6 +103,20 @@ export function startEvents() {
         ),
         list,
     );
-    for (const control of [search, logsOnly, fromView]) control.oninput = () => restart();
+    let isFromViewChosen = false;
+    fromView.oninput = () => {
+        isFromViewChosen = true;
+        restart();
+    };
+    // A search is for the whole trace, until the user says otherwise.
+    for (const control of [search, logsOnly]) {
+        control.oninput = () => {
+            fromView.checked &&= isFromViewChosen;
+            restart();
+        };
+    }
     watchInTab('events', ['range', 'isDone'], restart);
+    watchInTab('events', ['view'], () =>
+        queueMicrotask(() => listedFrom === startOfList() || restart()),
+    );
 }

@@ -1,10 +1,12 @@
 // The flame graph of the whole trace or the measured range. A click zooms to a box.
 import {byId, definitions, element, fill, hideTooltip, placeholder, showTooltip} from './dom.js';
 import {formatCount, formatShare, formatTime} from './format.js';
+import {labelColour} from './names.js';
+import {pixel} from './raster.js';
 import {latestOnly, settle, source} from './source.js';
-import {rangeQuery, watch, watchInTab} from './state.js';
+import {rangeQuery, state, watch, watchInTab} from './state.js';
 import {Surface} from './surface.js';
-import {DARK_INK, colours, nameColour} from './theme.js';
+import {colours, inkOn} from './theme.js';
 
 /** @typedef {{name: string, row: FlameRow, parent: FlameNode | null, children: FlameNode[],
  *     depth: number, size: number}} FlameNode */
@@ -73,24 +75,20 @@ function flameCanvas(root, column) {
     let focus = root;
     /** @type {Box[]} */
     let boxes = [];
+    const labels = new Map(state.layout.labels.map(({name}, id) => [name, id]));
     const format = column === 6 ? formatCount : formatTime;
     const surface = new Surface(canvas, () => {
         boxes = layOut(focus, surface.width);
         for (const {node, x, width, row} of boxes) {
             const isPlain = node.depth < Math.max(focus.depth, 2),
                 y = row * ROW;
-            surface.box(
-                isPlain ? colours.line : nameColour(node.name),
-                x,
-                y,
-                Math.max(width - 1, 0.5),
-                ROW - 1,
-            );
+            const colour = isPlain ? colours.line : labelColour(labels.get(node.name) ?? 0);
+            surface.box(colour, x, y, Math.max(width - 1, 0.5), ROW - 1);
             const more = row === ROWS && node.children.length ? '  (click for deeper calls)' : '';
             const text = width > 160 ? `${node.name}  ${format(node.size)}${more}` : node.name;
             if (width > 26)
                 surface.label(
-                    isPlain ? colours.ink : DARK_INK,
+                    isPlain ? colours.ink : inkOn(pixel(colour)),
                     text,
                     x + 4,
                     y + ROW / 2,
@@ -131,7 +129,7 @@ function flameCanvas(root, column) {
 }
 
 /** @param {FlameRow[]} rows */
-export function flameView(rows) {
+function flameView(rows) {
     const measures = MEASURES.filter(([, column]) => rows.some(row => row[Number(column)]));
     if (!measures.length) return placeholder('There are no complete spans or samples here.');
     const choice = element(

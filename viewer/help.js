@@ -26,7 +26,7 @@ function legend() {
         ['▨', 'Events were lost here; grey if they were left out on purpose'],
         ['↑ ↓', 'Release and deadline of a job'],
         ['◆ ■ ▲', 'Instant or flow, log, warning or error'],
-        ['▁▃▇', 'Too many to draw: load for cores and tasks, else the longest duration'],
+        ['▁▃▇', 'Too many to draw: the load, the number of marks, or the longest duration'],
     ]);
 }
 

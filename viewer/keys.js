@@ -1,9 +1,11 @@
 // The keyboard. The help sheet lists these same bindings.
+import {toggleEmptyLanes} from './corner.js';
 import {byId, hideTooltip} from './dom.js';
 import {toggleFollowing} from './follow.js';
-import {pan, select, show, stepInstance, stepMiss, widestView, zoom, zoomTo} from './navigate.js';
+import {pan, select, show, widestView, zoom, zoomTo} from './navigate.js';
 import {pointer} from './pointer.js';
 import {state, update} from './state.js';
+import {stepInstance, stepMiss, stepStretch} from './steps.js';
 import {switchTheme} from './theme.js';
 
 /** Keys that act for as long as they are held, by their place on the keyboard.
@@ -47,6 +49,9 @@ export const BINDINGS = [
     {key: 'N', shown: 'Shift N', text: 'Previous instance', act: () => stepInstance(true)},
     {key: 'm', text: 'Next miss', act: () => stepMiss(false)},
     {key: 'M', shown: 'Shift M', text: 'Previous miss', act: () => stepMiss(true)},
+    {key: 'g', text: 'Next stretch between gaps', act: () => stepStretch(false)},
+    {key: 'G', shown: 'Shift G', text: 'Previous stretch', act: () => stepStretch(true)},
+    {key: 'e', text: 'Hide or show the lanes that are empty here', act: toggleEmptyLanes},
     {key: 'r', text: 'Make the selection the range', act: measureSelection},
     {key: 'Escape', shown: 'Esc', text: 'Clear the selection, then the range', act: clear},
     {key: '/', text: 'Search events and logs', act: search},

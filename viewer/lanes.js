@@ -57,7 +57,7 @@ function rowHeight(key) {
         case Track.job:
             return isFrameTrack(key) ? 40 : 18;
         case Track.mark:
-            return 10;
+            return 13;
         case Track.load:
         case Track.counter:
         case Track.level:
@@ -210,13 +210,15 @@ export function arrange(lanes) {
         .toLowerCase()
         .split(/\s*,\s*/)
         .filter(word => word.trim());
+    const busy = state.busyTracks;
     const bandOf = (/** @type {Lane} */ lane) => ({
         lane,
         section: lane.section,
         count: 1,
         height: lane.height,
     });
-    const isWanted = (/** @type {Lane} */ {id, title, note}) =>
+    const isWanted = (/** @type {Lane} */ {id, title, note, rows, deeperKeys}) =>
+        (!busy || rows.some(({key}) => busy.has(key)) || deeperKeys.some(key => busy.has(key))) &&
         !state.pinned.includes(id) &&
         !state.hidden.includes(id) &&
         (!words.length || words.some(word => `${title} ${note}`.toLowerCase().includes(word)));

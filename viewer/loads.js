@@ -2,40 +2,25 @@
 import {clipped, element} from './dom.js';
 import {goToTime} from './navigate.js';
 import {drawGaps, gapStretches} from './overlays.js';
-import {BEGIN, BUSY, END, STRIDE, Track, shiftFor, trackKey} from './pieces.js';
+import {BEGIN, END, LAST, STRIDE, Track, shiftFor, trackKey} from './pieces.js';
 import {source} from './source.js';
 import {state, update, wholeTrace} from './state.js';
 import {Scale, Surface} from './surface.js';
 import {cellOf} from './tables.js';
 import {colours} from './theme.js';
 
-const FEW_CORES = 8,
-    BAR_PIXELS = 4;
+const FEW_CORES = 8;
 
-/** @param {Surface} surface @param {Float64Array} pieces */
-function drawBars(surface, pieces) {
-    const shares = new Float64Array(Math.floor(surface.width / BAR_PIXELS));
-    const scale = new Scale(wholeTrace(), shares.length),
-        step = surface.width / shares.length;
-    for (let at = 0; at < pieces.length; at += STRIDE) {
-        const left = scale.x(pieces[at + BEGIN]),
-            right = scale.x(pieces[at + END]);
-        const density = pieces[at + BUSY] / (pieces[at + END] - pieces[at + BEGIN] || 1);
-        for (let bar = Math.floor(left); bar < right; bar++)
-            shares[bar] += density * (Math.min(right, bar + 1) - Math.max(left, bar));
+/** An area that is as tall as `room` where the load is `full`.
+ * @param {Surface} surface @param {Scale} scale @param {Float64Array} load
+ * @param {{full: number, room: number, colour: string}} look */
+export function drawLoad(surface, scale, load, {full, room, colour}) {
+    for (let at = 0; at < load.length; at += STRIDE) {
+        const left = Math.floor(scale.x(load[at + BEGIN])),
+            width = Math.max(Math.floor(scale.x(load[at + END])) - left, 1),
+            height = Math.min(load[at + LAST] / full, 1) * room;
+        surface.box(colour, left, surface.height - height, width, height);
     }
-    surface.box(colours.band, 0, 0, surface.width, surface.height);
-    shares.forEach((share, bar) => {
-        const x = Math.round(bar * step),
-            height = Math.min(share, 1) * surface.height;
-        surface.box(
-            colours.graph,
-            x,
-            surface.height - height,
-            Math.round((bar + 1) * step) - x,
-            height,
-        );
-    });
 }
 
 /** @param {Section} cores The report's table of them. */
@@ -48,8 +33,8 @@ export function loadsView(cores) {
             0,
         ),
     );
-    const keys = lanes.flatMap(lane => [trackKey(Track.core, lane), trackKey(Track.gap, lane)]);
-    const picture = source.picture(keys, wholeTrace(), shiftFor(wholeTrace(), isMany ? 200 : 1500));
+    const keys = lanes.flatMap(lane => [trackKey(Track.load, lane), trackKey(Track.gap, lane)]);
+    const picture = source.picture(keys, wholeTrace(), shiftFor(wholeTrace(), isMany ? 150 : 1200));
     return element(
         'div',
         isMany ? 'loads many' : 'loads',
@@ -58,8 +43,12 @@ export function loadsView(cores) {
             picture.then(
                 ({tracks}) =>
                     new Surface(canvas, surface => {
-                        drawBars(surface, tracks[2 * index]);
                         const scale = new Scale(wholeTrace(), surface.width);
+                        drawLoad(surface, scale, tracks[2 * index], {
+                            full: 1,
+                            room: surface.height,
+                            colour: colours.graph,
+                        });
                         drawGaps(
                             surface,
                             gapStretches(scale, [tracks[2 * index + 1]]),
@@ -70,7 +59,7 @@ export function loadsView(cores) {
             );
             canvas.onclick = ({offsetX}) => {
                 goToTime((offsetX / canvas.clientWidth) * wholeTrace().to, wholeTrace().to / 20);
-                update({sought: {key: keys[2 * index]}});
+                update({sought: {key: trackKey(Track.core, lanes[index])}});
             };
             return element(
                 'div',

@@ -1,16 +1,19 @@
 // Starts the page, and runs the controls around the views.
 import {startAddress} from './address.js';
+import {startCorner} from './corner.js';
 import {byId, fill, notify} from './dom.js';
 import {startDrawer} from './drawer.js';
 import {startFollowing, toggleFollowing} from './follow.js';
 import {counted} from './format.js';
 import {showHelp} from './help.js';
 import {startKeys} from './keys.js';
-import {stepMiss} from './navigate.js';
+import {tracksOfKind} from './names.js';
 import {startOverview} from './overview.js';
+import {Track} from './pieces.js';
 import {startPointer} from './pointer.js';
 import {startRuler} from './ruler.js';
 import {state, update, watch} from './state.js';
+import {stepMiss, stepStretch} from './steps.js';
 import {startStrip} from './strip.js';
 import {switchTheme} from './theme.js';
 import {Timeline} from './timeline.js';
@@ -42,19 +45,14 @@ function startBar() {
     byId('follow').onclick = toggleFollowing;
     byId('previous-miss').onclick = () => stepMiss(true);
     byId('next-miss').onclick = () => stepMiss(false);
+    byId('previous-stretch').onclick = () => stepStretch(true);
+    byId('next-stretch').onclick = () => stepStretch(false);
+    watch(['layout'], () => {
+        byId('stretches').hidden = !tracksOfKind(Track.gap).length;
+    });
     byId('theme').onclick = switchTheme;
     byId('help').onclick = showHelp;
     watch(['status', 'follows', 'awaitsReport'], showStatus);
-}
-
-function startCorner() {
-    const filter = /** @type {HTMLInputElement} */ (byId('lane-filter'));
-    filter.oninput = () => update({filter: filter.value});
-    byId('show-hidden').onclick = () => update({hidden: []});
-    watch(['filter', 'hidden'], () => {
-        filter.value = state.filter;
-        fill(byId('show-hidden'), `Show ${state.hidden.length}`).hidden = !state.hidden.length;
-    });
 }
 
 addEventListener('unhandledrejection', ({reason}) => notify(String(reason?.message ?? reason)));

@@ -1,10 +1,8 @@
 // Moving the view and the selection.
-import {describe} from './describe.js';
-import {notify} from './dom.js';
 import {clamp} from './format.js';
 import {deadlineOf} from './names.js';
-import {HAS_MISS, hasValues, itemFrom, mostNotable, shiftFor} from './pieces.js';
-import {latestOnly, source} from './source.js';
+import {hasValues, itemFrom, mostNotable, shiftFor} from './pieces.js';
+import {source} from './source.js';
 import {state, update, wholeTrace} from './state.js';
 
 const NARROWEST = 20;
@@ -107,56 +105,3 @@ export async function unfold(folded) {
 
 /** @param {Worst} worst @returns {Family} */
 export const familyOfWorst = ({family, name, misses}) => ({family: misses ? 'miss' : family, name});
-
-/** A report holds the misses that it shows, and the worst instances. @param {boolean} isBack */
-function stepThroughWorst(isBack) {
-    const here = state.selection?.begin ?? (isBack ? Infinity : -1);
-    const missed = state.report.worst.filter(worst => worst.misses).sort((a, b) => a.at - b.at);
-    const next = isBack ? missed.findLast(({at}) => at < here) : missed.find(({at}) => at > here);
-    if (next) goToInstance(familyOfWorst(next), next.at);
-    else notify('This report holds no more. tickscope view shows every miss.');
-}
-
-const step = latestOnly(
-    async (
-        signal,
-        /** @type {Family} */ family,
-        /** @type {boolean} */ isBack,
-        /** @type {boolean} */ isFromSelection,
-    ) => {
-        const edge = Math.round(isBack ? state.view.to : state.view.from);
-        const {key, end} =
-            isFromSelection && state.selection ? state.selection : {key: 0, end: edge};
-        const found = await source.ask(
-            'step',
-            {...family, key, end, back: isBack ? 1 : undefined},
-            signal,
-        );
-        const what = family.family === 'miss' ? 'miss' : 'instance';
-        if (found) goTo(itemFrom(found));
-        else notify(`There is no ${isBack ? 'earlier' : 'later'} ${what}.`);
-    },
-);
-
-/** @param {boolean} isBack */
-export function stepMiss(isBack) {
-    const {selection, view} = state;
-    if (!source.isServer) stepThroughWorst(isBack);
-    else
-        step(
-            {family: 'miss'},
-            isBack,
-            Boolean(
-                selection &&
-                selection.flags & HAS_MISS &&
-                selection.end >= view.from &&
-                selection.begin <= view.to,
-            ),
-        );
-}
-
-/** @param {boolean} isBack */
-export function stepInstance(isBack) {
-    const family = state.selection && describe(state.selection).family;
-    if (family?.family && source.isServer) step(family, isBack, true);
-}

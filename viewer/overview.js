@@ -11,6 +11,13 @@ import {source} from './source.js';
 import {state, update, watch} from './state.js';
 import {TONES, cellOf, chapters, isShown, sectionView, tableView} from './tables.js';
 
+/** By the keys of their tables. @type {Record<string, string>} */
+const TROUBLES = {
+    logs: 'Warnings and errors',
+    stacks: 'Stacks that are nearly full',
+    heaps: 'Failed allocations',
+};
+
 const verdict = source.isServer ? [] : ((await source.ask('verdict')) ?? []);
 
 /** @param {string} title @param {import('./dom.js').Child[]} content */
@@ -163,15 +170,44 @@ function reportCards() {
     ];
 }
 
+/** The rows that an analysis marked as bad or doubtful. @param {string} key */
+function troubles(key) {
+    const section = sectionWith(key);
+    const rows =
+        section?.rows.filter(row =>
+            row.some(cell => ['warning', 'bad'].includes(TONES[cell?.[2] ?? 0])),
+        ) ?? [];
+    return section && rows.length > 0 && card(TROUBLES[key], sectionView({...section, rows}));
+}
+
+function serverCards() {
+    const {worst, sections} = state.report;
+    if (!worst.length)
+        return chapterCards(sections.filter(({key}) => !['', 'cores'].includes(key ?? '-')));
+    return chapterCards(['whole_run', 'loss'].flatMap(key => sectionWith(key) ?? []));
+}
+
 function cards() {
     const {worst, sections} = state.report;
     if (!sections.length) return [placeholder('Reading…')];
-    const cores = sectionWith('cores');
+    const cores = sectionWith('cores'),
+        kept = state.status.misses;
     const checks = verdict.filter(section => isShown(section) && section.kind !== 'paragraph');
     const problems = state.status.live ? [] : (sectionWith('problems')?.rows ?? []);
     const facts = sectionWith('facts')?.rows.map(row => row.map(one => one?.[0]).join(': ')) ?? [];
     return [
-        element('div', 'stack tight', headline(), element('p', 'faint', facts.join(' · '))),
+        element(
+            'div',
+            'stack tight',
+            headline(),
+            kept < missCount() &&
+                element(
+                    'p',
+                    '',
+                    `The target counted them, and the trace holds ${formatCount(kept)} of them.`,
+                ),
+            element('p', 'faint', facts.join(' · ')),
+        ),
         checks.length > 0 && card('Checks', ...checks.map(section => sectionView(section))),
         tiles(),
         problems.length > 0 &&
@@ -181,10 +217,9 @@ function cards() {
             ),
         worst.length > 0 && state.status.done && problemCard(worst[0]),
         worst.length > 0 && card('Worst instances', worstTable(worst)),
+        ...Object.keys(TROUBLES).map(troubles),
         cores && card('Load per core', loadsView(cores)),
-        ...(source.isServer
-            ? chapterCards(['whole_run', 'loss'].flatMap(key => sectionWith(key) ?? []))
-            : reportCards()),
+        ...(source.isServer ? serverCards() : reportCards()),
     ];
 }
 

@@ -104,7 +104,7 @@ export function paintFrames(scene, row) {
             raster.fill(pale(value), left, right - 1, level(ns), bottom);
             raster.fill(value, left, right - 1, level(ns), level(ns) + 2);
             if (right - left > 50) {
-                const y = bottom - level(ns) > 17 ? bottom - 16 : level(ns) - 16;
+                const y = bottom - level(ns) > 22 ? level(ns) + 1 : level(ns) - 16;
                 addLabel(
                     scene,
                     {...row, top: y, height: 16},

@@ -1,39 +1,75 @@
 // Rows of marks, and graphs of values.
-import {coreCount, formatValue} from './names.js';
-import {addLabel, eachInSight, labelPixel} from './painting.js';
-import {BEGIN, HIGH, ID, LAST, LOW, STRIDE, STYLE, Style, TALLY, Track, kindOf} from './pieces.js';
+import {coreCount, formatValue, nameIn} from './names.js';
+import {addLabel, columns, eachInSight, labelPixel} from './painting.js';
+import {
+    BEGIN,
+    END,
+    FOLDED,
+    HIGH,
+    ID,
+    LAST,
+    LOW,
+    STRIDE,
+    STYLE,
+    Style,
+    TALLY,
+    Track,
+    kindOf,
+} from './pieces.js';
 import {blend, pale, pixel} from './raster.js';
 import {colours} from './theme.js';
 
 /** @typedef {import('./painting.js').Scene} Scene */
 
-/** @param {Scene} scene @param {PlacedRow} row */
-export function paintMarks(scene, row) {
-    const {pieces, top} = row,
-        {raster} = scene;
-    const values = [0, colours.accent, colours.faint, colours.ready, colours.bad].map(colour =>
-        typeof colour === 'string' ? pixel(colour) : 0,
-    );
-    for (const isUrgent of [false, true]) {
-        let previous = -Infinity;
-        eachInSight(scene, row, (at, left) => {
-            const style = pieces[at + TALLY] & STYLE,
-                x = Math.round(left);
-            if (style > Style.log !== isUrgent) return;
-            const value = values[style] || labelPixel(pieces[at + ID]);
-            const next = at + STRIDE < pieces.length ? pieces[at + STRIDE + BEGIN] : Infinity;
-            const isCrowded = x - previous < 7 || scene.scale.x(next) - x < 7;
-            previous = x;
-            if (isCrowded && !isUrgent) raster.fill(pale(value), x, x + 2, top + 2, top + 8);
-            else if (style >= Style.log && !isUrgent)
-                raster.fill(value, x - 2, x + 3, top + 2, top + 7);
-            else
-                for (let y = 0; y < 8; y++) {
-                    const half = isUrgent ? (y + 1) >> 1 : Math.min(y, 6 - y);
-                    raster.fill(value, x - half, x + half + 1, top + 1 + y, top + 2 + y);
-                }
-        });
+const MARK_ROOM = 7;
+
+/** @param {Scene} scene @param {PlacedRow} row @param {number} x @param {number} style
+ * @param {number} value */
+function paintSymbol({raster}, {top}, x, style, value) {
+    if (style === Style.log) {
+        raster.fill(value, x - 2, x + 3, top + 4, top + 9);
+        return;
     }
+    for (let y = 0; y < 8; y++) {
+        const half = style > Style.log ? (y + 1) >> 1 : Math.min(y, 6 - y);
+        raster.fill(value, x - half, x + half + 1, top + 3 + y, top + 4 + y);
+    }
+}
+
+/** A crowd becomes bars of how many there are. Warnings and errors are always drawn, and on top.
+ * @param {Scene} scene @param {PlacedRow} row */
+export function paintMarks(scene, row) {
+    const {pieces} = row,
+        {scale} = scene;
+    const values = [0, ...[colours.accent, colours.faint, colours.ready, colours.bad].map(pixel)];
+    /** @type {{x: number, style: number, value: number}[]} */
+    const symbols = [];
+    let previous = -Infinity;
+    columns.reset(scale.width);
+    eachInSight(scene, row, (at, left, right) => {
+        const style = pieces[at + TALLY] & STYLE,
+            id = pieces[at + ID],
+            x = Math.round(left);
+        const value = values[style] || labelPixel(id);
+        const next = at + STRIDE < pieces.length ? scale.x(pieces[at + STRIDE + BEGIN]) : Infinity;
+        const isCrowded =
+            Math.min(x - previous, next - right) < MARK_ROOM || right - left > MARK_ROOM;
+        previous = right;
+        if (isCrowded) columns.add(left, right + 1, value, 0, Math.floor(pieces[at + TALLY] / 256));
+        if (!isCrowded || style > Style.log) symbols.push({x, style, value});
+        if (next - x > 60 && x >= 0 && style !== Style.flow && pieces[at + TALLY] < FOLDED)
+            addLabel(
+                scene,
+                row,
+                x + 3,
+                Math.min(next - 4, x + 240),
+                () => nameIn('labels', id),
+                colours.faint,
+            );
+    });
+    columns.paintAmounts(scene, row);
+    for (const {x, style, value} of symbols.sort((a, b) => a.style - b.style))
+        paintSymbol(scene, row, x, style, value);
 }
 
 /** @param {Scene} scene @param {PlacedRow} row */
@@ -55,7 +91,8 @@ export function paintValues(scene, row) {
     const line = pixel(colours.graph),
         area = pale(line),
         band = blend(line, area);
-    let before = NaN;
+    let before = NaN,
+        reached = NaN;
     eachInSight(scene, row, (at, left, right) => {
         const x = Math.round(left),
             end = Math.max(Math.round(right), x + 1);
@@ -64,6 +101,8 @@ export function paintValues(scene, row) {
         raster.fill(area, x, end, floor, bottom);
         raster.fill(band, x, end, roof, floor + 1);
         raster.fill(line, x, end, roof, roof + 1);
+        if (pieces[at + BEGIN] > reached) before = NaN;
+        reached = pieces[at + END];
         if (before < roof) raster.fill(line, x, x + 1, before, roof);
         if (before > floor) raster.fill(line, x, x + 1, floor, before + 1);
         before = level(Math.fround(pieces[at + LAST]));
@@ -79,8 +118,8 @@ export function paintValues(scene, row) {
             );
         }
     });
-    const least = low && high > low ? `${formatValue(key, low)} – ` : '';
-    const extent = high > low ? `${least}${formatValue(key, high)}` : '';
+    const extent =
+        high > low ? `${low ? formatValue(key, low) : 0} to ${formatValue(key, high)}` : '';
     scene.labels.push({
         colour: colours.faint,
         text: extent,

@@ -6,7 +6,7 @@ import {addLabel, columns, contextPixel, labelPixel, sortBySize} from './paintin
 import {BEGIN, END, ID, IS_CUT, STRIDE, STYLE, Style, TALLY, ownerOf} from './pieces.js';
 import {pale, pixel} from './raster.js';
 import {state} from './state.js';
-import {DARK_INK, colours} from './theme.js';
+import {colours, inkOn} from './theme.js';
 
 /** @typedef {import('./painting.js').Scene} Scene */
 
@@ -17,8 +17,7 @@ function paintBoxes(scene, row, pixelOf, nameOf) {
     sortBySize(scene, row, pixelOf, (at, left, right) => {
         const id = pieces[at + ID],
             isCut = pieces[at + TALLY] & IS_CUT;
-        const value = pixelOf(id),
-            isDark = ((value >> 8) & 0xff) * 2 + (value & 0xff) < 330;
+        const value = pixelOf(id);
         scene.raster.fill(isCut ? pale(value) : value, left, right - 1, top, top + height);
         addLabel(
             scene,
@@ -29,7 +28,7 @@ function paintBoxes(scene, row, pixelOf, nameOf) {
                 right - left < 170 || isCut
                     ? nameOf(id)
                     : `${nameOf(id)}  ${formatTime(pieces[at + END] - pieces[at + BEGIN])}`,
-            isCut ? colours.ink : isDark ? '#ffffff' : DARK_INK,
+            isCut ? colours.ink : inkOn(value),
         );
     });
 }

@@ -82,12 +82,22 @@ class Columns {
     }
 
     /** @param {Scene} scene @param {PlacedRow} row @param {number} least The least full height. */
-    paintLongest({raster}, {top, height}, least = 0) {
+    paintLongest(scene, row, least = 0) {
+        this.#paintToFit(scene, row, this.longest, least);
+    }
+
+    /** @param {Scene} scene @param {PlacedRow} row */
+    paintAmounts(scene, row) {
+        this.#paintToFit(scene, row, this.amounts, 0);
+    }
+
+    /** @param {Scene} scene @param {PlacedRow} row @param {Float64Array} sizes
+     * @param {number} least */
+    #paintToFit({raster}, {top, height}, sizes, least) {
         if (this.isEmpty) return;
-        const {longest} = this;
         let full = Math.max(least, 1);
-        for (let x = 0; x < longest.length; x++) if (longest[x] > full) full = longest[x];
-        raster.bars(this.values, longest, full, top, height);
+        for (let x = 0; x < sizes.length; x++) if (sizes[x] > full) full = sizes[x];
+        raster.bars(this.values, sizes, full, top, height);
     }
 }
 

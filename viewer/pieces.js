@@ -46,6 +46,8 @@ export const FOLDED = 2 * 256;
 export const LOW = ID,
     HIGH = LONGEST,
     LAST = BUSY;
+/** The most tracks in one picture. */
+export const KEY_LIMIT = 4096;
 export const NO_PIECES = new Float64Array(0);
 
 /** @param {number} kind @param {number} owner */

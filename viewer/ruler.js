@@ -20,7 +20,10 @@ export function ticksOf(scale) {
     const first = Math.ceil(Number(left - origin) / step) * step;
     const shift = Number(origin - start);
     for (let offset = first; offset + shift <= scale.to && ticks.length < 200; offset += step)
-        ticks.push({x: Math.round(scale.x(offset + shift)), text: formatExactly(offset, step * 5)});
+        ticks.push({
+            x: Math.round(scale.x(offset + shift)),
+            text: formatExactly(offset, origin ? Number(grain / 1000n) : scale.to + Number(start)),
+        });
     return {origin, decimals: Math.max(10 - String(grain).length, 0), ticks};
 }
 
@@ -42,10 +45,11 @@ function draw(surface) {
     const scale = new Scale(state.view, surface.width);
     const {origin, decimals, ticks} = ticksOf(scale);
     const text = origin ? `${formatSeconds(origin, decimals)} +` : '';
-    if (byId('origin').textContent !== text) fill(byId('origin'), text);
+    if (byId('origin-time').textContent !== text) fill(byId('origin-time'), text);
     for (const tick of ticks) {
         surface.box(colours.quiet, tick.x, 7, 1, surface.height);
-        surface.text(colours.faint, tick.text, tick.x + 5, 13);
+        if (tick.x + 5 + surface.textWidth(tick.text) <= surface.width)
+            surface.text(colours.faint, tick.text, tick.x + 5, 13);
     }
     drawRange(surface, scale);
     if (state.range) drawMeasure(surface, scale, state.range);

@@ -4,10 +4,11 @@ import {describe} from './describe.js';
 import {distributionPane} from './distribution.js';
 import {button, byId, clipped, definitions, element, fill, placeholder} from './dom.js';
 import {nameIn} from './names.js';
-import {stepInstance, zoomTo} from './navigate.js';
+import {zoomTo} from './navigate.js';
 import {HAS_MISS, Track, kindOf} from './pieces.js';
 import {latestOnly, source} from './source.js';
 import {state, update, watch, watchInTab} from './state.js';
+import {stepInstance} from './steps.js';
 
 /** @type {number[]} */
 const EXPLAINED = [Track.job, Track.span, Track.interrupt];

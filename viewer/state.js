@@ -26,6 +26,8 @@ export const state = {
     /** The track to scroll to. */
     sought: /** @type {{key: number} | null} */ (null),
     filter: '',
+    /** When given, lanes with none of these tracks are left out. */
+    busyTracks: /** @type {Set<number> | null} */ (null),
     /** Ids of lanes. */
     pinned: /** @type {string[]} */ ([]),
     hidden: /** @type {string[]} */ ([]),

@@ -1,6 +1,7 @@
 // The whole trace in a strip: its load or frame times, misses and gaps, and where the view is.
 import {PieceCache} from './cache.js';
 import {canvasById, onDrag} from './dom.js';
+import {drawLoad} from './loads.js';
 import {coreCount, isFrameTrack, tracksOfKind} from './names.js';
 import {lengthOf, show, widestView} from './navigate.js';
 import {drawGaps, drawRange, gapStretches} from './overlays.js';
@@ -14,20 +15,15 @@ const LOAD = trackKey(Track.load, 0),
 const MISS_HEIGHT = 8;
 
 /** @param {Surface} surface @param {Scale} scale @param {Float64Array} load */
-function drawLoad({pen, height}, scale, load) {
+function drawAllLoad(surface, scale, load) {
     let full = coreCount();
     for (let at = 0; !coreCount() && at < load.length; at += STRIDE)
         full = Math.max(full, load[at + LAST], 1);
-    pen.beginPath();
-    pen.moveTo(scale.x(0), height);
-    for (let at = 0; at < load.length; at += STRIDE) {
-        const y = height - (load[at + LAST] / full) * (height - MISS_HEIGHT);
-        pen.lineTo(scale.x(load[at + BEGIN]), y);
-        pen.lineTo(scale.x(load[at + END]), y);
-    }
-    pen.lineTo(scale.x(load[load.length - STRIDE + END] ?? 0), height);
-    pen.fillStyle = `${colours.graph}88`;
-    pen.fill();
+    drawLoad(surface, scale, load, {
+        full,
+        room: surface.height - MISS_HEIGHT,
+        colour: `color-mix(in srgb, ${colours.graph}, ${colours.surface})`,
+    });
 }
 
 /** @param {Surface} surface @param {Scale} scale @param {Float64Array} frames */
@@ -77,7 +73,7 @@ export function startStrip() {
             const pieces = (/** @type {number} */ key) => cache.pieces(key);
             const graph = state.layout.tracks.find(isFrameTrack) ?? LOAD;
             cache.want([graph, MISSES, ...gaps], scale, width / 2);
-            (graph === LOAD ? drawLoad : drawFrames)(surface, scale, pieces(graph));
+            (graph === LOAD ? drawAllLoad : drawFrames)(surface, scale, pieces(graph));
             drawGaps(surface, gapStretches(scale, gaps.map(pieces)), MISS_HEIGHT, height);
             drawMisses(surface, scale, pieces(MISSES));
             backdrop = pen.getImageData(0, 0, canvas.width, canvas.height);

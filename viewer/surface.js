@@ -1,6 +1,6 @@
 // A canvas that matches its box on the screen, and is drawn at most once a frame.
 
-export const FONT = `11px ${getComputedStyle(document.documentElement).fontFamily}`;
+const FONT = `11px ${getComputedStyle(document.documentElement).fontFamily}`;
 
 export class Surface {
     width = 0;

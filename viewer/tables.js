@@ -1,5 +1,5 @@
 // Shows the sections of any document, whatever analysis made them.
-import {button, element, fill} from './dom.js';
+import {button, element, fill, searchBox} from './dom.js';
 import {formatCount} from './format.js';
 import {goToInstance} from './navigate.js';
 
@@ -72,9 +72,18 @@ const shownColumns = ({columns, rows}) =>
         .filter(({title, index}) => title !== null && rows.some(row => row[index]?.[0]));
 
 /** What the user chose in each table, which outlasts a new document.
- * @type {Map<string | null, {index: number, way: number, limit: number}>} */
+ * @type {Map<string | null, {index: number, way: number, limit: number, search: string}>} */
 const orders = new Map();
 const collator = new Intl.Collator('en', {numeric: true});
+
+/** @param {Section} section @param {string} search */
+function narrowed(section, search) {
+    const wanted = search.trim().toLowerCase(),
+        {rows, columns} = section;
+    const isWanted = (/** @type {Cell} */ cell, /** @type {number} */ index) =>
+        columns[index].type === 'text' && cell?.[0].toLowerCase().includes(wanted);
+    return wanted ? {...section, rows: rows.filter(row => row.some(isWanted))} : section;
+}
 
 /** @param {Section} section @param {number} index @param {number} way */
 function sortedRows({rows, columns}, index, way) {
@@ -88,15 +97,16 @@ function sortedRows({rows, columns}, index, way) {
 /** @param {Section} section
  * @param {(row: Cell[], made: HTMLTableRowElement) => void} [decorate] */
 export function tableView(section, decorate, isSortable = true) {
-    const made = element('div', 'table'),
+    const body = element('div'),
         columns = shownColumns(section);
     const order = orders.get(section.key ?? section.title) ?? {
         index: -1,
         way: 1,
         limit: ROWS_AT_FIRST,
+        search: '',
     };
     orders.set(section.key ?? section.title, order);
-    made.dataset.key = section.key ?? '';
+    const isLong = section.rows.length > ROWS_AT_FIRST;
 
     /** @param {typeof columns[0]} column */
     function header({title, type, index}) {
@@ -129,10 +139,14 @@ export function tableView(section, decorate, isSortable = true) {
     }
 
     function draw() {
-        const rows = sortedRows(section, order.index, order.way),
+        const rows = sortedRows(
+                isLong ? narrowed(section, order.search) : section,
+                order.index,
+                order.way,
+            ),
             rest = rows.length - order.limit;
         fill(
-            made,
+            body,
             element(
                 'table',
                 '',
@@ -151,7 +165,15 @@ export function tableView(section, decorate, isSortable = true) {
         );
     }
 
+    const search = searchBox('Filter rows');
+    search.value = order.search;
+    search.oninput = () => {
+        order.search = search.value;
+        draw();
+    };
     draw();
+    const made = element('div', 'table', isLong && search, body);
+    made.dataset.key = section.key ?? '';
     return made;
 }
 

@@ -9,9 +9,7 @@ const NAMES = /** @type {const} */ ([
     'ink',
     'faint',
     'accent',
-    'wash',
     'bad',
-    'warning',
     'ready',
     'blocked',
     'quiet',
@@ -39,6 +37,10 @@ const PALETTE = [
 ];
 /** For text on any colour of the palette. */
 export const DARK_INK = '#12181f';
+
+/** For text on a colour that the trace chose. @param {number} value A pixel. */
+export const inkOn = value =>
+    ((value >> 8) & 0xff) * 2 + (value & 0xff) < 330 ? '#ffffff' : DARK_INK;
 
 /** The style sheet's colours, as #rrggbb. */
 export const colours = /** @type {Record<typeof NAMES[number], string>} */ ({});

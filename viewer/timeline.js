@@ -1,21 +1,15 @@
-// The lanes of the timeline: which are in sight, drawing them, and what lies under the pointer.
+// Draws the lanes that are in sight, and tells what lies under the pointer.
+import {drawArrows} from './arrows.js';
 import {PieceCache} from './cache.js';
 import {byId, canvasById} from './dom.js';
-import {Gutter, fillSectionMenu} from './gutter.js';
-import {arrange, buildLanes, within} from './lanes.js';
-import {
-    drawArrows,
-    drawCulprits,
-    drawGaps,
-    drawOutline,
-    drawRange,
-    gapStretches,
-} from './overlays.js';
+import {LaneList} from './lane_list.js';
+import {within} from './lanes.js';
+import {drawCulprits, drawGaps, drawOutline, drawRange, gapStretches} from './overlays.js';
 import {paintRow} from './painters.js';
 import {Track, kindOf, mostNotable} from './pieces.js';
 import {Raster, pixel} from './raster.js';
 import {ticksOf} from './ruler.js';
-import {state, update, watch} from './state.js';
+import {state, watch} from './state.js';
 import {Scale, Surface} from './surface.js';
 import {colours} from './theme.js';
 
@@ -23,9 +17,6 @@ import {colours} from './theme.js';
 const NEARBY = 150;
 
 export class Timeline {
-    /** @type {Lane[]} */
-    #lanes = [];
-    #bands = arrange([]);
     /** As last drawn; those on top come first. @type {PlacedRow[]} */
     #rows = [];
     /** @type {Item | null} */
@@ -35,25 +26,12 @@ export class Timeline {
     #raster = new Raster();
     #pinnedHeight = 0;
     #scrollTop = 0;
-    scroller = byId('scroller');
     surface = new Surface(canvasById('plot'), () => this.#draw(), true);
     #cache = new PieceCache(this.surface.redraw);
+    #list = new LaneList(this.surface.redraw);
+    scroller = this.#list.scroller;
 
     constructor() {
-        const gutters = {pinned: new Gutter(byId('pinned')), scrolling: new Gutter(this.scroller)};
-        watch(['layout', 'theme', 'deepened'], () => {
-            this.#lanes = buildLanes();
-        });
-        watch(
-            ['layout', 'theme', 'deepened', 'pinned', 'hidden', 'collapsed', 'filter', 'involved'],
-            () => {
-                this.#bands = arrange(this.#lanes);
-                gutters.pinned.show(this.#bands.pinned);
-                gutters.scrolling.show(this.#bands.scrolling);
-                fillSectionMenu(this.scroller, this.#bands.scrolling);
-                this.surface.redraw();
-            },
-        );
         watch(
             ['view', 'range', 'marker', 'selection', 'explanation', 'status'],
             this.surface.redraw,
@@ -62,8 +40,6 @@ export class Timeline {
             this.hover(null);
             this.#ask();
         });
-        watch(['explanation'], () => this.#gatherInvolved());
-        watch(['sought'], () => state.sought && this.#scrollTo(state.sought.key));
         const measure = () => {
             this.#pinnedHeight = byId('pinned').clientHeight;
             this.#scrollTop = Math.round(this.scroller.scrollTop);
@@ -103,63 +79,6 @@ export class Timeline {
         );
     }
 
-    /** @param {number} key */
-    #scrollTo(key) {
-        const hasTrack = (/** @type {Lane} */ {rows}) => rows.some(row => row.key === key);
-        const lane =
-            this.#lanes.find(hasTrack) ?? this.#lanes.find(one => one.deeperKeys.includes(key));
-        if (!lane || state.pinned.includes(lane.id)) return;
-        if (!hasTrack(lane)) update({deepened: [...state.deepened, lane.id]});
-        const find = () => this.#bands.scrolling.find(band => band.lane?.id === lane.id);
-        if (!find()) {
-            update({
-                filter: '',
-                hidden: state.hidden.filter(id => id !== lane.id),
-                collapsed: state.collapsed.filter(section => section !== lane.section),
-            });
-        }
-        const {scrollTop, clientHeight} = this.scroller,
-            band = find();
-        if (!band) return;
-        const row = band.height > clientHeight && band.lane?.rows.find(one => one.key === key);
-        const {top, height} = row ? {top: band.top + row.top, height: row.height} : band;
-        if (top < scrollTop || top + height > scrollTop + clientHeight)
-            this.scroller.scrollTop = top - Math.max(clientHeight - height, 0) * (row ? 0.3 : 0.8);
-    }
-
-    /** After a jump, brings the lanes of an account together if some are out of sight. */
-    #gatherInvolved() {
-        const {explanation, sought, selection} = state;
-        if (!selection) update({involved: []});
-        if (!explanation || !selection || sought?.key !== selection.key) return;
-        const contexts = new Set(explanation.culprits.map(([, , , context]) => context || -1));
-        contexts.add(explanation.context || -1);
-        const lanes = this.#lanes.filter(
-            ({context, rows}) =>
-                contexts.has(context) || rows.some(({key}) => key === selection.key),
-        );
-        const {scrollTop, clientHeight} = this.scroller;
-        const inSight = new Set(
-            within(this.#bands.scrolling, scrollTop, scrollTop + clientHeight)
-                .filter(
-                    ({top, height}) =>
-                        height > clientHeight ||
-                        (top >= scrollTop && top + height <= scrollTop + clientHeight),
-                )
-                .map(({lane}) => lane),
-        );
-        if (lanes.every(lane => inSight.has(lane) || state.pinned.includes(lane.id))) return;
-        const isVictim = (/** @type {Lane} */ {rows}) =>
-            rows.some(({key}) => key === selection.key);
-        update({
-            involved: lanes
-                .sort((a, b) => Number(isVictim(b)) - Number(isVictim(a)))
-                .map(({id}) => id),
-        });
-        this.scroller.scrollTop = 0;
-        this.#scrollTo(selection.key);
-    }
-
     /** Paints one list of bands, and returns its rows.
      * @param {Band[]} bands @param {number} offset @param {number} ceiling @param {number} floor
      * @param {import('./painting.js').Scene} scene */
@@ -195,8 +114,8 @@ export class Timeline {
             raster = this.#raster;
         raster.resize(width, height);
         const areas = [
-            this.#paintBands(this.#bands.pinned, 0, 0, split, {raster, scale, labels: []}),
-            this.#paintBands(this.#bands.scrolling, split - this.#scrollTop, split, height, {
+            this.#paintBands(this.#list.bands.pinned, 0, 0, split, {raster, scale, labels: []}),
+            this.#paintBands(this.#list.bands.scrolling, split - this.#scrollTop, split, height, {
                 raster,
                 scale,
                 labels: [],

@@ -226,12 +226,24 @@ void index_replay(const Index *index, Cursor *cursor, size_t leaf, Machine *mach
         machine_finish(machine);
 }
 
+/* With what is still open, as if the trace ended here: a recording that hangs shows where. */
+static Block *detail_so_far(const Index *index, TrackKey from, TrackKey to) {
+    Folding exact = folding_all(SHIFT_EXACT);
+    g_autoptr(Machine) machine = machine_copy(index->machine);
+    g_autoptr(GArray) values = plotter_values(index->plotter);
+    g_autoptr(Plotter) plotter = plotter_new(machine, values);
+    machine_finish(machine);
+    plotter_finish(plotter, machine->now);
+    g_autoptr(Block) ended = plotter_pack(index->plotter, from, to, exact);
+    g_autoptr(Block) open = plotter_pack(plotter, from, to, exact);
+    return block_join((Block *[]){ended, open}, 2, exact);
+}
+
 Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool is_kept) {
     const Node *node = index_node(index, 0, leaf);
-    Folding exact = folding_all(SHIFT_EXACT);
     if (node == &index->open)
-        return plotter_pack(index->plotter, is_kept ? FIRST_KEPT_KEY : 0,
-                            is_kept ? LAST_KEY : FIRST_KEPT_KEY, exact);
+        return is_kept ? detail_so_far(index, FIRST_KEPT_KEY, LAST_KEY)
+                       : detail_so_far(index, 0, FIRST_KEPT_KEY);
     if (is_kept)
         return node->unspilled ? g_atomic_rc_box_acquire(node->unspilled)
                                : spill_get(&index->spill, node->spilled);
@@ -240,7 +252,7 @@ Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool i
     index_replay(index, cursor, leaf, machine);
     if (machine->is_finishing)
         plotter_finish(plotter, machine->now);
-    return plotter_pack(plotter, 0, FIRST_KEPT_KEY, exact);
+    return plotter_pack(plotter, 0, FIRST_KEPT_KEY, folding_all(SHIFT_EXACT));
 }
 
 /* Makes it the most recent. */

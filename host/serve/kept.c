@@ -24,7 +24,7 @@ static void on_async_span(void *data, const Machine *machine, const AsyncSpan *s
 
 static void on_heap_event(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
     KeptTracks *kept = data;
-    plotter_set_value(kept->plotter, track_key(TRACK_HEAP, event->id, 0), event->time,
+    plotter_set_value(kept->plotter, track_key(TRACK_HEAP, event->id, 0), event,
                       (double)heap_bytes_in_use(kept->heaps, event->id));
 }
 

@@ -9,11 +9,11 @@
 
 /* After each kind: what owns the track, and what the id of a piece is. */
 typedef enum {
-    TRACK_LOAD,      /* nothing. Not stored, but summed from other tracks when asked for */
-    TRACK_MISSES,    /* nothing. Likewise gathered: a point where any job that missed began */
-    TRACK_CORE,      /* lane; context */
-    TRACK_GAP,       /* lane; LossCause. `busy` is the number of events lost */
-    TRACK_STATE,     /* context; by the style, a lane, the waker or the object waited for */
+    TRACK_LOAD,   /* lane, or 0 for all. Not stored, but summed from other tracks when asked for */
+    TRACK_MISSES, /* nothing. Likewise gathered: a point where any job that missed began */
+    TRACK_CORE,   /* lane; context */
+    TRACK_GAP,    /* lane; LossCause. `busy` is the number of events lost */
+    TRACK_STATE,  /* context; by the style, a lane, the waker or the object waited for */
     TRACK_INTERRUPT, /* context; lane */
     TRACK_SPAN,      /* actor, with a row for each depth; label */
     TRACK_MARK,      /* actor; label. For a flow, `busy` stands for its key */

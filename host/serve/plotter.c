@@ -10,6 +10,8 @@ static Track *track_at(const Plotter *plotter, size_t index) {
 }
 
 static G_GNUC_NO_INLINE uint32_t add_track(Plotter *plotter, TrackKey key) {
+    if (track_has_values(key))
+        g_array_append_val(plotter->valued, plotter->tracks->len);
     g_array_append_vals(plotter->tracks, &(Track){.key = key, .since = INT64_MIN}, 1);
     id_map_set(&plotter->places, key, plotter->tracks->len);
     return plotter->tracks->len;
@@ -50,12 +52,23 @@ static void end_value(Track *track, int64_t time) {
     track->has_value = false;
 }
 
-void plotter_set_value(Plotter *plotter, TrackKey key, int64_t time, double value) {
+void plotter_set_value(Plotter *plotter, TrackKey key, const Event *event, double value) {
     Track *track = plotter_track(plotter, key);
-    end_value(track, time);
+    end_value(track, event->time);
     track->has_value = __builtin_isfinite(value);
-    track->since = time;
+    track->lane = event->lane;
+    track->since = event->time;
     track->value = value;
+}
+
+static Track *valued_at(const Plotter *plotter, guint index) {
+    return track_at(plotter, g_array_index(plotter->valued, guint, index));
+}
+
+static void lose_values(const Plotter *plotter, const Event *loss) {
+    for (guint i = 0; i < plotter->valued->len; i++)
+        if (valued_at(plotter, i)->lane == loss->lane)
+            end_value(valued_at(plotter, i), loss->time);
 }
 
 static unsigned cut_unless_complete(Outcome outcome) {
@@ -133,7 +146,7 @@ static void add_level(Plotter *plotter, const Catalog *catalog, const Event *eve
     TrackKey key = track_key(TRACK_LEVEL, event->id, 0);
     if (event->value != LEVEL_UNKNOWN && catalog->objects[event->id].kind != OBJECT_MUTEX &&
         (event->value || id_map_get(&plotter->places, key)))
-        plotter_set_value(plotter, key, event->time, (double)event->value);
+        plotter_set_value(plotter, key, event, (double)event->value);
 }
 
 static void on_event(void *data, const Machine *machine, const Event *event) {
@@ -151,8 +164,10 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
     case EVENT_COUNTER:
     case EVENT_GAUGE:
         plotter_set_value(data, track_key(TRACK_COUNTER, catalog->labels[event->id].group, 0),
-                          event->time,
-                          event->kind == EVENT_GAUGE ? event->real : (double)event->value);
+                          event, event->kind == EVENT_GAUGE ? event->real : (double)event->value);
+        break;
+    case EVENT_LOST:
+        lose_values(data, event);
         break;
     default:
         add_level(data, catalog, event);
@@ -162,13 +177,15 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
 Plotter *plotter_new(Machine *machine, const GArray *values) {
     Plotter *plotter = g_new0(Plotter, 1);
     plotter->tracks = g_array_new(false, false, sizeof(Track));
+    plotter->valued = g_array_new(false, false, sizeof(guint));
     for (guint i = 0; values && i < values->len; i++) {
-        const Track *track = &g_array_index(values, Track, i);
-        plotter_set_value(plotter, track->key, track->since, track->value);
+        Track track = g_array_index(values, Track, i);
+        track.pieces = (Pieces){0};
+        *find_track(plotter, track.key) = track;
     }
     uint64_t kinds = KIND_BIT(EVENT_INSTANT) | KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FLOW) |
                      KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE) | KIND_BIT(EVENT_PUT) |
-                     KIND_BIT(EVENT_GET);
+                     KIND_BIT(EVENT_GET) | KIND_BIT(EVENT_LOST);
     machine_observe(machine, (Observer){.data = plotter,
                                         .kinds = kinds,
                                         .on_event = on_event,
@@ -186,21 +203,21 @@ void plotter_free(Plotter *plotter) {
     for (guint i = 0; i < plotter->tracks->len; i++)
         g_free(track_at(plotter, i)->pieces.items);
     g_array_unref(plotter->tracks);
+    g_array_unref(plotter->valued);
     id_map_clear(&plotter->places);
     g_free(plotter);
 }
 
 GArray *plotter_values(const Plotter *plotter) {
     GArray *values = g_array_new(false, false, sizeof(Track));
-    for (guint i = 0; i < plotter->tracks->len; i++)
-        if (track_at(plotter, i)->has_value && !track_is_kept(track_at(plotter, i)->key))
-            g_array_append_vals(values, track_at(plotter, i), 1);
+    for (guint i = 0; i < plotter->valued->len; i++)
+        g_array_append_vals(values, valued_at(plotter, i), 1);
     return values;
 }
 
 void plotter_finish(Plotter *plotter, int64_t time) {
-    for (guint i = 0; i < plotter->tracks->len; i++)
-        end_value(track_at(plotter, i), time);
+    for (guint i = 0; i < plotter->valued->len; i++)
+        end_value(valued_at(plotter, i), time);
 }
 
 Block *plotter_pack(const Plotter *plotter, TrackKey from, TrackKey to, Folding folding) {

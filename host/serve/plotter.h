@@ -9,13 +9,15 @@
 typedef struct {
     TrackKey key;
     Pieces pieces;  /* since the last plotter_empty() */
-    bool has_value; /* a value becomes a piece when the next one ends it */
+    bool has_value; /* a value becomes a piece when the next one, or a gap, ends it */
+    Id lane;        /* on which the value was set */
     int64_t since;  /* of the value; for TRACK_ASYNC, when the row became free */
     double value;
 } Track;
 
 typedef struct {
     GArray *tracks; /* Track */
+    GArray *valued; /* guint: the indexes of the tracks of values */
     IdMap places;   /* key -> index + 1 */
 } Plotter;
 
@@ -29,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plotter, plotter_free)
 Track *plotter_track(Plotter *plotter, TrackKey key);
 /* Adds a piece with that duration and one member, for the caller to fill in. */
 Piece *plotter_add(Plotter *plotter, TrackKey key, int64_t begin, int64_t end, Id id);
-void plotter_set_value(Plotter *plotter, TrackKey key, int64_t time, double value);
+void plotter_set_value(Plotter *plotter, TrackKey key, const Event *event, double value);
 
 GArray *plotter_values(const Plotter *plotter);
 /* Ends the values that are open. Call it after machine_finish(). */

@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "serve/family.h"
 #include "serve/picture.h"
-#include "serve/session.h"
+#include "serve/visit.h"
 
 typedef struct {
     Session *session;

@@ -173,8 +173,8 @@ static void *work(void *data) {
     return NULL;
 }
 
-static void free_visit(void *data) {
-    trace_free(((Visit *)data)->cursor.trace);
+static void free_cursor(void *data) {
+    trace_free(((SpareCursor *)data)->cursor.trace);
     g_free(data);
 }
 
@@ -189,7 +189,7 @@ Session *session_start(const Store *store, ReportOptions options, bool may_follo
         (Session){.store = store, .options = options, .reading = reading, .is_live = is_live};
     g_rw_lock_init(&session->lock);
     g_mutex_init(&session->report_lock);
-    session->idle_visits = g_async_queue_new_full(free_visit);
+    session->spare_cursors = g_async_queue_new_full(free_cursor);
     session->thread = g_thread_new("index", work, session);
     return session;
 }
@@ -203,52 +203,10 @@ void session_free(Session *session) {
         return;
     g_atomic_int_set(&session->is_stopping, true);
     session_wait(session);
-    g_async_queue_unref(session->idle_visits);
+    g_async_queue_unref(session->spare_cursors);
     free_reading(session->reading);
     document_free(session->report);
     g_rw_lock_clear(&session->lock);
     g_mutex_clear(&session->report_lock);
     g_free(session);
-}
-
-static bool lacks_names(const Catalog *catalog, const Catalog *wanted) {
-    for (List list = LIST_NONE; list < LISTS; list++)
-        if (catalog->counts[list] < wanted->counts[list])
-            return true;
-    return false;
-}
-
-/* A damaged file gains stand-ins for names as it is read, and checkpoints may refer to them. */
-static void catch_up_on_names(Cursor *cursor, const Catalog *wanted) {
-    if (!lacks_names(cursor->trace->catalog, wanted))
-        return;
-    trace_seek(cursor_lend(cursor), TRACE_START, NULL);
-    for (const Event *events = NULL;
-         lacks_names(cursor->trace->catalog, wanted) && trace_next(cursor->trace, &events);)
-        continue;
-}
-
-Visit *session_visit(Session *session, GError **error) {
-    g_rw_lock_reader_lock(&session->lock);
-    Visit *visit = g_async_queue_try_pop(session->idle_visits);
-    if (!visit)
-        visit = g_new0(Visit, 1);
-    if (!visit->cursor.trace || visit->opening != session->opening) {
-        trace_free(visit->cursor.trace);
-        visit->cursor = (Cursor){.trace = store_open(session->store, error)};
-    }
-    *visit = (Visit){session, session->reading->index, visit->cursor, session->opening};
-    if (!visit->cursor.trace) {
-        visit_end(visit);
-        return NULL;
-    }
-    catch_up_on_names(&visit->cursor, &session->reading->names);
-    return visit;
-}
-
-void visit_end(Visit *visit) {
-    Session *session = visit->session;
-    visit->cursor.asker = 0;
-    g_async_queue_push_front(session->idle_visits, visit);
-    g_rw_lock_reader_unlock(&session->lock);
 }

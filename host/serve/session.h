@@ -15,6 +15,12 @@ typedef struct {
     Index *index;
 } Reading;
 
+/* Kept between queries, since opening a trace takes time. */
+typedef struct {
+    Cursor cursor;
+    unsigned opening;
+} SpareCursor;
+
 typedef struct {
     const Store *store;
     ReportOptions options;
@@ -33,7 +39,7 @@ typedef struct {
     Document *report;
     unsigned report_number;
 
-    GAsyncQueue *idle_visits;
+    GAsyncQueue *spare_cursors;
 } Session;
 
 /* The store must outlive the session. Unless it may follow, it takes a recording as it stands. */
@@ -42,17 +48,5 @@ Session *session_start(const Store *store, ReportOptions options, bool may_follo
 void session_wait(Session *session);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
-
-/* The right to read the session, with a cursor that no other thread uses. */
-typedef struct {
-    Session *session;
-    Index *index;
-    Cursor cursor;
-    unsigned opening;
-} Visit;
-
-Visit *session_visit(Session *session, GError **error);
-void visit_end(Visit *visit);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Visit, visit_end)
 
 #endif

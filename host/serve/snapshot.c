@@ -15,6 +15,9 @@ enum {
     WINDOW_PIECES = 20000, /* around each of the worst instances */
     WINDOW_LENGTHS = 2,    /* of the instance, on either side of it */
     WINDOW_TRACKS = 300,
+    WINDOW_CORES = 16,
+    GRAPH_PIECES = 5000,
+    CORE_PIECES = 100,
     PICTURE_STEP_BITS = 12,
     PICTURE_REPLAY = 1000 * 1000,
     /* A plot of spans takes a pass through the trace, so a long one gets fewer. */
@@ -114,18 +117,20 @@ static Id context_of(const Index *index, TrackKey key) {
 
 /* All tracks or, if there are too many to keep in detail, those that the item's account needs. */
 static GArray *keys_around(const Snapshot *snapshot, const Item *item) {
+    GArray *keys = g_array_new(false, false, sizeof(TrackKey));
+    g_array_append_vals(keys, &(TrackKey){track_key(TRACK_LOAD, 0, 0)}, 1);
     if (snapshot->keys->len <= WINDOW_TRACKS)
-        return g_array_ref(snapshot->keys);
+        return g_array_append_vals(keys, snapshot->keys->data, snapshot->keys->len);
     const Index *index = snapshot->request.index;
     g_autoptr(GArray) contexts = explain_contexts(&snapshot->request, *item);
     g_autoptr(GHashTable) involved = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < contexts->len; i++)
         g_hash_table_add(involved, GUINT_TO_POINTER(g_array_index(contexts, Id, i)));
     g_hash_table_remove(involved, NULL);
-    GArray *keys = g_array_new(false, false, sizeof(TrackKey));
-    for (guint i = 0; i < snapshot->keys->len; i++) {
+    for (guint i = 0, cores = 0; i < snapshot->keys->len; i++) {
         TrackKey key = g_array_index(snapshot->keys, TrackKey, i);
         if (key == item->key || track_kind(key) == TRACK_GAP ||
+            (track_kind(key) == TRACK_CORE && cores++ < WINDOW_CORES) ||
             g_hash_table_contains(involved, GUINT_TO_POINTER(context_of(index, key))))
             g_array_append_val(keys, key);
     }
@@ -150,6 +155,22 @@ static bool keep_instance(Snapshot *snapshot, const Worst *worst, GError **error
                 offset_text(snapshot, item.piece.end).text);
 }
 
+/* The strip and the overview have pictures of their own, which many tracks cannot make coarse. */
+static void keep_whole(Snapshot *snapshot) {
+    const Request *request = &snapshot->request;
+    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(TrackKey));
+    TrackKey of_strip[] = {track_key(TRACK_LOAD, 0, 0), track_key(TRACK_MISSES, 0, 0)};
+    g_array_append_vals(keys, of_strip, G_N_ELEMENTS(of_strip));
+    keep_picture(snapshot, keys, request->start, request->end, GRAPH_PIECES);
+    g_array_set_size(keys, 0);
+    for (Id lane = 1; lane < request->catalog->counts[LIST_LANES]; lane++)
+        if (!request->catalog->lanes[lane].context)
+            g_array_append_vals(keys, &(TrackKey){track_key(TRACK_LOAD, lane, 0)}, 1);
+    keep_picture(snapshot, keys, request->start, request->end,
+                 GRAPH_PIECES + keys->len * CORE_PIECES);
+    keep_picture(snapshot, snapshot->keys, request->start, request->end, WHOLE_PIECES);
+}
+
 static bool keep_all(Snapshot *snapshot, const Document *verdict, GError **error) {
     const Request *request = &snapshot->request;
     g_autoptr(GArray) list =
@@ -164,7 +185,7 @@ static bool keep_all(Snapshot *snapshot, const Document *verdict, GError **error
             return false;
     }
     if (index_leaf_count(request->index))
-        keep_picture(snapshot, snapshot->keys, request->start, request->end, WHOLE_PIECES);
+        keep_whole(snapshot);
     open_answer(snapshot, "verdict", (const char *const[]){NULL});
     render_typed_json(verdict, request->start, request->output);
     output_char(request->output, ']');
@@ -193,8 +214,6 @@ char *snapshot_take(Session *session, const Document *verdict, GError **error) {
     g_autoptr(Output) answers_output = output_to_string(answers);
     g_autoptr(Output) pictures_output = output_to_string(pictures);
     g_autoptr(GArray) keys = index_shown_keys(visit->index);
-    TrackKey gathered[] = {track_key(TRACK_LOAD, 0, 0), track_key(TRACK_MISSES, 0, 0)};
-    g_array_prepend_vals(keys, gathered, G_N_ELEMENTS(gathered));
     Snapshot snapshot = {.request = request_for(visit, parameters, answers_output),
                          .numbers = bytes,
                          .pictures = pictures_output,

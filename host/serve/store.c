@@ -45,8 +45,10 @@ Store *store_new(Trace *trace, char *const *paths, bool is_whole, GError **error
         return NULL;
     g_autofree char *name = g_filename_display_basename(paths[0]);
     guint others = g_strv_length((char **)paths) - 1;
-    Store store = {input, others ? g_strdup_printf("%s and %u more", name, others)
-                                 : g_strdup(g_str_equal(name, "-") ? "standard input" : name)};
+    Store store = {input,
+                   others ? g_strdup_printf("%s and %u more", name, others)
+                          : g_strdup(g_str_equal(name, "-") ? "standard input" : name),
+                   g_strdup(catalog_fact(trace->catalog, "format"))};
     return g_memdup2(&store, sizeof store);
 }
 
@@ -55,17 +57,25 @@ void store_free(Store *store) {
         return;
     input_free(store->input);
     g_free(store->title);
+    g_free(store->format);
     g_free(store);
 }
 
-static Source *open_source(void *input, Catalog *catalog, GError **error) {
-    catalog_set_fact(catalog, "format", tks_format.title);
-    return tks_format.open(input, catalog, &(ReadOptions){0}, error);
+typedef struct {
+    Input so_far;
+    const char *format;
+} Opening;
+
+static Source *open_source(void *data, Catalog *catalog, GError **error) {
+    Opening *opening = data;
+    catalog_set_fact(catalog, "format", opening->format);
+    return tks_format.open(&opening->so_far, catalog, &(ReadOptions){0}, error);
 }
 
 Trace *store_open(const Store *store, GError **error) {
-    Input so_far = *store->input;
-    return trace_new((TraceOrigin){open_source, g_free, g_memdup2(&so_far, sizeof so_far)}, error);
+    Opening opening = {*store->input, store->format};
+    return trace_new((TraceOrigin){open_source, g_free, g_memdup2(&opening, sizeof opening)},
+                     error);
 }
 
 bool store_grow(const Store *store) {

@@ -8,6 +8,7 @@
 typedef struct {
     Input *input;
     char *title;
+    char *format; /* of the user's file, and not of the copy */
 } Store;
 
 /* `trace` was opened from `paths`, and stays the caller's. Unless it is the whole of one plain .tks

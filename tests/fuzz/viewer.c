@@ -1,5 +1,6 @@
 /* The viewer's questions, and whole HTTP requests to a server that this program starts. */
 #include "link/system.h"
+#include "read/open.h"
 #include "serve/answers/answers.h"
 #include "serve/http.h"
 #include "target.h"
@@ -16,7 +17,8 @@ static Session *viewed_session(void) {
     SimOptions options = SMALL_SYSTEM;
     options.events = 2000;
     g_assert_true(sim_save(options, paths[0], NULL));
-    session = session_start(store_new(NULL, paths, true, NULL), (ReportOptions){0}, false, NULL);
+    g_autoptr(Trace) trace = trace_open((const char *const *)paths, NULL, NULL);
+    session = session_start(store_new(trace, paths, true, NULL), (ReportOptions){0}, false, NULL);
     session_wait(session);
     return session;
 }

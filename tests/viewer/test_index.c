@@ -232,6 +232,84 @@ TEST(heaps_and_asynchronous_spans_outlast_their_leaves) {
     }
 }
 
+enum {
+    WINDOW_EVERY = 1 << 20,
+    WINDOW_NS = 1000
+};
+
+static Block *track_of(Indexed *indexed, TrackKey key, int shift) {
+    const Machine *machine = indexed->index->machine;
+    PictureQuery query = {machine->start, machine->now, shift, &key, 1, SIZE_MAX};
+    return picture_take(indexed->index, &indexed->cursor, query, &shift);
+}
+
+/* In each, a task sets a counter and runs for a quarter of the time. The last span never ends. */
+static void keep_windows(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id lane = catalog_add_lane(catalog, "core", 0);
+    Id task = catalog_add_context(catalog, CONTEXT_TASK, "task", 1);
+    Id idle = catalog_add_context(catalog, CONTEXT_IDLE, "idle", 2);
+    Id label = catalog_label(catalog, "level", -1);
+    int64_t at = 0;
+    for (int i = 0; i < 100; i++, at += WINDOW_EVERY) {
+        batch_add(batch, EVENT_SWITCH, at, lane, task);
+        batch_add(batch, EVENT_COUNTER, at, lane, label)->value = i;
+        batch_add(batch, EVENT_SWITCH, at + WINDOW_NS / 4, lane, idle);
+        batch_add(batch, EVENT_LOST, at + WINDOW_NS, lane, 0)->detail = LOSS_NOT_KEPT;
+    }
+    batch_add(batch, EVENT_SWITCH, at, lane, task);
+    batch_add(batch, EVENT_SPAN_BEGIN, at, lane, label);
+    batch_add(batch, EVENT_COUNTER, at, lane, label)->value = -1;
+    batch_add(batch, EVENT_INSTANT, at + WINDOW_NS, lane, label);
+}
+
+TEST(no_graph_goes_on_through_a_gap) {
+    g_auto(Indexed) tiny = index_trace(script_trace(keep_windows, NULL), 7);
+    g_autoptr(Block) values = track_of(&tiny, track_key(TRACK_COUNTER, 1, 0), SHIFT_EXACT);
+    g_autoptr(Block) load = track_of(&tiny, track_key(TRACK_LOAD, 1, 0), 14);
+    assert_int_equal(values->pieces.count, 101);
+    assert_int_equal(load->pieces.count, 101);
+    for (size_t i = 0; i < 100; i++) {
+        assert_int_equal(values->pieces.items[i].end, i * WINDOW_EVERY + WINDOW_NS);
+        assert_float_equal(load->pieces.items[i].low, 0.25, 1e-6);
+    }
+}
+
+TEST(a_recording_shows_what_is_still_open) {
+    Trace *trace = script_trace(keep_windows, NULL);
+    Index *index = index_new(trace->catalog, NULL, 7, NULL);
+    const Event *events = NULL;
+    for (size_t count; (count = trace_next(trace, &events));)
+        index_feed(index, events, count);
+    g_auto(Indexed) live = {trace, index, {.trace = trace}, index_shown_keys(index)};
+    g_autoptr(Block) values = track_of(&live, track_key(TRACK_COUNTER, 1, 0), SHIFT_EXACT);
+    assert_true(values->pieces.items[values->pieces.count - 1].last == -1);
+    g_autoptr(Block) spans = track_of(&live, track_key(TRACK_SPAN, 1, 0), SHIFT_EXACT);
+    assert_int_equal(spans->pieces.count, 1);
+    assert_int_equal(spans->pieces.items->end, index->machine->now);
+    assert_true(spans->pieces.items->tally & PIECE_IS_CUT);
+}
+
+TEST(the_strip_has_the_misses_of_every_job) {
+    g_auto(Indexed) jobs = index_of_shape("jobs", 500, TINY_LEAF);
+    g_autoptr(Block) misses = track_of(&jobs, track_key(TRACK_MISSES, 0, 0), SHIFT_EXACT);
+    trace_seek(jobs.trace, TRACE_START, NULL);
+    size_t count = 0;
+    int64_t release = 0;
+    const Event *event = NULL;
+    for (size_t left; (left = trace_next(jobs.trace, &event));) {
+        for (; left--; event++) {
+            release = event->kind == EVENT_JOB_RELEASE ? event->time : release;
+            if (event->kind != EVENT_JOB_END ||
+                event->time - release <= jobs.trace->catalog->jobs[event->id].deadline)
+                continue;
+            assert_true(count < misses->pieces.count);
+            assert_int_equal(misses->pieces.items[count++].begin, release);
+        }
+    }
+    assert_true(count > 0);
+    assert_int_equal(misses->pieces.count, count);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_window_is_that_part_of_the_whole),
@@ -239,6 +317,9 @@ int main(void) {
         cmocka_unit_test(steps_visit_each_real_job_and_span),
         cmocka_unit_test(a_stuck_clock_gives_short_leaves_and_small_pictures),
         cmocka_unit_test(heaps_and_asynchronous_spans_outlast_their_leaves),
+        cmocka_unit_test(no_graph_goes_on_through_a_gap),
+        cmocka_unit_test(a_recording_shows_what_is_still_open),
+        cmocka_unit_test(the_strip_has_the_misses_of_every_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

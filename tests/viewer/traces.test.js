@@ -28,6 +28,8 @@ async function assertOpens(page, words) {
     const [duration, events] = await page.locator('.tiles b').allTextContents();
     assertShows(duration, 'duration_ns', report.duration_ns);
     assertShows(events, 'count', report.events);
+    const {value: format} = report.facts.find(({name}) => name === 'format');
+    assert.ok((await page.textContent('#overview')).includes(`format: ${format}`));
     await page.click('[data-key=worst] tbody td');
     await page.waitForSelector('#selection .facts');
     await settled(page);
@@ -63,6 +65,7 @@ test('frames, with markup in every name', () => {
     const trace = recordedGame();
     return withView([trace], async page => {
         await assertMarkupIsText(page, '#overview');
+        await page.waitForSelector('#overview [data-key=logs] >> text=slow frame 40');
         const {frames} = await assertOpens(page, [trace]);
         await openTab(page, 'selection');
         assert.equal(Math.round(parseTime(await selectionFact(page, 'duration'))), frames.max_ns);
