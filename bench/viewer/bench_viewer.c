@@ -32,11 +32,10 @@ static void measure(const char *path, char *part, double *figures, int count) {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;
     int status = 0;
+    char script[] = SOURCE_DIR "/bench/viewer/measure.js";
     g_setenv("TICKSCOPE_BUILD", BUILD_DIR, true);
-    if (g_spawn_sync(
-            NULL,
-            (char *[]){"node", SOURCE_DIR "/bench/viewer/measure.js", (char *)path, part, NULL},
-            NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL, &status, &error))
+    if (g_spawn_sync(NULL, (char *[]){"node", script, (char *)path, part, NULL}, NULL,
+                     G_SPAWN_SEARCH_PATH, NULL, NULL, &text, NULL, &status, &error))
         g_spawn_check_wait_status(status, &error);
     bench_check(error);
     char *at = text;
