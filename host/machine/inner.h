@@ -71,6 +71,7 @@ void forget_waiting_tasks(Machine *machine, Outcome outcome);
 void spans_make_room(Machine *machine, Id lane, ContextState *actor);
 void spans_end_elsewhere(Machine *machine, const Event *event);
 void spans_abandon(Machine *machine, Id lane, Id context, Outcome outcome);
+void spans_end_with_context(Machine *machine, Id id);
 
 /* async.c */
 void async_begin(Machine *machine, const Event *event);

@@ -63,7 +63,7 @@ static void vacate(Machine *machine, LaneState *lane, Status status) {
         status = context->pending;
     set_status(machine, id, status);
     if (status.state == STATE_GONE)
-        spans_abandon(machine, context->lane, id, OUTCOME_UNFINISHED);
+        spans_end_with_context(machine, id);
 }
 
 static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
@@ -202,7 +202,7 @@ void stop_task(Machine *machine, const Event *event, RunState state) {
         context->pending = status;
     } else if (state == STATE_GONE) {
         set_status(machine, id, status);
-        spans_abandon(machine, context->lane, id, OUTCOME_UNFINISHED);
+        spans_end_with_context(machine, id);
     } else if (context->status.state != STATE_BLOCKED || status.cause == WAIT_SUSPENDED ||
                (status.object && !context->status.object)) {
         set_status(machine, id, status); /* one wait can be reported twice: keep the fuller one */

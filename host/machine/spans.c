@@ -75,3 +75,10 @@ void spans_abandon(Machine *machine, Id lane, Id context, Outcome outcome) {
         close_at(machine, stack->depth - 1,
                  (Span){.context = context, .lane = lane, .outcome = outcome});
 }
+
+void spans_end_with_context(Machine *machine, Id id) {
+    ContextState *context = &machine->contexts[id];
+    spans_abandon(machine, context->lane, id, OUTCOME_UNFINISHED);
+    g_clear_pointer(&context->spans, g_free);
+    context->span_room = 0;
+}
