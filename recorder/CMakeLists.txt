@@ -23,7 +23,7 @@ foreach(library tickscope tickscope-shared)
     target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
     # A probe costs the same in a debug build. See session.c on ThreadSanitizer.
     target_compile_options(${library} PRIVATE -O2 -fno-semantic-interposition -fno-sanitize=thread)
-    target_link_libraries(${library} PUBLIC Threads::Threads)
+    target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
     set_target_properties(${library} PROPERTIES OUTPUT_NAME tickscope POSITION_INDEPENDENT_CODE ON
         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

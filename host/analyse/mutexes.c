@@ -14,6 +14,11 @@ typedef struct {
     bool is_hold_timed;
 } Contention;
 
+/* A Linux program's libraries have many mutexes that nobody waits for. These few are shown. */
+enum {
+    LONGEST_HELD_SHOWN = 3
+};
+
 static bool is_mutex(const Machine *machine, Id object) {
     return machine->catalog->objects[object].kind == OBJECT_MUTEX;
 }
@@ -95,16 +100,23 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     GArray *all = data;
     const Catalog *catalog = machine->catalog;
     Table *table = document_table(document, "mutexes", "Mutexes", columns);
+    size_t contended = 0;
+    bool has_threads = false;
     for (Id id = 1; id < all->len; id++) {
         const Contention *mutex = per_id(all, Contention, id);
         int64_t waits = mutex->waits.durations.histogram.count;
+        contended += waits || mutex->failures;
+        has_threads |= catalog->contexts[mutex->holds.longest_by].kind == CONTEXT_THREAD;
         if (mutex->locks || waits || mutex->failures)
             TABLE_ROW(table, cell_text(catalog->objects[id].name),
                       cell_if(mutex->locks, cell_int(mutex->locks)),
                       SPELL_CELLS(catalog, &mutex->holds), cell_int(waits),
                       SPELL_CELLS(catalog, &mutex->waits), cell_int(mutex->failures));
     }
+    table_sort(table, "hold_max_ns");
+    table_sort(table, "failures");
     table_sort(table, "wait_total_ns");
+    table->rows_that_matter = has_threads ? contended + LONGEST_HELD_SHOWN : 0;
 }
 
 const Analysis mutex_analysis = {start, tabulate, (GDestroyNotify)g_array_unref};

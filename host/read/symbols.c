@@ -3,6 +3,7 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,22 +16,22 @@ typedef struct {
     Id label;
     const char *file;
     int line;
-} Function;
+} Symbol;
 
 struct Symbols {
     int descriptor;
     Elf *elf;
     Dwarf *dwarf;
-    GArray *functions;      /* by address */
-    GHashTable *read_units; /* of the debugging information */
+    GArray *functions, *variables; /* by address */
+    GHashTable *read_units;        /* of the debugging information */
     uint64_t written_at;
     uint64_t thumb_bit;
 };
 
 /* Of several names for one function, the last is chosen: the one with the fewest underscores. */
 static gint by_address(gconstpointer left, gconstpointer right) {
-    const Function *a = left;
-    const Function *b = right;
+    const Symbol *a = left;
+    const Symbol *b = right;
     if (a->address != b->address)
         return a->address > b->address ? 1 : -1;
     return (int)strspn(b->name, "_") - (int)strspn(a->name, "_");
@@ -40,16 +41,20 @@ static void read_table(Symbols *symbols, Elf_Scn *section, const GElf_Shdr *head
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym entry;
     for (int index = 0; gelf_getsym(data, index, &entry); index++) {
-        Function function = {entry.st_value & ~symbols->thumb_bit, MAX(entry.st_size, 1),
-                             elf_strptr(symbols->elf, header->sh_link, entry.st_name), .label = 0};
-        if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF && function.name)
-            g_array_append_val(symbols->functions, function);
+        bool is_function = GELF_ST_TYPE(entry.st_info) == STT_FUNC;
+        Symbol symbol = {entry.st_value & ~(is_function ? symbols->thumb_bit : 0),
+                         MAX(entry.st_size, 1),
+                         elf_strptr(symbols->elf, header->sh_link, entry.st_name), .label = 0};
+        if ((is_function || GELF_ST_TYPE(entry.st_info) == STT_OBJECT) &&
+            entry.st_shndx != SHN_UNDEF && symbol.name)
+            g_array_append_val(is_function ? symbols->functions : symbols->variables, symbol);
     }
 }
 
 Symbols *symbols_open(const char *path) {
     Symbols *symbols = g_new0(Symbols, 1);
-    symbols->functions = g_array_new(false, false, sizeof(Function));
+    symbols->functions = g_array_new(false, false, sizeof(Symbol));
+    symbols->variables = g_array_new(false, false, sizeof(Symbol));
     symbols->read_units = g_hash_table_new(NULL, NULL);
     struct stat file;
     /* The path may come from a trace, and opening a device or a pipe can have effects. */
@@ -71,6 +76,7 @@ Symbols *symbols_open(const char *path) {
             read_table(symbols, at, &header);
     }
     g_array_sort(symbols->functions, by_address);
+    g_array_sort(symbols->variables, by_address);
     symbols->dwarf = dwarf_begin_elf(symbols->elf, DWARF_C_READ, NULL);
     return symbols;
 }
@@ -83,6 +89,7 @@ void symbols_free(Symbols *symbols) {
     if (symbols->descriptor >= 0)
         close(symbols->descriptor);
     g_array_unref(symbols->functions);
+    g_array_unref(symbols->variables);
     g_hash_table_unref(symbols->read_units);
     g_free(symbols);
 }
@@ -110,18 +117,18 @@ uint64_t symbols_address_of(const Symbols *symbols, uint64_t offset) {
     return offset;
 }
 
-static Function *function_at(const Symbols *symbols, uint64_t address) {
-    Function *functions = (Function *)(void *)symbols->functions->data;
+static Symbol *symbol_at(const GArray *sorted, uint64_t address) {
+    Symbol *all = (Symbol *)(void *)sorted->data;
     size_t after = 0;
-    for (size_t end = symbols->functions->len; after < end;) {
+    for (size_t end = sorted->len; after < end;) {
         size_t middle = (after + end) / 2;
-        if (functions[middle].address <= address)
+        if (all[middle].address <= address)
             after = middle + 1;
         else
             end = middle;
     }
-    Function *function = after ? &functions[after - 1] : NULL;
-    return function && address - function->address < function->size ? function : NULL;
+    Symbol *symbol = after ? &all[after - 1] : NULL;
+    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }
 
 /* Clang numbers the unit's own file 0, which older versions of libdw take for none. */
@@ -136,7 +143,7 @@ static int note_source(Dwarf_Die *entry, void *symbols) {
     Dwarf_Addr start;
     Dwarf_Addr end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
-        Function *function = function_at(symbols, start);
+        Symbol *function = symbol_at(((Symbols *)symbols)->functions, start);
         if (function && function->address == start && dwarf_decl_line(entry, &function->line) == 0)
             function->file = file_of(entry);
     }
@@ -144,7 +151,7 @@ static int note_source(Dwarf_Die *entry, void *symbols) {
 }
 
 /* Not by the table of lines. There, code that the linker left out lies at address 0, over flash. */
-static void find_source(Symbols *symbols, const Function *function) {
+static void find_source(Symbols *symbols, const Symbol *function) {
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL;
          !function->file && dwarf_get_units(symbols->dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
@@ -153,17 +160,29 @@ static void find_source(Symbols *symbols, const Function *function) {
 }
 
 /* A compiler's copies of a function, such as "parse.part.0" and "parse.cold", count as itself. */
-static Id make_label(Symbols *symbols, Catalog *catalog, const Function *function) {
-    g_autofree char *name = g_strndup(function->name, MAX(strcspn(function->name, "."), 1));
-    g_autofree char *plain = g_str_has_prefix(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
+static char *source_name(const Symbol *symbol) {
+    g_autofree char *name = g_strndup(symbol->name, MAX(strcspn(symbol->name, ".@"), 1));
+    char *plain = g_str_has_prefix(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
+    return plain ? plain : g_steal_pointer(&name);
+}
+
+static Id make_label(Symbols *symbols, Catalog *catalog, const Symbol *function) {
+    g_autofree char *name = source_name(function);
     find_source(symbols, function);
-    return catalog_site(catalog, (Label){.name = plain ? plain : name,
-                                         .file = function->file,
-                                         .line = (uint32_t)function->line});
+    return catalog_site(
+        catalog, (Label){.name = name, .file = function->file, .line = (uint32_t)function->line});
+}
+
+char *symbols_variable(const Symbols *symbols, uint64_t address) {
+    const Symbol *variable = symbol_at(symbols->variables, address);
+    g_autofree char *name = variable ? source_name(variable) : NULL;
+    if (!variable || address == variable->address)
+        return g_steal_pointer(&name);
+    return g_strdup_printf("%s+%" PRIu64, name, address - variable->address);
 }
 
 Id symbols_label(Symbols *symbols, Catalog *catalog, uint64_t address) {
-    Function *function = function_at(symbols, address & ~symbols->thumb_bit);
+    Symbol *function = symbol_at(symbols->functions, address & ~symbols->thumb_bit);
     if (function && !function->label)
         function->label = make_label(symbols, catalog, function);
     return function ? function->label : 0;

@@ -1,4 +1,4 @@
-/* The functions of an ELF file, by address. */
+/* The functions and variables of an ELF file, by address. */
 #ifndef READ_SYMBOLS_H
 #define READ_SYMBOLS_H
 
@@ -20,5 +20,7 @@ uint64_t symbols_written_at(const Symbols *symbols);
 uint64_t symbols_address_of(const Symbols *symbols, uint64_t offset);
 /* The function that holds the address, with its source line if that is known; else 0. */
 Id symbols_label(Symbols *symbols, Catalog *catalog, uint64_t address);
+/* "NAME", or "NAME+BYTES" for a part of a variable; else null. The caller frees it. */
+char *symbols_variable(const Symbols *symbols, uint64_t address);
 
 #endif

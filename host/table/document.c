@@ -97,6 +97,11 @@ static int larger_first(const void *left, const void *right, void *column) {
     return (a < b) - (a > b);
 }
 
+size_t table_rows_shown(const Table *table, size_t limit) {
+    limit = table->rows_that_matter ? MIN(limit, table->rows_that_matter) : limit;
+    return limit && table->row_count > limit + 1 ? limit : table->row_count;
+}
+
 void table_sort(Table *table, const char *key) {
     size_t column = column_index(table, key);
     if (table->row_count)

@@ -68,7 +68,8 @@ typedef struct {
     const char *key, *title;
     const Column *columns;
     size_t column_count, row_count;
-    GArray *cells; /* row by row */
+    size_t rows_that_matter; /* if not 0, a lower limit than usual on those that people see */
+    GArray *cells;           /* row by row */
     GStringChunk *texts;
     const char *text; /* of a paragraph */
     Tone tone;
@@ -130,6 +131,8 @@ static inline const Cell *table_row(const Table *table, size_t row) {
 }
 /* The cell in the column with that key, which must exist. */
 const Cell *table_cell(const Table *table, size_t row, const char *key);
+/* How many rows people see, if there is a limit. */
+size_t table_rows_shown(const Table *table, size_t limit);
 /* Largest first, by the integer column with that key. Equal rows keep their order. */
 void table_sort(Table *table, const char *key);
 

@@ -44,7 +44,7 @@ static void put_table(Output *output, const Table *table, size_t row_limit) {
         RULE_LINE,
         HEAD_LINES
     };
-    size_t rows = row_limit && table->row_count > row_limit + 1 ? row_limit : table->row_count;
+    size_t rows = table_rows_shown(table, row_limit);
     g_autofree bool *shown = g_new(bool, table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
         shown[i] = is_shown(table, i, rows);

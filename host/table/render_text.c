@@ -119,8 +119,7 @@ static void put_row(Page *page, const Table *table, const size_t *widths, const 
 }
 
 static void put_table(Page *page, const Table *table) {
-    size_t limit = page->style.row_limit;
-    size_t rows = limit && table->row_count > limit + 1 ? limit : table->row_count;
+    size_t rows = table_rows_shown(table, page->style.row_limit);
     g_autofree size_t *widths = measure_columns(page, table, rows);
     put_row(page, table, widths, NULL);
     for (size_t row = 0; row < rows; row++)

@@ -7,8 +7,7 @@ void tks_take_baseline(tks_baseline *baseline) {
         tks_counter_read(i, &baseline->readings[i]);
 }
 
-static TKS_UNTRACED_ void tks_put_count(uint32_t flags, uint64_t value, uint64_t divisor,
-                                        const char *name) {
+void tks_put_count(uint32_t flags, uint64_t value, uint64_t divisor, const char *name) {
     TKS_PUT_(TKS_KIND_COUNT, flags, value, divisor, name);
 }
 

@@ -17,6 +17,10 @@ typedef struct {
 
 extern tks_counter_registry tks_counters;
 
+/* counted.c. A record of TKS_KIND_COUNT. */
+TKS_UNTRACED_ void tks_put_count(uint32_t flags, uint64_t value, uint64_t divisor,
+                                 const char *name);
+
 /* From the back end. Completes a source that has only its name, if this machine has the counter. */
 TKS_UNTRACED_ void tks_port_open_counter(tks_counter_source *source);
 

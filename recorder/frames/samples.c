@@ -1,5 +1,8 @@
 /* Samples of the registered counters. Each tells what was counted since the one before. */
+#include "../cost/registry.h"
 #include "history.h"
+
+#define TKS_COUNT_IS_SAMPLE (TKS_COUNT_IS_ALONE | TKS_COUNT_IS_TIMED)
 
 static struct {
     uint32_t is_busy;
@@ -30,7 +33,7 @@ static TKS_UNTRACED_ void tks_sample_one(unsigned counter, uint64_t over_ns,
     tks_count count;
     tks_counter_advance(counter, &tks_sampler.readings[counter], &count);
     if (count.state == TKS_COUNTED)
-        TKS_PUT_(TKS_KIND_COUNTER_SAMPLE, count.value, over_ns, tks_counter_name(counter));
+        tks_put_count(TKS_COUNT_IS_SAMPLE, count.value, over_ns, tks_counter_name(counter));
     if (!sample)
         return;
     uint64_t sum = sample->counts[counter] + count.value;
@@ -53,7 +56,7 @@ void tks_sample_counters(void) {
         unsigned counter = tks_sampler.counters;
         tks_counter_read(counter, &tks_sampler.readings[counter]);
         if (tks_sampler.readings[counter].is_present)
-            TKS_PUT_(TKS_KIND_COUNTER_SAMPLE, UINT64_C(0), UINT64_C(0), tks_counter_name(counter));
+            tks_put_count(TKS_COUNT_IS_SAMPLE, 0, 0, tks_counter_name(counter));
     }
     TKS_SET(tks_after_frame.sample, tks_sample_counters);
     tks_swap(&tks_sampler.is_busy, 1, 0);

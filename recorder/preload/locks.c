@@ -1,5 +1,7 @@
 /* Preloaded by `tickscope record --locks`: records a glibc program's pthread mutexes, condition
  * variables and sleeps. A wait is recorded only if the thread really has to wait. */
+#include "origins.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <tickscope.h>
@@ -11,6 +13,9 @@
         static void *found;                            \
         (__typeof__(&(name)))find_real(&found, #name); \
     })
+
+#define NOTE_MUTEX(mutex) note_use(mutex, true, __builtin_return_address(0))
+#define NOTE_CONDITION(cond) note_use(cond, false, __builtin_return_address(0))
 
 static void *find_real(void **found, const char *name) {
     void *function = TKS_LOAD(*found);
@@ -35,13 +40,18 @@ static int note_lock(const pthread_mutex_t *mutex, int result) {
     return result;
 }
 
-int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+static int try_lock(pthread_mutex_t *mutex) {
     return note_lock(mutex, REAL(pthread_mutex_trylock)(mutex));
+}
+
+int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+    NOTE_MUTEX(mutex);
+    return try_lock(mutex);
 }
 
 /* True if the caller must now wait. */
 static bool contend(pthread_mutex_t *mutex, int *result) {
-    *result = pthread_mutex_trylock(mutex);
+    *result = try_lock(mutex);
     if (*result == EBUSY)
         TKS_PUT_(TKS_KIND_CONTEND, (uintptr_t)mutex);
     return *result == EBUSY;
@@ -60,12 +70,14 @@ static int end_contention(const pthread_mutex_t *mutex, int result) {
 
 int pthread_mutex_lock(pthread_mutex_t *mutex) {
     int result;
+    NOTE_MUTEX(mutex);
     return contend(mutex, &result) ? end_contention(mutex, REAL(pthread_mutex_lock)(mutex))
                                    : result;
 }
 
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime) {
     int result;
+    NOTE_MUTEX(mutex);
     return contend(mutex, &result)
                ? end_contention(mutex, REAL(pthread_mutex_timedlock)(mutex, abstime))
                : result;
@@ -74,6 +86,7 @@ int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *absti
 int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid,
                             const struct timespec *abstime) {
     int result;
+    NOTE_MUTEX(mutex);
     return contend(mutex, &result)
                ? end_contention(mutex, REAL(pthread_mutex_clocklock)(mutex, clockid, abstime))
                : result;
@@ -82,6 +95,16 @@ int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid,
 int pthread_mutex_unlock(pthread_mutex_t *mutex) {
     note(TKS_KIND_UNLOCK, mutex);
     return REAL(pthread_mutex_unlock)(mutex);
+}
+
+int pthread_mutex_destroy(pthread_mutex_t *mutex) {
+    note_end_of_life(mutex);
+    return REAL(pthread_mutex_destroy)(mutex);
+}
+
+int pthread_cond_destroy(pthread_cond_t *cond) {
+    note_end_of_life(cond);
+    return REAL(pthread_cond_destroy)(cond);
 }
 
 static void await(const pthread_cond_t *cond, const pthread_mutex_t *mutex) {
@@ -96,28 +119,33 @@ static int end_await(const pthread_mutex_t *mutex, int result) {
 }
 
 int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {
+    NOTE_CONDITION(cond);
     await(cond, mutex);
     return end_await(mutex, REAL(pthread_cond_wait)(cond, mutex));
 }
 
 int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
                            const struct timespec *abstime) {
+    NOTE_CONDITION(cond);
     await(cond, mutex);
     return end_await(mutex, REAL(pthread_cond_timedwait)(cond, mutex, abstime));
 }
 
 int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock_id,
                            const struct timespec *abstime) {
+    NOTE_CONDITION(cond);
     await(cond, mutex);
     return end_await(mutex, REAL(pthread_cond_clockwait)(cond, mutex, clock_id, abstime));
 }
 
 int pthread_cond_signal(pthread_cond_t *cond) {
+    NOTE_CONDITION(cond);
     tks_object_give((uintptr_t)cond, 0);
     return REAL(pthread_cond_signal)(cond);
 }
 
 int pthread_cond_broadcast(pthread_cond_t *cond) {
+    NOTE_CONDITION(cond);
     tks_object_give((uintptr_t)cond, 0);
     return REAL(pthread_cond_broadcast)(cond);
 }

@@ -2,10 +2,12 @@
 #include "calls.h"
 #include "split.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <tickscope.h>
@@ -121,12 +123,28 @@ static void calls(void) {
     make_calls();
 }
 
+/* Prints whether the second came to lie where the first had. */
+static void twins(void) {
+    const char *const paths[] = {PATH_OF_castor, PATH_OF_pollux, PATH_OF_castor};
+    void *works[3];
+    for (int i = 0; i < 3; i++) {
+        void *library = dlopen(paths[i], RTLD_NOW);
+        works[i] = dlsym(library, "twin_work");
+        __extension__((void (*)(void))works[i])();
+        dlclose(library);
+    }
+    printf("%d\n", works[0] == works[1]);
+}
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {
-        {"sampled", sampled}, {"faults", faults}, {"control", control_loop}, {"calls", calls}};
+    } scenarios[] = {{"sampled", sampled},
+                     {"faults", faults},
+                     {"control", control_loop},
+                     {"calls", calls},
+                     {"twins", twins}};
     for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(words[1], scenarios[i].name) == 0)
             return scenarios[i].run(), 0;

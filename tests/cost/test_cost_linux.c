@@ -1,5 +1,4 @@
-/* Sampling, counters, functions and misses of a Linux program. Root gives up its privileges first.
- */
+/* Sampling, counters, functions and misses of a Linux program. Root records as the user nobody. */
 #include "profiles.h"
 
 #include <linux/perf_event.h>
@@ -8,25 +7,33 @@
 
 #define SUBJECT (BUILD_DIR "/tests/cost/cost-subject")
 
-/* With no capabilities, root is refused whatever perf and the scheduler refuse to any user. */
+/* Another user may not be able to reach the build folder, so all that runs is copied. */
+static const char *open_folder(void) {
+    static const char *folder;
+    if (folder)
+        return folder;
+    folder = scratch_path("open");
+    const char *script = "mkdir \"$0\" && cp -r \"$@\" \"$0\" && if [ $(id -u) = 0 ]; "
+                         "then chown -R 65534 \"$0\" && chmod a+x \"$0/..\"; fi";
+    g_auto(Run) copied =
+        RUN("sh", "-c", script, folder, TOOL_PATH, (BUILD_DIR "/companions"), SUBJECT);
+    assert_string_equal(copied.err, "");
+    return folder;
+}
+
 static const char *record(const char *scenario, const char *option) {
-    const char *path = scratch_path("run.tks");
-    const char *words[] = {"setpriv",
-                           "--bounding-set=-all",
-                           "--inh-caps=-all",
-                           TOOL_PATH,
-                           "record",
-                           "--locks",
-                           option,
-                           "-o",
-                           path,
-                           SUBJECT,
-                           scenario,
-                           NULL};
-    g_auto(Run) run = run_program(getuid() == 0 ? words : words + 3);
+    const char *words[] = {"setpriv",       "--reuid=65534",
+                           "--regid=65534", "--clear-groups",
+                           "env",           "-C",
+                           open_folder(),   "./tickscope",
+                           "record",        "--locks",
+                           option,          "-o",
+                           "run.tks",       "./cost-subject",
+                           scenario,        NULL};
+    g_auto(Run) run = run_program(getuid() == 0 ? words : words + 4);
     if (run.status != 0)
         fail_msg("status %d: %s", run.status, run.err);
-    return path;
+    return scratch_path("open/run.tks");
 }
 
 static void need_perf_events(void) {
@@ -94,6 +101,15 @@ TEST(functions_are_traced_by_name) {
     assert_int_equal(swapped.status, 2);
 }
 
+TEST(a_library_loaded_where_another_was_has_its_own_names) {
+    const char *path = scratch_path("twins.tks");
+    g_auto(Run) run = RUN_TOOL("record", "-o", path, SUBJECT, "twins");
+    assert_string_equal(run.out, "1\n");
+    g_autoptr(Json) report = TOOL_JSON("report", path);
+    assert_int_equal(figure(report, "spans", "castor", "count"), 4);
+    assert_int_equal(figure(report, "spans", "pollux", "count"), 2);
+}
+
 TEST(a_program_that_has_changed_gives_no_names) {
     const char *copy = scratch_path("subject");
     const char *flight = scratch_path("flight");
@@ -132,6 +148,7 @@ TEST(a_preemption_and_a_mutex_are_told_apart) {
     assert_true(has_row(preempted, "samples", "elsewhere"));
     g_autoptr(Json) blocked = TOOL_JSON("explain", path, "--job", "control", "--instance", "4");
     assert_true(share_of(blocked, "blocking", "logger") > 0.7);
+    assert_true(share_of(blocked, "blocking", "state") > 0.7);
     assert_true(json_int(blocked, "response_ns") > 100000000);
 }
 
@@ -141,6 +158,7 @@ int main(void) {
         cmocka_unit_test(samples_need_no_switches),
         cmocka_unit_test(page_faults_match_the_pages_touched),
         cmocka_unit_test(functions_are_traced_by_name),
+        cmocka_unit_test(a_library_loaded_where_another_was_has_its_own_names),
         cmocka_unit_test(a_program_that_has_changed_gives_no_names),
         cmocka_unit_test(a_preemption_and_a_mutex_are_told_apart),
     };

@@ -76,7 +76,7 @@ static void slow_churn(void) {
 
 /* Before the library's own constructor. */
 static void before_all(int argc, char **argv, char **environment) {
-    environ = environ ? environ : environment;
+    (void)environment;
     if (argc > 1 && strcmp(argv[1], "early_and_late") == 0)
         TKS_INSTANT("constructor");
 }
@@ -299,6 +299,37 @@ static void contends(void) {
     pthread_join(thread, NULL);
 }
 
+static pthread_mutex_t lone_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    long before;
+    pthread_mutex_t mutexes[20];
+} crowd;
+
+#define LOCKER(name)                                                     \
+    static __attribute__((noinline)) void name(pthread_mutex_t *mutex) { \
+        pthread_mutex_lock(mutex);                                       \
+        pthread_mutex_unlock(mutex);                                     \
+        argument = #name; /* or the compiler may merge them */           \
+    }
+LOCKER(one_locker)
+LOCKER(another_locker)
+
+static void unnamed_mutexes(void) {
+    pthread_mutex_t *pair = calloc(2, sizeof(pthread_mutex_t));
+    one_locker(&lone_mutex);
+    for (int i = 0; i < 20; i++)
+        one_locker(&crowd.mutexes[i]);
+    for (int i = 0; i < 7; i++) {
+        pthread_mutex_init(&pair[0], NULL);
+        (i % 2 ? another_locker : one_locker)(&pair[0]);
+        pthread_mutex_destroy(&pair[0]);
+    }
+    one_locker(&pair[1]);
+    another_locker(&pair[1]);
+    free(pair);
+    contends();
+}
+
 static void *spinner(void *unused) {
     TKS_SCOPE("spin");
     for (struct timespec used = {0}; used.tv_nsec < 50000000;)
@@ -322,12 +353,25 @@ static const struct {
     const char *name;
     void (*run)(void);
 } scenarios[] = {
-    SCENARIO(threads),           SCENARIO(churn),    SCENARIO(slow_churn),
-    SCENARIO(early_and_late),    SCENARIO(signals),  SCENARIO(long_jumps),
-    SCENARIO(few_spans),         SCENARIO(forks),    SCENARIO(orphan),
-    SCENARIO(plugins),           SCENARIO(dies),     SCENARIO(interrupted),
-    SCENARIO(starves_collector), SCENARIO(floods),   SCENARIO(kills_collector),
-    SCENARIO(silence),           SCENARIO(contends), SCENARIO(share_a_processor),
+    SCENARIO(threads),
+    SCENARIO(churn),
+    SCENARIO(slow_churn),
+    SCENARIO(early_and_late),
+    SCENARIO(signals),
+    SCENARIO(long_jumps),
+    SCENARIO(few_spans),
+    SCENARIO(forks),
+    SCENARIO(orphan),
+    SCENARIO(plugins),
+    SCENARIO(dies),
+    SCENARIO(interrupted),
+    SCENARIO(starves_collector),
+    SCENARIO(floods),
+    SCENARIO(kills_collector),
+    SCENARIO(silence),
+    SCENARIO(contends),
+    SCENARIO(unnamed_mutexes),
+    SCENARIO(share_a_processor),
     SCENARIO(become_few_spans),
 };
 

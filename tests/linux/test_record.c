@@ -288,6 +288,23 @@ TEST(a_wait_for_a_mutex_names_its_holder) {
     assert_int_equal(span_figure(&recorded, "needs the lock", "count"), 1);
 }
 
+static int64_t locks_of(const Recorded *recorded, const char *mutex) {
+    return json_int(json_named(recorded->report, "mutexes", mutex), "locks");
+}
+
+TEST(mutexes_are_named_by_symbol_or_first_use) {
+    g_auto(Recorded) recorded = RECORD(0, "--locks", SUBJECT, "unnamed_mutexes");
+    assert_int_equal(locks_of(&recorded, "the lock"), 2);
+    assert_int_equal(locks_of(&recorded, "lone_mutex"), 1);
+    assert_int_equal(locks_of(&recorded, "crowd+8"), 1);
+    assert_int_equal(locks_of(&recorded, "mutex in one_locker"), 4);
+    assert_int_equal(locks_of(&recorded, "mutex in another_locker"), 3);
+    assert_int_equal(locks_of(&recorded, "mutex in one_locker (2)"), 2);
+    g_auto(Run) brief = RUN_TOOL("report", TRACE);
+    assert_contains(brief.out, "the lock ");
+    assert_contains(brief.out, "and 21 more; --all");
+}
+
 TEST(a_program_that_cannot_run_leaves_the_old_trace) {
     const char *path = scratch_file("old.tks", "precious", -1);
     g_auto(Run) run = RUN_TOOL("record", "-o", path, "--", scratch_path("no such program"));
@@ -335,6 +352,7 @@ int main(void) {
         cmocka_unit_test(time_agrees_with_the_programs_clock_across_a_long_silence),
         cmocka_unit_test(preemption_is_left_out_of_processor_time),
         cmocka_unit_test(a_wait_for_a_mutex_names_its_holder),
+        cmocka_unit_test(mutexes_are_named_by_symbol_or_first_use),
         cmocka_unit_test(a_program_that_cannot_run_leaves_the_old_trace),
         cmocka_unit_test(a_full_disk_gives_an_error_and_a_partial_trace),
         cmocka_unit_test(the_demo_records_and_reports),

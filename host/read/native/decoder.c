@@ -58,6 +58,8 @@ void decoder_free(Decoder *decoder) {
     sysview_guest_free(decoder->guest);
     symbols_free(decoder->firmware);
     g_clear_pointer(&decoder->programs, g_hash_table_unref);
+    id_map_clear(&decoder->namesakes);
+    id_map_clear(&decoder->objects_by_origin);
     g_byte_array_unref(decoder->args);
     g_free(decoder);
 }

@@ -1,4 +1,4 @@
-/* Frames, zones, the spans of engines, and samples of counters. */
+/* Frames, zones and the spans of engines. */
 #include "base/per_id.h"
 #include "read/late.h"
 #include "read/native/state.h"
@@ -150,18 +150,6 @@ static void decode_engine_span(Stream *stream, Id label, Payload *payload, Batch
     late_add(batch, EVENT_SPAN_END, end, stream->time, engine->lane, 0);
 }
 
-static void decode_sample(Stream *stream, Payload *payload, Batch *batch) {
-    Decoder *decoder = stream->decoder;
-    uint64_t count = payload_long(payload);
-    uint64_t over_ns = payload_long(payload);
-    Id label = catalog_label(decoder->catalog, payload_text(payload), -1);
-    args_reset(decoder->args);
-    args_add_integer(decoder->args, SAMPLED_OVER, ARG_INT, (int64_t)MIN(over_ns, TIME_LIMIT));
-    Event *event = stream_add(stream, EVENT_COUNTER, label, batch);
-    event->value = (int64_t)MIN(count, INT64_MAX);
-    event->args = batch_keep_args(batch, decoder->args->data);
-}
-
 void decode_frame_site(Stream *stream, uint32_t kind, Id label, Payload *payload, Batch *batch) {
     if (kind == TKS_KIND_ZONE)
         stream_add(stream, EVENT_SPAN_BEGIN,
@@ -175,8 +163,6 @@ void decode_frame_site(Stream *stream, uint32_t kind, Id label, Payload *payload
 void decode_frame_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     if (kind == TKS_KIND_ENGINE)
         decode_engine(stream, payload, batch);
-    else if (kind == TKS_KIND_ENGINE_ANCHOR)
-        decode_anchor(stream, payload, batch);
     else
-        decode_sample(stream, payload, batch);
+        decode_anchor(stream, payload, batch);
 }

@@ -59,6 +59,7 @@ static void describe(Decoder *decoder, Space space, Identity *identity, Descript
             context->priority = has_detail ? what.detail : PRIORITY_UNKNOWN;
         return;
     }
+    identity->is_named = what.text && *what.text;
     Object *object = &catalog->objects[identity->id];
     if (object_kind(what.type) != OBJECT_OTHER || !what.text)
         object->kind = object_kind(what.type);

@@ -23,32 +23,45 @@ static Id label_of_address(Decoder *decoder, uint64_t address) {
 }
 
 /* A file that has been built again since would give wrong names. */
+Symbols *decoder_program(Decoder *decoder, const char *path, uint64_t written_at) {
+    if (!decoder->programs)
+        decoder->programs = symbol_files_new();
+    Symbols *symbols = symbol_files_get(decoder->programs, path);
+    return symbols_written_at(symbols) == written_at ? symbols : NULL;
+}
+
 Id decoder_function_label(Decoder *decoder, const SiteInfo *site) {
     char *rest;
     uint64_t address = g_ascii_strtoull(site->name, &rest, 16);
     uint64_t written_at = *rest ? g_ascii_strtoull(rest + 1, NULL, 16) : 0;
-    if (!decoder->programs)
-        decoder->programs = symbol_files_new();
-    Symbols *symbols = symbol_files_get(decoder->programs, site->file);
-    bool is_same = symbols_written_at(symbols) == written_at;
-    Id label = is_same ? symbols_label(symbols, decoder->catalog, address) : 0;
+    Symbols *symbols = decoder_program(decoder, site->file, written_at);
+    Id label = symbols ? symbols_label(symbols, decoder->catalog, address) : 0;
     if (label)
         return label;
     if (!decoder->told_of_addresses)
         catalog_warn(decoder->catalog, "%s %s, so functions are shown by address", site->file,
-                     is_same ? "is stripped" : "has changed or gone since it ran");
+                     symbols ? "is stripped" : "has changed or gone since it ran");
     decoder->told_of_addresses = true;
     g_autofree char *base = g_path_get_basename(site->file);
     g_autofree char *name = g_strdup_printf("%s+0x%" PRIx64, base, address);
     return catalog_label(decoder->catalog, name, -1);
 }
 
-static void add_lone_count(Stream *stream, Id label, bool is_ratio, uint64_t value, uint64_t per,
+static void add_lone_count(Stream *stream, Id label, uint32_t flags, uint64_t value, uint64_t per,
                            Batch *batch) {
-    if (!is_ratio)
-        stream_add(stream, EVENT_COUNTER, label, batch)->value = (int64_t)MIN(value, INT64_MAX);
-    else if (per)
-        stream_add(stream, EVENT_GAUGE, label, batch)->real = (double)value / (double)per;
+    if (flags & TKS_COUNT_IS_RATIO) {
+        if (per)
+            stream_add(stream, EVENT_GAUGE, label, batch)->real = (double)value / (double)per;
+        return;
+    }
+    GByteArray *args = stream->decoder->args;
+    Event *event = stream_add(stream, EVENT_COUNTER, label, batch);
+    event->value = (int64_t)MIN(value, INT64_MAX);
+    if (flags & TKS_COUNT_IS_TIMED) {
+        args_reset(args);
+        args_add_integer(args, SAMPLED_OVER, ARG_INT, (int64_t)MIN(per, TIME_LIMIT));
+        event->args = batch_keep_args(batch, args->data);
+    }
 }
 
 static void decode_count(Stream *stream, Payload *payload, Batch *batch) {
@@ -61,8 +74,7 @@ static void decode_count(Stream *stream, Payload *payload, Batch *batch) {
     const char *name = payload_text(payload);
     const char *doubt = doubts[flags & TKS_COUNT_STATE_MASK];
     if (flags & TKS_COUNT_IS_ALONE && !doubt) {
-        add_lone_count(stream, catalog_label(catalog, name, -1), flags & TKS_COUNT_IS_RATIO, value,
-                       per, batch);
+        add_lone_count(stream, catalog_label(catalog, name, -1), flags, value, per, batch);
         return;
     }
     args_reset(args);

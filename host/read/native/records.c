@@ -200,8 +200,10 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
         break;
     case TKS_KIND_ENGINE:
     case TKS_KIND_ENGINE_ANCHOR:
-    case TKS_KIND_COUNTER_SAMPLE:
         decode_frame_kind(stream, kind, payload, batch);
+        break;
+    case TKS_KIND_ORIGIN:
+        decode_origin(stream, payload);
         break;
     case TKS_KIND_CATEGORY:
         decode_category(stream, payload, batch);

@@ -2,6 +2,7 @@
 #ifndef READ_NATIVE_STATE_H
 #define READ_NATIVE_STATE_H
 
+#include "base/id_map.h"
 #include "read/native/decoder.h"
 #include "read/native/tick_clock.h"
 
@@ -52,8 +53,9 @@ typedef struct {
     Id restated_holder;   /* where only waits tell who holds it */
     bool is_locked;
     bool is_deleted;
-    bool has_offered_name; /* and no record has confirmed it */
-    bool is_first;         /* the handle has had no other owner in this trace */
+    bool is_named, has_origin; /* by the program; else see origins.c */
+    bool has_offered_name;     /* and no record has confirmed it */
+    bool is_first;             /* the handle has had no other owner in this trace */
     Description offered, first;
 } Identity;
 
@@ -88,6 +90,7 @@ struct Decoder {
     uint64_t changes;         /* goes up with each gap, and each word on what a handle means */
     struct Symbols *firmware; /* from --elf */
     GHashTable *programs;     /* the symbols of Linux programs, once a function is met */
+    IdMap namesakes, objects_by_origin; /* see origins.c */
     bool told_of_unknown_site, told_of_addresses;
 };
 
@@ -186,6 +189,11 @@ bool decode_profile_kind(Stream *stream, tks_kind kind, Payload *payload,
 /* Call for the record after a TKS_KIND_CALIBRATION. True if it is that one's end, and no event. */
 bool ends_calibration(Stream *stream, uint32_t id, Batch *batch);
 Id decoder_function_label(Decoder *decoder, const SiteInfo *site);
+/* Null unless the file is still the one that was written at that time. */
+struct Symbols *decoder_program(Decoder *decoder, const char *path, uint64_t written_at);
+
+/* origins.c */
+void decode_origin(Stream *stream, Payload *payload);
 
 /* frames.c */
 void decode_frame_site(Stream *stream, uint32_t kind, Id label, Payload *payload, Batch *batch);

@@ -142,15 +142,17 @@ typedef enum {
      * last outermost span ended, i64 ns from its begin to the anchor, u64 ns that it took, and
      * perhaps a u64 for each tks_pipeline_statistic. */
     TKS_KIND_ENGINE_SPAN = 103,
-    TKS_KIND_ENGINE = 104,         /* u32 engine, u32 spans dropped since the last, text name */
-    TKS_KIND_ENGINE_ANCHOR = 105,  /* u32 engine, u32 number */
-    TKS_KIND_COUNTER_SAMPLE = 106, /* u64 count, u64 ns over which it was counted, text name */
+    TKS_KIND_ENGINE = 104,        /* u32 engine, u32 spans dropped since the last, text name */
+    TKS_KIND_ENGINE_ANCHOR = 105, /* u32 engine, u32 number */
 
     /* A thread's own waits. */
-    TKS_KIND_AWAIT = 80,  /* handle condition variable */
-    TKS_KIND_DELAY = 81,  /* it goes to sleep */
-    TKS_KIND_RESUME = 82, /* i64 nanoseconds since its sleep was due to end, or 0 after a wait */
-    TKS_KIND_CONTEND = 83 /* handle mutex, which another holds */
+    TKS_KIND_AWAIT = 80,   /* handle condition variable */
+    TKS_KIND_DELAY = 81,   /* it goes to sleep */
+    TKS_KIND_RESUME = 82,  /* i64 nanoseconds since its sleep was due to end, or 0 after a wait */
+    TKS_KIND_CONTEND = 83, /* handle mutex, which another holds */
+    /* Where a mutex or condition lies, or else the code that first used it; not an event. handle,
+     * u32 TKS_ORIGIN_ flags, u64 address in a file, u64 when that was written, text its path. */
+    TKS_KIND_ORIGIN = 84
 } tks_kind;
 
 /* What went through a graphics pipeline. */
@@ -177,7 +179,11 @@ typedef struct {
 /* A count's first word has a tks_count_state in its low bits. */
 #define TKS_COUNT_STATE_MASK 3U
 #define TKS_COUNT_IS_RATIO 4U
-#define TKS_COUNT_IS_ALONE 8U /* else it belongs to the innermost span */
+#define TKS_COUNT_IS_ALONE 8U  /* else it belongs to the innermost span */
+#define TKS_COUNT_IS_TIMED 16U /* the divisor is the nanoseconds over which it was counted */
+
+#define TKS_ORIGIN_IS_MUTEX 1U
+#define TKS_ORIGIN_IS_STATIC 2U
 
 /* A bucket's number lies above its count. */
 #define TKS_SUMMARY_BUCKET_SHIFT 56

@@ -2,19 +2,21 @@
  * called, so that a call costs what a span does. The reader looks its name up in the file. */
 #include "session.h"
 
-#include <limits.h>
+#include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 #define TABLE_BITS 18
 #define MOST_PROBES 64
 
 typedef struct {
     uintptr_t address;
-    uint32_t id; /* 0 while it is being looked up */
+    uint64_t site; /* its id, and above that the last count of `closes_begun` for which it holds */
 } known_function;
+
+/* Calls of dlclose, after which another function may be loaded at a known address. Counts start at
+ * 1, so that a site of 0 does not hold. */
+static uint32_t closes_begun = 1, closes_ended = 1;
 
 /* Only the pages that are used take memory. */
 static known_function table[(1U << TABLE_BITS) + MOST_PROBES];
@@ -32,9 +34,8 @@ typedef struct {
 
 typedef struct {
     module module;
-    unsigned long long written_at;
-    char path[PATH_MAX];
-} module_file;
+    tks_module_file file;
+} known_module;
 
 static int find_module(struct dl_phdr_info *loaded, size_t size, void *data) {
     module *found = data;
@@ -51,45 +52,56 @@ static int find_module(struct dl_phdr_info *loaded, size_t size, void *data) {
     return 0;
 }
 
-static void find_file(module_file *file, module found) {
-    if (file->module.name == found.name && file->module.unloads == found.unloads)
-        return;
-    struct stat status = {0};
-    if (!realpath(*found.name ? found.name : "/proc/self/exe", file->path))
-        snprintf(file->path, sizeof file->path, "%s", found.name);
-    stat(file->path, &status);
-    file->written_at = status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
-    file->module = found;
-}
-
 /* The last file is remembered, since asking the kernel takes far longer than the rest. */
-static uint32_t make_site(uint32_t *cache, uintptr_t address) {
-    static module_file remembered;
+static uint64_t make_site(uintptr_t address) {
+    static known_module remembered;
     static bool is_in_use;
     tks_shelter shelter = tks_shelter_enter();
+    uint64_t holds_until = TKS_LOAD(closes_ended);
     module found = {.wanted = address, .name = "unknown"};
-    module_file own;
+    known_module own;
     own.module = (module){.name = "none"};
-    module_file *file = __atomic_test_and_set(&is_in_use, __ATOMIC_ACQUIRE) ? &own : &remembered;
+    known_module *last = __atomic_test_and_set(&is_in_use, __ATOMIC_ACQUIRE) ? &own : &remembered;
     dl_iterate_phdr(find_module, &found);
-    find_file(file, found);
+    if (last->module.name != found.name || last->module.unloads != found.unloads)
+        tks_find_module_file(&last->file, found.name);
+    last->module = found;
     char name[40];
-    snprintf(name, sizeof name, "%zx@%llx", (size_t)(address - found.base), file->written_at);
-    uint32_t id = tks_find_site_(cache, TKS_KIND_FUNCTION, 0, name, file->path, "");
-    if (file == &remembered)
+    snprintf(name, sizeof name, "%zx@%llx", (size_t)(address - found.base),
+             (unsigned long long)last->file.written_at);
+    uint32_t id = tks_find_site_(&(uint32_t){0}, TKS_KIND_FUNCTION, 0, name, last->file.path, "");
+    if (last == &remembered)
         __atomic_clear(&is_in_use, __ATOMIC_RELEASE);
     tks_shelter_leave(&shelter);
-    return id;
+    return (*found.name ? holds_until : UINT32_MAX) << 32 | id; /* the program itself stays */
 }
 
-static __attribute__((noinline)) uint32_t find_site(uintptr_t address) {
+TKS_INLINE_ bool holds(uint64_t site) {
+    return site >> 32 >= TKS_LOAD(closes_begun);
+}
+
+static __attribute__((noinline)) uint64_t find_site(uintptr_t address) {
     known_function *entry = home_of(address);
     for (const known_function *end = entry + MOST_PROBES; entry < end; entry++) {
         uintptr_t there = TKS_LOAD(entry->address);
-        if ((there == 0 && TKS_SWAP_IF(entry->address, &there, address)) || there == address)
-            return TKS_LOAD(entry->id) ? TKS_LOAD(entry->id) : make_site(&entry->id, address);
+        if (!(there == 0 && TKS_SWAP_IF(entry->address, &there, address)) && there != address)
+            continue;
+        uint64_t site = TKS_LOAD(entry->site);
+        if (!holds(site))
+            TKS_STORE(entry->site, site = make_site(address));
+        return site;
     }
-    return make_site(&(uint32_t){0}, address);
+    return make_site(address);
+}
+
+/* Whoever finds the hooks below before the C library's empty ones finds this before its dlclose. A
+ * program that is linked statically has no other, and keeps what it has loaded. */
+__attribute__((visibility("default"), weak)) TKS_UNTRACED_ int dlclose(void *handle) {
+    int (*next)(void *) = __extension__(int (*)(void *)) dlsym(RTLD_NEXT, "dlclose");
+    TKS_ADD(closes_begun, 1);
+    int result = next ? next(handle) : 0;
+    TKS_ADD(closes_ended, 1);
+    return result;
 }
 
 /* Protected: other libraries of the program find them, and one with its own copy uses that. */
@@ -102,8 +114,8 @@ void tks_enter_function(void *function, void *caller) {
     if (tks_is_off_)
         return;
     const known_function *entry = home_of((uintptr_t)function);
-    uint32_t id = TKS_LOAD(entry->address) == (uintptr_t)function ? TKS_LOAD(entry->id) : 0;
-    tks_put0_(id ? id : find_site((uintptr_t)function));
+    uint64_t site = TKS_LOAD(entry->address) == (uintptr_t)function ? TKS_LOAD(entry->site) : 0;
+    tks_put0_((uint32_t)(holds(site) ? site : find_site((uintptr_t)function)));
 }
 
 void tks_exit_function(void *function, void *caller) {

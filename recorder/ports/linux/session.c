@@ -8,7 +8,7 @@
 
 uint8_t tks_is_off_;
 static tks_session session;
-static bool has_looked;
+static bool has_looked, has_started;
 
 /* In a program built with ThreadSanitizer. It cannot see memory pass from thread to thread by way
  * of another process, and would report races in the C library calls that fill the arena. */
@@ -124,9 +124,23 @@ static void after_fork(void) {
     publish_mapping();
 }
 
+/* glibc's: the count of the arguments, then those and a null, then the environment. */
+extern char **first_stack __asm__("__libc_stack_end") __attribute__((weak));
+
+/* A function in .preinit_array runs before the C library has set `environ`. */
+static const char *setting_of(const char *variable) {
+    if (environ || has_started || !&first_stack)
+        return secure_getenv(variable);
+    for (environ = first_stack + 1; *environ++;)
+        continue;
+    const char *setting = secure_getenv(variable);
+    environ = NULL;
+    return setting;
+}
+
 static void look_for_reader(void) {
-    const char *collector = secure_getenv(TKS_COLLECTOR_VARIABLE);
-    const char *flight = secure_getenv(TKS_FLIGHT_VARIABLE);
+    const char *collector = setting_of(TKS_COLLECTOR_VARIABLE);
+    const char *flight = setting_of(TKS_FLIGHT_VARIABLE);
     tks_arena *arena = collector ? map_collector(collector) : NULL;
     if (!arena && flight && *flight)
         arena = tks_flight_map(flight);
@@ -158,5 +172,6 @@ const tks_session *tks_session_get(void) {
 
 /* Early, while the program has one thread and its environment is as it was given. */
 __attribute__((constructor(101))) static void start(void) {
+    has_started = true;
     tks_session_get();
 }

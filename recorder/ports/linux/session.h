@@ -6,6 +6,7 @@
 #define TICKSCOPE_LINUX_SESSION_H
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <tickscope.h>
 #include <tickscope/arena.h>
@@ -65,6 +66,13 @@ void tks_forget_slot(void);
 uint32_t tks_measure_probe(const tks_session *session);
 /* Likewise with signals blocked. */
 void tks_measure_fences(tks_writer *writer);
+
+/* module_file.c. The name is the dynamic linker's, which is empty for the program itself. */
+typedef struct {
+    uint64_t written_at; /* nanoseconds of Unix time */
+    char path[PATH_MAX];
+} tks_module_file;
+void tks_find_module_file(tks_module_file *file, const char *name);
 
 /* blocks.c */
 bool tks_next_block(const tks_session *session, tks_slot *slot, tks_writer *writer);

@@ -56,7 +56,8 @@ static void occupy(const tks_session *session, tks_slot *slot, const tks_thread 
     thread->image = self->image;
     TKS_STORE(thread->tid, self->tid);
     prctl(PR_GET_NAME, thread->name);
-    strncpy(thread->program, program_invocation_short_name, sizeof thread->program - 1);
+    const char *program = program_invocation_short_name; /* empty in .preinit_array */
+    strncpy(thread->program, *program ? program : thread->name, sizeof thread->program - 1);
     TKS_STORE(slot->state, tks_lifeline_hold(&slot->lifeline) ? TKS_SLOT_LIVE : TKS_SLOT_PROBED);
 }
 
