@@ -10,6 +10,11 @@ spans_program(spans-uftrace)
 target_compile_definitions(spans-uftrace PRIVATE WITH_UFTRACE)
 target_compile_options(spans-uftrace PRIVATE -pg)
 
+add_executable(calls calls.c)
+target_compile_definitions(calls PRIVATE _GNU_SOURCE)
+target_link_libraries(calls PRIVATE tickscope)
+tickscope_bench(calls DEPENDS calls)
+
 tickscope_bench(linux DEPENDS spans spans-uftrace)
 
 # Only `make bench` installs LTTng, and the tests must configure without it.

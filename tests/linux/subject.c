@@ -260,6 +260,14 @@ static void kills_collector(void) {
     puts("1");
 }
 
+static void texts(void) {
+    char text[301] = "";
+    for (int length = 0; length < 300; length++) {
+        TKS_LOG("<%s|%d|%s>", text, length, text + length / 2);
+        text[length] = (char)('a' + length % 26);
+    }
+}
+
 static void floods(void) {
     numbered_spans(0, 300000);
 }
@@ -367,6 +375,7 @@ static const struct {
     SCENARIO(interrupted),
     SCENARIO(starves_collector),
     SCENARIO(floods),
+    SCENARIO(texts),
     SCENARIO(kills_collector),
     SCENARIO(silence),
     SCENARIO(contends),

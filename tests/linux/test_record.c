@@ -59,6 +59,18 @@ TEST(cpp_sites_work_through_the_shared_library) {
     assert_contains(dump.out, "value=2.5");
 }
 
+TEST(text_of_every_length_is_kept_up_to_the_limit) {
+    g_auto(Recorded) recorded = RECORD(0, SUBJECT, "texts");
+    assert_int_equal(json_int(recorded.report, "lost_events"), 0);
+    g_auto(Run) dump = RUN_TOOL("dump", TRACE);
+    char text[301] = "";
+    for (int length = 0; length < 300; length++) {
+        g_autofree char *line = g_strdup_printf("<%.255s|%d|%s>", text, length, text + length / 2);
+        assert_contains(dump.out, line);
+        text[length] = (char)('a' + length % 26);
+    }
+}
+
 TEST(threads_come_and_go_in_a_small_buffer) {
     g_auto(Recorded) recorded = RECORD(0, "--buffer=1M", "--wait", SUBJECT, "churn", "3000");
     assert_whole(&recorded, 9000);
@@ -336,6 +348,7 @@ int main(void) {
         cmocka_unit_test(threads_are_named_and_the_status_is_passed_on),
         cmocka_unit_test(few_probes_are_fenced),
         cmocka_unit_test(cpp_sites_work_through_the_shared_library),
+        cmocka_unit_test(text_of_every_length_is_kept_up_to_the_limit),
         cmocka_unit_test(threads_come_and_go_in_a_small_buffer),
         cmocka_unit_test(ended_threads_keep_their_own_names_and_events),
         cmocka_unit_test(nothing_is_kept_of_an_ended_thread),

@@ -11,6 +11,7 @@
 /* The kernel puts more than this between a handler's stack and that of the code it interrupts. */
 #define SIGNAL_FRAME_BYTES 512
 
+#define FEW_WORDS 6
 #define PREFETCH_BYTES 256
 
 #define FENCED_RECORDS 16 /* in a row */
@@ -37,6 +38,18 @@ TKS_INLINE_ uint32_t record_bytes(uint32_t count) {
     return HEAD_BYTES + 4 * count + (count >= TKS_SIZE_LONG ? 4 : 0);
 }
 
+/* Quicker than a call to memcpy, and out of ThreadSanitizer's sight. A few words were just stored
+ * one by one, and a wider load of those would stall. */
+TKS_INLINE_ void copy_words(uint32_t *to, const uint32_t *from, uint32_t count) {
+    uint32_t i = 0;
+    for (; count > 2 * FEW_WORDS && i + 4 <= count; i += 4) {
+        memcpy(to + i, from + i, 4 * sizeof *to);
+        KEEP_ORDER();
+    }
+    for (; i < count; i++)
+        ((volatile uint32_t *)to)[i] = from[i];
+}
+
 /* `at` goes last: it shows the record to the reader. */
 TKS_INLINE_ void append(tks_writer *writer, uint64_t at, uint64_t now, uint32_t delta, uint32_t id,
                         const uint32_t *words, uint32_t count) {
@@ -46,9 +59,7 @@ TKS_INLINE_ void append(tks_writer *writer, uint64_t at, uint64_t now, uint32_t 
     memcpy(record + 4, &tag, 4);
     if (count >= TKS_SIZE_LONG)
         memcpy(record + HEAD_BYTES, &count, 4);
-    volatile uint32_t *payload = (uint32_t *)(void *)(record + record_bytes(count)) - count;
-    for (uint32_t i = 0; i < count; i++) /* for so few words, quicker than a call to memcpy */
-        payload[i] = words[i];
+    copy_words((uint32_t *)(void *)(record + record_bytes(count)) - count, words, count);
     writer->ticks = now;
     TKS_STORE(writer->at, at + record_bytes(count));
 }
@@ -174,10 +185,26 @@ void tks_put_words_(uint32_t id, const uint32_t *words, uint32_t count) {
         put_slowly(id, words, count);
 }
 
+/* The whole words that are left of a long text, for which the C library is quicker. */
+static uint32_t copy_middle_of_text(tks_payload *payload, uint32_t *out) {
+    const char *text = (const char *)((uintptr_t)payload->packed[1] << 32 | payload->packed[0]);
+    size_t done = 4 * (size_t)payload->done;
+    uint32_t count = (uint32_t)(strnlen(text + done, TKS_MAX_TEXT - done) / 4);
+    memcpy(out, text + done, 4 * (size_t)count);
+    payload->done += count;
+    return count;
+}
+
 void tks_put_text_(uint32_t id, uint32_t types, const uint32_t *packed) {
     uint32_t words[MOST_TEXT_WORDS];
     tks_payload payload = {types, packed, 0};
-    tks_put_words_(id, words, tks_payload_read(&payload, words, MOST_TEXT_WORDS));
+    uint32_t count = tks_payload_read(&payload, words, FEW_WORDS);
+    while (payload.types) {
+        if ((payload.types & TKS_ARG_MASK) == TKS_ARG_TEXT && payload.done)
+            count += copy_middle_of_text(&payload, words + count);
+        count += tks_payload_read(&payload, words + count, FEW_WORDS);
+    }
+    tks_put_words_(id, words, count);
 }
 
 void tks_port_identify(tks_kind kind, tks_type type, uintptr_t handle, int32_t detail,
