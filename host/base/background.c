@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 enum {
-    BACKLOG = 16
+    BACKLOG = 8
 };
 
 struct Background {

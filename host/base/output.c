@@ -10,6 +10,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+/* A thread that writes behind gets this much at once, so that waking it is rare. */
+#define BEHIND_BUFFER_SIZE (16 * OUTPUT_BUFFER_SIZE)
+
 struct OutputTarget {
     int descriptor;
     GString *string;
@@ -18,13 +21,14 @@ struct OutputTarget {
     Background *writer;
     int writer_error;
     char *buffer;
+    size_t size;
 };
 
 static Output *output_new(const char *path, int descriptor) {
     struct OutputTarget *target = g_new0(struct OutputTarget, 1);
     target->descriptor = descriptor;
     target->path = g_strdup(path);
-    target->buffer = g_malloc(OUTPUT_BUFFER_SIZE);
+    target->buffer = g_malloc(target->size = OUTPUT_BUFFER_SIZE);
     Output output = {
         .at = target->buffer, .end = target->buffer + OUTPUT_BUFFER_SIZE, .target = target};
     return g_memdup2(&output, sizeof output);
@@ -113,7 +117,7 @@ static void deliver(Output *output, const char *bytes, size_t size) {
         background_give(target->writer, is_buffer ? g_bytes_new_take(target->buffer, size)
                                                   : g_bytes_new(bytes, size));
         if (is_buffer)
-            target->buffer = g_malloc(OUTPUT_BUFFER_SIZE);
+            target->buffer = g_malloc(target->size = BEHIND_BUFFER_SIZE);
         output->error = g_atomic_int_get(&target->writer_error);
     } else if (!output->error) {
         output->error = write_all(target->descriptor, bytes, size);
@@ -123,7 +127,7 @@ static void deliver(Output *output, const char *bytes, size_t size) {
 void output_flush(Output *output) {
     deliver(output, output->target->buffer, (size_t)(output->at - output->target->buffer));
     output->at = output->target->buffer;
-    output->end = output->at + OUTPUT_BUFFER_SIZE;
+    output->end = output->at + output->target->size;
 }
 
 void output_bytes_slowly(Output *output, const void *bytes, size_t size) {
