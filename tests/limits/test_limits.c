@@ -114,6 +114,12 @@ TEST(files_that_should_be_small) {
                    "too large");
 }
 
+TEST(a_header_takes_time_in_step_with_its_size) {
+    assert_refused("(yes 'enum PE' | head -c 4M; yes '/* ' | head -c 8M) >$1; $0 report " SOURCE_DIR
+                   "/tests/fuzz/seeds/rusefi/buffer.bin --from rusefi --clock 1MHz --names $1",
+                   "no 'enum class PE'");
+}
+
 TEST(spans_nested_too_deeply_count_as_unfinished) {
     g_auto(Run) run = run_capped(
         USUAL_MB, "(echo [; yes '{\"ph\":\"B\",\"name\":\"deep\",\"ts\":1},' | head -300000) | "
@@ -187,6 +193,7 @@ int main(void) {
         cmocka_unit_test(too_many_streams_at_once),
         cmocka_unit_test(too_many_names),
         cmocka_unit_test(files_that_should_be_small),
+        cmocka_unit_test(a_header_takes_time_in_step_with_its_size),
         cmocka_unit_test(spans_nested_too_deeply_count_as_unfinished),
         cmocka_unit_test(interrupts_nested_too_deeply_count_as_unfinished),
         cmocka_unit_test(json_nested_too_deeply),

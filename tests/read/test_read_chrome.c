@@ -35,7 +35,7 @@ TEST(times_are_exact_in_any_notation) {
 TEST(each_phase_becomes_its_event) {
     assert_json(
         "[{'ph':'C','ts':1,'name':'heap','args':{'value':3,'share':0.5,'label':'x'}},"
-        "{'ph':'C','ts':1,'pid':7,'name':'heap','args':{'value':4}},"
+        "{'ph':'C','ts':1,'pid':7,'name':'heap','args':{'value':4.0}},"
         "{'ph':'I','ts':2,'s':'g','name':'go','args':{'a':{'b':[1,null,{'c':true}]},'d':'e'}},"
         "{'ph':'b','ts':3,'name':'load','cat':'c','id2':{'local':1}},"
         "{'ph':'e','ts':4,'tid':2,'cat':'c','id2':{'local':1}},"

@@ -6,12 +6,12 @@ static char *names[2];
 static ReadOptions options = {.format = "rusefi", .names = names, .clock_hz = 168000000};
 
 static int write_header(G_GNUC_UNUSED void **state) {
-    names[0] =
-        (char *)scratch_file("perf_trace.h",
-                             "enum class PE : uint8_t {\r\n\t// enum_start_tag\r\n\tINVALID,\r\n"
-                             "\tISR, // a comment, with commas,\r\n\tContextSwitch,\r\n"
-                             "\tFast = 5, /* } */\r\n\tSlow,\r\n\tExecuteAll = 0xA\r\n};\r\n",
-                             -1);
+    names[0] = (char *)scratch_file(
+        "perf_trace.h",
+        "enum\u00A0class PE : uint8_t {\r\n\t// enum_start_tag\r\n\tINVALID,\r\n"
+        "\tISR, // a comment, with commas,\r\n\tContextSwitch,\r\n"
+        "\tFast = 5, /* } */\r\n\tSlow,\r\n\tExecuteAll = 0xA\r\n};\r\n",
+        -1);
     return 0;
 }
 
@@ -54,6 +54,8 @@ TEST(what_is_missing_is_asked_for) {
     assert_refused(path, &(ReadOptions){.format = "rusefi"}, "--clock 168MHz");
     char *wrong[] = {(char *)scratch_file("other.h", "enum Other { A };", -1), NULL};
     assert_refused(path, &(ReadOptions){.format = "rusefi", .names = wrong}, "no 'enum class PE'");
+    scratch_file("other.h", "enum class PE { A\n B, C };", -1);
+    assert_refused(path, &(ReadOptions){.format = "rusefi", .names = wrong}, "is a comma missing");
 }
 
 int main(void) {

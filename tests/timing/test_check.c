@@ -11,7 +11,8 @@
     "1300 end control; 1300 run idle; 2000 tick;"
 
 static void assert_check(const char *trace, const char *budgets, int status, const char *words) {
-    g_auto(Run) run = RUN_TOOL("check", trace, "--budgets", scratch_file("b.ini", budgets, -1));
+    g_auto(Run) run = RUN_TOOL("check", trace, "--budgets",
+                               scratch_file("b.ini", *budgets ? budgets : "# none", -1));
     if (run.status != status)
         fail_msg("status %d for %s\n%s%s", run.status, budgets, run.out, run.err);
     assert_contains(status == 2 ? run.err : run.out, words);
@@ -84,6 +85,7 @@ TEST(a_mistake_has_its_line_and_a_suggestion) {
         {"[job control]\ndeadline = 1ms\ndeadline = 2ms", "b.ini:3: 'deadline' is given twice"},
         {"[job control]\ndeadline 1ms\nx = 1", "b.ini:2: expected 'key = value'"},
         {"[core]\nload = 0.7", "b.ini:2: '0.7' has no unit"},
+        {"\n", "b.ini is empty"},
         {"max = 1ms", "b.ini:1: 'max' comes before any heading"}};
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++)
         assert_check(story_trace(RUN_OF_TWO), mistakes[i][0], 2, mistakes[i][1]);

@@ -207,6 +207,10 @@ Budgets *budgets_read(const char *path, GError **error) {
     g_autofree char *text = read_text(path, error);
     if (!text)
         return NULL;
+    if (!text_trim(text_from(text)).size) { /* as a failed step leaves it: it must not pass */
+        error_set(error, "%s is empty; expected a heading such as [job NAME]", path);
+        return NULL;
+    }
     g_autoptr(Budgets) budgets = g_new(Budgets, 1);
     *budgets = (Budgets){g_strdup(path), g_ptr_array_new_with_free_func(free_budget)};
     Parser parser = {.budgets = budgets, .rest = text};

@@ -125,7 +125,7 @@ static void add_number(GByteArray *args, const char *key, Text text) {
     Text digits = text_after(text, text.text[0] == '-');
     uint64_t whole = 0;
     double real = 0;
-    bool is_whole = text_take_digits(&digits, &whole) && !digits.size;
+    bool is_whole = text_take_digits(&digits, &whole) && text_is_no_fraction(digits);
     if (is_whole && whole <= INT64_MAX)
         args_add_integer(args, key, ARG_INT,
                          text.text[0] == '-' ? -(int64_t)whole : (int64_t)whole);

@@ -4,15 +4,16 @@
 #include "read/rusefi/rusefi.h"
 #include "read/text_input.h"
 
+/* No-break spaces, as in code copied from a web page, go too. */
 static char *without_comments(const char *code) {
-    g_autoptr(GRegex) comment =
-        g_regex_new("//[^\\r\\n]*|/\\*.*?\\*/", G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) comment = g_regex_new("//[^\\r\\n]*|/\\*.*?(?:\\*/|\\z)|\u00A0",
+                                            G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(comment, code, -1, 0, " ", 0, NULL);
 }
 
 static char *body_of_enum(const char *code) {
     g_autoptr(GRegex) pattern =
-        g_regex_new("\\benum\\s+(?:class\\s+)?PE\\b[^{;]*\\{([^}]*)", G_REGEX_RAW, 0, NULL);
+        g_regex_new("\\benum\\s+(?:class\\s+)?PE\\b[^{;]{0,200}\\{([^}]*)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(pattern, code, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
@@ -41,7 +42,10 @@ bool rusefi_load_names(const char *header_path, Catalog *catalog, const char *na
         if (equals && (*end || end == equals + 1))
             return error_set(error, "%s: the value of %s is not a plain number", header_path,
                              g_strstrip(*item));
-        if (*g_strstrip(*item) && number < RUSEFI_EVENTS)
+        if (g_strstrip(*item)[strspn(*item, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+            return error_set(error, "%s: '%.40s' in the PE enum is not a name; is a comma missing?",
+                             header_path, *item);
+        if (**item && number < RUSEFI_EVENTS)
             names[number++] = catalog_text(catalog, *item, -1);
     }
     return true;
