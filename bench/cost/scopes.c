@@ -90,7 +90,7 @@ WORK rotate(void) {
     }
 }
 
-/* The rule in overlap.h was settled before it had met these two. */
+/* The rule in overlap.h was not fitted to these two. */
 WORK checksum(void) {
     static volatile uint8_t bytes[256];
     uint32_t low = 1, high = 0;

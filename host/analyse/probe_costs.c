@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     int64_t time;
     uint32_t work; /* 0 if it was no edge of a span */
-    bool is_fenced;
+    bool is_fenced, follows_fence;
 } Probe;
 
 struct ProbeCosts {
@@ -67,22 +67,33 @@ static void keep_plain(Work *work, float ns) {
 static void compare_fenced(Work *work, float work_ns, float read_ns) {
     if (!work->kept)
         return;
-    tks_overlap_add(&work->overlap, work->plain_ns[work->newest] - work_ns, read_ns);
+    work_ns -= tks_clamp_(work_ns / 4, 0, read_ns / 4); /* to fill and empty the pipeline */
+    tks_steady_add(&work->overlap.excess, work->plain_ns[work->newest] - work_ns, read_ns);
     work->newest = (work->newest + PLAIN_KEPT - 1) % PLAIN_KEPT;
     work->kept--;
 }
 
+/* After a fence the processor has caught up, so the next plain time is short by the backlog. */
+static void compare_drained(Work *work, float ns, float read_ns) {
+    float backlog_ns = work->plain_ns[work->newest] - ns;
+    if (work->overlap.excess.samples)
+        tks_steady_add(&work->overlap.backlog, backlog_ns - read_ns / 2, read_ns);
+}
+
 double probe_costs_before(ProbeCosts *costs, const Machine *machine, const Event *event) {
     const float read_ns = (float)machine->catalog->probe_cost_ps / 1000;
-    const Probe probe = describe(machine, event);
+    Probe probe = describe(machine, event);
     Probe *kept = per_id(costs->last_probes, Probe, machine_actor(machine, event));
     const Probe last = *kept;
+    probe.follows_fence = last.is_fenced;
     *kept = probe;
     Work *work = per_id(costs->works, Work, last.work);
     if (probe.is_fenced)
         learn_fence(costs, (float)event->value / 1000, read_ns);
     if (last.is_fenced && probe.is_fenced)
         compare_fenced(work, (float)(probe.time - last.time) - costs->fence_ns, read_ns);
+    else if (last.follows_fence && !last.is_fenced && !probe.is_fenced)
+        compare_drained(work, (float)(probe.time - last.time), read_ns);
     else if (!last.is_fenced && !probe.is_fenced)
         keep_plain(work, (float)(probe.time - last.time));
 

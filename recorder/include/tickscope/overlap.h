@@ -8,35 +8,40 @@
 #ifndef TICKSCOPE_OVERLAP_H
 #define TICKSCOPE_OVERLAP_H
 
+/* An interruption, or work that varies, moves it only a little. It follows the last few dozen. */
 typedef struct {
-    float excess; /* of the time between plain probes, over the work between fenced ones */
+    float value;
     unsigned samples;
+} tks_steady_mean;
+
+typedef struct {
+    tks_steady_mean
+        excess; /* of the time between plain probes, over the work between fenced ones */
+    tks_steady_mean
+        backlog; /* work that is still under way when the plain probes after it are done */
 } tks_overlap;
 
 static inline float tks_clamp_(float value, float least, float most) {
     return value < least ? least : value > most ? most : value;
 }
 
-/* `read` is what one plain probe takes with nothing around it. An interruption, or work that
- * varies, moves the mean only a little; and that follows the last few dozen samples. */
-static inline void tks_overlap_add(tks_overlap *overlap, float excess, float read) {
-    if (!overlap->samples)
-        overlap->excess = read / 2;
-    overlap->samples += overlap->samples < 64;
-    overlap->excess +=
-        tks_clamp_(excess - overlap->excess, -3 * read, 3 * read) / (float)(overlap->samples + 1);
+/* `read` is what one plain probe takes with nothing around it. */
+static inline void tks_steady_add(tks_steady_mean *mean, float sample, float read) {
+    mean->samples += mean->samples < 64;
+    mean->value +=
+        tks_clamp_(sample - mean->value, -3 * read, 3 * read) / (float)(mean->samples + 1);
 }
 
 /* What to take from the time between two plain probes. It is below 0 where the work also hides the
- * probe after those. */
+ * probe after those.
+ *
+ * Work may overlap its own next call. A fence prevents that and a plain probe spoils it, so the two
+ * agree although the probes cost something. Only a backlog shows that they really cost nothing. */
 static inline float tks_overlap_cost(const tks_overlap *overlap, float read) {
-    if (!overlap->samples)
+    if (!overlap->excess.samples)
         return read;
-    float both = overlap->excess + read;
-    /* Probes that seem to save time show work that overlaps its own next call, which a fence
-     * prevents. A plain probe prevents some of that, and so does cost something. */
-    float least = tks_clamp_(read / 6 - both / 2, 0, read);
-    return tks_clamp_(both, least, 2.5F * read) - read;
+    float both = tks_clamp_(overlap->excess.value + read, 0.8F * read, 2.5F * read);
+    return tks_clamp_(both - 2 * tks_clamp_(overlap->backlog.value, 0, both), 0, both) - read;
 }
 
 #endif

@@ -34,11 +34,12 @@ uint64_t tks_end_fenced_call(tks_watch *root, tks_watch_node *node) {
     fences->node = 0;
     const float read = (float)root->time_cost.inner;
     const float plain = (float)(node->last_time + node->correction) + read;
-    /* The way from the scope's end to the fence is in `idle_time`, but work hides it. */
-    const float work = (float)fences->work + tks_clamp_((float)fences->work / 4, 0, read / 4);
-    tks_overlap_add(&node->overlap, plain - work, read);
-    node->correction = (int32_t)(tks_overlap_cost(&node->overlap, read) - read);
-    const int64_t end = fences->began + fences->work;
+    tks_steady_add(&node->overlap.excess, plain - (float)fences->work, read);
+    tks_steady_add(&node->overlap.backlog, (float)(fences->began - (int64_t)node->began), read);
+    const float cost = tks_overlap_cost(&node->overlap, read);
+    node->correction = (int32_t)(cost - read);
+    /* This call counts as its neighbours do. */
+    const int64_t end = fences->began + fences->work + (int64_t)(node->overlap.excess.value - cost);
     root->left_out += (uint64_t)(fenced_now(root) - end);
     return (uint64_t)end;
 }

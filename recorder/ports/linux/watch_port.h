@@ -22,7 +22,7 @@ uint64_t tks_end_fenced_call(tks_watch *root, tks_watch_node *node);
 
 TKS_INLINE_ void tks_overlap_forget(tks_watch_node *node) {
     node->correction = 0;
-    node->overlap = (tks_overlap){0};
+    node->overlap = (tks_overlap){{0, 0}, {0, 0}};
 }
 
 TKS_INLINE_ void tks_overlap_restart(tks_watch_node *node) {
