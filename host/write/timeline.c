@@ -12,6 +12,7 @@ typedef struct {
     GByteArray *args;
     GString *text;
     GArray *processors; /* int64_t for each thread's lane: where it runs + 1, or 0 */
+    int64_t shortened_instances;
 } Timeline;
 
 static void draw(const Timeline *timeline, Mark *mark) {
@@ -67,13 +68,9 @@ static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span
     end_span(timeline, mark, span->outcome);
 }
 
-static const MarkName *name_of_group(Timeline *timeline, Id label) {
-    return name_of_label(&timeline->tracks, timeline->tracks.catalog->labels[label].group);
-}
-
 static void on_async_span(void *data, G_GNUC_UNUSED const Machine *machine, const AsyncSpan *span) {
     Timeline *timeline = data;
-    const MarkName *name = name_of_group(timeline, span->label);
+    const MarkName *name = name_of_group(&timeline->tracks, span->label);
     Track *track = track_of_async(&timeline->tracks, name, span->key);
     end_span(timeline, (Mark){.time = span->end, .track = track}, span->outcome);
     if (!--track->depth)
@@ -147,6 +144,7 @@ static void on_instance(void *data, const Machine *machine, const Instance *inst
         track_of_job(&timeline->tracks, instance->job, export_time(machine, instance->release));
     Mark mark = {MARK_WHOLE, .name = name_of_job(&timeline->tracks, instance->job),
                  .args = timeline->args->data};
+    timeline->shortened_instances += track->busy_until > export_time(machine, instance->release);
     draw_interval(timeline, track, instance->release, instance->end, &mark);
 }
 
@@ -167,7 +165,7 @@ static void draw_point(Timeline *timeline, const Event *event) {
     if (event->kind == EVENT_INSTANT) {
         mark.name = name_of_label(tracks, event->id);
     } else if (event->kind == EVENT_FLOW) {
-        mark.name = name_of_group(timeline, event->id);
+        mark.name = name_of_group(tracks, event->id);
         mark.value = follow_flow(tracks, &mark.name, event->value, event->detail);
         mark.kind = mark.value ? MARK_FLOW : MARK_INSTANT;
         if (!mark.value)
@@ -197,12 +195,12 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
                    event);
         break;
     case EVENT_ASYNC_BEGIN:
-        begin_span(timeline,
-                   track_of_async(tracks, name_of_group(timeline, event->id), event->value), event);
+        begin_span(timeline, track_of_async(tracks, name_of_group(tracks, event->id), event->value),
+                   event);
         break;
     case EVENT_COUNTER:
     case EVENT_GAUGE:
-        draw_level(timeline, name_of_group(timeline, event->id), event);
+        draw_level(timeline, name_of_group(tracks, event->id), event);
         break;
     case EVENT_PRIORITY:
     case EVENT_STACK:
@@ -247,6 +245,10 @@ void timeline_paint(Export *export, Painter painter) {
     g_autoptr(JobTracker) jobs = job_tracker_start(export->machine, NULL, on_instance, &timeline);
     export_run(export);
     job_tracker_finish(jobs, export->machine);
+    export_omit(export, timeline.shortened_instances,
+                "beginnings of jobs that over 64 others overlap");
+    export_omit(export, timeline.tracks.forgotten_flows,
+                "arrows of flows, as over 250,000 were open");
     tracks_clear(&timeline.tracks);
     g_byte_array_unref(timeline.args);
     g_string_free(timeline.text, true);

@@ -8,14 +8,12 @@ enum {
 
 /* What a track is for. With an id, it is the track's key. */
 typedef enum {
-    ROLE_CONTEXT,
     ROLE_STRAY,
     ROLE_SCHEDULER,
     ROLE_LANE_RUNS,
     ROLE_PROCESSOR_RUNS,
     ROLE_GAPS,
     ROLE_JOB,
-    ROLE_COUNTER,
     ROLE_OVERVIEW
 } Role;
 
@@ -23,23 +21,31 @@ void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter) {
     *tracks = (Tracks){.catalog = catalog,
                        .painter = painter,
                        .tracks = g_ptr_array_new_with_free_func(g_free),
-                       .names = g_ptr_array_new_with_free_func(g_free),
+                       .of_contexts = g_new0(Track *, catalog->counts[LIST_CONTEXTS]),
+                       .labels = g_new0(NameEntry, catalog->counts[LIST_LABELS]),
+                       .made_names = g_ptr_array_new_with_free_func(g_free),
                        .texts = g_string_chunk_new(4096)};
     g_ptr_array_add(tracks->tracks, NULL);
-    g_ptr_array_set_size(tracks->names, (int)catalog->counts[LIST_LABELS]);
     for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
         tracks->core_count += !catalog->lanes[lane].context;
 }
 
 void tracks_clear(Tracks *tracks) {
     g_ptr_array_unref(tracks->tracks);
-    g_ptr_array_unref(tracks->names);
+    g_free(tracks->of_contexts);
+    g_free(tracks->labels);
+    g_ptr_array_unref(tracks->made_names);
     g_string_chunk_free(tracks->texts);
     IdMap *maps[] = {&tracks->track_numbers, &tracks->name_numbers, &tracks->processes,
                      &tracks->open_async,    &tracks->free_async,   &tracks->open_flows,
                      &tracks->flow_names};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         id_map_clear(maps[i]);
+}
+
+static NameEntry *entry_of(const Tracks *tracks, uint32_t number) {
+    uint32_t labels = tracks->catalog->counts[LIST_LABELS];
+    return number < labels ? &tracks->labels[number] : tracks->made_names->pdata[number - labels];
 }
 
 static const char *joined(Tracks *tracks, const char *first, const char *second) {
@@ -99,11 +105,11 @@ Track *track_of_context(Tracks *tracks, Id lane, Id context) {
     if (!context)
         return lane_track(tracks, ROLE_STRAY, TRACK_THREAD, lane, "(not known)");
     const Context *entry = &tracks->catalog->contexts[context];
-    Track *track = find(tracks, ROLE_CONTEXT, context);
-    return track ? track
-                 : add_as(tracks, ROLE_CONTEXT, context,
-                          (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry),
-                                  .is_gpu = entry->kind == CONTEXT_GPU});
+    if (G_UNLIKELY(!tracks->of_contexts[context]))
+        tracks->of_contexts[context] = add_track(
+            tracks, (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry),
+                            .is_gpu = entry->kind == CONTEXT_GPU});
+    return tracks->of_contexts[context];
 }
 
 Track *track_of_scheduler(Tracks *tracks, Id lane) {
@@ -156,10 +162,11 @@ Track *track_of_job(Tracks *tracks, Id job, int64_t time) {
 }
 
 Track *track_of_counter(Tracks *tracks, const MarkName *name) {
-    Track *track = find(tracks, ROLE_COUNTER, name->number);
-    return track ? track
-                 : add_as(tracks, ROLE_COUNTER, name->number,
-                          (Track){TRACK_COUNTER, name->text, .process = overview(tracks)});
+    NameEntry *entry = entry_of(tracks, name->number);
+    if (G_UNLIKELY(!entry->counter))
+        entry->counter =
+            add_track(tracks, (Track){TRACK_COUNTER, name->text, .process = overview(tracks)});
+    return entry->counter;
 }
 
 static uint64_t named_key(const MarkName *name, int64_t key) {
@@ -189,6 +196,7 @@ void track_release_async(Tracks *tracks, const MarkName *name, int64_t key) {
 uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPhase phase) {
     if (phase == FLOW_BEGIN) {
         if (tracks->open_flows.count > OPEN_FLOW_LIMIT) { /* these are never going to end */
+            tracks->forgotten_flows += (int64_t)tracks->open_flows.count;
             id_map_clear(&tracks->open_flows);
             id_map_clear(&tracks->flow_names);
         }
@@ -198,7 +206,7 @@ uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPha
     }
     uint32_t first_name = id_map_get(&tracks->flow_names, (uint64_t)key);
     if (first_name && !id_map_get(&tracks->open_flows, named_key(*name, key)))
-        *name = tracks->names->pdata[first_name];
+        *name = &entry_of(tracks, first_name)->name;
     uint32_t flow = id_map_get(&tracks->open_flows, named_key(*name, key));
     if (phase == FLOW_END)
         id_map_set(&tracks->open_flows, named_key(*name, key), 0);
@@ -208,12 +216,18 @@ uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPha
 }
 
 const MarkName *name_of_label(Tracks *tracks, Id label) {
-    if (G_UNLIKELY(!tracks->names->pdata[label])) {
+    NameEntry *entry = &tracks->labels[label];
+    if (G_UNLIKELY(!entry->name.text)) {
         const Label *site = &tracks->catalog->labels[label];
-        MarkName name = {label, site->name, site->category, site->file, site->line};
-        tracks->names->pdata[label] = g_memdup2(&name, sizeof name);
+        *entry = (NameEntry){
+            {label, site->name, site->category, site->file, site->line}, site->group, NULL};
     }
-    return tracks->names->pdata[label];
+    return &entry->name;
+}
+
+const MarkName *name_of_group(Tracks *tracks, Id label) {
+    name_of_label(tracks, label);
+    return name_of_label(tracks, tracks->labels[label].group);
 }
 
 /* Names that are not labels have a style, which is an event kind or one of these, and an id. */
@@ -228,13 +242,14 @@ static const MarkName *made_name(Tracks *tracks, uint64_t style, const char *cat
                                  const char *prefix, List list, Id id) {
     uint32_t number = id_map_get(&tracks->name_numbers, style << 32 | id);
     if (!number) {
-        number = tracks->names->len;
+        number = tracks->catalog->counts[LIST_LABELS] + tracks->made_names->len;
         MarkName name = {number, joined(tracks, prefix, catalog_name(tracks->catalog, list, id)),
                          category, .file = ""};
-        g_ptr_array_add(tracks->names, g_memdup2(&name, sizeof name));
+        g_ptr_array_add(tracks->made_names,
+                        g_memdup2(&(NameEntry){.name = name}, sizeof(NameEntry)));
         id_map_set(&tracks->name_numbers, style << 32 | id, number);
     }
-    return tracks->names->pdata[number];
+    return &entry_of(tracks, number)->name;
 }
 
 const MarkName *name_of_job(Tracks *tracks, Id job) {

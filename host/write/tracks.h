@@ -5,14 +5,25 @@
 #include "base/id_map.h"
 #include "write/timeline.h"
 
+/* All that is needed of a name lies together, since with many names each look is a cache miss. */
+typedef struct {
+    MarkName name;
+    Id group;
+    Track *counter;
+} NameEntry;
+
 typedef struct {
     const Catalog *catalog;
     Painter painter;
-    GPtrArray *tracks, *names;
+    GPtrArray *tracks;
+    Track **of_contexts;
+    NameEntry *labels;
+    GPtrArray *made_names; /* NameEntry, numbered after the labels */
     GStringChunk *texts;
     IdMap track_numbers, name_numbers, processes, open_async, free_async;
     IdMap open_flows, flow_names;
     uint32_t core_count, flow_count;
+    int64_t forgotten_flows;
 } Tracks;
 
 void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter);
@@ -36,6 +47,7 @@ void track_release_async(Tracks *tracks, const MarkName *name, int64_t key);
 uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPhase phase);
 
 const MarkName *name_of_label(Tracks *tracks, Id label);
+const MarkName *name_of_group(Tracks *tracks, Id label);
 const MarkName *name_of_job(Tracks *tracks, Id job);
 const MarkName *name_of_object(Tracks *tracks, Id object);
 /* The event's kind and subject, as in "put queue". */

@@ -2,6 +2,7 @@
 #include "limits/capped.h"
 #include "machine/machine.h"
 #include "read/systemview/protocol.h"
+#include "sim/shapes.h"
 #include "sim/sim.h"
 #include "write/tks.h"
 #include "write/tks_chunks.h"
@@ -144,6 +145,25 @@ TEST(interrupts_nested_too_deeply_count_as_unfinished) {
     assert_int_equal(finished, 100 - ISR_DEPTH_LIMIT);
 }
 
+TEST(interrupts_nested_too_deeply_in_btf_are_a_gap) {
+    g_auto(Run) run = run_capped(
+        USUAL_MB,
+        "(echo '#timeScale ns'; seq 65 | sed 's/.*/&,C,0,I,isr&,0,start/') | "
+        "$0 sql - --from btf 'select count(duration_ns) as timed from interrupts' --json");
+    assert_contains(run.err, "more than 64 deep");
+    assert_contains(run.out, "\"timed\": 0");
+}
+
+TEST(what_a_timeline_cannot_hold_is_counted) {
+    assert_true(shape_save("flows", 700000, 300000, FILE_PATH, NULL));
+    assert_capped(USUAL_MB, "$0 export $1 -f chrome >/dev/null", 0, "250,001 arrows of flows");
+    assert_capped(USUAL_MB,
+                  "(echo '#timeScale ns'; seq 70 | sed 's/.*/&,S,0,T,A,&,activate/'; "
+                  "seq 70 | sed 's/.*/&00,C,0,T,A,&,start\\n&50,C,0,T,A,&,terminate/') | "
+                  "$0 export - --from btf -f chrome >/dev/null",
+                  0, "6 beginnings of jobs");
+}
+
 TEST(json_nested_too_deeply) {
     assert_refused("(echo '[{\"args\":'; head -c 300M /dev/zero | tr '\\0' [) | "
                    "$0 report - --from chrome",
@@ -196,6 +216,8 @@ int main(void) {
         cmocka_unit_test(a_header_takes_time_in_step_with_its_size),
         cmocka_unit_test(spans_nested_too_deeply_count_as_unfinished),
         cmocka_unit_test(interrupts_nested_too_deeply_count_as_unfinished),
+        cmocka_unit_test(interrupts_nested_too_deeply_in_btf_are_a_gap),
+        cmocka_unit_test(what_a_timeline_cannot_hold_is_counted),
         cmocka_unit_test(json_nested_too_deeply),
         cmocka_unit_test(times_too_far_from_zero),
         cmocka_unit_test(a_silence_that_systemview_would_fill_with_gigabytes),

@@ -3,12 +3,17 @@
 
 #include "read/btf/btf.h"
 
+static void free_core(void *core) {
+    g_free(((Core *)core)->interrupts);
+    g_free(core);
+}
+
 void model_init(Model *model, Catalog *catalog) {
     *model = (Model){.catalog = catalog,
                      .early_runnables = g_array_new(false, false, sizeof(EarlyRunnable)),
                      .args = g_byte_array_new(),
                      .entities = g_ptr_array_new_with_free_func(g_free),
-                     .cores = g_ptr_array_new_with_free_func(g_free),
+                     .cores = g_ptr_array_new_with_free_func(free_core),
                      .unsettled = g_ptr_array_new(),
                      .now = -TIME_LIMIT};
     g_ptr_array_add(model->entities, NULL);

@@ -73,17 +73,19 @@ struct Entity {
 };
 
 enum {
-    NESTING_LIMIT = 32
+    NESTING_LIMIT = 64
 };
+
+typedef struct {
+    Entity *isr;
+    bool is_displaced;
+} Nested;
 
 struct Core {
     Id lane, idle;
     Entity *task;
     bool is_task_displaced, is_idle, is_unsettled;
-    struct {
-        Entity *isr;
-        bool is_displaced;
-    } interrupts[NESTING_LIMIT];
+    Nested *interrupts; /* null until the first */
     uint32_t depth;
 };
 

@@ -98,7 +98,7 @@ void model_lose(Model *model, Core *core, LossCause cause, int64_t events) {
     event->detail = cause;
     event->value = events;
     model->losses++;
-    *core = (Core){.lane = core->lane, .idle = core->idle};
+    *core = (Core){.lane = core->lane, .idle = core->idle, .interrupts = core->interrupts};
 }
 
 /* Its place among the core's interrupts, or their number. */
@@ -111,7 +111,16 @@ static uint32_t depth_of(const Core *core, const Entity *isr) {
 
 static void run_interrupt(Model *model, Core *core, const Record *record) {
     Entity *isr = record->target;
-    uint32_t depth = depth_of(core, isr) % NESTING_LIMIT;
+    uint32_t depth = depth_of(core, isr);
+    if (!core->interrupts)
+        core->interrupts = g_new(Nested, NESTING_LIMIT);
+    if (depth == NESTING_LIMIT) {
+        catalog_damage(model->catalog,
+                       "at %" G_GINT64_FORMAT " ns: interrupts nest more than %d deep", model->now,
+                       NESTING_LIMIT);
+        model_lose(model, core, LOSS_DAMAGED, 0);
+        depth = 0;
+    }
     bool is_resumed = depth < core->depth && record->action != ACTION_START;
     leave_interrupts(model, core, depth + is_resumed);
     isr->context = isr_context(model, core, isr);
