@@ -24,6 +24,10 @@ target_compile_definitions(tickscope-host PUBLIC _GNU_SOURCE TICKSCOPE_VERSION="
 target_link_libraries(tickscope-host PUBLIC PkgConfig::HOST_LIBRARIES Threads::Threads m stdc++)
 # Loading fields as a vector just after storing them one by one stalls the loops over events.
 target_compile_options(tickscope-host PRIVATE -fno-tree-slp-vectorize)
+# So does clearing a struct with `rep stos`.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(tickscope-host PRIVATE -mstringop-strategy=libcall)
+endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/cli/main.c$")

@@ -19,7 +19,7 @@ typedef struct {
     void *(*start)(Machine *machine, const ReportOptions *options);
     /* Adds the figures so far. A live view calls it again and again. */
     void (*tabulate)(void *state, const Machine *machine, Document *document);
-    void (*free)(void *state);
+    void (*free)(void *state); /* optional */
 } Analysis;
 
 #endif

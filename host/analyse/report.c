@@ -54,7 +54,7 @@ Document *report_tabulate(Report *report) {
 
 void report_free(Report *report) {
     for (size_t i = 0; report && i < G_N_ELEMENTS(analyses); i++)
-        if (report->states[i])
+        if (report->states[i] && analyses[i]->free)
             analyses[i]->free(report->states[i]);
     g_free(report);
 }

@@ -91,12 +91,11 @@ static void count_interruption(void *data, const Machine *machine, const Event *
 static void count_task_start(void *data, const Machine *machine, const Event *event) {
     GArray *causes = ((Sleeps *)data)->causes;
     const Status *status = &machine->contexts[event->id].status;
-    int ends_idle = (event->id != 0) & !(event->flags & EVENT_RESTATED) &
-                    is_idle(machine, machine->lanes[event->lane].last_task) &
-                    !is_idle(machine, event->id);
-    per_id(causes, Cause, event->id)->idle_ends += ends_idle;
-    per_id(causes, Cause, status->waker)->task_starts +=
-        ends_idle & status->is_woken & (status->waker != 0);
+    if (!((event->id != 0) & !(event->flags & EVENT_RESTATED) &
+          is_idle(machine, machine->lanes[event->lane].last_task) & !is_idle(machine, event->id)))
+        return;
+    per_id(causes, Cause, event->id)->idle_ends++;
+    per_id(causes, Cause, status->waker)->task_starts += status->is_woken && status->waker;
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {

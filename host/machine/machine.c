@@ -221,7 +221,7 @@ void machine_feed(Machine *machine, const Event *events, size_t count) {
             lane_open(machine, event->lane);
         }
         lane->last_time = event->time;
-        uncounted += (event->flags != 0) | (event->kind == EVENT_LOST);
+        uncounted += event->flags != 0;
         apply(machine, lane, event);
     }
     machine->events += (int64_t)count - uncounted;

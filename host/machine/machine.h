@@ -25,15 +25,17 @@ typedef enum {
     RUN_STATES
 } RunState;
 
+/* Two words, so that it is made and passed in registers. */
 typedef struct {
-    RunState state;
     int64_t since;
-    bool is_timed; /* `since` is when the state began, and not only when it became known */
-    bool is_woken; /* ready after a wait, as against preempted */
-    WaitCause cause;
-    Id object; /* what it waits for, when blocked or spinning */
-    Id waker;
+    RunState state : 4;
+    WaitCause cause : 4;
+    Id object : 24;    /* what it waits for, when blocked or spinning */
+    bool is_timed : 1; /* `since` is when the state began, and not only when it became known */
+    bool is_woken : 1; /* ready after a wait, as against preempted */
+    Id waker : 24;
 } Status;
+G_STATIC_ASSERT(CATALOG_LIMIT < 1 << 24);
 
 typedef enum {
     OUTCOME_COMPLETE,   /* the only outcome that statistics may use */
@@ -60,6 +62,8 @@ typedef struct {
     OpenSpan *spans; /* outermost first */
     uint32_t depth, span_room;
     int64_t outermost_count, outermost_ns; /* of its ended spans that lay in no other */
+    int64_t run_ns, spin_ns;               /* in its ended slices */
+    int64_t runs; /* times it was given a lane, or returned as an interrupt */
 } ContextState;
 
 typedef enum {
@@ -77,6 +81,24 @@ typedef struct {
     Id context; /* 0 unless running or spinning */
     int64_t begin, end;
 } Slice;
+
+/* What a slice's time went on. The first two are the Activities that have no context. */
+typedef enum {
+    USE_UNKNOWN = ACTIVITY_UNKNOWN,
+    USE_SCHEDULER = ACTIVITY_SCHEDULER,
+    USE_TASKS,
+    USE_INTERRUPTS,
+    USE_IDLE,
+    USES
+} Use;
+
+/* With no branch, since what a core does next cannot be predicted. */
+static inline Use slice_use(const Catalog *catalog, const Slice *slice) {
+    static const uint8_t beyond_tasks[CONTEXT_KINDS] = {
+        [CONTEXT_ISR] = USE_INTERRUPTS - USE_TASKS, [CONTEXT_IDLE] = USE_IDLE - USE_TASKS};
+    return MIN((Use)slice->activity, USE_TASKS) +
+           beyond_tasks[catalog->contexts[slice->context].kind];
+}
 
 typedef struct {
     Id context;
@@ -108,6 +130,8 @@ typedef struct {
     Gap gap;                   /* the open one, while seen and not open */
     OpenInterrupt *interrupts; /* outermost first */
     uint32_t interrupt_depth;
+    int64_t use_ns[USES]; /* in its ended slices */
+    int64_t switches;
     ContextState stray; /* holds the spans of events whose actor is 0 */
 } LaneState;
 

@@ -21,14 +21,21 @@ __attribute__((always_inline)) static inline void set_status(Machine *machine, I
                &context->status);
 }
 
-static void close_slice(Machine *machine, LaneState *lane) {
-    ContextState *actor = acting(machine, lane);
-    actor->cpu_ns = actor_cpu_ns(machine, lane, actor);
+static inline __attribute__((always_inline)) void close_slice(Machine *machine, LaneState *lane) {
+    Slice *slice = &lane->slice;
+    int64_t ns = machine->now - slice->begin;
+    acting(machine, lane)->cpu_ns += lane->is_actor_running ? ns : 0;
     lane->is_actor_running = false;
-    lane->slice.end = machine->now;
-    if (lane->is_core || (lane->is_scheduled && lane->slice.context))
-        TELL(machine, on_slice, &lane->slice);
-    lane->slice.begin = machine->now;
+    if (G_LIKELY(lane->is_core) || (lane->is_scheduled && slice->context)) {
+        ContextState *context = &machine->contexts[slice->context];
+        context->run_ns += slice->activity == ACTIVITY_RUNNING ? ns : 0;
+        if (G_UNLIKELY(slice->activity == ACTIVITY_SPINNING))
+            context->spin_ns += ns;
+        lane->use_ns[slice_use(machine->catalog, slice)] += ns;
+        slice->end = machine->now;
+        TELL(machine, on_slice, slice);
+    }
+    slice->begin = machine->now;
 }
 
 /* Call after any change to a lane. It opens a new slice if the lane now does something else. */
@@ -87,8 +94,12 @@ static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
         context->lane = lane_id;
         lane->task = lane->last_task = id;
     }
-    if (id && context->status.state != STATE_RUNNING)
+    if (id && context->status.state != STATE_RUNNING) {
+        bool is_new_run = context->status.state != STATE_SPINNING;
+        context->runs += is_new_run;
+        lane->switches += is_new_run & is_timed;
         set_status(machine, id, (Status){.state = STATE_RUNNING, .is_timed = is_timed});
+    }
     settle(machine, lane);
 }
 
@@ -111,6 +122,7 @@ static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
     machine->contexts[open->context].is_interrupting = false;
     if (outcome != OUTCOME_COMPLETE)
         spans_abandon(machine, lane_id, open->context, outcome);
+    machine->contexts[open->context].runs++;
     TELL(machine, on_interrupt, &interrupt);
 }
 
@@ -251,6 +263,7 @@ void begin_gap(Machine *machine, const Event *event) {
                       .cause = event->detail < LOSS_CAUSES ? event->detail : LOSS_DAMAGED,
                       .begin = event->time,
                       .events = MAX(event->value, 0)};
+    machine->events -= !event->flags; /* the loop counts every event that has no flag */
     machine->gap_edges++;
     machine->open_gaps += lane->is_core;
     if (lane->is_core)

@@ -113,7 +113,7 @@ static void on_state(void *data, const Machine *machine, Id context, const Statu
         machine->catalog->contexts[context].kind == CONTEXT_IDLE)
         return;
     unsigned ready_style = before->is_woken ? STYLE_WOKEN : STYLE_PREEMPTED;
-    unsigned flags = (is_ready ? ready_style : STYLE_BLOCKED + before->cause) |
+    unsigned flags = (is_ready ? ready_style : STYLE_BLOCKED + (unsigned)before->cause) |
                      (before->is_timed && after->is_timed ? 0 : PIECE_IS_CUT);
     Piece *piece = add(data, track_key(TRACK_STATE, context, 0), before->since, after->since,
                        is_ready ? before->waker : before->object, flags);

@@ -2,9 +2,11 @@
 
 #include "base/per_id.h"
 
-static void range_add(Range *range, int64_t value) {
-    range->min = range->count ? MIN(range->min, value) : value;
-    range->max = range->count ? MAX(range->max, value) : value;
+static inline __attribute__((always_inline)) void range_add(Range *range, int64_t value) {
+    if (G_UNLIKELY(value < range->min || value > range->max || !range->count)) {
+        range->min = range->count ? MIN(range->min, value) : value;
+        range->max = range->count ? MAX(range->max, value) : value;
+    }
     range->sum = sum_ns(range->sum, value);
     range->count++;
 }

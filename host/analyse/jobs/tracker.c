@@ -23,12 +23,16 @@ const char *instance_name(const Catalog *catalog, const Instance *instance) {
 
 static void add_time_in(Usage *usage, const Status *status, int64_t now) {
     int64_t ns = now - status->since;
-    usage->ready_ns += status->state == STATE_READY ? ns : 0;
-    usage->waiting_ns += status->state == STATE_BLOCKED ? ns : 0;
-    usage->polling_ns += status->state == STATE_SPINNING ? ns : 0;
+    if (status->state == STATE_READY)
+        usage->ready_ns += ns;
+    else if (status->state == STATE_BLOCKED)
+        usage->waiting_ns += ns;
+    else if (status->state == STATE_SPINNING)
+        usage->polling_ns += ns;
 }
 
-static Usage usage_so_far(JobTracker *tracker, const Machine *machine, Id context) {
+static inline __attribute__((always_inline)) Usage
+usage_so_far(JobTracker *tracker, const Machine *machine, Id context) {
     Usage usage = per_id(tracker->workers, Worker, context)->total;
     add_time_in(&usage, &machine->contexts[context].status, machine->now);
     usage.net_ns = context ? machine_cpu_ns(machine, context) : machine->now;
@@ -120,16 +124,16 @@ static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t 
     if (task->kind != CONTEXT_TASK && task->kind != CONTEXT_THREAD)
         return;
     if (!worker->cycle)
-        worker->cycle = g_memdup2(&(Instance){.series = ++tracker->series_count}, sizeof(Instance));
-    Contract contract = is_named(tracker, context) ? worker->contract : (Contract){0};
-    *worker->cycle = (Instance){.series = worker->cycle->series,
-                                .context = context,
-                                .number = worker->cycles++,
-                                .count = 1,
-                                .release = now,
-                                .begin = NOT_BEGUN,
-                                .free_at = NEVER,
-                                .contract = completed(contract)};
+        worker->cycle = g_memdup2(
+            &(Instance){.series = ++tracker->series_count, .context = context, .count = 1},
+            sizeof(Instance));
+    Instance *cycle = worker->cycle;
+    cycle->fate = FATE_DONE;
+    cycle->number = worker->cycles++;
+    cycle->release = now;
+    cycle->begin = NOT_BEGUN;
+    cycle->free_at = NEVER;
+    cycle->contract = completed(is_named(tracker, context) ? worker->contract : (Contract){0});
     worker->is_in_cycle = true;
 }
 
