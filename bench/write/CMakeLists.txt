@@ -1,1 +1,2 @@
 tickscope_bench(write LIBRARIES sim)
+tickscope_bench(small LIBRARIES sim)

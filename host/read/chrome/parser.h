@@ -1,4 +1,4 @@
-/* Takes the events out of the JSON, one at a time. Only parser.c knows the JSON library. */
+/* Takes the events out of the JSON, one at a time. */
 #ifndef READ_CHROME_PARSER_H
 #define READ_CHROME_PARSER_H
 
