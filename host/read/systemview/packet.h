@@ -20,8 +20,8 @@ typedef struct {
     int64_t time;
     Fields fields;
     uint32_t number; /* the first field */
-    int64_t lost;    /* of SYSVIEW_GAP, as in EVENT_LOST */
-    LossCause cause;
+    LossCause cause; /* of SYSVIEW_GAP, as in EVENT_LOST */
+    int64_t lost;
 } Packet;
 
 /* Set the first four members, and zero the rest. The bytes may be replaced between packets. */
