@@ -168,16 +168,17 @@ static void spill(Sorter *sorter) {
     sorter->args_size = 0;
 }
 
-Sorter *sorter_new(void) {
+Sorter *sorter_new(size_t likely_most) {
     Sorter *sorter = g_new0(Sorter, 1);
     sorter->runs = g_ptr_array_new();
     /* All at once, so that events stay where they are. Pages that are not used cost nothing. */
-    sorter->batch = (Batch){.events = g_new(Event, RUN_EVENTS), .room = RUN_EVENTS};
+    size_t room = CLAMP(likely_most, BATCH_EVENTS, RUN_EVENTS);
+    sorter->batch = (Batch){.events = g_new(Event, room), .room = room};
     return sorter;
 }
 
 Event *sorter_add(Sorter *sorter, const Event *event) {
-    if (sorter->batch.count == RUN_EVENTS || sorter->args_size > RUN_ARGS_BYTES)
+    if (sorter->batch.count == sorter->batch.room || sorter->args_size > RUN_ARGS_BYTES)
         spill(sorter);
     sorter->args_size += args_size(event->args);
     return batch_add_copy(&sorter->batch, event);

@@ -8,7 +8,8 @@
 
 typedef struct Sorter Sorter;
 
-Sorter *sorter_new(void);
+/* More events than `likely_most` only take longer. */
+Sorter *sorter_new(size_t likely_most);
 /* Copies the event and its arguments. The copy may be changed while sorter_runs() is the same. */
 Event *sorter_add(Sorter *sorter, const Event *event);
 uint32_t sorter_runs(const Sorter *sorter);

@@ -8,6 +8,10 @@
 #include "read/chrome/profile.h"
 #include "read/chrome/stacks.h"
 
+enum {
+    SMALLEST_EVENT_SIZE = sizeof "{\"ph\":\"E\"}"
+};
+
 typedef struct {
     Event *event;
     uint32_t run;
@@ -312,7 +316,7 @@ static Source *open_file(Input *input, Catalog *catalog, const ReadOptions *opti
     if (!text)
         return NULL;
     Reader reader = {.catalog = catalog,
-                     .sorter = sorter_new(),
+                     .sorter = sorter_new(g_bytes_get_size(text) / SMALLEST_EVENT_SIZE),
                      .threads = threads_new(catalog),
                      .stacks = stacks_new(catalog),
                      .profiles = g_hash_table_new_full(NULL, NULL, NULL, free_profile),
