@@ -50,10 +50,12 @@ typedef struct {
     Source source;
     Catalog *catalog;
     Batch batch;
-    bool is_read;
+    GArray *timed;
+    guint taken;
+    uint64_t hz;
     Layout layout;
     const char *names[RUSEFI_EVENTS];
-    Id lane, task, threads[256], interrupts[EXCEPTIONS];
+    Id lane, task, labels[RUSEFI_EVENTS], threads[256], interrupts[EXCEPTIONS];
     OpenHandler open[EXCEPTIONS];
     uint32_t depth;
     int64_t now;
@@ -88,7 +90,7 @@ static int compare_times(const void *left, const void *right) {
 
 /* The buffer is not cleared, so it ends where it stops making sense. */
 static GArray *time_entries(Catalog *catalog, const Entry *entries, size_t count, uint64_t hz) {
-    GArray *timed = g_array_new(false, false, sizeof(Timed));
+    GArray *timed = g_array_sized_new(false, false, sizeof(Timed), (guint)count);
     int64_t ticks = 0;
     size_t used = 0;
     for (; used < count && is_entry(entries[used]); used++) {
@@ -147,10 +149,12 @@ static void add_mark(Reader *reader, Entry entry) {
     static const EventKind kinds[] = {EVENT_SPAN_BEGIN, EVENT_SPAN_END, EVENT_INSTANT,
                                       EVENT_INSTANT};
     const char *name = reader->names[entry.event];
-    Id label =
-        catalog_label(reader->catalog,
-                      name ? name : catalog_printf(reader->catalog, "event %u", entry.event), -1);
-    Event *event = add(reader, kinds[entry.phase], label, 0);
+    Id *label = &reader->labels[entry.event];
+    if (!*label)
+        *label = catalog_label(
+            reader->catalog, name ? name : catalog_printf(reader->catalog, "event %u", entry.event),
+            -1);
+    Event *event = add(reader, kinds[entry.phase], *label, 0);
     event->detail = entry.phase == PHASE_GLOBAL_INSTANT ? INSTANT_GLOBAL : 0;
     if (reader->layout == LAYOUT_DATA_AND_EXCEPTION && entry.third) {
         g_autoptr(GByteArray) args = g_byte_array_new();
@@ -192,15 +196,22 @@ static void take_entry(Reader *reader, Entry entry, int64_t time) {
 
 static size_t reader_next(Source *source, Event **events) {
     Reader *reader = (Reader *)source;
-    size_t count = reader->is_read ? 0 : reader->batch.count;
-    reader->is_read = true;
+    const Timed *first = &g_array_index(reader->timed, Timed, 0);
+    batch_empty(&reader->batch);
+    while (reader->taken < reader->timed->len && reader->batch.count < BATCH_EVENTS) {
+        const Timed *at = first + reader->taken++;
+        take_entry(reader, at->entry,
+                   units_ticks_to_ns((uint64_t)(at->ticks - first->ticks), reader->hz));
+    }
     *events = reader->batch.events;
-    return count;
+    return reader->batch.count;
 }
 
 static void reader_close(Source *source) {
-    batch_clear(&((Reader *)source)->batch);
-    g_free(source);
+    Reader *reader = (Reader *)source;
+    batch_clear(&reader->batch);
+    g_clear_pointer(&reader->timed, g_array_unref);
+    g_free(reader);
 }
 
 static bool read_entries(Reader *reader, Input *input, uint64_t hz, GError **error) {
@@ -225,10 +236,8 @@ static bool read_entries(Reader *reader, Input *input, uint64_t hz, GError **err
                        count * sizeof(Entry));
     catalog_set_fact(reader->catalog, "clock", units_rate((double)hz).text);
     reader->lane = catalog_add_lane(reader->catalog, "core 0", 0);
-    g_autoptr(GArray) timed = time_entries(reader->catalog, entries, count, hz);
-    const Timed *first = &g_array_index(timed, Timed, 0);
-    for (const Timed *at = first; at < first + timed->len; at++)
-        take_entry(reader, at->entry, units_ticks_to_ns((uint64_t)(at->ticks - first->ticks), hz));
+    reader->timed = time_entries(reader->catalog, entries, count, hz);
+    reader->hz = hz;
     return true;
 }
 
