@@ -7,6 +7,7 @@ import {state} from './state.js';
 
 const PIXELS_PER_STEP = 1.6,
     SPARE_TRACKS = 200,
+    LEAD = 0.8,
     REST_MS = 120;
 
 /** @typedef {Interval & {
@@ -20,6 +21,8 @@ export class PieceCache {
     /** @type {Map<number, Entry>} */
     #entries = new Map();
     #wanted = {keys: /** @type {number[]} */ ([]), view: {from: 0, to: 1}, shift: 0};
+    /** -1 or 1 if the view last moved left or right, and 0 if it zoomed. */
+    #heading = 0;
     #isAsking = false;
     /** For the slower question about the sides, while it is open. @type {AbortController | null} */
     #patient = null;
@@ -46,6 +49,9 @@ export class PieceCache {
     want(keys, view, width) {
         const shift = shiftFor(view, width / PIXELS_PER_STEP);
         const isNewZoom = shift !== this.#wanted.shift;
+        this.#heading = isNewZoom
+            ? 0
+            : Math.sign(view.from - this.#wanted.view.from) || this.#heading;
         this.#wanted = {keys, view, shift};
         if (isNewZoom) this.#rest();
         this.#askNext();
@@ -82,17 +88,20 @@ export class PieceCache {
     #askNext() {
         if (this.#isAsking) return;
         const {view} = this.#wanted;
+        /** So many screens on either side, most of them moved ahead of a view that pans. */
         const around = (/** @type {number} */ share) => ({
-            from: view.from - lengthOf(view) * share,
-            to: view.to + lengthOf(view) * share,
+            from: view.from - lengthOf(view) * share * (1 - LEAD * this.#heading),
+            to: view.to + lengthOf(view) * share * (1 + LEAD * this.#heading),
         });
-        const missing = this.#lacking(view);
+        // A rough picture keeps ahead of the edge while a sharp one is on its way.
+        const missing = this.#lacking(around(this.#restTimer ? 0 : 0.1));
         if (missing.length) {
-            this.#askQuickly(missing, around(this.#restTimer ? 0 : 0.2));
+            this.#askQuickly(missing, around(this.#restTimer ? 0 : 0.25));
         } else if (!this.#restTimer && !this.#patient && state.status.indexed) {
-            const short = this.#lacking(around(0.4), true);
+            const short = this.#lacking(around(this.#heading ? 0.5 : 0.4), true);
             const isRough = short.some(key => this.#entries.get(key)?.isRough);
-            if (short.length) this.#askPatiently(short, around(isRough ? 0.45 : 1));
+            if (short.length)
+                this.#askPatiently(short, around(isRough && !this.#heading ? 0.45 : 1));
         }
     }
 
