@@ -15,8 +15,8 @@ export const lengthOf = ({from, to}) => to - from;
 /** The nearest view that keeps the trace in sight. @param {Interval} range */
 export function fitted(range) {
     const {to: duration} = wholeTrace();
-    const first = -duration * MARGIN,
-        last = duration * (1 + MARGIN);
+    const first = -Math.max(duration * MARGIN, NARROWEST / 2),
+        last = duration - first;
     const length = clamp(lengthOf(range), Math.max(NARROWEST, duration / 2 ** 46), last - first);
     const from = clamp((range.from + range.to - length) / 2, first, last - length);
     return {from, to: from + length};
