@@ -293,7 +293,7 @@ static Source *open_together(Input *const *inputs, size_t count, Catalog *catalo
         reader->feeds[i].stream = g_array_index(streams, Stream, i);
     for (size_t i = 0; i < reader->count && is_open; i++)
         is_open = start_feed(reader, &reader->feeds[i], catalog, options, error);
-    for (Feed *feed = reader->feeds; feed < reader->feeds + reader->count; feed++)
+    for (Feed *feed = reader->feeds; is_open && feed < reader->feeds + reader->count; feed++)
         feed->cores = feed->system ? system_core(feed->system, feed->core) : NULL;
     if (!is_open)
         reader_close(&g_steal_pointer(&reader)->source);
