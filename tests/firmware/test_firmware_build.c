@@ -140,6 +140,25 @@ TEST(a_linker_script_needs_no_change) {
                     compilers[i]));
 }
 
+/* Zephyr compiles as C99 unless told otherwise, and warns of sections that it does not know. */
+TEST(the_zephyr_module_places_every_section) {
+    scratch_file("work.c", PROGRAM(MACROS FUNCTIONS), -1);
+    scratch_file("zephyr.ld",
+                 "SECTIONS { .text 0x1000 : { *(.text*) } .rodata : { *(.rodata*) }\n"
+                 "           .data : { *(.data*) } .bss : { *(.bss*) }\n"
+                 "           INCLUDE \"" SOURCE_DIR "/zephyr/sections.ld\" }\n",
+                 -1);
+    for (int in_flash = 0; in_flash <= 1; in_flash++) {
+        g_auto(Run) run =
+            compile(GCC_M3 " -std=c99 -Os -Wall -Werror -DTKS_NAMES_IN_FLASH=%d "
+                           "-nostdlib -Wl,-e,work,-T,zephyr.ld,--orphan-handling=warn "
+                           "work.c '" DROP_IN "' -o work.elf",
+                    in_flash);
+        assert_int_equal(run.status, 0);
+        assert_false(g_regex_match_simple("orphan section .\\.?tks_", run.err, 0, 0));
+    }
+}
+
 int main(void) {
     static const char *const tools[] = {"arm-none-eabi-gcc", "riscv64-unknown-elf-gcc", "clang",
                                         "ld.lld"};
@@ -155,6 +174,7 @@ int main(void) {
         cmocka_unit_test(disabled_leaves_nothing),
         cmocka_unit_test(the_header_is_clean_in_c_and_cpp),
         cmocka_unit_test(a_linker_script_needs_no_change),
+        cmocka_unit_test(the_zephyr_module_places_every_section),
         cmocka_unit_test(logs_are_checked_like_printf),
         cmocka_unit_test(one_site_too_many_fails_the_link),
     };

@@ -19,9 +19,10 @@ void sys_trace_thread_name_set_user(struct k_thread *thread) {
     tks_task_name((uintptr_t)thread, k_thread_name_get(thread));
 }
 
-/* The running thread ends when it is switched out. */
-void sys_trace_thread_abort_user(struct k_thread *thread) {
-    if (thread != k_sched_current_thread_query())
+/* The kernel never calls its tracing hook for an abort. This one is weak, since its CMSIS layer has
+ * one too. A thread that ends itself does so when it is switched out. */
+__attribute__((weak)) void thread_abort_hook(struct k_thread *thread) {
+    if (thread != k_sched_current_thread_query() || k_is_in_isr())
         tks_task_exit((uintptr_t)thread);
 }
 
@@ -42,11 +43,9 @@ void sys_trace_thread_sched_ready_user(struct k_thread *thread) {
 TKS_INLINE_ bool tks_zephyr_sleeps(const struct k_thread *thread) {
 #if defined(_THREAD_SLEEPING)
     return thread->base.thread_state & _THREAD_SLEEPING;
-#elif defined(CONFIG_SYS_CLOCK_EXISTS)
+#else
     return thread->base.thread_state & _THREAD_SUSPENDED &&
            sys_dnode_is_linked(&thread->base.timeout.node);
-#else
-    return false;
 #endif
 }
 
@@ -96,6 +95,7 @@ TKS_PRIVATE_ int tks_zephyr_start(void) {
                             .size = sizeof tks_zephyr_buffer,
                             .clock_hz = hz,
                             .mode = IS_ENABLED(CONFIG_TICKSCOPE_STREAM) ? TKS_STREAM : TKS_RING});
+    tks_keep_time();
     k_timeout_t period = K_SECONDS(quarter_turn_s ? quarter_turn_s : 1);
     k_timer_init(&timer, tks_zephyr_keep_time, NULL);
     k_timer_start(&timer, period, period);

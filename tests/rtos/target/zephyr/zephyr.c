@@ -4,7 +4,7 @@
 
 extern int (*const mock_init)(void);
 
-static struct k_thread high, low, idle;
+static struct k_thread high, low, idle, victim;
 static struct k_thread *current = &low;
 static int semaphore, bus;
 
@@ -68,10 +68,14 @@ int main(void) {
     make_ready(&high);
     leave(0, NULL, &high);
 
+    thread_abort_hook(&high);
     leave(_THREAD_DEAD, NULL, &low);
     create(&high, "second", 1);
     leave(0, NULL, &high);
     leave(_THREAD_SLEEPING, NULL, &low);
+    create(&victim, "victim", 9);
+    TKS_INSTANT("aborting");
+    thread_abort_hook(&victim);
     leave(_THREAD_SLEEPING, NULL, &idle);
     drained_save();
     return 0;

@@ -14,6 +14,7 @@
 #define IS_ENABLED(option) (option)
 #define k_cycle_get_32() BOARD_REGISTER(0x40028018)
 #define sys_clock_hw_cycles_per_sec() BOARD_CLOCK_HZ
+#define k_is_in_isr() (TKS_THIS_ISR() != 0)
 #define k_thread_name_get(thread) ((thread)->name)
 
 struct k_thread {
@@ -34,6 +35,7 @@ struct k_thread *k_sched_current_thread_query(void);
 void k_timer_init(struct k_timer *timer, void (*expire)(struct k_timer *), void *stop);
 void k_timer_start(struct k_timer *timer, k_timeout_t first, k_timeout_t period);
 
+void thread_abort_hook(struct k_thread *thread);
 void sys_trace_thread_create_user(struct k_thread *thread);
 void sys_trace_thread_name_set_user(struct k_thread *thread);
 void sys_trace_thread_priority_set_user(struct k_thread *thread, int priority);
