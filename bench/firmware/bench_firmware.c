@@ -40,75 +40,80 @@ static Size recorder_size(const char *image) {
     return size;
 }
 
+/* The calls that have targets, which are set for Cortex-M3. */
+static const struct {
+    const char *name;
+    double instructions, inline_instructions, bytes;
+} targets[] = {
+    {"span edge", 19, 16, 4},
+    {"interrupt edge", 21, 0, 4},
+    {"task switch", 23, 0, 4},
+    {"log, two integers", 26, 0, 12},
+};
+
+static double instructions(const char *output, const char *call) {
+    return printed(output, call, "instructions");
+}
+
+static void measure_calls(const char *output, bool has_targets) {
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char *end = strstr(*line, " instructions=");
+        if (!end)
+            continue;
+        *end = 0;
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(targets) && !g_str_equal(*line, targets[i].name))
+            i++;
+        bool has_target = has_targets && i < G_N_ELEMENTS(targets);
+        figure(*line, instructions(output, *line), "instructions",
+               has_target ? targets[i].instructions : 0);
+        if (has_target)
+            figure(*line, printed(output, *line, "bytes"), "bytes", targets[i].bytes);
+    }
+}
+
 typedef struct {
     const char *title, *name, *board;
-    bool has_targets;
+    bool is_m3;
 } Port;
 
 static void measure_port(Port port) {
-    static const struct {
-        const char *title, *name;
-        double instructions, bytes;
-    } events[] = {
-        {"span edge", "span", 19, 4},
-        {"instant", "instant", 19, 4},
-        {"interrupt edge", "interrupt", 21, 4},
-        {"task switch", "switch", 23, 4},
-        {"log, two integers", "log", 26, 12},
-        {"counter", "counter", 0, 0},
-        {"log, four integers", "log four", 0, 0},
-        {"log, a 7-letter string", "log text", 0, 0},
-    };
-    const double wanted = port.has_targets;
     g_autofree char *cost = g_strconcat("cost-", port.name, NULL);
     g_autofree char *paths = g_strconcat("paths-", port.name, NULL);
     g_autofree char *sized = g_strconcat("size-", port.name, NULL);
     g_autofree char *output = qemu_run(port.board, cost);
     bench_heading(port.title);
-    for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
-        figure(events[i].title, printed(output, events[i].name, "instructions"), "instructions",
-               wanted * events[i].instructions);
-        if (port.has_targets)
-            figure(events[i].title, printed(output, events[i].name, "bytes"), "bytes",
-                   events[i].bytes);
-    }
+    measure_calls(output, port.is_m3);
     double added =
-        printed(output, "category", "instructions") - printed(output, "span", "instructions");
-    figure("a category's switch adds", round(added * 10) / 10, "instructions", wanted * 3);
+        instructions(output, "span edge in a category") - instructions(output, "span edge");
+    figure("a category's switch adds", round(added * 10) / 10, "instructions", port.is_m3 * 3);
     Stretches masked = masked_stretches(port.board, paths);
-    figure("masked, span edge", masked.most_common, "instructions", wanted * 14);
-    figure("masked, longest on any path", masked.longest, "instructions", wanted * 60);
+    figure("masked, span edge", masked.most_common, "instructions", port.is_m3 * 14);
+    figure("masked, longest on any path", masked.longest, "instructions", 60);
     Size size = recorder_size(sized);
-    figure("flash, -Os", size.flash, "bytes", wanted * 1024);
-    figure("RAM outside the buffer", size.ram, "bytes", wanted * 96);
+    figure("flash, -Os", size.flash, "bytes", port.is_m3 * 1024);
+    figure("RAM outside the buffer", size.ram, "bytes", 96);
 }
 
-static void measure_inline(void) {
-    g_autofree char *output = qemu_run(MPS2, "cost-m3-inline");
-    bench_heading("Cortex-M3, TKS_INLINE=1");
-    figure("span edge", printed(output, "span", "instructions"), "instructions", 16);
-    figure("instant", printed(output, "instant", "instructions"), "instructions", 16);
-    figure("interrupt edge", printed(output, "interrupt", "instructions"), "instructions", 0);
-    figure("task switch", printed(output, "switch", "instructions"), "instructions", 0);
-    figure("log, two integers", printed(output, "log", "instructions"), "instructions", 0);
-}
-
-static void measure_barectf(void) {
-    if (!g_file_test(BUILD_DIR "/firmware/cost-barectf.elf", G_FILE_TEST_EXISTS))
-        return;
-    g_autofree char *output = qemu_run(MPS2, "cost-barectf");
-    bench_heading("Cortex-M3, barectf");
-    figure("span edge", printed(output, "span", "instructions"), "instructions", 0);
-    figure("interrupt edge", printed(output, "interrupt", "instructions"), "instructions", 0);
-    figure("task switch", printed(output, "switch", "instructions"), "instructions", 0);
+/* The first `count` of the calls that have targets. */
+static void measure_variant(const char *title, const char *image, size_t count) {
+    g_autofree char *output = qemu_run(MPS2, image);
+    bench_heading(title);
+    for (size_t i = 0; i < count; i++)
+        figure(targets[i].name, instructions(output, targets[i].name), "instructions",
+               strstr(image, "inline") ? targets[i].inline_instructions : 0);
 }
 
 int main(void) {
+    const size_t all = G_N_ELEMENTS(targets);
     measure_port((Port){"Cortex-M3, a memory-mapped clock", "m3", MPS2, true});
-    measure_inline();
-    measure_barectf();
-    measure_port((Port){"Cortex-M3, the cycle counter and the check for unprivileged code",
-                        "m3-cycles", MPS2, false});
+    measure_variant("Cortex-M3, TKS_INLINE=1", "cost-m3-inline", all);
+    measure_variant("Cortex-M3, TKS_GUARDED=0", "cost-m3-unguarded", all);
+    measure_variant("Cortex-M3, TKS_INLINE=1 and TKS_GUARDED=0", "cost-m3-inline-unguarded", all);
+    if (g_file_test(BUILD_DIR "/firmware/cost-barectf.elf", G_FILE_TEST_EXISTS))
+        measure_variant("Cortex-M3, barectf", "cost-barectf", all - 1);
+    measure_port((Port){"Cortex-M3, the cycle counter", "m3-cycles", MPS2, true});
     measure_port((Port){"Cortex-M0, a memory-mapped clock", "m0", MPS2, false});
     measure_port((Port){"Cortex-M0, SysTick", "m0-systick", MPS2, false});
     if (g_file_test(BUILD_DIR "/firmware/cost-rv32.elf", G_FILE_TEST_EXISTS))

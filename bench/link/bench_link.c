@@ -86,7 +86,8 @@ static void time_capture(void) {
 int main(int count, char **words) {
     bool only_counts = count > 1 && g_str_equal(words[1], "--counts");
     bool is_met = count_traffic("link-irregular",
-                                "Link: 1 kHz, random tasks and times (the worst case)", NO_TARGET);
+                                "Link: 1 kHz, random tasks and times (the worst case)", AT_MOST);
+    is_met &= count_traffic("link-small-calls", "Link: the same, 256 bytes a call", NO_TARGET);
     is_met &= count_traffic("link-periodic", "Link: 1 kHz, periodic tasks with jitter", AT_MOST);
     if (only_counts)
         return !is_met;

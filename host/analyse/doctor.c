@@ -191,7 +191,8 @@ static void check_clock(Doctor *doctor) {
     }
     if (doctor->losses[LOSS_CLOCK].count)
         find(doctor, FAULT, "Clock stops",
-             "Use a timer that runs in sleep, or tell tks_wake how long the sleep was.",
+             "Call tks_keep_time from a periodic interrupt, and use a timer that runs in sleep or "
+             "tell tks_wake how long the sleep was.",
              "at %s place(s), the time that passed is not known",
              units_count(doctor->losses[LOSS_CLOCK].count).text);
     if (events >= ENOUGH && doctor->moves < events / 4 && fact_number(doctor, "clock") > 0)

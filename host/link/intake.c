@@ -71,8 +71,10 @@ static bool feed_copy(Intake *intake, GError **error) {
 }
 
 bool intake_feed(Intake *intake, const GByteArray *bytes, GError **error) {
-    if (intake->format <= INTAKE_STREAM)
+    if (intake->format <= INTAKE_STREAM) {
+        link_reader_set_time(intake->link, g_get_monotonic_time());
         link_reader_feed(intake->link, bytes->data, bytes->len);
+    }
     if (intake->format == INTAKE_STREAM)
         return true;
     g_byte_array_remove_range(intake->kept, 0, (guint)intake->taken);

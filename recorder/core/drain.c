@@ -39,6 +39,7 @@ typedef struct {
     uint32_t flushed_at;
     bool is_behind; /* another core has sent records since this one last caught up */
     bool has_ended; /* its stop has been reported */
+    bool is_polled; /* the drain runs on this core, and has sent what came before its first call */
 } tks_outlet;
 
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct {
     unsigned turn;
     tks_lists lists;
     unsigned owed;
+    bool has_dozed; /* two calls have been far apart, so a silence may have been longer still */
     bool is_opened, sites_are_next, has_closed;
     uint32_t listed_at, listed_bytes, bytes_since_list;
 } tks_drain_state;
@@ -63,9 +65,9 @@ static struct {
 
 /* A stuck clock is what most needs to reach the host, so time is made to pass regardless. */
 TKS_INLINE_ void tks_read_link_time(void) {
-    uint32_t key = tks_cpu_lock();
-    uint32_t now = tks_cpu_lock_holds(key) ? tks_now() + tks_link.skew : tks_link.now;
-    tks_cpu_unlock(key);
+    uint32_t now = tks_see_time(tks_link.now - tks_link.skew) + tks_link.skew;
+    if (tks_link.is_opened && now - tks_link.now > TKS_LONG_SILENCE(tks_stream_of(0)->image.turn))
+        tks_link.has_dozed = true;
     tks_link.same_readings = now == tks_link.now ? tks_link.same_readings + 1 : 0;
     if (tks_link.same_readings == TKS_STUCK_CALLS) {
         tks_link.skew += tks_current.config.clock_hz;
@@ -146,6 +148,21 @@ TKS_INLINE_ uint8_t *tks_core_frame(tks_link_frame *frame, tks_frame_kind kind, 
     return tks_frame_number(tks_frame_number(tks_frame_body(frame), outlet->frames), lost);
 }
 
+/* Lets a host that times the frames' arrival see whether the target has missed time. */
+TKS_INLINE_ uint8_t *tks_frame_wait(tks_link_frame *frame, uint8_t *out, uint64_t since,
+                                    unsigned core) {
+    if (!tks_can_lock())
+        return out;
+    uint32_t key = tks_lock();
+    const tks_stream *stream = core == tks_core_number() ? tks_this_core()->stream : NULL;
+    uint64_t now = stream ? stream->time + (tks_latest_reading() - stream->ticks) : 0;
+    tks_unlock(key);
+    if (!stream)
+        return out;
+    frame->header.flags |= TKS_FRAME_TIMED;
+    return tks_frame_number(out, (uint32_t)((now - since) >> TKS_WAIT_SHIFT));
+}
+
 TKS_INLINE_ uint8_t *tks_records_frame(tks_link_frame *frame, unsigned core,
                                        const tks_block_view *view) {
     tks_outlet *outlet = &tks_link.outlets[core];
@@ -168,6 +185,9 @@ TKS_INLINE_ uint8_t *tks_records_frame(tks_link_frame *frame, unsigned core,
     out = tks_frame_number(out, (uint32_t)anchor->time);
     out = tks_frame_number(out, (uint32_t)(anchor->time >> 32));
     out = tks_frame_number(out, anchor->task + 2);
+    out = tks_frame_wait(frame, out, anchor->time, core);
+    if (tks_stream_of(core)->image.is_watched || (outlet->is_polled && !tks_link.has_dozed))
+        frame->header.flags |= TKS_FRAME_WATCHED;
     const uint32_t *before = outlet->unsent;
     outlet->unsent = anchor->at;
     out = tks_frame_words(frame, out, &outlet->unsent, view->end);
@@ -178,6 +198,7 @@ TKS_INLINE_ uint8_t *tks_records_frame(tks_link_frame *frame, unsigned core,
     if (!view->finished && outlet->unsent >= view->end) {
         frame->header.flags |= TKS_FRAME_CAUGHT_UP;
         outlet->is_behind = false;
+        outlet->is_polled = frame->header.flags & TKS_FRAME_TIMED;
     }
     return out;
 }
@@ -255,36 +276,29 @@ TKS_INLINE_ uint32_t tks_milestone(bool stopped) {
     return sum;
 }
 
-TKS_PRIVATE_ __attribute__((noinline)) bool tks_build_frame(bool stopped) {
-    tks_link_frame *frame = &tks_outgoing.frame;
+TKS_PRIVATE_ __attribute__((noinline)) uint32_t tks_build_frame(tks_link_frame *frame,
+                                                                bool stopped) {
     uint8_t *end = tks_next_body(frame, stopped);
     tks_publish();
     if (!end || tks_link.starts != tks_current.starts)
-        return false;
+        return 0;
     uint32_t build = tks_stream_of(0)->image.build;
     frame->header.recording = (uint16_t)((build ^ build >> 16) + tks_link.starts);
-    tks_outgoing.at = 0;
-    tks_outgoing.size = tks_frame_seal(frame, end);
-    return true;
+    return tks_frame_seal(frame, end);
 }
 
-/* Most calls come from an idle loop and find nothing, so after one such the drain rests a while. */
-TKS_INLINE_ bool tks_next_frame(void) {
-    if (!tks_stream_of(0))
-        return false;
-    if (tks_link.starts != tks_current.starts)
-        tks_open_link();
+/* Returns its size, or 0 if there is none. Most calls come from an idle loop and find nothing, so
+ * after one such the drain rests a while. */
+TKS_INLINE_ uint32_t tks_next_frame(tks_link_frame *frame) {
     bool stopped = !tks_recording(&tks_cores[0]);
-    if (!stopped)
-        tks_read_link_time();
     uint32_t milestone = tks_milestone(stopped);
     if (milestone == tks_link.milestone && tks_link.now - tks_link.rested_at < tks_link.rest)
-        return false;
-    bool is_built = tks_build_frame(stopped);
+        return 0;
+    uint32_t size = tks_build_frame(frame, stopped);
     tks_link.milestone = milestone;
     tks_link.rested_at = tks_link.now;
-    tks_link.rest = is_built ? 0 : tks_current.config.clock_hz / TKS_LOOKS_PER_SECOND;
-    return is_built;
+    tks_link.rest = size ? 0 : tks_current.config.clock_hz / TKS_LOOKS_PER_SECOND;
+    return size;
 }
 
 /* Volatile, or a compiler may call memcpy. */
@@ -304,8 +318,26 @@ TKS_INLINE_ void tks_copy_out(uint8_t *to, const uint8_t *from, size_t size) {
  * prints between calls never lands inside one. */
 size_t tks_drain(void *out, size_t size) {
     size_t done = 0;
-    tks_keep_time();
-    while (done < size && (tks_outgoing.at < tks_outgoing.size || tks_next_frame())) {
+    if (!tks_stream_of(0))
+        return 0;
+    if (tks_link.starts != tks_current.starts)
+        tks_open_link();
+    if (tks_recording(&tks_cores[0]))
+        tks_read_link_time();
+    while (done < size) {
+        if (tks_outgoing.at == tks_outgoing.size) {
+            void *rest = (uint8_t *)out + done;
+            bool is_in_place = size - done >= TKS_FRAME_BYTES && (uintptr_t)rest % 4 == 0;
+            uint32_t built = tks_next_frame(is_in_place ? rest : &tks_outgoing.frame);
+            if (built == 0)
+                break;
+            if (is_in_place) {
+                done += built;
+                continue;
+            }
+            tks_outgoing.at = 0;
+            tks_outgoing.size = built;
+        }
         size_t count = tks_outgoing.size - tks_outgoing.at;
         if (count > size - done && done > 0)
             break;

@@ -1,7 +1,9 @@
 /* Packing records into a frame, and sealing it.
  *
  * Real-time programs repeat themselves: an event is mostly followed by the same one as last time,
- * after about the same delay. Such a word takes one byte, and another that is known takes two. */
+ * after about the same delay. Such a word takes one byte, and another that is known takes two.
+ * Where a program does not, guessing what follows is a third of the work, and is mostly left out.
+ */
 #include "frame.h"
 
 uint8_t *tks_frame_number(uint8_t *out, uint32_t value) {
@@ -11,13 +13,10 @@ uint8_t *tks_frame_number(uint8_t *out, uint32_t value) {
     return out + 1;
 }
 
-/* Keeps a value in a register of its own, where a compiler would work it out again in the loop. */
-#define TKS_PIN_(variable) __asm__("" : "+r"(variable))
-
 /* A word that its predecessor did not foretell. */
 TKS_INLINE_ uint8_t *tks_code_miss(uint8_t *out, uint32_t word, uint32_t slot, uint32_t *usual) {
     uint32_t difference = word - usual[slot];
-    if (difference < TKS_TWO_RANGE) {
+    if (__builtin_expect(difference < TKS_TWO_RANGE, 1)) {
         ((tks_any_half *)out)->value = (uint16_t)(TKS_CODE_TWO + slot + (difference << 7));
         return out + 2;
     }
@@ -32,10 +31,13 @@ TKS_INLINE_ uint8_t *tks_code_miss(uint8_t *out, uint32_t word, uint32_t slot, u
     return out + TKS_LONGEST_CODE;
 }
 
+/* `follower` is null to make no such guess. A reader still does, but is never asked for it. */
 TKS_INLINE_ uint8_t *tks_code(uint8_t *out, const uint32_t **at, uint32_t *slot, uint32_t *follower,
                               uint32_t *usual) {
     uint32_t word = *(*at)++;
     TKS_PIN_(*at);
+    if (!follower)
+        return tks_code_miss(out, word, TKS_SLOT(word >> TKS_DELTA_BITS), usual);
     TKS_PIN_(*slot);
     uint32_t difference = word - follower[*slot];
     if (difference >= 0U - TKS_NEAR_CODES) {
@@ -49,19 +51,22 @@ TKS_INLINE_ uint8_t *tks_code(uint8_t *out, const uint32_t **at, uint32_t *slot,
     return tks_code_miss(out, word, *slot, usual);
 }
 
-uint8_t *tks_frame_words(tks_link_frame *frame, uint8_t *out, const uint32_t **from,
-                         const uint32_t *end) {
-    static tks_guesses guesses __attribute__((aligned(8)));
-    /* Volatile, or a compiler may call memset. */
-    volatile tks_word_pair *pairs = (volatile void *)&guesses;
-    for (unsigned i = 0; i < sizeof guesses / sizeof *pairs; i += 8) {
-#pragma GCC unroll 8
-        for (unsigned j = 0; j < 8; j++)
+/* Volatile, or a compiler may call memset. */
+TKS_INLINE_ uint32_t *tks_cleared(uint32_t *slots) {
+    volatile tks_word_pair *pairs = (volatile void *)slots;
+    for (unsigned i = 0; i < TKS_SLOTS / 2; i += 16) {
+#pragma GCC unroll 16
+        for (unsigned j = 0; j < 16; j++)
             *pairs++ = 0;
     }
-    uint32_t *follower = guesses.follower, *usual = guesses.usual;
-    TKS_PIN_(follower);
-    TKS_PIN_(usual);
+    TKS_PIN_(slots);
+    if (!slots)
+        __builtin_unreachable();
+    return slots;
+}
+
+TKS_INLINE_ uint8_t *tks_code_words(tks_link_frame *frame, uint8_t *out, const uint32_t **from,
+                                    const uint32_t *end, uint32_t *follower, uint32_t *usual) {
     const uint32_t *at = *from;
     for (uint32_t slot = 0;;) {
         /* So many words are sure to fit, which spares the inner loop a test for room. */
@@ -81,6 +86,29 @@ uint8_t *tks_frame_words(tks_link_frame *frame, uint8_t *out, const uint32_t **f
     }
     *from = at;
     return out;
+}
+
+/* So many frames go without followers after one in which they were of little use. */
+#define TKS_FRAMES_UNFOLLOWED 31
+/* That takes a frame long enough to learn them from, with this many eighths of a byte a word. */
+#define TKS_WORDS_TO_LEARN 128
+#define TKS_POOR_EIGHTHS 20
+
+uint8_t *tks_frame_words(tks_link_frame *frame, uint8_t *out, const uint32_t **from,
+                         const uint32_t *end) {
+    static tks_guesses guesses __attribute__((aligned(8)));
+    static uint32_t unfollowed;
+    uint32_t *usual = tks_cleared(guesses.usual);
+    if (unfollowed) {
+        unfollowed--;
+        return tks_code_words(frame, out, from, end, NULL, usual);
+    }
+    const uint32_t *first = *from;
+    uint8_t *after = tks_code_words(frame, out, from, end, tks_cleared(guesses.follower), usual);
+    if (*from - first >= TKS_WORDS_TO_LEARN &&
+        8 * (after - out) > TKS_POOR_EIGHTHS * (*from - first))
+        unfollowed = TKS_FRAMES_UNFOLLOWED;
+    return after;
 }
 
 uint32_t tks_frame_seal(tks_link_frame *frame, uint8_t *end) {

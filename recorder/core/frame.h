@@ -9,7 +9,7 @@
 /* Enough for a typical block, and for the longest site. */
 #define TKS_FRAME_BYTES (TKS_BLOCK_BYTES < 1024 ? 640 : 800)
 
-typedef union __attribute__((aligned(8))) {
+typedef union __attribute__((may_alias)) {
     tks_frame_header header;
     uint32_t words[TKS_FRAME_BYTES / 4];
     uint8_t bytes[TKS_FRAME_BYTES];

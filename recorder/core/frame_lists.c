@@ -43,6 +43,7 @@ TKS_PRIVATE_ uint8_t *tks_frame_target(tks_link_frame *frame, tks_frame_kind kin
          site++)
         fields[TKS_TARGET_SITES]++;
     fields[TKS_TARGET_BUFFER_BYTES] = image->size * TKS_CORES;
+    fields[TKS_TARGET_TURN] = image->turn;
     fields[TKS_TARGET_NAMES_LOST] = 0;
     for (unsigned core = 0; core < TKS_CORES; core++)
         fields[TKS_TARGET_NAMES_LOST] += tks_stream_of(core)->image.names_lost;

@@ -20,35 +20,33 @@ TKS_INLINE_ uint32_t tks_read_job_clock(tks_job_clock *clock) {
 }
 
 uint32_t tks_locked_job_now(void) {
-    uint32_t key = tks_cpu_lock();
+    uint32_t key = tks_lock();
     uint32_t now = tks_read_job_clock(&tks_job_clocks[tks_core_number()]);
-    tks_cpu_unlock(key);
+    tks_unlock(key);
     return now;
 }
 
 TKS_INLINE_ void tks_job_clock_rate(uint32_t hz) {
     uint64_t first = ((uint64_t)tks_first_hz << TKS_RATIO_BITS) + hz / 2;
     uint32_t ratio = hz == tks_first_hz ? 0 : (uint32_t)tks_divide(&first, hz);
-    uint32_t key = tks_cpu_lock();
+    uint32_t key = tks_lock();
     tks_job_clock *clock = &tks_job_clocks[tks_core_number()];
     tks_read_job_clock(clock);
     clock->ratio = ratio;
-    tks_cpu_unlock(key);
+    tks_unlock(key);
 }
 
 TKS_INLINE_ void tks_job_clock_skip(uint32_t ticks) {
-    uint32_t key = tks_cpu_lock();
+    uint32_t key = tks_lock();
     tks_job_clock *clock = &tks_job_clocks[tks_core_number()];
     clock->offset +=
         clock->ratio ? (uint32_t)(tks_multiply(ticks, clock->ratio) >> TKS_RATIO_BITS) : ticks;
-    tks_cpu_unlock(key);
+    tks_unlock(key);
 }
 
 /* A fault handler may stop the recorder, but cannot record. */
 TKS_PRIVATE_ void tks_tell_jobs(tks_notice notice, uint32_t value) {
-    uint32_t key = tks_cpu_lock();
-    bool can_record = tks_cpu_lock_holds(key) && tks_this_core()->stream;
-    tks_cpu_unlock(key);
+    bool can_record = tks_can_lock() && tks_recording(&tks_cores[0]);
     if (notice == TKS_CLOCK_SKIPPED)
         tks_job_clock_skip(value);
     else if (notice == TKS_RATE_CHANGES)

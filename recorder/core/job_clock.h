@@ -28,7 +28,7 @@ TKS_INLINE_ uint32_t tks_job_now(void) {
 
 #define TKS_GET(field) (*(const volatile __typeof__(field) *)&(field))
 #define TKS_SET(field, value) (*(volatile __typeof__(field) *)&(field) = (value))
-#define tks_put_mark(site, number) tks_put_here_(site, 1, number, 0)
+#define tks_put_mark(site, number) tks_put_here_(TKS_SIZED_(1, site), 1, number, 0)
 #define tks_job_fence tks_publish
 
 /* Cores with no atomic instructions have the lock, which holds against their own interrupts. */

@@ -38,18 +38,37 @@ TKS_INLINE_ uint32_t tks_handle_space(uint32_t identity) {
 }
 
 TKS_PRIVATE_ volatile tks_name_entry *tks_find_name(tks_name_table table, const tks_name *name) {
-    volatile tks_name_entry *entry;
-    for (uint32_t at = 0; table.size && (entry = tks_name_at(table, at)); at += entry->words)
-        if (entry->state == TKS_NAME_LIVE && entry->handle == name->handle &&
+    const uint32_t handle = name->handle;
+    uint32_t *at = table.words;
+    for (uint32_t left = table.size, words; left; left -= words, at += words) {
+        volatile tks_name_entry *entry = (tks_name_entry *)at;
+        words = entry->words;
+        if (!words)
+            break;
+        /* The handle is tested first for speed, and again once it is known to be settled. */
+        if (__builtin_expect(entry->handle == handle, 0) && entry->state == TKS_NAME_LIVE &&
+            entry->handle == handle &&
             tks_handle_space(entry->identity) == tks_handle_space(name->identity))
             return entry;
+    }
     return NULL;
+}
+
+/* The first entry from `at` on that is free, or else the table's end. It takes no lock. */
+TKS_INLINE_ uint32_t tks_skip_names(tks_name_table table, uint32_t at) {
+    for (uint32_t words; at < table.size; at += words) {
+        volatile tks_name_entry *entry = (tks_name_entry *)(table.words + at);
+        words = entry->words;
+        if (!words || entry->state == TKS_NAME_FREE)
+            break;
+    }
+    return at;
 }
 
 /* Takes the entry at `at` if it is free and large enough, or makes one there at the table's end. */
 TKS_INLINE_ bool tks_claim_name(tks_name_table table, uint32_t at, uint32_t words) {
     volatile tks_name_entry *entry = (tks_name_entry *)(table.words + at);
-    uint32_t key = tks_cpu_lock();
+    uint32_t key = tks_lock();
     bool claimed = entry->words ? entry->state == TKS_NAME_FREE && entry->words >= words
                                 : at + words <= table.size;
     if (claimed) {
@@ -61,7 +80,7 @@ TKS_INLINE_ bool tks_claim_name(tks_name_table table, uint32_t at, uint32_t word
             entry->words = (uint16_t)words;
         }
     }
-    tks_cpu_unlock(key);
+    tks_unlock(key);
     return claimed;
 }
 
@@ -72,7 +91,7 @@ TKS_PRIVATE_ bool tks_add_name(tks_name_table table, const tks_name *name) {
     /* Few sizes, so that a freed entry suits the next name. */
     uint32_t words = (TKS_NAME_HEADER_WORDS + text_words + 3) & ~3U;
     uint32_t at = 0;
-    while (at < table.size && !tks_claim_name(table, at, words)) {
+    while ((at = tks_skip_names(table, at)) < table.size && !tks_claim_name(table, at, words)) {
         if (!tks_name_at(table, at))
             return false;
         at += tks_name_at(table, at)->words;
@@ -145,12 +164,12 @@ TKS_INLINE_ void tks_retire_name(tks_kind kind, tks_name *name) {
 void tks_port_identify(tks_kind kind, tks_type type, uintptr_t handle, int32_t detail,
                        const char *text) {
     tks_name name = {type, (uint32_t)handle, detail, text};
-    uint32_t key = tks_cpu_lock();
+    bool safe = tks_can_lock();
+    uint32_t key = tks_lock();
     unsigned core = tks_core_number();
-    bool safe = tks_cpu_lock_holds(key);
     if (kind == TKS_KIND_CREATE)
         name.identity = TKS_IDENTITY(type, ++tks_kept[core].generations * TKS_CORES + core);
-    tks_cpu_unlock(key);
+    tks_unlock(key);
 
     if (safe) {
         tks_current.restore_names = tks_restore_names;

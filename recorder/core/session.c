@@ -17,11 +17,15 @@ __asm__(".pushsection .text.tks_site_list, \"ax\", %progbits\n.Ltks_site_list:\n
         TKS_CPU_ASM_KEEP(".Ltks_site_list") ".long " TKS_STRING_(TKS_SITE_LIST_HEAD) "\n"
         ".weak tks_site_list\ntks_site_list:\n.popsection");
 /* clang-format on */
+#define TKS_BUILD_ANCHOR_ tks_first_site
+#else
+static const uint32_t tks_lone_head = TKS_SITE_LIST_HEAD;
+#define TKS_BUILD_ANCHOR_ (&tks_lone_head + 1)
 #endif
 
 /* Hashes the sites. False if there are too many, on a port whose link cannot tell. */
 TKS_INLINE_ bool tks_hash_build(uint32_t *result) {
-    uint32_t hash = 0;
+    uint32_t hash = (uint32_t)(uintptr_t)TKS_BUILD_ANCHOR_;
     for (const tks_site_entry *site = tks_first_site; tks_is_site(site);
          site = tks_next_site(site)) {
 #ifndef TKS_CPU_ASM_LIMIT
@@ -38,26 +42,24 @@ TKS_INLINE_ bool tks_hash_build(uint32_t *result) {
 }
 
 /* Links the blocks in a ring, all empty. The last is made current, so that the first comes next. */
-TKS_SPEED_OR_SIZE_ void tks_lay_blocks(tks_stream *stream) {
-    const uint32_t bytes = stream->image.block_bytes;
-    const uint32_t first_end = stream->image.blocks_at + bytes;
-    uint32_t end = first_end;
-    uint32_t blocks = 0;
-    tks_block *block;
+TKS_INLINE_ void tks_lay_blocks(tks_stream *stream) {
+    tks_image *image = &stream->image;
+    const uint32_t bytes = image->block_bytes;
+    tks_block *block = (tks_block *)(void *)((char *)stream + image->blocks_at) - 1;
+    uint32_t room = image->size - image->blocks_at;
+    const tks_block *before_first = block;
     do {
-        block = (tks_block *)(void *)((char *)stream + end) - 1;
-        block->last = tks_empty_block(&stream->image);
+        block = (tks_block *)(void *)((char *)block + bytes);
+        block->last = tks_empty_block(image);
 #if TKS_CLOCK_IN_BLOCK_
         block->clock = (uintptr_t)(TKS_CLOCK_WORD_);
 #endif
         block->next = (int32_t)bytes;
-        blocks++;
-        end += bytes;
-    } while (end <= stream->image.size);
-    block->next = (int32_t)(first_end + bytes - end);
-    stream->shut_at = TKS_BLOCK_IS_OVER;
+        stream->limit = ++image->blocks;
+        room -= bytes;
+    } while (room >= bytes);
+    block->next += (int32_t)((const char *)before_first - (const char *)block);
     stream->block = block;
-    stream->limit = stream->image.blocks = blocks;
 }
 
 TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_bytes,
@@ -80,13 +82,17 @@ TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_
     image->blocks_at = (share / 8 + 127) & ~127U;
     image->block_bytes = block_bytes;
     image->mode = config->mode;
+    if (tks_clock_turn())
+        image->turn = tks_clock_turn();
+    if (TKS_CLOCK_IS_LONG_)
+        image->is_watched = 1;
     stream->hz = config->clock_hz;
     tks_lay_blocks(stream);
     tks_publish();
     image->magic[0] = TKS_IMAGE_MAGIC;
     TKS_CACHE_CLEAN(image, share);
     if (TKS_CORES > 1) /* cores that share a clock must agree on how often it has wrapped */
-        tks_advance(stream, tks_now());
+        tks_advance(stream, tks_latest_reading());
     tks_publish();
     tks_cores[core].stream = stream;
 }
@@ -94,11 +100,12 @@ TKS_INLINE_ void tks_start_stream(unsigned core, uint32_t share, uint32_t block_
 /* An eighth of the share, within bounds. Larger blocks spread the cost of changing them,
  * but windows are kept in whole blocks, so with those it is a thirty-second. */
 TKS_INLINE_ uint32_t tks_choose_block_bytes(uint32_t share) {
-    uint32_t bytes = TKS_BLOCK_BYTES;
+    uint32_t bytes = TKS_SMALLEST_BLOCK;
     if (tks_current.pass_kept_blocks)
         share /= 4;
-    while (bytes > share / 8 && bytes > TKS_SMALLEST_BLOCK)
-        bytes /= 2;
+    TKS_PIN_(bytes); /* or a compiler counts the rounds too, which takes flash */
+    for (share /= 16; bytes <= share && bytes < TKS_BLOCK_BYTES;)
+        bytes *= 2;
     return bytes;
 }
 
@@ -117,6 +124,7 @@ bool tks_start(const tks_config *config) {
     tks_current.starts++;
     TKS_CACHE_CLEAN(&tks_current, sizeof tks_current); /* a probe finds the buffer from it */
     tks_clock_start();
+    tks_look_at_clock();
     for (unsigned core = 0; core < TKS_CORES; core++)
         tks_start_stream(core, share, tks_choose_block_bytes(share), build);
     if (tks_current.restore_names)

@@ -34,8 +34,9 @@ void tks_port_remove_root(tks_watch *watch) {
 
 /* The highest priority there is: nothing that can be masked gets in. */
 bool tks_port_raise_priority(tks_watch *watch) {
+    bool can_lock = tks_cpu_can_lock();
     watch->old_priority[0] = tks_cpu_lock();
-    return tks_cpu_lock_holds(watch->old_priority[0]);
+    return can_lock;
 }
 
 void tks_port_restore_priority(const tks_watch *watch) {

@@ -17,12 +17,14 @@ static struct {
 } tks_keeping;
 
 TKS_PRIVATE_ void tks_pass_kept_blocks(void) {
-    uint32_t key = tks_cpu_lock();
+    if (!tks_can_lock())
+        return;
+    uint32_t key = tks_lock();
     tks_kept_windows *kept = &tks_keeping.cores[tks_core_number()];
-    tks_stream *stream = tks_cpu_lock_holds(key) ? tks_this_core()->stream : NULL;
+    tks_stream *stream = tks_this_core()->stream;
     tks_block *open = stream ? stream->block : NULL;
     uint32_t sequence = stream ? stream->sequence : 0;
-    tks_cpu_unlock(key);
+    tks_unlock(key);
     if (!stream || tks_keeping.starts != tks_current.starts || kept->checked == sequence + 1)
         return;
     tks_block *next = tks_block_after(stream, open);
@@ -30,12 +32,12 @@ TKS_PRIVATE_ void tks_pass_kept_blocks(void) {
          --left > 1 && next->last != tks_empty_block(&stream->image) &&
          tks_windows_hold(kept->windows, tks_keeping.count, next->sequence, next->sequence);)
         next = tks_block_after(stream, next);
-    key = tks_cpu_lock();
+    key = tks_lock();
     if (stream->sequence == sequence) {
         open->next = (int32_t)((char *)next - (char *)open);
         kept->checked = sequence + 1;
     }
-    tks_cpu_unlock(key);
+    tks_unlock(key);
 }
 
 void tks_port_set_windows(unsigned count) {

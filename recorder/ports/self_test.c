@@ -13,8 +13,8 @@ static uint32_t read_clock(void) {
 }
 
 static const char *check_lock(void) {
+    bool holds = tks_cpu_can_lock();
     uint32_t outer = tks_cpu_lock();
-    bool holds = tks_cpu_lock_holds(outer);
     uint32_t inner = tks_cpu_lock();
     tks_cpu_unlock(inner);
     uint32_t still = tks_cpu_lock();

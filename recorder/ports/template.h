@@ -21,10 +21,10 @@ TKS_INLINE_ void tks_cpu_unlock(uint32_t key) {
     __asm__ volatile("msr primask, %0" ::"r"(key) : "memory");
 }
 
-/* Called under the lock: false where it does not protect, such as in user mode. The record is then
- * dropped and counted. Only the slow path asks; cortex_m.h shows how to guard the fast one too. */
-TKS_INLINE_ bool tks_cpu_lock_holds(uint32_t key) {
-    (void)key;
+/* False where the lock would not protect, such as in user mode. The record is then dropped and
+ * counted. Only the slow path asks; cortex_m.h shows how to guard the fast one too. The core itself
+ * catches an NMI that has interrupted it. */
+TKS_INLINE_ bool tks_cpu_can_lock(void) {
     return true;
 }
 

@@ -79,7 +79,8 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
     }
     uint64_t into_period = now - release;
     state->least_delay = into_period < state->least_delay ? now - release : state->least_delay;
-    if (tks_divide(&into_period, state->period) && tks_is_before(release, state->last_end) &&
+    if (into_period >= state->period && tks_divide(&into_period, state->period) &&
+        tks_is_before(release, state->last_end) &&
         tks_has_rested(state, now - (tks_job_time)into_period, state->period)) {
         uint64_t overrun = state->last_end - release;
         return instance + (tks_job_count)tks_divide(&overrun, state->period) + 1;
@@ -131,7 +132,8 @@ TKS_INLINE_ uint32_t tks_begin_instance(tks_job *job) {
         tks_job_time delay = tks_job_now() - release;
         if (delay >= state->period || instance % TKS_GRID_INTERVAL == 0)
             return tks_begin_with_care(job, release + delay);
-        state->least_delay = delay < state->least_delay ? delay : state->least_delay;
+        if (__builtin_expect(delay < state->least_delay, 0))
+            state->least_delay = delay;
     } else {
         release = tks_job_now();
         if (state->period)

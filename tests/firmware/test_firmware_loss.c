@@ -170,7 +170,7 @@ TEST(events_from_where_the_lock_does_not_hold_are_counted) {
 }
 
 /* The processor traps after every instruction, and each new state of the buffer is kept. */
-#define SMALL_BUFFER 512
+#define SMALL_BUFFER 1040 /* the least with room for a name */
 static uint8_t snapshots[4000][SMALL_BUFFER];
 static size_t snapshot_count;
 
@@ -192,7 +192,7 @@ TEST(the_buffer_is_valid_after_every_store) {
     sigaction(SIGTRAP, &(struct sigaction){.sa_handler = take_snapshot}, NULL);
     const uint64_t start = mock.ticks;
     single_step(true);
-    for (uint32_t count = 1; count <= 60; count++) {
+    for (uint32_t count = 1; count <= 100; count++) {
         mock.ticks = start + count * 100 + count / 10 * 1000000;
         TKS_COUNTER("count", count);
         if (count % 20 == 5)
@@ -219,7 +219,7 @@ TEST(the_buffer_is_valid_after_every_store) {
         assert_in_range(previous ? previous->value : 0, newest, newest + 1);
         newest = previous ? previous->value : 0;
     }
-    assert_int_equal(newest, 60);
+    assert_int_equal(newest, 100);
 }
 
 int main(void) {

@@ -119,12 +119,54 @@ static void an_interrupt_at_every_instruction_harms_nothing(void **state) {
     assert_false(decoded->catalog->is_damaged);
 }
 
-TEST(unprivileged_code_is_counted_and_a_fault_is_recorded) {
-    g_autoptr(Decoded) decoded = run_and_decode(&(Target){"unsafe", MPS2});
+static void unprivileged_code_is_counted_and_a_fault_is_recorded(void **state) {
+    g_autoptr(Decoded) decoded = run_and_decode(*state);
     g_autofree char *listing = decoded_listing(decoded);
     assert_string_equal(listing, "restated switch main\ninstant privileged\ninstant "
                                  "masked\ninstant system call\nlog error fault handler\nlost 3\n");
     assert_contains(decoded->catalog->problems->pdata[0], "unprivileged");
+}
+
+TEST(an_nmi_inside_the_recorder_is_counted_on_rv32) {
+    g_autoptr(Decoded) decoded = run_and_decode(&(Target){"reentry", "riscv-virt"});
+    assert_int_equal(decoded->lost, 6);
+    assert_int_equal(decoded->recorded.count, 3);
+    assert_int_equal(decoded_count(decoded, EVENT_INSTANT, "masked"), 1);
+}
+
+static void assert_sleeps_last(Target target, int64_t ns) {
+    g_free(qemu_run(target.board, target.image));
+    g_autoptr(Json) report =
+        TOOL_JSON("report", scratch_path("trace.bin"), "--elf", firmware_path(target.image));
+    Json *span = json_named(report, "spans", "three ticks");
+    assert_int_equal(json_int(span, "count"), 3);
+    assert_in_range(json_int(span, "min_ns"), ns - 1000 * INSTRUCTION_NS, ns);
+    assert_in_range(json_int(span, "max_ns"), ns - 1000 * INSTRUCTION_NS, ns);
+}
+
+TEST(rv32_is_exact_through_any_silence) {
+    assert_sleeps_last((Target){"asleep-rv32", "riscv-virt"}, 3 * INT64_C(4295017300));
+}
+
+TEST(systick_is_exact_if_its_handler_keeps_time_and_else_flagged) {
+    assert_sleeps_last((Target){"asleep-systick-kept", "microbit"}, 3000000);
+    g_autoptr(Decoded) decoded = run_and_decode(&(Target){"asleep-systick", "microbit"});
+    assert_int_equal(decoded->gaps[LOSS_CLOCK], 3);
+    assert_int_equal(decoded->recorded.count, 12);
+    assert_contains(decoded->catalog->problems->pdata[0], "in its handler");
+}
+
+TEST(firmware_with_no_sites_takes_only_its_own_elf) {
+    static const char *const images[] = {"no-sites", "no-sites-section"};
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        decoded_free(run_and_decode(&(Target){images[i], MPS2}));
+        const char *const others[] = {firmware_path(images[!i]), TOOL_PATH};
+        for (size_t other = 0; other < G_N_ELEMENTS(others); other++) {
+            g_autoptr(GError) error = NULL;
+            assert_null(decode_file(scratch_path("trace.bin"), others[other], &error));
+            assert_contains(error->message, "another build");
+        }
+    }
 }
 
 static void two_cores_record_at_once(void **state) {
@@ -180,7 +222,12 @@ int main(void) {
         PREEMPT("preempt-inline"),
         PREEMPT("preempt-m0"),
         PREEMPT("preempt-nmi"),
-        cmocka_unit_test(unprivileged_code_is_counted_and_a_fault_is_recorded),
+        ON(unprivileged_code_is_counted_and_a_fault_is_recorded, "unsafe", MPS2),
+        ON(unprivileged_code_is_counted_and_a_fault_is_recorded, "unsafe-mapped-clock", MPS2),
+        cmocka_unit_test(an_nmi_inside_the_recorder_is_counted_on_rv32),
+        cmocka_unit_test(rv32_is_exact_through_any_silence),
+        cmocka_unit_test(systick_is_exact_if_its_handler_keeps_time_and_else_flagged),
+        cmocka_unit_test(firmware_with_no_sites_takes_only_its_own_elf),
         ON(two_cores_record_at_once, "two-cores-m33", "mps2-an521"),
         ON(two_cores_record_at_once, "two-cores-rv32", "riscv-virt"),
     };

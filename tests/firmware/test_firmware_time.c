@@ -1,5 +1,6 @@
 /* Time is exact to the tick, or flagged. Built once for each width and direction of clock. */
 #include "firmware/mock/mock.h"
+#include "read/native/decoder.h"
 #include "read/native/tick_clock.h"
 
 #define HZ 168000000
@@ -70,6 +71,43 @@ TEST(just_under_a_turn_needs_no_help) {
     assert_marks_are_exact();
 }
 
+TEST(the_reader_is_told_when_nothing_rules_out_a_missed_turn) {
+    mark();
+    mock.ticks += TURN + 100;
+    mark();
+    g_autoptr(Decoded) hidden = mock_decode();
+    assert_contains(catalog_fact(hidden->catalog, FACT_UNWATCHED), "would not show");
+
+    mock.ticks += TURN + 3 * TURN / 4;
+    mark();
+    g_autoptr(Decoded) shortened = mock_decode();
+    assert_int_equal(shortened->catalog->problem_count, TKS_CLOCK_BITS > TKS_DELTA_BITS);
+    if (TKS_CLOCK_BITS > TKS_DELTA_BITS)
+        assert_contains(shortened->catalog->problems->pdata[0], "may have been longer");
+}
+
+TEST(nothing_is_said_of_a_program_that_keeps_time) {
+    mark();
+    pass(3 * TURN);
+    mark();
+    g_autoptr(Decoded) decoded = mock_decode();
+    assert_null(catalog_fact(decoded->catalog, FACT_UNWATCHED));
+    assert_int_equal(decoded->catalog->problem_count, 0);
+}
+
+TEST(a_turn_that_the_kernel_counted_and_the_clock_missed_is_a_gap) {
+    const uint64_t period = TURN / 1000;
+    uint32_t count = UINT32_MAX - 5;
+    static const uint32_t sleeps[] = {1, 1, 1, 900, 1, 1, 1100, 1, 1, 2003, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(sleeps); i++) {
+        mock.ticks += sleeps[i] * period;
+        tks_scheduler_tick(count += sleeps[i]);
+    }
+    g_autoptr(Decoded) decoded = mock_decode();
+    assert_int_equal(decoded->gaps[LOSS_CLOCK], 2);
+    assert_contains(decoded->catalog->problems->pdata[0], "the kernel counted");
+}
+
 TEST(keeping_time_takes_no_room) {
     mark();
     const tks_block *block = tks_cores[0].path[0];
@@ -138,6 +176,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STARTED(silences_of_every_length),
         STARTED(just_under_a_turn_needs_no_help),
+        STARTED(the_reader_is_told_when_nothing_rules_out_a_missed_turn),
+        STARTED(nothing_is_said_of_a_program_that_keeps_time),
+        STARTED(a_turn_that_the_kernel_counted_and_the_clock_missed_is_a_gap),
         STARTED(keeping_time_takes_no_room),
         STARTED(four_hundred_days),
         STARTED(a_sleep_of_unknown_length_is_flagged_if_it_could_hide_time),

@@ -177,6 +177,88 @@ TEST(slow_traffic_is_seen_promptly) {
     }
 }
 
+#define TURN (UINT64_C(1) << 32)
+
+/* A device that wakes, records and drains, as a host with a true clock sees it. Returns how many of
+ * its four sleeps are marked as gaps. */
+static size_t capture_sleeper(Catalog *catalog, uint64_t sleep, bool keeps_time) {
+    g_auto(Traffic) traffic = start(4096, TKS_STREAM);
+    const ReadOptions options = {0};
+    g_autoptr(LinkReader) reader = link_reader_new(catalog, &options, true);
+    Batch batch = {0};
+    size_t gaps = 0, instants = 0;
+    for (int wake = 0; wake < 5; wake++) {
+        TKS_INSTANT("awake");
+        mock.ticks += HZ;
+        drain_all(traffic.bytes, 64);
+        TKS_INSTANT("left for the next drain");
+        if (wake == 4)
+            finish(&traffic, 64);
+        link_reader_set_time(reader, (int64_t)mock.ticks);
+        link_reader_feed(reader, traffic.bytes->data, traffic.bytes->len);
+        g_byte_array_set_size(traffic.bytes, 0);
+        if (wake == 4)
+            link_reader_end(reader);
+        while (link_reader_next(reader, &batch, NULL) && batch.count) {
+            for (const Event *event = batch.events; event < batch.events + batch.count; event++) {
+                bool is_asleep = instants % 2 == 0;
+                gaps += is_asleep && event->kind == EVENT_LOST && event->detail == LOSS_CLOCK;
+                instants += event->kind == EVENT_INSTANT;
+            }
+        }
+        for (int part = 0; part < 4; part++) {
+            mock.ticks += sleep / 4;
+            if (keeps_time)
+                tks_keep_time();
+        }
+    }
+    batch_clear(&batch);
+    return gaps;
+}
+
+TEST(the_hosts_clock_shows_a_turn_that_the_target_slept_through) {
+    g_autoptr(Catalog) kept = catalog_new();
+    assert_int_equal(capture_sleeper(kept, 3 * TURN, true), 0);
+    assert_int_equal(kept->problem_count, 0);
+    g_autoptr(Catalog) brief = catalog_new();
+    assert_int_equal(capture_sleeper(brief, TURN - 2 * HZ, false), 0);
+    g_autoptr(Catalog) slept = catalog_new();
+    assert_int_equal(capture_sleeper(slept, TURN + HZ, false), 4);
+    assert_contains(slept->problems->pdata[0], "passed on the host");
+}
+
+static uint64_t problems_of_a_silence(uint64_t ticks_between_drains) {
+    g_auto(Traffic) traffic = start(4096, TKS_STREAM);
+    drain_all(traffic.bytes, 64);
+    for (uint64_t ticks = 0; ticks < TURN / 2; ticks += ticks_between_drains) {
+        mock.ticks += ticks_between_drains;
+        drain_all(traffic.bytes, 64);
+    }
+    TKS_INSTANT("at last");
+    drain_all(traffic.bytes, 64);
+    finish(&traffic, 64);
+    g_autoptr(Decoded) decoded = decode(&traffic);
+    return decoded->catalog->problem_count;
+}
+
+TEST(a_drain_that_is_called_often_vouches_for_a_silence) {
+    assert_int_equal(problems_of_a_silence(TURN / 100), 0);
+    assert_int_equal(problems_of_a_silence(TURN / 2), 1);
+}
+
+/* Such frames are packed in another way, and with room enough they are built in place. */
+TEST(traffic_with_no_pattern_arrives_exactly) {
+    g_auto(Traffic) traffic = start(8192, TKS_STREAM);
+    for (int burst = 0; burst < 80; burst++) {
+        for (int round = 0; round < 40; round++)
+            record_round(&traffic);
+        drain_all(traffic.bytes, burst % 2 ? 2048 : 100);
+    }
+    finish(&traffic, 2048);
+    g_autoptr(Decoded) decoded = decode(&traffic);
+    assert_int_equal(check_counters(decoded, &traffic), 80 * 40);
+}
+
 TEST(every_read_size_gives_the_same) {
     g_auto(Traffic) traffic = whole_stream(150, 64);
     const ReadOptions options = {0};
@@ -337,6 +419,9 @@ int main(void) {
         cmocka_unit_test(stopped_buffers_drain_to_what_their_images_hold),
         cmocka_unit_test(at_ten_times_overload_every_event_is_decoded_or_counted),
         cmocka_unit_test(slow_traffic_is_seen_promptly),
+        cmocka_unit_test(the_hosts_clock_shows_a_turn_that_the_target_slept_through),
+        cmocka_unit_test(a_drain_that_is_called_often_vouches_for_a_silence),
+        cmocka_unit_test(traffic_with_no_pattern_arrives_exactly),
         cmocka_unit_test(every_read_size_gives_the_same),
         cmocka_unit_test(a_reader_may_start_or_stop_at_any_byte),
         cmocka_unit_test(a_late_reader_gets_the_names_without_asking),

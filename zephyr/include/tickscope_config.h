@@ -13,8 +13,9 @@
 #define TKS_CLOCK_READ() k_cycle_get_32()
 #endif
 
-#ifdef CONFIG_USERSPACE
-#define TKS_UNPRIVILEGED 1
+/* Zephyr knows whether any code runs unprivileged. */
+#if defined(CONFIG_CPU_CORTEX_M) && !defined(CONFIG_USERSPACE)
+#define TKS_GUARDED 0
 #endif
 
 #endif

@@ -50,8 +50,8 @@ int main(void) {
                                                      .close_packet = close_packet},
                  NULL);
     open_packet(NULL);
-    print_instructions("span", span);
-    print_instructions("interrupt", interrupt);
-    print_instructions("switch", task_switch);
+    print_instructions("span edge", span);
+    print_instructions("interrupt edge", interrupt);
+    print_instructions("task switch", task_switch);
     return 0;
 }

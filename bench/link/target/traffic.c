@@ -8,6 +8,9 @@
 
 #define MILLISECONDS 2000
 #define DRAIN_EVERY 20
+#ifndef CALL_BYTES
+#define CALL_BYTES 1024
+#endif
 #define NOW BOARD_REGISTER(TKS_CLOCK_ADDRESS)
 
 enum {
@@ -32,7 +35,7 @@ static __attribute__((noinline)) void work(uint32_t instructions, uint32_t jitte
 }
 
 static __attribute__((noinline)) void drain(void) {
-    for (size_t size; (size = tks_drain((char *)stream + stream_size, 1024));)
+    for (size_t size; (size = tks_drain((char *)stream + stream_size, CALL_BYTES));)
         stream_size += size;
 }
 

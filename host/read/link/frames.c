@@ -47,6 +47,7 @@ static bool check_is_right(const uint8_t *bytes, size_t size) {
 static Frame *take_frame(FrameScanner *scanner, const uint8_t *bytes, size_t size) {
     size_t body_size = size - SHORTEST_FRAME;
     Frame *frame = g_malloc(sizeof *frame + body_size + SPARE_BYTES);
+    frame->arrived_us = 0;
     memcpy(&frame->header, bytes, sizeof frame->header);
     frame->position = scanner->position + scanner->at;
     frame->size = body_size;

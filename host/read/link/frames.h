@@ -11,9 +11,10 @@
 
 typedef struct {
     tks_frame_header header;
-    uint64_t position; /* in the stream */
-    size_t size;       /* of the body */
-    uint8_t body[];    /* followed by spare bytes, so that a code can be read as one word */
+    uint64_t position;  /* in the stream */
+    int64_t arrived_us; /* by the host's clock; 0 if not known */
+    size_t size;        /* of the body */
+    uint8_t body[];     /* followed by spare bytes, so that a code can be read as one word */
 } Frame;
 
 Frame *frame_copy(const Frame *frame);

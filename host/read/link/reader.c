@@ -33,6 +33,7 @@ typedef struct {
 struct LinkReader {
     const ReadOptions *options;
     bool is_live;
+    int64_t now_us;
     FrameScanner scanner;
     Target target;
     Current current;
@@ -69,6 +70,10 @@ void link_reader_free(LinkReader *reader) {
 
 void link_reader_feed(LinkReader *reader, const uint8_t *bytes, size_t size) {
     frame_scanner_feed(&reader->scanner, bytes, size);
+}
+
+void link_reader_set_time(LinkReader *reader, int64_t microseconds) {
+    reader->now_us = microseconds;
 }
 
 void link_reader_end(LinkReader *reader) {
@@ -230,6 +235,7 @@ static bool take_frame(LinkReader *reader) {
     if (!frame)
         return reader->current.has_ended = reader->scanner.has_ended;
     reader->figures.frames++;
+    frame->arrived_us = reader->now_us;
     if (frame->header.kind > TKS_FRAME_SITES) {
         g_free(frame);
     } else if (continues(&reader->current, frame)) {

@@ -24,6 +24,8 @@ void link_reader_free(LinkReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkReader, link_reader_free)
 
 void link_reader_feed(LinkReader *reader, const uint8_t *bytes, size_t size);
+/* The host's time at which what is fed next has arrived, to check the target's clock against. */
+void link_reader_set_time(LinkReader *reader, int64_t microseconds);
 void link_reader_end(LinkReader *reader); /* no more will be fed */
 
 /* Replaces the batch's events with the next. It is left empty when more bytes are needed, or at the

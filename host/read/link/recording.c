@@ -2,6 +2,7 @@
  * repeat, and another core may still send earlier events. */
 #include "read/link/recording.h"
 
+#include "base/units.h"
 #include "read/native/elf_sites.h"
 
 #include <inttypes.h>
@@ -9,8 +10,20 @@
 /* With this many frames queued, the recording goes on without what it was waiting for. */
 #define MOST_QUEUED_FRAMES 65536
 
+/* A link may hold a frame up this long, and a target's oscillator may be this much slow. */
+#define LONGEST_DELAY_S 2.0
+#define SLOWEST_PACE 0.95
+
+/* When a frame of records left the target, and when it came. */
+typedef struct {
+    uint64_t ticks;
+    uint32_t hz;
+    int64_t arrived_us; /* 0 if either is not known */
+} Passage;
+
 typedef struct {
     Stream *stream;
+    Passage passage;
     GQueue frames;
     uint64_t position;     /* of the frame being decoded */
     uint64_t caught_up_at; /* frames before this position hold nothing after its next event */
@@ -187,6 +200,27 @@ static void take_status(Recording *recording, Core *core, const Frame *frame, Ba
     core->told_of_unsafe |= unsafe > 0;
 }
 
+/* A target that slept through a turn of its clock cannot know it, but the host was awake. */
+static void compare_clocks(Recording *recording, Core *core, Passage now, uint64_t position) {
+    const Passage before = core->passage;
+    core->passage = now;
+    if (!before.arrived_us || !now.arrived_us || !before.hz || !now.hz || now.ticks < before.ticks)
+        return;
+    const double hz = MIN(before.hz, now.hz);
+    const double turn = ((double)(recording->fields[TKS_TARGET_TURN] - 1) + 1) / hz;
+    const double on_host = (double)(now.arrived_us - before.arrived_us) / 1e6;
+    const double on_target = ((double)(now.ticks - before.ticks) + (1 << TKS_WAIT_SHIFT)) / hz;
+    if (on_host * SLOWEST_PACE - on_target < MAX(turn / 2, LONGEST_DELAY_S))
+        return;
+    catalog_warn(
+        recording->target->catalog,
+        "byte %" PRIu64 ": %s passed on the host but only %s on the target, whose clock "
+        "wrapped unseen or stopped, unless the link stalled; see tks_keep_time and tks_wake",
+        position, units_time((int64_t)(on_host * 1e9)).text,
+        units_time(units_ticks_to_ns(now.ticks - before.ticks, now.hz)).text);
+    stream_doubt(core->stream, before.ticks, now.ticks + (1 << TKS_WAIT_SHIFT));
+}
+
 /* False, with nothing done, if the frame must wait for a site. */
 static bool take_records(Recording *recording, Core *core, const Frame *frame, Batch *batch) {
     Target *target = recording->target;
@@ -197,6 +231,8 @@ static bool take_records(Recording *recording, Core *core, const Frame *frame, B
                         .position = frame->position};
     start.ticks |= (uint64_t)body_number(&body) << 32;
     start.task = body_number(&body) - 2;
+    bool is_timed = frame->header.flags & TKS_FRAME_TIMED;
+    uint64_t wait = is_timed ? (uint64_t)body_number(&body) << TKS_WAIT_SHIFT : 0;
     size_t words = body_records(&body, recording->fields[TKS_TARGET_ID_BITS], core->words);
     if (may_wait(recording) && lacks_a_site(recording, core->words, words))
         return false;
@@ -204,6 +240,11 @@ static bool take_records(Recording *recording, Core *core, const Frame *frame, B
         catalog_set_fact(target->catalog, "clock",
                          catalog_printf(target->catalog, "%" PRIu32 " Hz", start.hz));
     recording->has_clock = true;
+    compare_clocks(recording, core,
+                   (Passage){start.ticks + wait, start.hz, is_timed ? frame->arrived_us : 0},
+                   frame->position);
+    stream_watch(core->stream, recording->fields[TKS_TARGET_TURN],
+                 frame->header.flags & TKS_FRAME_WATCHED);
     stream_begin_block(core->stream, &start);
     report_losses(recording, core, frame, count, lost, batch);
     stream_feed(core->stream, core->words, words);

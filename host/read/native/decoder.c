@@ -142,6 +142,8 @@ void stream_begin_block(Stream *stream, const BlockStart *start) {
         return;
     uint64_t before = stream->ticks;
     stream->ticks = start->ticks;
+    if (stream->watch.turn && stream->has_events)
+        stream->watch.silence += start->ticks - before;
     stream_set_rate(stream, start->hz);
     carry_clock_back(stream);
     stream->is_lost = !stream->clock.hz || !tick_clock_reaches(&stream->clock, stream->ticks);
@@ -183,13 +185,13 @@ void stream_lose(Stream *stream, uint64_t count, LossCause cause, Batch *batch) 
     stream->has_events = true;
     stream->must_restate = true;
     stream->is_calibrating = false;
+    stream->watch.silence = 0;
     stream->decoder->gaps++;
     stream->decoder->changes++;
 }
 
 void stream_damage(Stream *stream, const char *what, Batch *batch) {
-    uint64_t position = stream->end_position - 4 * (uint64_t)(stream->end - stream->at);
-    catalog_damage(stream->decoder->catalog, "byte %" PRIu64 ": %s", position, what);
+    catalog_damage(stream->decoder->catalog, "byte %" PRIu64 ": %s", stream_position(stream), what);
     stream_lose(stream, 0, LOSS_DAMAGED, batch);
     stream->task = UNKNOWN_TASK;
 }

@@ -80,7 +80,18 @@ void stream_run_ahead(Stream *stream, int64_t until, Batch *batch);
 /* Marks a gap after the events so far. `count` is 0 when not known. */
 void stream_lose(Stream *stream, uint64_t count, LossCause cause, Batch *batch);
 
-/* Call after the last block. It flags a clock that never moved. */
+/* Before a block from firmware, whose clock repeats after `turn` ticks (0 for 2^32): whether the
+ * recorder is known to have seen it in every turn. */
+void stream_watch(Stream *stream, uint32_t turn, bool is_watched);
+
+/* Another clock shows that this one missed time between these ticks, so any silence there is a gap.
+ */
+void stream_doubt(Stream *stream, uint64_t from, uint64_t until);
+
+/* States that nothing rules out a silence of more than a turn. */
+#define FACT_UNWATCHED "clock wraps"
+
+/* Call after the last block. It flags a clock that never moved, and sets that fact. */
 void stream_finish(Stream *stream, Batch *batch);
 
 /* From now on, `ticks` is the time `ns`, and the clock runs at `hz`. Without this, time is counted

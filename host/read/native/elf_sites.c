@@ -6,6 +6,8 @@
 #include <gelf.h>
 #include <tickscope/image.h>
 
+#define MOST_HEADS 64
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
 typedef struct {
@@ -72,23 +74,9 @@ static size_t entry_size(const Section *list, size_t at) {
     return list->size - at >= size ? size : 0;
 }
 
-/* From the first entry to the end of its section. Empty if the program has no sites. */
-static Section find_list(const GArray *sections) {
-    Section own = section_named(sections, "tks_sites");
-    for (guint i = 0; !own.size && i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
-        for (size_t at = 4 + -section->address % 4; section->is_loaded && at < section->size;
-             at += 4)
-            if (word_at(section, at - 4) == TKS_SITE_LIST_HEAD && entry_size(section, at))
-                return (Section){.bytes = section->bytes + at, .size = section->size - at};
-    }
-    return own;
-}
-
 /* As tks_start does it. */
-static uint32_t hash_sites(const GArray *sections, const Section *list) {
+static uint32_t hash_sites(const GArray *sections, const Section *list, uint32_t hash) {
     const size_t size = entry_size(list, 0);
-    uint32_t hash = 0;
     for (size_t at = 0; size && entry_size(list, at) == size; at += size) {
         for (size_t i = 0; i < size; i++)
             hash = TKS_BUILD_HASH(hash, (uint8_t)list->bytes[at + i]);
@@ -101,9 +89,30 @@ static uint32_t hash_sites(const GArray *sections, const Section *list) {
     return hash;
 }
 
+/* Finds the list with this hash, from its first entry to the end of its section. The word that
+ * heads it may also be among the program's constants. */
+static bool find_list(const GArray *sections, uint32_t build, Section *list) {
+    const Section own = section_named(sections, "tks_sites");
+    for (guint i = 0, heads = 0; i < sections->len; i++) {
+        const Section *section = &g_array_index(sections, Section, i);
+        for (size_t at = 4 + -section->address % 4; section->is_loaded && at <= section->size;
+             at += 4) {
+            if (word_at(section, at - 4) != TKS_SITE_LIST_HEAD)
+                continue;
+            *list = own.size ? own
+                             : (Section){.bytes = section->bytes + at, .size = section->size - at};
+            if (hash_sites(sections, list, (uint32_t)(section->address + at)) == build)
+                return true;
+            if (++heads == MOST_HEADS)
+                return false;
+        }
+    }
+    return false;
+}
+
 static void add_sites(Decoder *decoder, const GArray *sections, Section sites,
                       const Section *texts) {
-    for (size_t at = 0; entry_size(&sites, at) == sizeof(tks_site_entry);
+    for (size_t at = 0; sites.bytes && entry_size(&sites, at) == sizeof(tks_site_entry);
          at += sizeof(tks_site_entry)) {
         tks_site_entry entry;
         memcpy(&entry, sites.bytes + at, sizeof entry);
@@ -156,8 +165,8 @@ bool elf_add_sites(Decoder *decoder, const char *path, uint32_t build, GError **
     if (!elf)
         return false;
     g_autoptr(GArray) sections = read_sections(elf);
-    Section list = find_list(sections);
-    if (build != hash_sites(sections, &list))
+    Section list;
+    if (!find_list(sections, build, &list))
         return error_set(error, "%s " ELF_OF_ANOTHER_BUILD, path);
     Section texts = section_named(sections, ".tks_texts");
     if (entry_size(&list, 0) == TKS_SHORT_SITE_BYTES && !texts.size)

@@ -46,6 +46,7 @@ static void begin_block(ImageSource *image, Core *core, const FilledBlock *block
     const tks_block *trailer = &block->trailer;
     bool is_first = core->fed_words == 0;
     bool follows = trailer->sequence == (is_first ? 0 : core->present.sequence + 1);
+    stream_watch(core->stream, core->share.header.turn, core->share.header.is_watched);
     stream_begin_block(
         core->stream, &(BlockStart){.ticks = (uint64_t)trailer->time_high << 32 | trailer->time_low,
                                     .hz = image->forced_hz ? image->forced_hz : trailer->hz,
@@ -181,6 +182,8 @@ static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
     decoder_learn_names(image->decoder, scout->decoder);
     cores_align(decoder_streams(image->decoder), decoder_streams(scout->decoder), image->count,
                 image->cores[0].share.header.core, catalog);
+    if (catalog_fact(scratch, FACT_UNWATCHED)) /* a reader that follows never finishes */
+        catalog_set_fact(catalog, FACT_UNWATCHED, catalog_fact(scratch, FACT_UNWATCHED));
     image_close(&scout->source);
 }
 

@@ -97,6 +97,19 @@ struct Decoder {
 /* Unlike TKS_NO_TASK, which means that no kernel has switched to one. */
 #define UNKNOWN_TASK UINT64_MAX
 
+/* What is known of whether a short clock went round unseen. */
+typedef struct {
+    uint64_t turn;    /* in ticks; 0 if the clock is long enough */
+    uint64_t silence; /* ticks noted before the next record, beyond its own delta */
+    uint64_t doubted_from, doubted_until;
+    bool is_watched, has_warned;
+    bool marks_lapses; /* the target says where a turn may be missing */
+    bool has_kernel_tick;
+    uint32_t kernel_tick;      /* the last one's count */
+    int64_t kernel_time;       /* and its time */
+    double counts, counted_ns; /* in all, where they agreed with the clock */
+} Watch;
+
 struct Stream {
     Decoder *decoder;
     Id lane;
@@ -115,6 +128,7 @@ struct Stream {
     bool is_lost;        /* the rest of the block cannot be trusted */
     bool has_events;
     bool is_stuck;
+    Watch watch;
     uint64_t words_in_all, words_since_tick;
     Id idle, main;
     Id *interrupts;                      /* TKS_INTERRUPTS contexts, once there is one */
@@ -161,9 +175,20 @@ static inline Event *stream_add(Stream *stream, EventKind kind, Id id, Batch *ba
     return batch_add(batch, kind, stream->time, stream->lane, id);
 }
 
+/* Of the next record, in the input. */
+static inline uint64_t stream_position(const Stream *stream) {
+    return stream->end_position - 4 * (uint64_t)(stream->end - stream->at);
+}
+
 /* decoder.c */
 void stream_damage(Stream *stream, const char *what, Batch *batch);
 void stream_set_rate(Stream *stream, uint32_t hz);
+
+/* silence.c. The first three come before the stream's time moves to the record's. */
+void weigh_silence(Stream *stream, Batch *batch);
+void weigh_kernel_tick(Stream *stream, uint32_t count, int64_t time, Batch *batch);
+void decode_lapse(Stream *stream, Batch *batch);
+void state_watch(const Stream *stream);
 
 /* records.c: adds the events of any record but a gap or a piece. */
 void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch);

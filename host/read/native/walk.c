@@ -98,6 +98,7 @@ void stream_finish(Stream *stream, Batch *batch) {
         flag_stuck_clock(stream, batch);
     if (++stream->decoder->finished_streams == stream->decoder->streams->len)
         stream_add_last_summaries(stream, batch);
+    state_watch(stream);
 }
 
 /* Adds a piece to those of its ticket. Returns them if that completes a record; null also if the
@@ -164,12 +165,19 @@ static void step(Stream *stream, int64_t time, Batch *batch) {
     stream->ticks = ticks;
     Payload *payload = &record.payload;
     const uint32_t *next = payload->end;
-    if (record.id != TKS_KIND_GAP &&
-        !(stream->is_calibrating && ends_calibration(stream, record.id, batch))) {
+    if (record.id == TKS_KIND_GAP) {
+        stream->watch.silence += stream->watch.turn ? record.delta : 0;
+    } else if (record.id == TKS_KIND_LAPSE) {
+        decode_lapse(stream, batch);
+    } else if (!(stream->is_calibrating && ends_calibration(stream, record.id, batch))) {
+        if (record.id == TKS_KIND_TICK && payload->at < payload->end)
+            weigh_kernel_tick(stream, *payload->at, time, batch);
         if (record.id == TKS_KIND_WAKE && payload->at < payload->end && *payload->at)
             stream_lose(stream, 0, LOSS_CLOCK, batch);
         else if (stream->must_cut_spans)
             stream_lose(stream, 0, LOSS_NOT_KEPT, batch);
+        if (stream->watch.silence)
+            weigh_silence(stream, batch);
         stream->must_cut_spans = false;
         stream->time_before = stream->time;
         stream->time = time;
@@ -275,7 +283,7 @@ static void run(Stream *stream, int64_t until, bool goes_ahead, Batch *batch) {
         step(stream, time, batch);
         /* A clock that has been set back must first catch up with the events already given. */
         if (stream_is_empty(stream) || batch->count >= BATCH_EVENTS || stream->must_restate ||
-            stream->must_cut_spans || stream->is_calibrating ||
+            stream->must_cut_spans || stream->is_calibrating || stream->watch.silence ||
             tick_clock_ns(&stream->clock, stream->ticks) < stream->time)
             continue;
         if (stream->decoder->id_bits == DECODER_WIDE)

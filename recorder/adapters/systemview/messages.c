@@ -5,68 +5,66 @@
 
 #define TKS_SYSVIEW_ARGUMENTS 16
 
-typedef struct {
-    U8 *text;
-    uint32_t size;
-    U32 numbers[TKS_SYSVIEW_ARGUMENTS];
-    uint32_t count;
-} tks_sysview_message;
-
-TKS_INLINE_ void tks_sysview_append(tks_sysview_message *message, char letter) {
-    if (message->size < TKS_SYSVIEW_TEXT)
-        message->text[message->size++] = (U8)letter;
+/* These return the place after what they wrote, which is never past `limit`. */
+TKS_INLINE_ U8 *tks_sysview_append(U8 *out, const U8 *limit, char letter) {
+    if (out < limit)
+        *out++ = (U8)letter;
+    return out;
 }
 
-TKS_INLINE_ void tks_sysview_insert(tks_sysview_message *message, const char *text) {
+TKS_INLINE_ U8 *tks_sysview_insert(U8 *out, const U8 *limit, const char *text) {
     for (; text && *text; text++) {
         if (*text == '%')
-            tks_sysview_append(message, '%');
-        tks_sysview_append(message, *text);
+            out = tks_sysview_append(out, limit, '%');
+        out = tks_sysview_append(out, limit, *text);
     }
+    return out;
 }
 
-/* Takes the conversion at `percent`, and returns what follows it. */
-TKS_INLINE_ const char *tks_sysview_convert(tks_sysview_message *message, const char *percent,
-                                            va_list *arguments) {
+/* The letter that ends the conversion at `percent`, or the end of the format. */
+TKS_INLINE_ const char *tks_sysview_conversion(const char *percent) {
     const char *letter = percent + 1;
-    while (*letter && *letter != '%' && (*letter < 'A' || *letter == 'l' || *letter == 'h'))
+    while (*letter && *letter != '%' && (*letter < 'A' || (*letter | 4) == 'l')) /* h or l */
         letter++;
-    if (!*letter)
-        return letter;
-    if (*letter == 's') {
-        tks_sysview_insert(message, va_arg(*arguments, const char *));
-        return letter + 1;
-    }
-    while (percent <= letter)
-        tks_sysview_append(message, *percent++);
-    U32 number = *letter == '%' ? 0 : va_arg(*arguments, unsigned);
-    if (*letter != '%' && message->count < TKS_SYSVIEW_ARGUMENTS)
-        message->numbers[message->count++] = number;
-    return percent;
+    return letter;
 }
 
 TKS_PRIVATE_ void tks_sysview_print(const char *format, U32 options, va_list *arguments) {
     _Alignas(4) U8 packet[SEGGER_SYSVIEW_INFO_SIZE + TKS_SYSVIEW_TEXT + 3 +
                           TKS_SYSVIEW_ARGUMENTS * SEGGER_SYSVIEW_QUANTA_U32];
-    U8 *payload = SEGGER_SYSVIEW_PREPARE_PACKET(packet);
-    tks_sysview_message message;
-    message.text = payload + 1;
-    message.size = message.count = 0;
-    while (*format) {
-        if (*format == '%')
-            format = tks_sysview_convert(&message, format, arguments);
-        else
-            tks_sysview_append(&message, *format++);
+    U8 *const payload = SEGGER_SYSVIEW_PREPARE_PACKET(packet);
+    const U8 *const limit = payload + 1 + TKS_SYSVIEW_TEXT;
+    U8 *out = payload + 1;
+    U32 numbers[TKS_SYSVIEW_ARGUMENTS];
+    uint32_t count = 0;
+    for (char next; (next = *format++);) {
+        if (__builtin_expect(next != '%', 1)) {
+            out = tks_sysview_append(out, limit, next);
+            continue;
+        }
+        const char *end = tks_sysview_conversion(--format);
+        const char letter = *end;
+        if (!letter)
+            break;
+        if (letter == 's')
+            out = tks_sysview_insert(out, limit, va_arg(*arguments, const char *));
+        for (; letter != 's' && format <= end; format++)
+            out = tks_sysview_append(out, limit, *format);
+        format = end + 1;
+        if (letter == 's' || letter == '%')
+            continue;
+        U32 number = va_arg(*arguments, unsigned);
+        if (count < TKS_SYSVIEW_ARGUMENTS)
+            numbers[count++] = number;
     }
-    if (!message.count) /* with no numbers at all, the text would not be read as a format */
-        message.numbers[message.count++] = 0;
-    payload[0] = (U8)message.size;
-    U8 *end = message.text + message.size;
-    *end++ = options & 0x7F;
-    *end++ = (U8)message.count;
-    for (uint32_t i = 0; i < message.count; i++)
-        end = SEGGER_SYSVIEW_EncodeU32(end, message.numbers[i]);
-    SEGGER_SYSVIEW_SendPacket(packet, end, TKS_SYSVIEW_PRINT);
+    if (!count) /* with no numbers at all, the text would not be read as a format */
+        numbers[count++] = 0;
+    payload[0] = (U8)(out - payload - 1);
+    *out++ = options & 0x7F;
+    *out++ = (U8)count;
+    for (uint32_t i = 0; i < count; i++)
+        out = SEGGER_SYSVIEW_EncodeU32(out, numbers[i]);
+    SEGGER_SYSVIEW_SendPacket(packet, out, TKS_SYSVIEW_PRINT);
 }
 
 #define TKS_SYSVIEW_PRINT_REST(format, options, last) \

@@ -35,7 +35,7 @@ TKS_FIRMWARE_API_(void tks_stop(void), )
 TKS_FIRMWARE_API_(void tks_rearm(void), )
 
 /* Copies up to `size` next bytes of the stream to `out`, and returns how many; 0 when there are
- * none. One caller at a time. */
+ * none. It may write to all of `out`, which saves it a copy. One caller at a time. */
 TKS_FIRMWARE_API_(size_t tks_drain(void *out, size_t size), (void)out; (void)size; return 0)
 
 /* Switches a category (see category.h) on or off. False if the program has none of that name. */

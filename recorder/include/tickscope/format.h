@@ -108,6 +108,7 @@ typedef enum {
     TKS_KIND_SYSVIEW_BYTES = 69, /* as SystemView encodes them, padded to a whole word */
 
     /* Time, and the recorder itself. */
+    TKS_KIND_LAPSE = 51, /* whole turns of the clock may be missing before this; not an event */
     TKS_KIND_SLEEP = 40,
     TKS_KIND_WAKE = 41,         /* u32 1 if time may have passed unseen, else 0 */
     TKS_KIND_CLOCK_RATE = 42,   /* u32 hertz */
@@ -154,6 +155,9 @@ typedef enum {
      * u32 TKS_ORIGIN_ flags, u64 address in a file, u64 when that was written, text its path. */
     TKS_KIND_ORIGIN = 84
 } tks_kind;
+
+/* A silence of this part of the clock's turn shows that the program can be silent for long. */
+#define TKS_LONG_SILENCE(turn) (((turn)-1U) / 64)
 
 /* What went through a graphics pipeline. */
 typedef enum {

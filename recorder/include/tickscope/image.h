@@ -24,13 +24,15 @@ typedef struct {
     uint32_t lost;        /* events dropped so far, modulo 2^32 */
     uint32_t unsafe_lost; /* and those dropped where masking does nothing, such as in an NMI */
     uint32_t names_lost;  /* names that did not fit the table */
+    uint32_t turn;        /* ticks after which the clock repeats, modulo 2^32 */
+    uint32_t is_watched;  /* 1 if the recorder sees the clock in every turn, even when silent */
 } tks_image;
 
 /* Ends every block. Records fill the block from its start. */
 typedef struct {
     int32_t last;   /* byte offset from here of the last word written; before the block if none */
     uint32_t ticks; /* the clock at the last record */
-    uint32_t clock; /* the clock's address, for the recorder alone */
+    uint32_t clock; /* the clock's address or its turns, for the recorder alone */
     int32_t next;   /* byte offset from here of the trailer of the block to fill next */
     uint32_t sequence; /* one more than that of the block filled before; the first is 0 */
     uint32_t time_low, time_high; /* ticks, from which the first record's delta counts */
@@ -53,7 +55,8 @@ enum {
     TKS_NAME_LIVE
 };
 
-/* The program's sites are listed in its read-only data, after this word. */
+/* The program's sites are listed in its read-only data, after this word. The build's hash starts
+ * from the address that follows it, which moves with the size of the code. */
 #define TKS_SITE_LIST_HEAD 0xB51D7E57
 
 /* A site in that list, where texts are addresses. A category is listed as a site of
@@ -74,6 +77,6 @@ typedef struct {
 #define TKS_SHORT_SITE_BYTES 12
 
 /* One step of the hash that ties a recording to its build. */
-#define TKS_BUILD_HASH(hash, value) ((hash)*31U + (value))
+#define TKS_BUILD_HASH(hash, value) (((hash) << 7 | (hash) >> 25) + (value))
 
 #endif

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Bodies. Numbers are unsigned LEB128 of up to 32 bits, and texts end with a zero byte. */
 typedef enum {
-    TKS_FRAME_RECORDS, /* count, lost, hz, time low and high, task + 2, then codes */
+    TKS_FRAME_RECORDS, /* count, lost, hz, time low and high, task + 2, wait, then codes */
     TKS_FRAME_STATUS,  /* count, lost, the part of it that is unsafe_lost */
     TKS_FRAME_NAMES,   /* the target, then for each: 1, identity, handle, detail, text */
     TKS_FRAME_SITES    /* the target, then for each: 1, id, line << 8 | kind, types, three texts */
@@ -33,11 +33,16 @@ typedef enum {
 #define TKS_FRAME_CAUGHT_UP 1U   /* the core had nothing more to send */
 #define TKS_FRAME_STOPPED 2U     /* and it never will */
 #define TKS_FRAME_OVERWRITTEN 4U /* a ring's records just before these are gone */
+#define TKS_FRAME_WATCHED 8U     /* the recorder saw the clock in every turn of their silences */
+#define TKS_FRAME_TIMED 16U      /* `wait` is there */
 /* Flags of TKS_FRAME_NAMES and TKS_FRAME_SITES, each of which is a list sent round and round. */
 #define TKS_FRAME_FIRST 1U
 #define TKS_FRAME_LAST 2U
 #define TKS_FRAME_OPENING 4U /* the first frame of a recording */
 #define TKS_FRAME_CLOSING 8U /* and the last */
+
+/* A frame's `wait` is the ticks from its time until it was sent, without these low bits. */
+#define TKS_WAIT_SHIFT 16
 
 /* The numbers that describe the target, after a count of them. Later versions may add more. */
 enum {
@@ -49,6 +54,7 @@ enum {
     TKS_TARGET_SITES, /* how many the lists hold: 0 with names out of flash */
     TKS_TARGET_BUFFER_BYTES,
     TKS_TARGET_NAMES_LOST,
+    TKS_TARGET_TURN, /* as in tks_image */
     TKS_TARGET_FIELDS
 };
 

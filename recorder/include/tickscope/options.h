@@ -19,6 +19,12 @@
 #define TKS_INLINE 0
 #endif
 
+/* 0 saves each record the check for a caller that masking does not stop: unprivileged code on
+ * Cortex-M, or an NMI on RV32. Only for a program in which no such code records. */
+#ifndef TKS_GUARDED
+#define TKS_GUARDED 1
+#endif
+
 /* 1 feeds spans to a running stopwatch too. It may differ from file to file. */
 #ifndef TKS_STOPWATCH
 #define TKS_STOPWATCH 0

@@ -17,13 +17,13 @@ TKS_INLINE_ uint32_t tks_text_word(const char *text, uint32_t index) {
     if (!text)
         return 0;
     const unsigned char *bytes = (const unsigned char *)text + 4 * (uintptr_t)index;
-    uint32_t word = bytes[0];
-    if (word == 0 || bytes[1] == 0)
-        return word;
-    word |= (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
-    if (bytes[2] == 0 || index == TKS_MAX_TEXT / 4)
-        return word;
-    return word | (uint32_t)bytes[3] << 24;
+    if (bytes[0] == 0 || bytes[1] == 0)
+        return bytes[0];
+    if (bytes[2] == 0)
+        return bytes[0] | (uint32_t)bytes[1] << 8;
+    uint32_t word =
+        bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return index == TKS_MAX_TEXT / 4 ? word & 0xFFFFFF : word;
 }
 
 TKS_INLINE_ int tks_text_word_is_last(uint32_t word) {
@@ -32,29 +32,27 @@ TKS_INLINE_ int tks_text_word_is_last(uint32_t word) {
 
 /* Writes at most `room` words and returns how many. */
 TKS_INLINE_ uint32_t tks_payload_read(tks_payload *payload, uint32_t *out, uint32_t room) {
-    uint32_t count = 0;
-    while (payload->types && count < room) {
+    uint32_t *at = out;
+    uint32_t *const end = out + room;
+    for (; payload->types; payload->types >>= TKS_ARG_BITS, payload->done = 0) {
         uint32_t type = payload->types & TKS_ARG_MASK;
-        uint32_t packed_words = type >= TKS_ARG_I64 ? 2 : 1;
-        int last;
         if (type == TKS_ARG_TEXT) {
             uint64_t high = TKS_POINTER_WORDS_ == 2 ? payload->packed[1] : 0;
             const char *text = (const char *)(uintptr_t)(high << 32 | payload->packed[0]);
-            packed_words = TKS_POINTER_WORDS_;
-            out[count] = tks_text_word(text, payload->done++);
-            last = tks_text_word_is_last(out[count]);
+            do {
+                if (at == end)
+                    return room;
+            } while (!tks_text_word_is_last(*at++ = tks_text_word(text, payload->done++)));
+            payload->packed += TKS_POINTER_WORDS_;
         } else {
-            out[count] = payload->packed[payload->done++];
-            last = payload->done == packed_words;
-        }
-        count++;
-        if (last) {
-            payload->types >>= TKS_ARG_BITS;
-            payload->packed += packed_words;
-            payload->done = 0;
+            do {
+                if (at == end)
+                    return room;
+                *at++ = *payload->packed++;
+            } while (type >= TKS_ARG_I64 && !payload->done++);
         }
     }
-    return count;
+    return (uint32_t)(at - out);
 }
 
 #endif

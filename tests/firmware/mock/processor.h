@@ -37,7 +37,7 @@ static inline uint32_t tks_cpu_lock(void) {
 #define TKS_CPU_KEY_IS_PATH 1
 #define TKS_CPU_FAST_PATH 0
 #define tks_cpu_path(key) (key)
-#define tks_cpu_lock_holds(key) (!((key) && mock.is_unsafe))
+#define tks_cpu_can_lock() (!(mock.is_masked && mock.is_unsafe))
 #define tks_cpu_interrupt() mock.interrupt
 #define tks_cpu_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 

@@ -63,6 +63,13 @@ TKS_INLINE_ uint32_t tks_clock_upward_(uint32_t raw) {
 
 #define TKS_CLOCK_IS_EXTENDED_ (TKS_CLOCK_SYSTICK || TKS_CLOCK_BITS < 32)
 
+/* The processor counts the clock's turns, so no silence is too long. */
+#if defined(TKS_CPU_COUNTS_TURNS) && !TKS_CLOCK_IS_USERS_
+#define TKS_CLOCK_IS_LONG_ 1
+#else
+#define TKS_CLOCK_IS_LONG_ 0
+#endif
+
 /* tks_clock_read extends a short counter. It is called under the lock, with this core's state. */
 #if TKS_CLOCK_SYSTICK
 
@@ -82,23 +89,56 @@ TKS_INLINE_ void tks_clock_start(void) {
     TKS_SYSTICK_[TKS_SYSTICK_CONTROL_] = 5; /* the processor's clock, no interrupt */
 }
 
-/* kept[0] is the count, and kept[1] the ticks that were left in the period at the last reading.
- * The flag shows a wrap even when a whole period has passed. A rise shows one even when other
+/* Ticks after which it repeats, modulo 2^32. */
+TKS_INLINE_ uint32_t tks_clock_turn(void) {
+    return TKS_SYSTICK_[TKS_SYSTICK_RELOAD_] + 1;
+}
+
+typedef struct {
+    uint32_t count, left; /* at the last reading; `left` is of the period */
+    uint32_t period;      /* at that reading, or 0 while readings need care */
+    bool is_watched;      /* SysTick's own handler reads it, so no period goes unseen */
+    bool has_lapsed;      /* any number of periods may have, and no record has said so yet */
+} tks_clock_state;
+
+/* The flag shows a wrap even when a whole period has passed. A rise shows one even when other
  * code has read, and so cleared, the flag. */
-TKS_INLINE_ uint32_t tks_clock_read(uint32_t kept[2]) {
+TKS_INLINE_ uint32_t tks_read_systick_(tks_clock_state *kept, uint32_t period, bool with_care) {
+    const uint32_t own_handler = 15, interrupts = 2, has_wrapped = 1U << 16;
     uint32_t left = TKS_SYSTICK_[TKS_SYSTICK_VALUE_];
-    uint32_t wrapped = TKS_SYSTICK_[TKS_SYSTICK_CONTROL_] & 1U << 16;
-    uint32_t period = TKS_SYSTICK_[TKS_SYSTICK_RELOAD_] + 1;
+    uint32_t control = TKS_SYSTICK_[TKS_SYSTICK_CONTROL_];
+    bool wrapped = control & has_wrapped;
     if (wrapped)
         left = TKS_SYSTICK_[TKS_SYSTICK_VALUE_];
     if (left == 0) /* the flag is set on reaching 0, a tick before the reload */
         left = period;
-    uint32_t before = kept[1];
-    if (before > period) /* the period has been shortened, which restarts it */
-        before = wrapped || left < period ? period : 0;
-    kept[0] += before - left + (wrapped || left > before ? period : 0);
-    kept[1] = left;
-    return kept[0];
+    uint32_t before = kept->left;
+    if (with_care) {
+        if (before > period) /* the period has been shortened, which restarts it */
+            before = wrapped || left < period ? period : 0;
+        if (tks_cpu_interrupt() == own_handler)
+            kept->is_watched = true;
+        if (kept->is_watched || !(control & interrupts))
+            kept->period = kept->has_lapsed ? 0 : period;
+        else
+            kept->period = 0, kept->has_lapsed |= wrapped;
+    }
+    kept->left = left;
+    return kept->count += before - left + (wrapped || left > before ? period : 0);
+}
+
+TKS_INLINE_ bool tks_clock_needs_care(const tks_clock_state *kept) {
+    return __builtin_expect(tks_clock_turn() != kept->period, 0);
+}
+
+TKS_INLINE_ uint32_t tks_clock_read_quickly(tks_clock_state *kept) {
+    return tks_read_systick_(kept, kept->period, false);
+}
+
+TKS_INLINE_ uint32_t tks_clock_read(tks_clock_state *kept) {
+    uint32_t period = tks_clock_turn();
+    return period == kept->period ? tks_clock_read_quickly(kept)
+                                  : tks_read_systick_(kept, period, true);
 }
 
 #else
@@ -109,9 +149,17 @@ TKS_INLINE_ void tks_clock_start(void) {
 #endif
 }
 
-TKS_INLINE_ uint32_t tks_clock_read(uint32_t kept[2]) {
-    return kept[0] +=
-           (tks_clock_upward_(TKS_CLOCK_RAW_()) - kept[0]) & 0xFFFFFFFFU >> (32 - TKS_CLOCK_BITS);
+TKS_INLINE_ uint32_t tks_clock_turn(void) {
+    return (0xFFFFFFFFU >> (32 - TKS_CLOCK_BITS)) + 1;
+}
+
+typedef struct {
+    uint32_t count;
+} tks_clock_state;
+
+TKS_INLINE_ uint32_t tks_clock_read(tks_clock_state *kept) {
+    return kept->count +=
+           (tks_clock_upward_(TKS_CLOCK_RAW_()) - kept->count) & (tks_clock_turn() - 1);
 }
 
 #endif

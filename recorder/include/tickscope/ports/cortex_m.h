@@ -17,16 +17,6 @@
 #define TKS_CLOCK_SYSTICK 1
 #endif
 
-/* 1 checks for unprivileged code in every record, for two instructions. With 0 it is caught only
- * at the end of a block. The processor's own clocks would fault on it before that. */
-#ifndef TKS_UNPRIVILEGED
-#ifdef TKS_CLOCK_ADDRESS
-#define TKS_UNPRIVILEGED 0
-#else
-#define TKS_UNPRIVILEGED 1
-#endif
-#endif
-
 TKS_INLINE_ uint32_t tks_cpu_primask_(void) {
     uint32_t primask;
     __asm__ volatile("mrs %0, primask" : "=l"(primask));
@@ -49,9 +39,9 @@ TKS_INLINE_ void tks_cpu_unlock(uint32_t key) {
 /* Unprivileged code cannot set PRIMASK, and reads it as 0. */
 #define TKS_CPU_KEY_IS_PATH 1
 TKS_INLINE_ uint32_t tks_cpu_path(uint32_t key) {
-    return TKS_UNPRIVILEGED ? key ^ tks_cpu_primask_() : key;
+    return TKS_GUARDED ? key ^ tks_cpu_primask_() : key;
 }
-#define TKS_CPU_FAST_PATH TKS_UNPRIVILEGED
+#define TKS_CPU_FAST_PATH TKS_GUARDED
 
 TKS_INLINE_ uint32_t tks_cpu_interrupt(void) {
     uint32_t number;
@@ -61,9 +51,13 @@ TKS_INLINE_ uint32_t tks_cpu_interrupt(void) {
     return number;
 }
 
-TKS_INLINE_ bool tks_cpu_lock_holds(uint32_t key) {
-    const uint32_t nmi = 2;
-    return key ? tks_cpu_interrupt() != nmi : tks_cpu_primask_() != 0;
+TKS_INLINE_ bool tks_cpu_can_lock(void) {
+    const uint32_t nmi = 2, unprivileged = 1;
+    uint32_t number = tks_cpu_interrupt(), control;
+    if (number)
+        return number != nmi || !tks_cpu_primask_();
+    __asm__ volatile("mrs %0, control" : "=l"(control));
+    return !(control & unprivileged);
 }
 
 TKS_INLINE_ void tks_cpu_fence(void) {
@@ -80,38 +74,68 @@ TKS_INLINE_ void tks_cpu_start_cycles(void) {
 
 /* tks_append for up to two words, where compilers spend two or three instructions more. */
 #define TKS_CPU_APPENDS 1
-#define TKS_APPEND_ASM_(count, last, delta, store, ...)                                          \
-    __asm__ goto("ldm %[block], {" last ", " delta ", ip}\n"                                     \
-                 "ldr ip, [ip]\n"                                                                \
-                 "adds " last ", #4 * (" #count " + 1)\n"                                        \
-                 "subs " delta ", ip, " delta "\n"                                               \
-                 "cmp " delta ", " last                                                          \
-                 ", lsr #2 + " TKS_STRING_(TKS_ID_BITS) "\n"                                     \
-                                                        "bcs %l[no_room]\n" store "strd " last   \
-                                                        ", ip, [%[block]]" ::[block] "r"(block), \
-                 __VA_ARGS__                                                                     \
-                 : last, delta, "ip", TKS_APPEND_SPARE_##count "cc", "memory"                    \
-                 : no_room)
-#define TKS_APPEND_SPARE_0
-#define TKS_APPEND_SPARE_1 "lr",
-#define TKS_APPEND_SPARE_2 "lr",
-#define TKS_ADD_ID_(delta) \
-    "add " delta ", " delta ", %[id], lsl #30 - " TKS_STRING_(TKS_ID_BITS) "\n"
-#define TKS_STORE_TWO_(count)                                                                      \
-    TKS_ADD_ID_("r5")                                                                              \
-    "add r5, r5, #" #count " << 30\n add lr, %[block], r4\n strd r5, %[a], [lr, #-4 * " #count "]" \
-    "\n"
 
-TKS_INLINE_ bool tks_cpu_append(void *block, uint32_t id, uint32_t count, uint32_t a, uint32_t b) {
+/* clang-format off */
+#define TKS_ASM_DELTA_BITS_ "30 - " TKS_STRING_(TKS_ID_BITS)
+#define TKS_APPEND_ASM_(count, last, delta, test, store)                     \
+    "ldm %[block], {" last ", " delta ", ip}\n"                              \
+    "ldr ip, [ip]\n"                                                         \
+    "subs " delta ", ip, " delta "\n"                                        \
+    "adds " last ", #4 * (" #count " + 1)\n"                                 \
+    test(last, delta) store "strd " last ", ip, [%[block]]"
+#define TKS_ADD_ID_(delta) "add " delta ", " delta ", %[id], lsl #" TKS_ASM_DELTA_BITS_ "\n"
+#define TKS_STORE_ONE_ "str r2, [%[block], r1]\n"
+#define TKS_STORE_TWO_(count) \
+    TKS_ADD_ID_("r5") "add lr, %[block], r4\n strd r5, %[a], [lr, #-4 * " #count "]\n"
+
+/* The key, the top of the delta, and the carry that a full block has just made, must all be 0. */
+#define TKS_TEST_WITH_KEY_(last, delta) \
+    "adcs lr, %[key], " delta ", lsr #" TKS_ASM_DELTA_BITS_ "\n bne %l[no_room]\n"
+#define TKS_TEST_ALONE_(last, delta) \
+    "cmp " delta ", " last ", lsr #2 + " TKS_STRING_(TKS_ID_BITS) "\n bcs %l[no_room]\n"
+/* clang-format on */
+
+/* The path for tks_cpu_append, which tests the key itself. */
+TKS_INLINE_ uint32_t tks_cpu_path_but_for_key(void) {
+    return TKS_GUARDED ? tks_cpu_primask_() : TKS_CPU_FAST_PATH;
+}
+
+#define TKS_APPEND_(count, last, delta, store, ...)                                         \
+    __asm__ goto(                                                                           \
+        TKS_APPEND_ASM_(count, last, delta, TKS_TEST_WITH_KEY_, store)::[block] "r"(block), \
+        [key] "r"(key), __VA_ARGS__                                                         \
+        : last, delta, "ip", "lr", "cc", "memory"                                           \
+        : no_room)
+
+/* `id` has the size above it. */
+TKS_INLINE_ bool tks_cpu_append(void *block, uint32_t key, uint32_t id, uint32_t count, uint32_t a,
+                                uint32_t b) {
     if (count == 2)
-        TKS_APPEND_ASM_(2, "r4", "r5",
-                        TKS_STORE_TWO_(2) "str %[b], [lr]\n", [id] "r"(id), [a] "r"(a), [b] "r"(b));
+        TKS_APPEND_(2, "r4", "r5",
+                    TKS_STORE_TWO_(2) "str %[b], [lr]\n", [id] "r"(id), [a] "r"(a), [b] "r"(b));
     else if (count == 1)
-        TKS_APPEND_ASM_(1, "r4", "r5", TKS_STORE_TWO_(1), [id] "r"(id), [a] "r"(a));
+        TKS_APPEND_(1, "r4", "r5", TKS_STORE_TWO_(1), [id] "r"(id), [a] "r"(a));
     else if (__builtin_constant_p(id) && id == 0)
-        TKS_APPEND_ASM_(0, "r1", "r2", "str r2, [%[block], r1]\n", "i"(0));
+        TKS_APPEND_(0, "r1", "r2", TKS_STORE_ONE_, "i"(0));
     else
-        TKS_APPEND_ASM_(0, "r1", "r2", TKS_ADD_ID_("r2") "str r2, [%[block], r1]\n", [id] "r"(id));
+        TKS_APPEND_(0, "r1", "r2", TKS_ADD_ID_("r2") TKS_STORE_ONE_, [id] "r"(id));
+    return true;
+no_room:
+    return false;
+}
+
+#define TKS_APPEND_HEAD_(store, ...)                                                         \
+    __asm__ goto(TKS_APPEND_ASM_(0, "r1", "r2", TKS_TEST_ALONE_, store)::[block] "r"(block), \
+                 __VA_ARGS__                                                                 \
+                 : "r1", "r2", "ip", "cc", "memory"                                          \
+                 : no_room)
+
+/* For a block from tks_cpu_path. It takes two registers fewer, so a function need save none. */
+TKS_INLINE_ bool tks_cpu_append_head(void *block, uint32_t id) {
+    if (__builtin_constant_p(id) && id == 0)
+        TKS_APPEND_HEAD_(TKS_STORE_ONE_, "i"(0));
+    else
+        TKS_APPEND_HEAD_(TKS_ADD_ID_("r2") TKS_STORE_ONE_, [id] "r"(id));
     return true;
 no_room:
     return false;

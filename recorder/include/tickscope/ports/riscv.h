@@ -23,8 +23,8 @@ TKS_INLINE_ void tks_cpu_unlock(uint32_t key) {
     __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" ::"r"(key) : "memory");
 }
 
-TKS_INLINE_ bool tks_cpu_lock_holds(uint32_t key) {
-    (void)key;
+/* Nothing tells an NMI from another trap, so the core marks its lock in memory. */
+TKS_INLINE_ bool tks_cpu_can_lock(void) {
     return true;
 }
 
@@ -51,6 +51,13 @@ TKS_INLINE_ uint32_t tks_cpu_cycles(void) {
     uint32_t mcycle;
     TKS_CSR_READ_(-1280, mcycle);
     return mcycle;
+}
+
+#define TKS_CPU_COUNTS_TURNS 1
+TKS_INLINE_ uint32_t tks_cpu_turns(void) {
+    uint32_t mcycleh;
+    TKS_CSR_READ_(-1152, mcycleh);
+    return mcycleh;
 }
 
 /* mcycle counts from reset. mcountinhibit is optional, and touching it can trap. */

@@ -68,23 +68,35 @@
 #define TKS_ASM_LIMIT_ ".long 0\n"
 #endif
 
-#define TKS_ASM_SITE_(unlisted, words)                                                       \
+/* A short record's size goes above its id. The site loads the two as one number and takes the size
+ * off, so that the compiler cancels both steps. Load instructions have room for 15 bits. The later
+ * kinds hand their ids to a function. */
+#define TKS_SITE_WORDS_(first, rest)                                                         \
+    ((first) == TKS_ARG_NONE || (first) == TKS_ARG_TEXT ? 0                                  \
+     : (first) >= TKS_ARG_I64                           ? ((rest) == 0 ? 2 : 0)              \
+     : (rest) <= TKS_ARG_F32                            ? ((rest) == 0 ? 1 : 2) : 0)
+#define TKS_SITE_SIZE_(kind, types)                                                          \
+    (TKS_ID_BITS > 13 || (int)(kind) > (int)TKS_KIND_FLOW_END ? 0                            \
+     : TKS_SITE_WORDS_((types) & TKS_ARG_MASK, (types) >> TKS_ARG_BITS) << TKS_ID_BITS)
+
+#define TKS_ASM_SITE_(unlisted, words, size)                                                 \
     TKS_ASM_TIE_                                                                             \
     TKS_ASM_TIED_(".tks_ids", "") "5: .byte 0\n.popsection\n"                                \
     unlisted                                                                                 \
     TKS_ASM_TIED_(TKS_ASM_LIST_, "a") ".balign 4\n"                                          \
     "6:" TKS_ASM_MARKED_ID_(TKS_SITE_MARK_) ", " words "\n" TKS_ASM_LIMIT_ ".popsection\n"   \
-    TKS_ASM_KEEP_TIE_ TKS_CPU_ASM_KEEP("6b") TKS_CPU_ASM_LOAD_ID(TKS_ASM_ID_)
+    TKS_ASM_KEEP_TIE_ TKS_CPU_ASM_KEEP("6b") TKS_CPU_ASM_LOAD_ID(TKS_ASM_ID_ " + " size)
 
 #if TKS_NAMES_IN_FLASH
 
 #define TKS_PORT_SITE(id, kind, name, types)                                                 \
     __asm__ __inline__(                                                                      \
         TKS_ASM_SITE_("", TKS_ASM_ARG_(1) ", " TKS_ASM_ARG_(2) ", " TKS_ASM_ARG_(3) ", "     \
-                          TKS_ASM_ARG_(4) ", " TKS_ASM_ARG_(5))                              \
+                          TKS_ASM_ARG_(4) ", " TKS_ASM_ARG_(5), TKS_ASM_ARG_(6))             \
         : "=" TKS_CPU_ASM_REGISTER(id)                                                       \
         : "i"(name), "i"(__FILE__), "i"(__LINE__ << 8 | (kind)), "i"(types),                 \
-          "i"(TKS_CATEGORY_NAME_))
+          "i"(TKS_CATEGORY_NAME_), "i"(TKS_SITE_SIZE_(kind, types)));                        \
+    (id) -= TKS_SITE_SIZE_(kind, types)
 #define TKS_ASM_CATEGORY_REST_ ", 45, 0, 5b, 0\n"
 
 #else
@@ -116,9 +128,11 @@
                       "4:" TKS_ASM_MARKED_ID_(TKS_SITE_MARK) ", " label "1b, " label "2b, "  \
                       TKS_ASM_ARG_(1) ", " TKS_ASM_ARG_(2) ", " label "3b, 0\n.popsection\n" \
                       TKS_CPU_ASM_KEEP("4b"),                                                \
-                      TKS_ASM_ARG_(3))                                                       \
+                      TKS_ASM_ARG_(3), TKS_ASM_ARG_(4))                                      \
         : "=" TKS_CPU_ASM_REGISTER(id)                                                       \
-        : "i"(__LINE__ << 8 | (kind)), "i"(types), "i"(TKS_SITE_CHECK_(kind, name, types)))
+        : "i"(__LINE__ << 8 | (kind)), "i"(types), "i"(TKS_SITE_CHECK_(kind, name, types)),  \
+          "i"(TKS_SITE_SIZE_(kind, types)));                                                 \
+    (id) -= TKS_SITE_SIZE_(kind, types)
 #define TKS_ASM_CATEGORY_REST_ "\n"
 
 #endif
