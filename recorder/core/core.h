@@ -196,6 +196,9 @@ TKS_STEP_ void tks_catch_up(void) {
  * `otherwise` where the lock does not hold. */
 TKS_UNTRACED_ uint32_t tks_see_time(uint32_t otherwise);
 
+/* Records a sleep that ends now, of which the clock counted nothing. */
+TKS_UNTRACED_ void tks_add_unseen_sleep(uint32_t ticks);
+
 /* Lets a fault handler, or another core, stop the recorder at any moment. */
 TKS_INLINE_ tks_stream *tks_recording(const tks_core *core) {
     return *(tks_stream *const volatile *)&core->stream;

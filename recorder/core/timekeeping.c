@@ -104,3 +104,10 @@ void tks_wake(uint64_t asleep_ticks) {
     TKS_PUT_(TKS_KIND_WAKE,
              (uint32_t)(asleep_ticks == 0 && (TKS_CLOCK_SLEEPS || TKS_CLOCK_BITS < 32)));
 }
+
+void tks_add_unseen_sleep(uint32_t ticks) {
+    TKS_PUT_(TKS_KIND_SLEEP);
+    tks_skip(ticks);
+    tks_notify(TKS_CLOCK_SKIPPED, ticks);
+    TKS_PUT_(TKS_KIND_WAKE, (uint32_t)0);
+}

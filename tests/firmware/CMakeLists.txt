@@ -86,7 +86,7 @@ test_image(no-sites SOURCES target/no_sites.c)
 test_image(no-sites-section SOURCES target/no_sites.c DEFINES MORE_CODE TKS_SITES_SECTION=1)
 test_image(two-cores-m33 SOURCES target/two_cores.c BOARD mps2-an521 OWN_CLOCK
     INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/target/two_cores)
-test_image(two-cores-rv32 SOURCES target/two_cores.c BOARD riscv-virt DEFINES TKS_CORES=2)
+test_image(two-cores-rv32 SOURCES target/two_cores.c BOARD riscv-virt DEFINES TKS_CORES=2 TKS_SYNC_POINTS)
 
 tickscope_test(firmware_qemu LIBRARIES test-decoded DEPENDS ${images})
 tickscope_test(firmware_build DEPENDS tickscope-dist)

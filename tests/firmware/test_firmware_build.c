@@ -121,6 +121,23 @@ TEST(one_site_too_many_fails_the_link) {
     assert_true(links_with_sites(GCC_M3 " -DTKS_ID_BITS=13", 2049));
 }
 
+TEST(a_clock_that_would_give_wrong_times_stops_the_build) {
+    static const char *const cases[][3] = {
+        {"tickscope.h", "-DTKS_CORES=2 '-DTKS_CORE_ID()=0'", "TKS_SYNC_POINTS"},
+        {"tickscope_threadx.h", "-DTX_ENABLE_WFI", "TKS_CLOCK_SLEEPS=0"},
+        {"tickscope_chibios.h", "-DCORTEX_ENABLE_WFI_IDLE=1", "TKS_CLOCK_SLEEPS=0"}};
+    scratch_file("empty.c", "", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *command =
+            g_strdup_printf(GCC_M3 " -E empty.c -include %s %s", cases[i][0], cases[i][1]);
+        g_auto(Run) refused = compile("%s", command);
+        assert_int_not_equal(refused.status, 0);
+        assert_contains(refused.err, cases[i][2]);
+        assert_built(compile("%s -D%s", command, cases[i][2]));
+        assert_built(compile("%s -DTKS_CLOCK_ADDRESS=0x40000000", command));
+    }
+}
+
 /* Many vendors' scripts put .data straight after .text, where a new section would collide. */
 TEST(a_linker_script_needs_no_change) {
     scratch_file("work.c", PROGRAM(MACROS FUNCTIONS), -1);
@@ -176,6 +193,7 @@ int main(void) {
         cmocka_unit_test(a_linker_script_needs_no_change),
         cmocka_unit_test(the_zephyr_module_places_every_section),
         cmocka_unit_test(logs_are_checked_like_printf),
+        cmocka_unit_test(a_clock_that_would_give_wrong_times_stops_the_build),
         cmocka_unit_test(one_site_too_many_fails_the_link),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

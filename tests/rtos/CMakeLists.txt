@@ -12,11 +12,13 @@ tickscope_kernel_firmware(freertos-ring SOURCES target/scenario.c
     DEFINES DRAINED_MODE=TKS_RING DRAINED_WORDS=1024)
 tickscope_kernel_firmware(freertos-debug SOURCES target/scenario.c OPTIONS -O0)
 tickscope_firmware(freertos-stopped-clock SOURCES target/stopped_clock.c DEFINES TKS_CLOCK_SLEEPS=1)
+tickscope_firmware(freertos-idle-sleep SOURCES target/idle_sleep.c DEFINES TKS_CLOCK_SLEEPS=1)
 tickscope_firmware(freertos-smp BOARD mps2-an521 SOURCES target/smp/smp.c
     INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/target/smp)
 tickscope_test(freertos DEPENDS firmware-freertos-v11 firmware-freertos-v10
     firmware-freertos-tickless firmware-freertos-many-tasks firmware-freertos-smp
-    firmware-freertos-ring firmware-freertos-debug firmware-freertos-stopped-clock)
+    firmware-freertos-ring firmware-freertos-debug firmware-freertos-stopped-clock
+    firmware-freertos-idle-sleep)
 
 set(mocks ${CMAKE_CURRENT_SOURCE_DIR}/target)
 tickscope_firmware(threadx SOURCES target/threadx/threadx.c INCLUDES ${mocks}/threadx

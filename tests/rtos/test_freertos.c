@@ -140,6 +140,14 @@ TEST(the_tick_count_restores_a_sleep_only_if_the_clock_stopped) {
     assert_in_range(FIGURE(report, "spans", "running", "max_ns"), 9.2 * MS, 9.3 * MS);
 }
 
+TEST(the_tick_restores_time_that_an_idle_hook_slept_away) {
+    g_autoptr(Json) report = report_of("freertos-idle-sleep");
+    assert_in_range(FIGURE(report, "spans", "awake", "max_ns"), 99.9 * MS, 100.1 * MS);
+    assert_in_range(FIGURE(report, "spans", "asleep", "max_ns"), 99.9 * MS, 100.1 * MS);
+    g_auto(Run) run = RUN_TOOL("report", scratch_path("trace.bin"));
+    assert_contains(run.err, "the clock stops while the processor sleeps");
+}
+
 TEST(tasks_past_the_table_are_traced_and_the_user_is_told) {
     g_autoptr(Json) report = report_of("freertos-many-tasks");
     check_objects(report);
@@ -178,6 +186,7 @@ int main(void) {
         cmocka_unit_test(peaks_outlast_the_events_that_a_ring_overwrites),
         cmocka_unit_test(a_debug_build_takes_little_stack),
         cmocka_unit_test(the_tick_count_restores_a_sleep_only_if_the_clock_stopped),
+        cmocka_unit_test(the_tick_restores_time_that_an_idle_hook_slept_away),
         cmocka_unit_test(tasks_past_the_table_are_traced_and_the_user_is_told),
         cmocka_unit_test(inheritance_and_stack_marks_show_but_not_empty_yields_or_stray_exits),
         cmocka_unit_test(a_task_moves_between_two_cores),

@@ -30,7 +30,7 @@ TWICE(block, traceBLOCKING_ON_QUEUE_RECEIVE(&queue))
 TWICE(fail, traceQUEUE_RECEIVE_FAILED(&queue))
 TWICE(lock, traceQUEUE_RECEIVE(&mutex))
 TWICE(unlock, traceQUEUE_SEND(&mutex))
-TWICE(tick, tks_freertos_tick_(value, true))
+TWICE(tick, tks_freertos_tick_(value, false, true, 1000))
 
 /* The tick looks at stacks, so every slot gets one that is barely used. */
 static void make_tasks(void) {

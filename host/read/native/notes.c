@@ -62,6 +62,11 @@ void decoder_note(Decoder *decoder, uint64_t handle, Description what) {
     uint32_t note = what.type - TKS_TYPE_NOTE;
     if (note == TKS_NOTE_LOW_PRIORITY_FIRST)
         decoder->catalog->low_priority_first = true;
+    else if (note == TKS_NOTE_CLOCK_STOPS)
+        catalog_warn(decoder->catalog,
+                     "the clock stops while the processor sleeps. The kernel's tick has made up "
+                     "for that, so a time that spans idle is right only to one tick: name a timer "
+                     "with TKS_CLOCK_ADDRESS");
     else if (note == TKS_NOTE_PROBE_COST)
         decoder->catalog->probe_cost_ps = MAX(what.detail, 0);
     else if (note <= TKS_NOTE_SYSVIEW_FLOAT)

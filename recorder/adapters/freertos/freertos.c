@@ -1,6 +1,5 @@
 /* What the hooks of tickscope_freertos.h must remember. It knows no type of the kernel. */
-#include "../../timing/arithmetic.h"
-#include "core.h"
+#include "pace.h"
 
 /* Tasks with a short handle and a stack mark, at 12 bytes each. Further ones are still traced. */
 #ifndef TKS_FREERTOS_TASKS
@@ -37,7 +36,9 @@ static struct {
     uint32_t heap_bytes, heap_peak;
     uint32_t last_created;
     uint32_t scanned_task, scanned_words;
-    uint32_t tick_interrupt;
+    uint32_t tick_interrupt, steady_hz, idle_task;
+    uint32_t ticks_to_replay;
+    tks_pace pace;
     uint32_t fell_asleep, slept_ticks;
     uint32_t entered[TKS_CORES][TKS_INTERRUPTS / 32];
 } tks_freertos;
@@ -65,6 +66,7 @@ uint32_t tks_freertos_create_(const void *tcb, const char *name, int32_t priorit
         break;
     }
     if (priority == 0 && tks_freertos_is_idle(name, idle_name)) {
+        tks_freertos.idle_task = task;
         tks_idle_task_create(task, name, priority);
 #ifdef __ARM_ARCH_PROFILE
         tks_isr_name(TKS_SYSTICK_INTERRUPT, "SysTick");
@@ -166,10 +168,42 @@ TKS_INLINE_ void tks_freertos_scan_on(void) {
     tks_freertos.scanned_task = (task + 1) % TKS_FREERTOS_TASKS;
 }
 
-void tks_freertos_tick_(uint32_t count, bool is_shown) {
+TKS_PRIVATE_ uint32_t tks_freertos_now(void) {
+    uint32_t key = tks_cpu_lock();
+    uint32_t now = tks_now();
+    tks_cpu_unlock(key);
+    return now;
+}
+
+TKS_INLINE_ uint32_t *tks_freertos_entered(uint32_t interrupt) {
+    return &tks_freertos.entered[tks_core_number()][interrupt % TKS_INTERRUPTS / 32];
+}
+
+TKS_INLINE_ bool tks_freertos_tick_was_entered(void) {
+    uint32_t tick = tks_freertos.tick_interrupt;
+    return *tks_freertos_entered(tick) >> tick % 32 & 1;
+}
+
+#define TKS_FREERTOS_PACES (TKS_CLOCK_STOPS_IN_WFI_ && TKS_CLOCK_BITS == 32 && TKS_CORES == 1)
+
+TKS_PRIVATE_ void tks_freertos_pace(void) {
+    if (tks_freertos.steady_hz)
+        tks_pace_tick(&tks_freertos.pace, tks_freertos_now(), tks_freertos.steady_hz,
+                      tks_this_core()->task == tks_freertos.idle_task);
+}
+
+void tks_freertos_tick_(uint32_t count, bool is_suspended, bool is_shown, uint32_t steady_hz) {
     if (!tks_freertos.tick_interrupt) /* a later one may be a replay by a task */
         tks_freertos.tick_interrupt = TKS_THIS_ISR() % TKS_INTERRUPTS;
-    if (is_shown)
+    if (TKS_FREERTOS_PACES) {
+        bool is_replay = !is_suspended && tks_freertos.ticks_to_replay;
+        tks_freertos.ticks_to_replay += (uint32_t)is_suspended - is_replay;
+        tks_freertos.steady_hz = steady_hz;
+        if (!is_replay && TKS_THIS_ISR() % TKS_INTERRUPTS == tks_freertos.tick_interrupt &&
+            !tks_freertos_tick_was_entered())
+            tks_freertos_pace();
+    }
+    if (is_shown && !is_suspended)
         tks_scheduler_tick(count);
     else
         tks_keep_time();
@@ -177,20 +211,17 @@ void tks_freertos_tick_(uint32_t count, bool is_shown) {
         tks_freertos_scan_on();
 }
 
-TKS_INLINE_ uint32_t *tks_freertos_entered(uint32_t interrupt) {
-    return &tks_freertos.entered[tks_core_number()][interrupt % TKS_INTERRUPTS / 32];
-}
-
 void tks_freertos_ready_by_tick_(uint32_t task) {
-    uint32_t tick = tks_freertos.tick_interrupt;
-    if (*tks_freertos_entered(tick) >> tick % 32 & 1)
+    if (tks_freertos_tick_was_entered())
         tks_task_ready(task);
     else
-        tks_task_ready_by_isr(task, tick);
+        tks_task_ready_by_isr(task, tks_freertos.tick_interrupt);
 }
 
 void tks_freertos_isr_enter_(void) {
     uint32_t interrupt = TKS_THIS_ISR();
+    if (TKS_FREERTOS_PACES && interrupt == tks_freertos.tick_interrupt)
+        tks_freertos_pace();
     *tks_freertos_entered(interrupt) |= 1U << interrupt % 32;
     tks_isr_enter(interrupt);
 }
@@ -220,13 +251,6 @@ void tks_freertos_await_notification_(uint32_t task) {
     else
         tks_task_block(task, TKS_BLOCK_NOTIFICATION);
     tks_port_running(TKS_NO_TASK);
-}
-
-TKS_PRIVATE_ uint32_t tks_freertos_now(void) {
-    uint32_t key = tks_cpu_lock();
-    uint32_t now = tks_now();
-    tks_cpu_unlock(key);
-    return now;
 }
 
 void tks_freertos_sleep_(void) {

@@ -242,6 +242,7 @@ typedef enum {
     TKS_NOTE_SYSVIEW_UNSIGNED,   /* of a data channel, by the type of its samples */
     TKS_NOTE_SYSVIEW_SIGNED,
     TKS_NOTE_SYSVIEW_FLOAT,
+    TKS_NOTE_CLOCK_STOPS = 10,  /* the kernel's tick makes up for a clock that stops in idle */
     TKS_NOTE_JOB_STANDING = 11, /* its text gives way to a tks_standing */
     TKS_NOTE_PROBE_COST = 12    /* picoseconds for one end of a span */
 } tks_note;

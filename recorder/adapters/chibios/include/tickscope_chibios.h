@@ -12,6 +12,11 @@
 #undef CH_DBG_TRACE_MASK
 #define CH_DBG_TRACE_MASK CH_DBG_TRACE_MASK_DISABLED
 
+#if defined(CORTEX_ENABLE_WFI_IDLE) && CORTEX_ENABLE_WFI_IDLE && TKS_CLOCK_STOPS_IN_WFI_
+#error \
+    "The cycle counter may stop in idle: name a timer with TKS_CLOCK_ADDRESS, or set TKS_CLOCK_SLEEPS=0"
+#endif
+
 #if CH_CFG_USE_REGISTRY
 #define TKS_CHIBIOS_NAME_(thread) ((thread)->name)
 #else

@@ -57,6 +57,13 @@
 #error "With tickless idle, give tickscope a timer of its own: see TKS_CLOCK_ADDRESS"
 #endif
 
+/* The rate of a tick that never pauses, or 0. */
+#if defined(configTICK_RATE_HZ) && !(defined(configUSE_TICKLESS_IDLE) && configUSE_TICKLESS_IDLE)
+#define TKS_FREERTOS_STEADY_HZ_ configTICK_RATE_HZ
+#else
+#define TKS_FREERTOS_STEADY_HZ_ 0
+#endif
+
 /* The scheduler often chooses the task that is running already, which is no switch. */
 TKS_INLINE_ void tks_freertos_switch_(uint32_t task) {
     if (task != tks_this_core()->task)
@@ -107,8 +114,9 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
 #define TKS_FREERTOS_FREE(address, size) tks_heap_free((uintptr_t)(address))
 
 /* A tick that comes while the scheduler is suspended fires again later, from a task. */
-#define TKS_FREERTOS_TASK_INCREMENT_TICK(count) \
-    tks_freertos_tick_((uint32_t)(count) + 1, TKS_FREERTOS_TICKS && !uxSchedulerSuspended)
+#define TKS_FREERTOS_TASK_INCREMENT_TICK(count)                                              \
+    tks_freertos_tick_((uint32_t)(count) + 1, uxSchedulerSuspended != 0, TKS_FREERTOS_TICKS, \
+                       TKS_FREERTOS_STEADY_HZ_)
 
 /* One hook serves every wake-up, and the function that it expands in tells which it is: their names
  * differ in length or in the sixth letter, which costs nothing even at -O0. A task made before the

@@ -17,6 +17,10 @@
 #endif
 
 #ifndef __ASSEMBLER__
+#if (defined(TX_ENABLE_WFI) || defined(TX_LOW_POWER)) && TKS_CLOCK_STOPS_IN_WFI_
+#error \
+    "The cycle counter may stop in idle: name a timer with TKS_CLOCK_ADDRESS, or set TKS_CLOCK_SLEEPS=0"
+#endif
 struct TX_THREAD_STRUCT;
 TKS_API_(void tks_threadx_state_(const struct TX_THREAD_STRUCT *thread, unsigned state), )
 #define TX_THREAD_STATE_CHANGE(thread, state) tks_threadx_state_(thread, state);

@@ -39,9 +39,15 @@
 #error "TKS_CLOCK_BITS and TKS_CLOCK_DOWN describe a TKS_CLOCK_ADDRESS or TKS_CLOCK_READ: add one"
 #endif
 #endif
+#if TKS_CORES > 1 && !TKS_CLOCK_IS_USERS_ && !defined(TKS_SYNC_POINTS)
+#error \
+    "Each core has its own clock: name one that they share with TKS_CLOCK_ADDRESS, or call tks_sync_send and tks_sync_receive and define TKS_SYNC_POINTS"
+#endif
 #ifndef TKS_CLOCK_SLEEPS
 #define TKS_CLOCK_SLEEPS (!TKS_CLOCK_IS_USERS_)
 #endif
+/* SysTick runs on through a plain WFI, or no kernel could wake from one. */
+#define TKS_CLOCK_STOPS_IN_WFI_ (TKS_CLOCK_SLEEPS && !TKS_CLOCK_SYSTICK)
 
 #if defined(TKS_CLOCK_ADDRESS)
 #define TKS_CLOCK_WORD_ (TKS_CLOCK_ADDRESS)
