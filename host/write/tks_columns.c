@@ -47,7 +47,8 @@ static G_NO_INLINE CodeSlot *add_code(Columns *columns, Code code) {
         grow_slots(columns);
     for (unsigned shift = 32; shift < 64; shift += 8)
         add_varint(columns->dictionary, (uint8_t)(code.lane_and_kind >> shift));
-    const EventShape *shape = &event_shapes[(uint8_t)(code.lane_and_kind >> 32)];
+    uint8_t kind = (uint8_t)(code.lane_and_kind >> 32);
+    const EventShape *shape = kind < EVENT_KINDS ? &event_shapes[kind] : &(EventShape){0};
     add_number(columns, LIST_LANES, (Id)code.lane_and_kind);
     add_number(columns, shape->id, (Id)code.id_and_other);
     add_number(columns, shape->other, (Id)(code.id_and_other >> 32));

@@ -80,7 +80,12 @@ TEST(ended_threads_keep_their_own_names_and_events) {
     const char *const options[] = {"--", "--no-switches"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         g_auto(Recorded) recorded = RECORD(0, options[i], SUBJECT, "slow_churn");
-        assert_in_range(json_length(recorded.report, "contexts"), 300, 301);
+        int workers = 0; /* beside them are main, and a thread of the leak sanitizer's */
+        for (size_t at = 0; at < json_length(recorded.report, "contexts"); at++)
+            workers += g_str_has_prefix(
+                json_text(json_item(recorded.report, "contexts", at), "name"), "worker ");
+        assert_int_equal(workers, 300);
+        assert_in_range(json_length(recorded.report, "contexts"), 300, 302);
         g_autoptr(Trace) trace = trace_open((const char *[]){TRACE, NULL}, NULL, NULL);
         int64_t seen = 0;
         const Event *events;
