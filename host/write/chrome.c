@@ -98,11 +98,11 @@ static void put_level(Chrome *chrome, const Mark *mark) {
     output_char(chrome->output, '}');
 }
 
+/* An arrow needs a slice to hold on to. The open span will not do: if it ends at this very time,
+ * Perfetto ends it first. */
 static void put_flow(Chrome *chrome, const Mark *mark) {
-    if (!mark->track->depth) { /* an arrow needs a slice to hold on to */
-        open_event(chrome, 'i', mark);
-        output_text(chrome->output, ",\"cat\":\"" EVENT_CATEGORY "\",\"name\":\"flow\"}");
-    }
+    open_event(chrome, 'i', mark);
+    output_text(chrome->output, ",\"cat\":\"" EVENT_CATEGORY "\",\"name\":\"flow\"}");
     open_event(chrome, "stf"[MIN(mark->detail, FLOW_END)], mark);
     put_name(chrome, mark->name);
     output_text(chrome->output, *mark->name->category ? "" : ",\"cat\":\"flow\"");

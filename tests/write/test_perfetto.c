@@ -131,6 +131,24 @@ TEST(a_linux_trace) {
     assert_loads(trace, "slice|");
 }
 
+static void flows_as_spans_end(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id lane =
+        catalog_add_lane(catalog, "main", catalog_add_context(catalog, CONTEXT_THREAD, "main", 1));
+    Id label = catalog_label(catalog, "send", -1);
+    for (int64_t step = 0; step < 2; step++) {
+        batch_add(batch, EVENT_SPAN_BEGIN, step * 9000, lane, label);
+        Event *flow = batch_add(batch, EVENT_FLOW, step * 9000 + 5000, lane, label);
+        flow->value = 1;
+        flow->detail = step ? FLOW_END : FLOW_BEGIN;
+        batch_add(batch, EVENT_SPAN_END, step * 9000 + 5000, lane, 0);
+    }
+}
+
+TEST(a_flow_at_the_very_end_of_its_span) {
+    g_autoptr(Trace) trace = script_trace(flows_as_spans_end, NULL);
+    assert_loads(trace, "slice|");
+}
+
 TEST(corpus_files) {
     static const char *const files[] = {"systemview/esp32-2025-offsets.svdat",
                                         "btf/ta-simulator-2core.btf",
@@ -147,9 +165,11 @@ int main(void) {
         printf("skipped: Perfetto's trace processor does not run here: %s\n", probe.err);
         return SKIPPED_STATUS;
     }
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_simulated_schedule_with_loss),
-        cmocka_unit_test(threads_with_awkward_names), cmocka_unit_test(a_linux_trace),
-        cmocka_unit_test(corpus_files), cmocka_unit_test(a_firmware_trace)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_simulated_schedule_with_loss),
+                                       cmocka_unit_test(threads_with_awkward_names),
+                                       cmocka_unit_test(a_linux_trace),
+                                       cmocka_unit_test(corpus_files),
+                                       cmocka_unit_test(a_flow_at_the_very_end_of_its_span),
+                                       cmocka_unit_test(a_firmware_trace)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
