@@ -44,7 +44,8 @@ Cost bench_program(int runs, int worst_status, const char *const *words) {
         GPid child = 0;
         int64_t start = g_get_monotonic_time();
         g_spawn_async(NULL, (char **)words, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
+                          G_SPAWN_STDERR_TO_DEV_NULL,
                       NULL, NULL, &child, &error);
         bench_check(error);
         int status = 0;

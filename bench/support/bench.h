@@ -21,7 +21,7 @@ typedef struct {
     double seconds, cpu_seconds, peak_mb;
 } Cost;
 
-/* The best time and worst memory of several runs, with standard output thrown away. Ends the
+/* The best time and worst memory of several runs, with its output thrown away. Ends the
  * benchmark if the program ends with a status above `worst_status`. */
 Cost bench_program(int runs, int worst_status, const char *const *words);
 #define BENCH_TOOL(runs, ...) \

@@ -56,7 +56,7 @@ static void measure_commands(const char *heading, const char *path, const char *
     Cost explain = BENCH_TOOL(2, "explain", path);
     Cost check = bench_program(
         2, 1, (const char *const[]){TOOL_PATH, "check", path, "--budgets", budgets, NULL});
-    bench_figure("report", MILLIONS / report.seconds, "M events/s", NO_TARGET, 0);
+    bench_figure("report", MILLIONS / report.seconds, "M events/s", AT_LEAST, 70);
     bench_figure("explain, over the time of report", explain.seconds / report.seconds, "x", AT_MOST,
                  1.5);
     bench_figure("  peak memory", explain.peak_mb, "MB", AT_MOST, 128);
