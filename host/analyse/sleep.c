@@ -37,7 +37,8 @@ static void credit_sleep(Sleeps *all, Sleep *sleep, Id context, int64_t now) {
         context = 0;
     Cause *cause = per_id(all->causes, Cause, context);
     cause->sleeps++;
-    cause->asleep_ns += (sleep->is_awake ? sleep->woke : now) - sleep->fell_asleep;
+    cause->asleep_ns =
+        sum_ns(cause->asleep_ns, (sleep->is_awake ? sleep->woke : now) - sleep->fell_asleep);
     sleep->lacks_cause = false;
 }
 
