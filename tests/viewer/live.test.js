@@ -5,7 +5,7 @@ import {once} from 'node:events';
 import {existsSync} from 'node:fs';
 import {test} from 'node:test';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {BUILD, TOOL, settled, startView} from './browser.js';
+import {BUILD, TOOL, drawn, settled, startView} from './browser.js';
 import {
     GAME,
     addressField,
@@ -33,10 +33,11 @@ async function assertFollows(trace, recorder, end, meanwhile = () => {}) {
     await withPage(view.address, async page => {
         await page.waitForSelector('#follow:text-is("Pause")');
         await untilMoreThan(page, 2000);
-        await page.waitForSelector('#plot[aria-busy=false]');
-        assert.ok((await colouredShare(page, '#plot')) > 0.002);
 
+        // An emulator's time leaps by whole screens, so only a paused picture stays whole.
         await page.click('#follow');
+        await drawn(page);
+        assert.ok((await colouredShare(page, '#plot')) > 0.002);
         const paused = await addressField(page, 'view');
         await untilMoreThan(page, (await eventsShown(page)) + 1000);
         assert.equal(await addressField(page, 'view'), paused);
