@@ -110,8 +110,7 @@ static void add_event(void *data, const Machine *machine, const Event *event) {
     Heaps *all = data;
     Heap *heap = per_id(all->heaps, Heap, event->id);
     if (event->kind == EVENT_PEAK) {
-        if (machine->catalog->objects[event->id].kind == OBJECT_HEAP)
-            peak_mark_take(&heap->usage.mark, machine, event);
+        peak_mark_take(&heap->usage.mark, machine, event);
         return;
     }
     release(all, heap, (uint64_t)event->value);
@@ -138,6 +137,7 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     machine_observe(machine, (Observer){.data = all,
                                         .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE) |
                                                  KIND_BIT(EVENT_PEAK),
+                                        .objects = KIND_BIT(OBJECT_HEAP),
                                         .on_event = add_event,
                                         .on_gap = add_gap});
     return all;

@@ -147,9 +147,9 @@ static inline void use_object(Machine *machine, const Event *event) {
     const struct MachineInner *inner = machine->inner;
     ObjectKind kind = machine->catalog->objects[event->id].kind;
     TELL_THOSE(inner->on_event[event->kind] & inner->on_object[kind], machine, on_event, event);
-    Id user = event->other ? event->other : machine_actor(machine, event);
-    if (event->kind == EVENT_FAIL)
+    if (event->kind != EVENT_PUT && event->kind != EVENT_GET)
         return;
+    Id user = event->other ? event->other : machine_actor(machine, event);
     if (kind == OBJECT_MUTEX)
         machine->objects[event->id] = (ObjectState){.holder = event->kind == EVENT_GET ? user : 0,
                                                     .held_since = event->time,
@@ -188,6 +188,7 @@ static inline void apply(Machine *machine, LaneState *lane, const Event *event) 
     case EVENT_PUT:
     case EVENT_GET:
     case EVENT_FAIL:
+    case EVENT_PEAK:
         use_object(machine, event);
         break;
     default:

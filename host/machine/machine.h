@@ -183,7 +183,7 @@ typedef struct {
     void *data;
     uint64_t kinds; /* the events that on_event wants, as KIND_BITs */
     /* These narrow what is told, likewise as KIND_BITs. 0 stands for all. */
-    uint32_t objects;        /* the ObjectKinds whose puts, gets and failures on_event wants */
+    uint32_t objects;        /* the ObjectKinds whose puts, gets, failures and peaks it wants */
     uint32_t leaves, enters; /* the RunStates between which on_state wants changes */
     /* Before the event takes effect, but after the end of a gap that it closes. */
     void (*on_event)(void *data, const Machine *machine, const Event *event);
