@@ -41,7 +41,7 @@ static double systemview_size(const char *path) {
     return (double)size;
 }
 
-static bool count_traffic(const char *name, const char *title, Bound instruction_bound) {
+static bool count_traffic(const char *name, const char *title) {
     bench_heading(title);
     g_autofree char *text = qemu_run("mps2-an385", name);
     const char *path = scratch_path("traffic.stream");
@@ -56,7 +56,7 @@ static bool count_traffic(const char *name, const char *title, Bound instruction
                            AT_MOST, 0.99);
     is_met &=
         bench_figure("record plus drain", printed(text, "ticks=") / TICKS_PER_INSTRUCTION / events,
-                     "instructions", instruction_bound, 45);
+                     "instructions", AT_MOST, 45);
     bench_figure("a drain with nothing to send", printed(text, "idle=") / TICKS_PER_INSTRUCTION,
                  "instructions", NO_TARGET, 0);
     return is_met;
@@ -85,10 +85,10 @@ static void time_capture(void) {
 
 int main(int count, char **words) {
     bool only_counts = count > 1 && g_str_equal(words[1], "--counts");
-    bool is_met = count_traffic("link-irregular",
-                                "Link: 1 kHz, random tasks and times (the worst case)", AT_MOST);
-    is_met &= count_traffic("link-small-calls", "Link: the same, 256 bytes a call", NO_TARGET);
-    is_met &= count_traffic("link-periodic", "Link: 1 kHz, periodic tasks with jitter", AT_MOST);
+    bool is_met =
+        count_traffic("link-irregular", "Link: 1 kHz, random tasks and times (the worst case)");
+    is_met &= count_traffic("link-small-calls", "Link: the same, 256 bytes a call");
+    is_met &= count_traffic("link-periodic", "Link: 1 kHz, periodic tasks with jitter");
     if (only_counts)
         return !is_met;
     time_capture();

@@ -304,6 +304,11 @@ TKS_INLINE_ uint32_t tks_next_frame(tks_link_frame *frame) {
 /* Volatile, or a compiler may call memcpy. */
 TKS_INLINE_ void tks_copy_out(uint8_t *to, const uint8_t *from, size_t size) {
     const uint8_t *end = from + size;
+#ifdef TKS_CPU_COPY_32
+    if (((uintptr_t)to | (uintptr_t)from) % 4 == 0)
+        for (const uint8_t *last = from + size / 32 * 32; from != last;)
+            TKS_CPU_COPY_32(to, from);
+#endif
     for (; end - from >= 32; from += 32, to += 32)
 #pragma GCC unroll 8
         for (unsigned i = 0; i < 8; i++)

@@ -13,6 +13,11 @@ uint8_t *tks_frame_number(uint8_t *out, uint32_t value) {
     return out + 1;
 }
 
+#ifndef TKS_CPU_LOAD_FOUR
+#define TKS_CPU_LOAD_FOUR(a, b, c, d, at) \
+    ((a) = (at)[0], (b) = (at)[1], (c) = (at)[2], (d) = (at)[3], (at) += 4)
+#endif
+
 /* A word that its predecessor did not foretell. */
 TKS_INLINE_ uint8_t *tks_code_miss(uint8_t *out, uint32_t word, uint32_t slot, uint32_t *usual) {
     uint32_t difference = word - usual[slot];
@@ -31,13 +36,17 @@ TKS_INLINE_ uint8_t *tks_code_miss(uint8_t *out, uint32_t word, uint32_t slot, u
     return out + TKS_LONGEST_CODE;
 }
 
+TKS_INLINE_ uint8_t *tks_code_alone(uint8_t *out, uint32_t word, uint32_t *usual) {
+    return tks_code_miss(out, word, TKS_SLOT(word >> TKS_DELTA_BITS), usual);
+}
+
 /* `follower` is null to make no such guess. A reader still does, but is never asked for it. */
 TKS_INLINE_ uint8_t *tks_code(uint8_t *out, const uint32_t **at, uint32_t *slot, uint32_t *follower,
                               uint32_t *usual) {
     uint32_t word = *(*at)++;
     TKS_PIN_(*at);
     if (!follower)
-        return tks_code_miss(out, word, TKS_SLOT(word >> TKS_DELTA_BITS), usual);
+        return tks_code_alone(out, word, usual);
     TKS_PIN_(*slot);
     uint32_t difference = word - follower[*slot];
     if (difference >= 0U - TKS_NEAR_CODES) {
@@ -77,6 +86,13 @@ TKS_INLINE_ uint8_t *tks_code_words(tks_link_frame *frame, uint8_t *out, const u
         const uint32_t *pause = at + count;
         for (count %= 4; count; count--)
             out = tks_code(out, &at, &slot, follower, usual);
+        while (!follower && at != pause) {
+            uint32_t a, b, c, d;
+            TKS_CPU_LOAD_FOUR(a, b, c, d, at);
+            out = tks_code_alone(tks_code_alone(out, a, usual), b, usual);
+            out = tks_code_alone(tks_code_alone(out, c, usual), d, usual);
+            TKS_PIN_(at);
+        }
         while (at != pause) {
             out = tks_code(out, &at, &slot, follower, usual);
             out = tks_code(out, &at, &slot, follower, usual);
@@ -111,6 +127,14 @@ uint8_t *tks_frame_words(tks_link_frame *frame, uint8_t *out, const uint32_t **f
     return after;
 }
 
+TKS_INLINE_ uint32_t tks_check_four(uint32_t check, const uint32_t **at) {
+    uint32_t a, b, c, d;
+    TKS_CPU_LOAD_FOUR(a, b, c, d, *at);
+    check = tks_check_word(tks_check_word(tks_check_word(tks_check_word(check, a), b), c), d);
+    __asm__("" : "+r"(check), "+r"(*at)); /* or the next four are loaded early, and need moving */
+    return check;
+}
+
 uint32_t tks_frame_seal(tks_link_frame *frame, uint8_t *end) {
     while ((uintptr_t)end % 4)
         *end++ = TKS_CODE_END;
@@ -122,11 +146,8 @@ uint32_t tks_frame_seal(tks_link_frame *frame, uint8_t *end) {
     const uint32_t *at = frame->words;
     for (uint32_t odd = count % 8; odd; odd--)
         check = tks_check_word(check, *at++);
-    for (; at < frame->words + count; at += 8) {
-#pragma GCC unroll 8
-        for (unsigned i = 0; i < 8; i++)
-            check = tks_check_word(check, at[i]);
-    }
+    while (at != frame->words + count)
+        check = tks_check_four(tks_check_four(check, &at), &at);
     frame->words[count] = check;
     return 4 * (count + 1);
 }

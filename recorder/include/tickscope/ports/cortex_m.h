@@ -72,6 +72,22 @@ TKS_INLINE_ void tks_cpu_start_cycles(void) {
     *dwt = *dwt | 1U;             /* CYCCNTENA */
 }
 
+/* Copies 32 bytes between addresses that are multiples of 4, and moves both on. */
+#define TKS_CPU_COPY_32(to, from)                                \
+    __asm__ volatile("ldmia %1!, {r0-r3}\n stmia %0!, {r0-r3}\n" \
+                     "ldmia %1!, {r0-r3}\n stmia %0!, {r0-r3}"   \
+                     : "+r"(to), "+r"(from)::"r0", "r1", "r2", "r3", "memory")
+
+/* Loads four words, and moves on. The instruction needs its registers in rising order. */
+#define TKS_CPU_LOAD_FOUR(a, b, c, d, at)                                                    \
+    do {                                                                                     \
+        register uint32_t first __asm__("r4"), second __asm__("r5"), third __asm__("r6"),    \
+            fourth __asm__("r8");                                                            \
+        __asm__("ldmia %4!, {r4, r5, r6, r8}"                                                \
+                : "=r"(first), "=r"(second), "=r"(third), "=r"(fourth), "+r"(at)::"memory"); \
+        (a) = first, (b) = second, (c) = third, (d) = fourth;                                \
+    } while (0)
+
 /* tks_append for up to two words, where compilers spend two or three instructions more. */
 #define TKS_CPU_APPENDS 1
 
