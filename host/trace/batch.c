@@ -13,6 +13,7 @@ void batch_grow(Batch *batch) {
 static const uint8_t *keep_bytes(Batch *batch, const uint8_t *bytes, size_t size) {
     if (!batch->args)
         batch->args = g_string_chunk_new(ARGS_BLOCK_SIZE);
+    batch->args_size += size;
     return (const uint8_t *)g_string_chunk_insert_len(batch->args, (const char *)bytes,
                                                       (gssize)size);
 }
@@ -47,14 +48,17 @@ Event *batch_add_copy(Batch *batch, const Event *event) {
 void batch_add_copies(Batch *batch, const Event *events, size_t count) {
     while (batch->room - batch->count < count)
         batch_grow(batch);
+    uintptr_t any_args = 0;
+    for (size_t i = 0; i < count; i++)
+        any_args |= (uintptr_t)events[i].args;
     Event *copies = memcpy(batch->events + batch->count, events, count * sizeof *events);
     batch->count += count;
-    for (Event *copy = copies; copy < copies + count;)
+    for (Event *copy = copies; any_args && copy < copies + count;)
         copy = copy->args ? keep_run_of_args(batch, copy, copies + count) : copy + 1;
 }
 
 void batch_empty(Batch *batch) {
-    batch->count = 0;
+    batch->count = batch->args_size = 0;
     if (batch->args)
         g_string_chunk_clear(batch->args);
 }

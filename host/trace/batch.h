@@ -12,6 +12,7 @@ typedef struct {
     Event *events;
     size_t count, room;
     GStringChunk *args;
+    size_t args_size;
 } Batch;
 
 void batch_grow(Batch *batch);

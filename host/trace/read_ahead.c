@@ -6,6 +6,7 @@ enum {
     BATCHES_BEFORE_STARTING = 256,
     /* Large enough that waking a thread is rare, and small enough for the shared cache. */
     PARCEL_EVENTS = 8192,
+    PARCEL_ARGS_SIZE = 1 << 19,
     PARCELS = 8
 };
 
@@ -31,7 +32,9 @@ static void fill(Source *inner, Parcel *parcel) {
     Batch *batch = &parcel->batch;
     batch_empty(batch);
     Event *events = NULL;
-    for (size_t count; batch->count < PARCEL_EVENTS && (count = inner->next(inner, &events));)
+    for (size_t count; batch->count <= PARCEL_EVENTS - BATCH_EVENTS &&
+                       batch->args_size < PARCEL_ARGS_SIZE &&
+                       (count = inner->next(inner, &events));)
         batch_add_copies(batch, events, count);
     parcel->progress = inner->progress;
 }

@@ -6,15 +6,23 @@ enum {
     FIRST_SLOTS = 16,
     BYTES_PER_ROW = 4,
     BYTES_PER_CODE = 8,
+    /* A chunk grows past this size only until it has used each code so many times. */
+    USUAL_SIZE = 256 << 10,
+    ROWS_PER_CODE = 32,
     STRIDE = 512, /* events between looks at the size */
     ARGS_LIMIT = CHUNK_SIZE_LIMIT / 2
 };
 
-static inline void add_varint(GString *column, uint64_t value) {
+/* Returns the column's end, which has room for any one number. */
+static inline uint8_t *end_of(GString *column) {
     if (G_UNLIKELY(column->len + VARINT_SIZE >= column->allocated_len))
         g_string_set_size(column, column->len + VARINT_SIZE)->len -= VARINT_SIZE;
-    uint8_t *start = (uint8_t *)column->str;
-    column->len = (gsize)(varint_put(start + column->len, value) - start);
+    return (uint8_t *)column->str + column->len;
+}
+
+static inline void add_varint(GString *column, uint64_t value) {
+    uint8_t *end = end_of(column);
+    column->len += (gsize)(varint_put(end, value) - end);
 }
 
 static inline CodeSlot *find_slot(CodeSlot *slots, uint32_t mask, Code code) {
@@ -59,11 +67,47 @@ static G_NO_INLINE CodeSlot *add_code(Columns *columns, Code code) {
 
 static size_t chunk_size(const Columns *columns) {
     return (size_t)columns->count * BYTES_PER_ROW + columns->code_count * BYTES_PER_CODE +
-           columns->long_deltas->len + columns->values->len + columns->args->len;
+           columns->long_deltas->len + columns->values->len + columns->args->len +
+           columns->arg_steps->len + columns->arg_changes->len;
+}
+
+static bool is_full(const Columns *columns, size_t room) {
+    size_t size = chunk_size(columns);
+    return size >= room || columns->code_count + STRIDE > DICTIONARY_LIMIT ||
+           (size >= USUAL_SIZE && columns->count >= columns->code_count * ROWS_PER_CODE);
+}
+
+static bool add_as_repeat(Columns *columns, Repeat *repeat, const uint8_t *args) {
+    if (args_size(args) != repeat->size)
+        return false;
+    const uint8_t *column = (const uint8_t *)columns->args->str;
+    const uint8_t *whole = column + repeat->offset;
+    RepeatNumber *numbers = repeat_numbers(repeat, column, columns->numbers);
+    for (uint32_t i = 0, from = 0; i <= repeat->number_count; i++) {
+        uint32_t to = i < repeat->number_count ? numbers[i].place : repeat->size;
+        if (memcmp(args + from, whole + from, to - from) != 0)
+            return false;
+        from = to + sizeof numbers->value;
+    }
+    add_varint(columns->arg_steps, ARGS_REPEATED);
+    for (RepeatNumber *number = numbers; number < numbers + repeat->number_count; number++) {
+        uint64_t value = 0;
+        memcpy(&value, args + number->place, sizeof value);
+        uint64_t change = number_change(number, value);
+        unsigned size = change ? sizeof change - (unsigned)__builtin_clzll(change) / 8 : 0;
+        number->value = value;
+        add_varint(columns->arg_steps, size);
+        memcpy(end_of(columns->arg_changes), &change, sizeof change);
+        columns->arg_changes->len += size;
+    }
+    return true;
 }
 
 /* Arguments too large for any chunk give way to a note that says so. */
-static G_NO_INLINE void add_args(Columns *columns, const uint8_t *args) {
+static G_NO_INLINE void add_args(Columns *columns, uint32_t code, const uint8_t *args) {
+    Repeat *repeat = per_id(columns->repeats, Repeat, code);
+    if (add_as_repeat(columns, repeat, args))
+        return;
     g_autoptr(GByteArray) note = NULL;
     if (args_size(args) > ARGS_LIMIT) {
         args_reset(note = g_byte_array_new());
@@ -71,6 +115,8 @@ static G_NO_INLINE void add_args(Columns *columns, const uint8_t *args) {
         args = note->data;
         columns->has_left_out_args = true;
     }
+    *repeat = repeat_at(columns->args->len, args_size(args));
+    add_varint(columns->arg_steps, ARGS_WHOLE);
     g_string_append_len(columns->args, (const char *)args, args_size(args));
 }
 
@@ -100,7 +146,7 @@ static void add_any(Columns *columns, const Event *event) {
         slot->value = (uint64_t)event->value;
     }
     if (event->args)
-        add_args(columns, event->args);
+        add_args(columns, slot->number - 1, event->args);
 }
 
 /* The tight loop: it stops at the first event that needs more than a row. */
@@ -124,8 +170,9 @@ static const Event *add_plain(Columns *columns, const Event *event, const Event 
     return event;
 }
 
-/* Stops early once the arguments alone fill `size`. */
-static size_t add_stride(Columns *columns, const Event *events, size_t count, size_t size) {
+/* Stops early once whole arguments alone have filled the rest of the room. */
+static size_t add_stride(Columns *columns, const Event *events, size_t count, size_t room) {
+    size_t size = columns->args->len + room - chunk_size(columns);
     const Event *event = events;
     while (columns->args->len < size &&
            (event = add_plain(columns, event, events + count)) < events + count)
@@ -141,21 +188,24 @@ static void start(Columns *columns, int64_t time) {
     columns->long_deltas = g_string_new(NULL);
     columns->values = g_string_new(NULL);
     columns->args = g_string_new(NULL);
+    columns->arg_steps = g_string_new(NULL);
+    columns->arg_changes = g_string_new(NULL);
+    columns->repeats = per_id_new(Repeat);
+    columns->numbers = g_array_sized_new(false, false, sizeof(RepeatNumber), 1);
     grow_slots(columns);
 }
 
-size_t columns_add(Columns *columns, const Event *events, size_t count, size_t size) {
+size_t columns_add(Columns *columns, const Event *events, size_t count, size_t room) {
     if (!columns->count)
         start(columns, events->time);
     size_t taken = 0;
-    while (taken < count && chunk_size(columns) < size &&
-           columns->code_count + STRIDE <= DICTIONARY_LIMIT) {
+    while (taken < count && !is_full(columns, room)) {
         size_t stride = MIN(count - taken, STRIDE);
         if (columns->count + stride > columns->row_room) {
             columns->row_room = (columns->count + stride) * 3 / 2;
             columns->rows = g_renew(uint32_t, columns->rows, columns->row_room);
         }
-        taken += add_stride(columns, events + taken, stride, size);
+        taken += add_stride(columns, events + taken, stride, room);
     }
     return taken;
 }
@@ -196,6 +246,8 @@ void columns_write(Columns *columns, ChunkWriter *chunks, ChunkHeader header) {
         text_part(columns->long_deltas),
         text_part(columns->values),
         text_part(columns->args),
+        text_part(columns->arg_steps),
+        text_part(columns->arg_changes),
     };
     for (size_t i = 1; i <= COLUMNS; i++)
         sizes[i] = (uint32_t)parts[i].size;
@@ -205,13 +257,18 @@ void columns_write(Columns *columns, ChunkWriter *chunks, ChunkHeader header) {
     header.last = columns->last;
     chunk_writer_add(chunks, header, parts, G_N_ELEMENTS(parts));
     memset(columns->slots, 0, columns->slot_count * sizeof(CodeSlot));
+    g_array_set_size(columns->repeats, 0);
+    g_array_set_size(columns->numbers, 0);
     columns->count = columns->code_count = 0;
 }
 
 void columns_clear(Columns *columns) {
-    GString *texts[] = {columns->dictionary, columns->long_deltas, columns->values, columns->args};
+    GString *texts[] = {columns->dictionary, columns->long_deltas, columns->values,
+                        columns->args,       columns->arg_steps,   columns->arg_changes};
     for (size_t i = 0; columns->dictionary && i < G_N_ELEMENTS(texts); i++)
         g_string_free(texts[i], true);
+    g_clear_pointer(&columns->repeats, g_array_unref);
+    g_clear_pointer(&columns->numbers, g_array_unref);
     g_free(columns->rows);
     g_free(columns->slots);
     *columns = (Columns){.names = columns->names, .last = columns->last};

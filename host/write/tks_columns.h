@@ -2,6 +2,7 @@
 #ifndef WRITE_TKS_COLUMNS_H
 #define WRITE_TKS_COLUMNS_H
 
+#include "read/tks/repeats.h"
 #include "trace/event.h"
 #include "write/tks_names.h"
 
@@ -27,11 +28,13 @@ typedef struct {
     uint32_t row_room;
     CodeSlot *slots;
     uint32_t slot_count, code_count;
-    GString *dictionary, *long_deltas, *values, *args;
+    GString *dictionary, *long_deltas, *values, *args, *arg_steps, *arg_changes;
+    GArray *repeats, *numbers; /* Repeat, by code; RepeatNumber */
 } Columns;
 
-/* Takes events until the chunk would need about `size` bytes to read, and returns how many. */
-size_t columns_add(Columns *columns, const Event *events, size_t count, size_t size);
+/* Takes events until the chunk is full, and returns how many. It then needs at most about `room`
+ * bytes to read. */
+size_t columns_add(Columns *columns, const Event *events, size_t count, size_t room);
 /* Writes the chunk, whose header has its stream and `before` set, and starts the next. */
 void columns_write(Columns *columns, ChunkWriter *chunks, ChunkHeader header);
 void columns_clear(Columns *columns);

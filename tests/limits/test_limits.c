@@ -52,6 +52,25 @@ TEST(chunks_too_large_or_too_many_to_hold) {
     assert_capped(1500, "$0 report $1", 2, "events are lost");
 }
 
+TEST(large_arguments_do_not_pile_up_ahead_of_the_analysis) {
+    g_autoptr(Output) output = output_open(FILE_PATH, NULL);
+    g_autoptr(Catalog) catalog = catalog_new();
+    g_autoptr(TksWriter) writer = tks_writer_new(output, catalog);
+    g_autoptr(GByteArray) args = g_byte_array_new();
+    g_autofree char *text = g_strnfill(1 << 20, 'a');
+    args_reset(args);
+    args_add_text(args, "", text, -1);
+    Event event = {.kind = EVENT_INSTANT,
+                   .id = catalog_label(catalog, "large", -1),
+                   .lane = catalog_add_lane(catalog, "core", 0),
+                   .args = args->data};
+    for (; event.time < 256 + 2 * USUAL_MB; event.time++)
+        tks_writer_write(writer, &event, 1);
+    tks_writer_finish(writer);
+    assert_true(output_commit(output, NULL));
+    assert_capped(USUAL_MB, "$0 report $1", 0, "");
+}
+
 TEST(too_many_systemview_cores) {
     assert_refused(
         "(yes '; Offset Core0 0' | head -1025; echo rest) | $0 report - --from systemview",
@@ -208,6 +227,7 @@ int main(void) {
         cmocka_unit_test(compression_bombs),
         cmocka_unit_test(bombs_within_a_tks_file),
         cmocka_unit_test(chunks_too_large_or_too_many_to_hold),
+        cmocka_unit_test(large_arguments_do_not_pile_up_ahead_of_the_analysis),
         cmocka_unit_test(too_many_systemview_cores),
         cmocka_unit_test(whatever_is_shortened_has_a_message),
         cmocka_unit_test(too_many_streams_at_once),

@@ -98,6 +98,17 @@ static void logs(Maker *maker) {
         batch_keep_args(&maker->batch, maker->args->data);
 }
 
+/* Logs whose text differs each time. */
+static void lines(Maker *maker) {
+    char text[64];
+    g_snprintf(text, sizeof text, "request %u from port %u took %u us", (unsigned)maker->round,
+               any_of(maker, maker->width), any_of(maker, 5000));
+    args_reset(maker->args);
+    args_add_text(maker->args, "", text, -1);
+    add(maker, EVENT_LOG, thread(maker, 1), catalog_label(maker->catalog, "%s", -1))->args =
+        batch_keep_args(&maker->batch, maker->args->data);
+}
+
 static void arguments(Maker *maker) {
     args_reset(maker->args);
     args_add_text(maker->args, "path", "assets/levels/harbour/terrain.mesh", -1);
@@ -228,7 +239,7 @@ static const Shape shapes[] = {SHAPE(names),    SHAPE(nesting), SHAPE(threads), 
                                SHAPE(counters), SHAPE(tasks),   SHAPE(cores),     SHAPE(jobs),
                                SHAPE(gaps),     SHAPE(mutexes), SHAPE(heap),      SHAPE(flows),
                                SHAPE(async),    SHAPE(samples), SHAPE(arguments), SHAPE(preemption),
-                               SHAPE(stuck)};
+                               SHAPE(stuck),    SHAPE(lines)};
 
 const char *shape_name(size_t index) {
     return index < G_N_ELEMENTS(shapes) ? shapes[index].name : NULL;

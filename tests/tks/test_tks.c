@@ -86,13 +86,38 @@ static void write_sample(const Sample *sample, Output *output, size_t events_per
     tks_writer_finish(writer);
 }
 
-static Sample make_sample(int lanes, int names, int events, size_t events_per_flush) {
-    Sample sample = {.catalog = make_catalog(lanes, names), .file = g_string_new(NULL)};
-    add_events(&sample, events);
-    g_autoptr(Output) output = output_to_string(sample.file);
+static Sample written(Sample sample, size_t events_per_flush) {
+    g_autoptr(Output) output = output_to_string(sample.file = g_string_new(NULL));
     write_sample(&sample, output, events_per_flush);
     assert_true(output_commit(output, NULL));
     return sample;
+}
+
+static Sample make_sample(int lanes, int names, int events, size_t events_per_flush) {
+    Sample sample = {.catalog = make_catalog(lanes, names)};
+    add_events(&sample, events);
+    return written(sample, events_per_flush);
+}
+
+/* Logs from two sites. Now and then a text, a type or a key differs from the last time. */
+static Sample make_logs(int count, size_t events_per_flush) {
+    Sample sample = {.catalog = make_catalog(1, 2)};
+    g_autoptr(GRand) random = g_rand_new_with_seed(count);
+    g_autoptr(GByteArray) args = g_byte_array_new();
+    g_autofree char *long_text = g_strnfill(300, 'a');
+    for (int i = 0; i < count; i++) {
+        int oddity = g_rand_int_range(random, 0, 30);
+        args_reset(args);
+        args_add_integer(args, oddity == 0 ? "m" : "n", oddity == 1 ? ARG_UINT : ARG_INT,
+                         any_bits(random, 64));
+        args_add_text(args, "", oddity == 2 ? "off" : i % 1000 < 3 ? long_text : "low", -1);
+        args_add_real(args, "", i % 4 ? i / 8.0 : g_rand_double(random));
+        if (i % 2)
+            args_add_text(args, "", oddity == 3 ? "b" : "a", -1);
+        batch_add(&sample.batch, EVENT_LOG, i, 1, 1 + i % 2)->args =
+            batch_keep_args(&sample.batch, args->data);
+    }
+    return written(sample, events_per_flush);
 }
 
 static Trace *open_bytes(const char *bytes, size_t size) {
@@ -166,6 +191,27 @@ TEST(seeking_finds_the_first_event_at_a_time) {
         assert_same_event(events, expected, true);
     }
     assert_int_equal(trace->catalog->problem_count, 0);
+}
+
+/* Enough of them that other threads unpack the chunks, also those that a seek passes over. */
+TEST(arguments_that_repeat_come_back) {
+    g_auto(Sample) sample = make_logs(200000, 5000);
+    g_autoptr(Trace) trace = open_bytes(sample.file->str, sample.file->len);
+    for (uint32_t time = 0; time < 200000; time += 35001) {
+        const Event *events;
+        assert_true(trace_seek(trace, time, NULL));
+        for (size_t at = time, count; at < time + 30000U && (count = trace_next(trace, &events));)
+            while (count--)
+                assert_same_event(events++, &sample.batch.events[at++], true);
+    }
+    assert_true(trace_seek(trace, 0, NULL));
+    assert_int_equal(read_subset(trace, &sample).events, 200000);
+
+    sample.file->str[sample.file->len / 2] ^= 1;
+    g_autoptr(Trace) damaged = open_bytes(sample.file->str, sample.file->len);
+    Tally tally = read_subset(damaged, &sample);
+    assert_int_equal(tally.lost, 5000);
+    assert_int_equal(tally.events, 195000);
 }
 
 TEST(later_changes_and_notes_are_kept) {
@@ -272,12 +318,13 @@ static void assert_keeps_the_contract(const Catalog *catalog, const Event *event
 }
 
 TEST(nonsense_with_right_checksums_gives_valid_events) {
-    g_auto(Sample) sample = make_sample(3, 4, 90, 30);
+    g_auto(Sample) mixed = make_sample(3, 4, 90, 30);
+    g_auto(Sample) logs = make_logs(60, 30);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 500; round++) {
+    for (int round = 0; round < 1000; round++) {
         g_autoptr(GString) file = g_string_new(NULL);
         g_autoptr(Output) output = output_to_string(file);
-        write_spoilt(sample.file, output, random);
+        write_spoilt(round % 2 ? mixed.file : logs.file, output, random);
         output_flush(output);
         g_autoptr(Trace) trace = open_bytes(file->str, file->len);
         int64_t time = -TIME_LIMIT;
@@ -320,6 +367,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_comes_back),
         cmocka_unit_test(seeking_finds_the_first_event_at_a_time),
+        cmocka_unit_test(arguments_that_repeat_come_back),
         cmocka_unit_test(later_changes_and_notes_are_kept),
         cmocka_unit_test(two_files_keep_their_own_lanes_and_share_labels),
         cmocka_unit_test(a_file_cut_at_any_byte_keeps_its_whole_chunks),

@@ -1,5 +1,18 @@
 #include "read/tks/file.h"
 
+#include <zstd.h>
+
+static void free_context(void *context) {
+    ZSTD_freeDCtx(context);
+}
+
+static ZSTD_DCtx *own_context(void) {
+    static GPrivate context = G_PRIVATE_INIT(free_context);
+    if (!g_private_get(&context))
+        g_private_set(&context, ZSTD_createDCtx());
+    return g_private_get(&context);
+}
+
 bool chunk_header_is_valid(const ChunkHeader *header) {
     return header->marker == CHUNK_MARKER && header->check == chunk_check(*header);
 }
@@ -10,15 +23,16 @@ bool chunk_read_header(const TksFile *file, uint64_t offset, ChunkHeader *header
            chunk_header_is_valid(header);
 }
 
-bool chunk_unpack(TksFile *file, uint64_t offset, const ChunkHeader *header, GByteArray *bytes) {
+bool chunk_unpack(const TksFile *file, uint64_t offset, const ChunkHeader *header,
+                  GByteArray *bytes) {
     if (header->unpacked_size > CHUNK_SIZE_LIMIT || header->size > 2 * CHUNK_SIZE_LIMIT ||
         offset > file->input->size)
         return false;
-    g_byte_array_set_size(file->packed, header->size);
-    if (input_read(file->input, offset + sizeof *header, file->packed->data, header->size) <
-        header->size)
+    g_autofree void *packed = g_malloc(header->size);
+    if (input_read(file->input, offset + sizeof *header, packed, header->size) < header->size)
         return false;
+    g_byte_array_set_size(bytes, header->unpacked_size + sizeof(uint64_t));
     g_byte_array_set_size(bytes, header->unpacked_size);
-    return bytes->len && ZSTD_decompressDCtx(file->zstd, bytes->data, bytes->len,
-                                             file->packed->data, header->size) == bytes->len;
+    return bytes->len && ZSTD_decompressDCtx(own_context(), bytes->data, bytes->len, packed,
+                                             header->size) == bytes->len;
 }

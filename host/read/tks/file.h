@@ -9,8 +9,6 @@
 #include "trace/read_ahead.h"
 #include "trace/source.h"
 
-#include <zstd.h>
-
 /* The most bytes of names, and of chunks held at one time. */
 #define UNPACKED_LIMIT (UINT64_C(1) << 30)
 
@@ -27,20 +25,22 @@ typedef struct {
 typedef struct {
     const Input *input;
     Catalog *catalog;
-    Source *ahead; /* to catch up with before the catalog changes; null while opening */
-    ZSTD_DCtx *zstd;
-    GByteArray *packed;
-    GArray *places;       /* Place, in the order of the file */
-    IdMap ids[LISTS];     /* the file's ids to the catalog's */
-    Id same_up_to[LISTS]; /* the ids up to this one map to themselves, and need no look-up */
+    Source *ahead;          /* to catch up with before the catalog changes; null while opening */
+    GThreadPool *unpackers; /* null until wanted */
+    bool has_few_tracks;    /* so that each can hold several chunks */
+    GArray *places;         /* Place, in the order of the file */
+    IdMap ids[LISTS];       /* the file's ids to the catalog's */
+    Id same_up_to[LISTS];   /* the ids up to this one map to themselves, and need no look-up */
     GArray *stream_lanes; /* uint64_t: stream << 32 | the file's lane id; sorted once all are in */
     uint64_t held_size;
     uint64_t hidden_problems;
 } TksFile;
 
-/* chunks.c. Both are false for a chunk that is damaged or cut. */
+/* chunks.c, for any thread. Both are false for a chunk that is damaged or cut. A word can be read
+ * from anywhere in the bytes, and from their end. */
 bool chunk_read_header(const TksFile *file, uint64_t offset, ChunkHeader *header);
-bool chunk_unpack(TksFile *file, uint64_t offset, const ChunkHeader *header, GByteArray *bytes);
+bool chunk_unpack(const TksFile *file, uint64_t offset, const ChunkHeader *header,
+                  GByteArray *bytes);
 bool chunk_header_is_valid(const ChunkHeader *header);
 
 /* directory.c. Finds every chunk of events, and reads every chunk of names. */

@@ -87,16 +87,24 @@ typedef enum {
     COLUMN_LONG_DELTAS,
     COLUMN_VALUES,
     COLUMN_ARGS,
+    COLUMN_ARG_STEPS,
+    COLUMN_ARG_CHANGES,
     COLUMNS
 } ColumnIndex;
 
 #define DICTIONARY_LIMIT 65536U
 #define LONG_DELTA 0xFFFFU
 
-/* What the events of a dictionary entry take from the last two columns. */
+/* What the events of a dictionary entry take from the columns after the times. */
 enum {
     FIELD_VALUE = 1,
     FIELD_ARGS = 2
+};
+
+/* The first step of an event's arguments. A repeat has one more for each number. */
+enum {
+    ARGS_WHOLE,
+    ARGS_REPEATED
 };
 
 #define VARINT_SIZE 10

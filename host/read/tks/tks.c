@@ -8,6 +8,7 @@
 
 enum {
     TRACK_LIMIT = 65536,
+    FEW_TRACKS = 32,
     EVENTS_OF_ALL_TRACKS = 16384,
     SMALLEST_BATCH = 32
 };
@@ -88,6 +89,7 @@ static Source *merge_tracks(TksFile *file, GError **error) {
         error_set(error, "more than %d streams are alive at once", TRACK_LIMIT);
         return NULL;
     }
+    file->has_few_tracks = count <= FEW_TRACKS;
     g_array_sort(runs, by_track);
     g_autoptr(GArray) unordered = file->places;
     file->places = g_array_sized_new(false, false, sizeof(Place), unordered->len);
@@ -122,8 +124,8 @@ static void reader_close(Source *source) {
     if (reader->merged)
         reader->merged->close(reader->merged);
     TksFile *file = &reader->file;
-    ZSTD_freeDCtx(file->zstd);
-    g_byte_array_unref(file->packed);
+    if (file->unpackers)
+        g_thread_pool_free(file->unpackers, false, true);
     g_array_unref(file->places);
     g_array_unref(file->stream_lanes);
     for (List list = LIST_NONE; list < LISTS; list++)
@@ -153,8 +155,6 @@ static Source *open_tks(Input *input, Catalog *catalog, G_GNUC_UNUSED const Read
     reader->source = (Source){.next = reader_next, .seek = reader_seek, .close = reader_close};
     reader->file = (TksFile){.input = input,
                              .catalog = catalog,
-                             .zstd = ZSTD_createDCtx(),
-                             .packed = g_byte_array_new(),
                              .places = g_array_new(false, false, sizeof(Place)),
                              .stream_lanes = g_array_new(false, false, sizeof(uint64_t))};
     bool is_read = directory_read(&reader->file, error);

@@ -1,6 +1,8 @@
 /* Turns chunks of columns back into events. */
 #include "base/per_id.h"
 #include "read/tks/file.h"
+#include "read/tks/repeats.h"
+#include "read/tks/unpacker.h"
 #include "trace/batch.h"
 
 #include <inttypes.h>
@@ -19,16 +21,25 @@ typedef struct {
     TksFile *file;
     Place *places;
     size_t place_count, next_place;
+    Unpacker unpacker;
     size_t batch_size;
     Batch batch;
+    uint8_t *repeated; /* the arguments made for the batch */
+    size_t repeated_size;
 
     /* The open chunk. */
     GByteArray *bytes;
-    GArray *patterns, *values;
+    GArray *patterns, *values, *repeats; /* by code */
+    GArray *numbers;
+    const uint8_t *whole_args;
     Bytes columns[COLUMNS];
     size_t done, count;
     int64_t time, last;
 } Track;
+
+static size_t column_size(const Track *track, ColumnIndex column) {
+    return (size_t)(track->columns[column].end - track->columns[column].at);
+}
 
 static bool read_dictionary(Track *track) {
     TksFile *file = track->file;
@@ -54,11 +65,9 @@ static bool read_dictionary(Track *track) {
     }
     g_array_set_size(track->patterns, count);
     g_array_set_size(g_array_set_size(track->values, 0), count);
+    g_array_set_size(track->repeats, 0);
+    g_array_set_size(track->numbers, 0);
     return true;
-}
-
-static size_t column_size(const Track *track, ColumnIndex column) {
-    return (size_t)(track->columns[column].end - track->columns[column].at);
 }
 
 static uint32_t take_word(Bytes *bytes) {
@@ -73,6 +82,7 @@ static bool find_columns(Track *track) {
     Bytes sizes = bytes_take(&rest, (uint64_t)take_word(&rest) * sizeof(uint32_t));
     for (size_t i = 0; i < COLUMNS; i++)
         track->columns[i] = bytes_take(&rest, take_word(&sizes));
+    track->whole_args = track->columns[COLUMN_ARGS].at;
     size_t high_codes = column_size(track, COLUMN_CODE_HIGH);
     return !rest.has_failed && column_size(track, COLUMN_CODE_LOW) == track->count &&
            (high_codes == 0 || high_codes == track->count) &&
@@ -86,15 +96,60 @@ static bool open_chunk(Track *track, const Place *place) {
     track->count = place->count;
     track->time = place->first;
     track->last = place->last;
-    ChunkHeader header;
-    if (place->is_missing || file->held_size > UNPACKED_LIMIT ||
-        !chunk_read_header(file, place->offset, &header))
+    if (file->held_size > UNPACKED_LIMIT)
         return false;
     file->held_size -= track->bytes->len + track->patterns->len * sizeof(Event);
-    bool is_sound = chunk_unpack(file, place->offset, &header, track->bytes) &&
+    bool is_sound = unpacker_take(&track->unpacker, file, place, track->places + track->place_count,
+                                  &track->bytes) &&
                     find_columns(track) && read_dictionary(track);
     file->held_size += track->bytes->len + track->patterns->len * sizeof(Event);
     return is_sound;
+}
+
+static void take_whole_args(Track *track, Event *event, Repeat *repeat) {
+    Bytes *args = &track->columns[COLUMN_ARGS];
+    if (!args_valid(args->at, column_size(track, COLUMN_ARGS))) {
+        args->has_failed = true;
+        return;
+    }
+    *repeat = repeat_at((size_t)(args->at - track->whole_args), args_size(args->at));
+    event->args = args_size(args->at) > sizeof(uint32_t) ? args->at : NULL;
+    args->at += args_size(args->at);
+}
+
+/* A change is read as a whole word, for which a chunk has room after its end. */
+static bool repeat_args(Track *track, Event *event, Repeat *repeat) {
+    RepeatNumber *number = repeat_numbers(repeat, track->whole_args, track->numbers);
+    Bytes steps = bytes_take(&track->columns[COLUMN_ARG_STEPS], repeat->number_count);
+    Bytes changes = track->columns[COLUMN_ARG_CHANGES];
+    if (!track->repeated)
+        track->repeated = g_malloc(track->batch_size * REPEAT_SIZE_LIMIT);
+    uint8_t *args = memcpy(track->repeated + track->repeated_size,
+                           track->whole_args + repeat->offset, repeat->size);
+    track->repeated_size += repeat->size;
+    event->args = repeat->size > sizeof(uint32_t) ? args : NULL;
+    for (; steps.at < steps.end; number++) {
+        unsigned size = *steps.at++;
+        uint64_t change = 0;
+        if (size > sizeof change || size > changes.end - changes.at)
+            return false;
+        memcpy(&change, changes.at, sizeof change);
+        changes.at += size;
+        number->value = number_after(number, change & ~(UINT64_MAX << 4 * size << 4 * size));
+        memcpy(args + number->place, &number->value, sizeof number->value);
+    }
+    track->columns[COLUMN_ARG_CHANGES].at = changes.at;
+    return !steps.has_failed;
+}
+
+static G_NO_INLINE void add_args(Track *track, Event *event, size_t code) {
+    Repeat *repeat = per_id(track->repeats, Repeat, (uint32_t)code);
+    Bytes step = bytes_take(&track->columns[COLUMN_ARG_STEPS], 1);
+    if (!step.has_failed && *step.at == ARGS_WHOLE)
+        take_whole_args(track, event, repeat);
+    else if (step.has_failed || *step.at != ARGS_REPEATED || !repeat->size ||
+             !repeat_args(track, event, repeat))
+        track->columns[COLUMN_ARGS].has_failed = true;
 }
 
 /* False if the event is to be left out. */
@@ -104,15 +159,8 @@ static inline bool add_fields(Track *track, Event *event, size_t code, uint8_t f
         *value += unzigzag(bytes_varint(&track->columns[COLUMN_VALUES]));
         event->value = (int64_t)*value;
     }
-    if (fields & FIELD_ARGS) {
-        Bytes *args = &track->columns[COLUMN_ARGS];
-        if (args_valid(args->at, column_size(track, COLUMN_ARGS))) {
-            event->args = args_size(args->at) > sizeof(uint32_t) ? args->at : NULL;
-            args->at += args_size(args->at);
-        } else {
-            args->has_failed = true;
-        }
-    }
+    if (fields & FIELD_ARGS)
+        add_args(track, event, code);
     return !(fields & FIELD_UNKNOWN_KIND);
 }
 
@@ -157,6 +205,7 @@ static inline __attribute__((always_inline)) bool decode(Track *track, size_t co
 
 static bool decode_batch(Track *track) {
     size_t count = MIN(track->count - track->done, track->batch_size);
+    track->repeated_size = 0;
     while (track->batch.room < count)
         batch_grow(&track->batch);
     return column_size(track, COLUMN_CODE_HIGH) ? decode(track, count, true)
@@ -228,10 +277,14 @@ static void track_seek(Source *source, int64_t time) {
 
 static void track_close(Source *source) {
     Track *track = (Track *)source;
+    unpacker_clear(&track->unpacker);
     batch_clear(&track->batch);
     g_byte_array_unref(track->bytes);
     g_array_unref(track->patterns);
     g_array_unref(track->values);
+    g_array_unref(track->repeats);
+    g_array_unref(track->numbers);
+    g_free(track->repeated);
     g_free(track);
 }
 
@@ -243,6 +296,8 @@ Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size)
                    .batch_size = batch_size,
                    .bytes = g_byte_array_new(),
                    .patterns = g_array_new(false, false, sizeof(Pattern)),
-                   .values = g_array_new(false, true, sizeof(uint64_t))};
+                   .values = g_array_new(false, true, sizeof(uint64_t)),
+                   .repeats = per_id_new(Repeat),
+                   .numbers = g_array_sized_new(false, false, sizeof(RepeatNumber), 1)};
     return g_memdup2(&track, sizeof track);
 }
