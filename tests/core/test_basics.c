@@ -135,7 +135,8 @@ TEST(merging_is_a_stable_sort) {
             Event event = {.time = g_rand_int_range(random, -3000, 3000)};
             event.time -= count % 2 ? TIME_LIMIT / 2 : 0;
             for (int left = g_rand_int_range(random, -200, 1500); left > 0; left--) {
-                event.time += g_rand_int_range(random, 0, 4);
+                /* Sometimes all but two are nearly silent. */
+                event.time += g_rand_int_range(random, 0, count % 3 || i < 2 ? 4 : 2000);
                 if (event.time < TIME_LIMIT / 2 && count % 2 && !g_rand_int_range(random, 0, 300))
                     event.time += TIME_LIMIT / 3;
                 event.id = all->len;
