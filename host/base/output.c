@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A thread that writes behind gets this much at once, so that waking it is rare. */
-#define BEHIND_BUFFER_SIZE (16 * OUTPUT_BUFFER_SIZE)
+#define BEHIND_BUFFER_SIZE (8 * OUTPUT_BUFFER_SIZE)
 
 struct OutputTarget {
     int descriptor;

@@ -33,16 +33,23 @@ static inline uint64_t eight_digits(uint32_t value) {
     return tens | (twos - 10 * tens) << 8 | UINT64_C(0x3030303030303030);
 }
 
-/* May scribble on the seven bytes after them. */
-static inline char *put_digits(char *at, uint64_t value, int count) {
-    if (count > 8) {
-        at = put_digits(at, value / 100000000, count - 8);
-        value %= 100000000;
-        count = 8;
-    }
+static inline char *put_short(char *at, uint64_t value, int count) {
     uint64_t digits = GUINT64_TO_LE(eight_digits((uint32_t)value) >> 8 * (8 - count));
     memcpy(at, &digits, sizeof digits);
     return at + count;
+}
+
+/* May scribble on the seven bytes after them. */
+static inline __attribute__((always_inline)) char *put_digits(char *at, uint64_t value, int count) {
+    const uint64_t eight = 100000000;
+    if (count <= 8)
+        return put_short(at, value, count);
+    if (G_UNLIKELY(count > 16)) {
+        at = put_short(at, value / (eight * eight), count - 16);
+        value %= eight * eight;
+        count = 16;
+    }
+    return put_short(put_short(at, value / eight, count - 8), value % eight, 8);
 }
 
 char *text_put_uint(char *at, uint64_t value) {

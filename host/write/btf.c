@@ -74,7 +74,7 @@ static Party next_instance(Btf *btf, EntityRole role, Id id) {
     return (Party){entity, entity->instances++};
 }
 
-static void step(Btf *btf, Process *process, const char *event, ProcessState state) {
+static inline void step(Btf *btf, Process *process, const char *event, ProcessState state) {
     btf_put_line(&btf->lines, core(btf, process->lane), process->party, event);
     process->state = state;
 }

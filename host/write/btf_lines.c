@@ -4,6 +4,7 @@
 
 enum {
     NAME_LIMIT = 1024,
+    BLOCK = 32,
     LINE_LIMIT = 4 * NAME_LIMIT
 };
 
@@ -16,7 +17,7 @@ static const char *claim(BtfLines *lines, GString *name) {
     unsigned *wanted = g_hash_table_lookup(lines->names, name->str);
     while (wanted && g_hash_table_contains(lines->names, name->str))
         g_string_append_printf(g_string_truncate(name, stem), "_%u", ++*wanted + 1);
-    char *kept = g_strdup(name->str);
+    char *kept = memcpy(g_malloc0(name->len + BLOCK), name->str, name->len);
     g_hash_table_insert(lines->names, kept, g_new0(unsigned, 1));
     return kept;
 }
@@ -60,7 +61,8 @@ void btf_name_entity(BtfLines *lines, EntityRole role, Id id) {
     const char *kept = claim(lines, name);
     lines->changed_names += role != ENTITY_CORE && role != ENTITY_LOSS &&
                             role != ENTITY_ACTIVATOR && strcmp(kept + prefix_size, text) != 0;
-    lines->entities[role][id] = (Entity){kept, name->len, type, 0};
+    lines->entities[role][id] = (Entity){kept, name->len, .type_size = strlen(type)};
+    memcpy(lines->entities[role][id].type, type, strlen(type));
 }
 
 void btf_lines_init(BtfLines *lines, Output *output, const Catalog *catalog) {
@@ -89,24 +91,21 @@ void btf_set_time(BtfLines *lines, int64_t time) {
 }
 
 static inline char *put_party(char *at, Party party) {
-    at = mempcpy(at, party.entity->name, party.entity->size);
-    *at++ = ',';
-    return text_put_uint(at, (uint64_t)party.instance);
+    size_t size = party.entity->size;
+    memcpy(at, party.entity->name, BLOCK);
+    if (G_UNLIKELY(size > BLOCK))
+        memcpy(at, party.entity->name, size);
+    at[size] = ',';
+    at[size + 1] = '0';
+    return party.instance ? text_put_uint(at + size + 1, (uint64_t)party.instance) : at + size + 2;
 }
 
-static inline char *put_word(char *at, const char *word) {
-    while (*word)
-        *at++ = *word++;
-    return at;
-}
-
-void btf_put_line(BtfLines *lines, Party source, Party target, const char *event) {
+void btf_open_line(BtfLines *lines, Party source, Party target) {
     char *at = output_reserve(lines->output, LINE_LIMIT);
     memcpy(at, lines->time, sizeof lines->time);
     at = put_party(at + lines->time_size, source);
-    at = put_party(put_word(at, target.entity->type), target);
-    *at++ = ',';
-    at = stpcpy(at, event);
-    *at++ = '\n';
-    lines->output->at = at;
+    memcpy(at, target.entity->type, sizeof target.entity->type);
+    at = put_party(at + target.entity->type_size, target);
+    *at = ',';
+    lines->output->at = at + 1;
 }

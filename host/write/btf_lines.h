@@ -6,9 +6,10 @@
 #include "trace/catalog.h"
 
 typedef struct {
-    const char *name;
+    const char *name; /* with room after it, so that a short one is copied as one block */
     size_t size;
-    const char *type; /* with a comma on each side */
+    char type[8]; /* with a comma on each side */
+    size_t type_size;
     int64_t instances;
 } Entity;
 
@@ -54,7 +55,15 @@ typedef struct {
 } Party;
 
 void btf_set_time(BtfLines *lines, int64_t time);
+/* Leaves room for the event. */
+void btf_open_line(BtfLines *lines, Party source, Party target);
+
 /* The event may be followed by a comma and a note. */
-void btf_put_line(BtfLines *lines, Party source, Party target, const char *event);
+static inline void btf_put_line(BtfLines *lines, Party source, Party target, const char *event) {
+    btf_open_line(lines, source, target);
+    char *end = mempcpy(lines->output->at, event, strlen(event));
+    *end = '\n';
+    lines->output->at = end + 1;
+}
 
 #endif

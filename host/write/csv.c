@@ -9,14 +9,17 @@ static const RowColumn shared_columns[] = {
     {"args", FIELD_ARGS}};
 
 enum {
-    CACHE_BITS = 12,
-    QUOTED_STRIDE = 256
+    CACHE_BITS = 11,
+    QUOTED_STRIDE = 256,
+    PLAIN_SIZE = 48,
+    ROW_SIZE = (FIELDS + 1) * (MAX(PLAIN_SIZE, TEXT_NUMBER_SIZE) + 1) /* but for other text */
 };
 
-/* Lasting text that is known to need no quotes. */
+/* Short lasting text that is known to need no quotes. */
 typedef struct {
     const char *text;
-    size_t size;
+    uint8_t size;
+    char copy[PLAIN_SIZE];
 } PlainText;
 
 typedef struct {
@@ -62,36 +65,52 @@ static size_t put_text(Output *output, const char *text) {
     return 0;
 }
 
-static void put_lasting_text(Csv *csv, const char *text) {
+/* Returns the place to go on from, with room for a row again. */
+static G_NO_INLINE char *put_other_text(Output *output, char *at, const char *text,
+                                        PlainText *to_remember) {
+    output->at = at;
+    size_t size = put_text(output, text);
+    if (to_remember && size && size <= PLAIN_SIZE) {
+        *to_remember = (PlainText){.text = text, .size = (uint8_t)size};
+        memcpy(to_remember->copy, text, size);
+    }
+    return output_reserve(output, ROW_SIZE);
+}
+
+static inline char *put_lasting_text(Csv *csv, char *at, const char *text) {
     PlainText *known =
         &csv->plain[(uintptr_t)text * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
-    if (known->text == text && known->size)
-        output_bytes(csv->output, text, known->size);
-    else
-        *known = (PlainText){text, put_text(csv->output, text)};
+    if (known->text != text)
+        return put_other_text(csv->output, at, text, known);
+    memcpy(at, known->copy, PLAIN_SIZE);
+    return at + known->size;
 }
 
 static void put_row(void *data, RowTable table, const Cell *row) {
     Csv *csv = data;
-    Output *output = csv->output;
+    char *at = output_reserve(csv->output, ROW_SIZE);
     if (csv->is_mixed) {
-        put_lasting_text(csv, row_schemas[table].name);
-        output_char(output, ',');
+        at = put_lasting_text(csv, at, row_schemas[table].name);
+        *at++ = ',';
     }
-    for (int i = 0; i < csv->schema.column_count; i++) {
-        Field field = csv->schema.columns[i].field;
+    unsigned fields = csv->fields[table];
+    const RowColumn *end = csv->schema.columns + csv->schema.column_count;
+    for (const RowColumn *column = csv->schema.columns; column < end; column++) {
+        Field field = column->field;
         const Cell *cell = &row[field];
-        CellContent content = csv->fields[table] & 1U << field ? cell->content : HOLDS_NOTHING;
-        if (content == HOLDS_TEXT && field != FIELD_ARGS && field != FIELD_VALUE)
-            put_lasting_text(csv, cell->text);
-        else if (content == HOLDS_TEXT)
-            put_text(output, cell->text);
+        CellContent content = fields >> field & 1 ? cell->content : HOLDS_NOTHING;
+        if (content == HOLDS_TEXT)
+            at = field == FIELD_ARGS || field == FIELD_VALUE
+                     ? put_other_text(csv->output, at, cell->text, NULL)
+                     : put_lasting_text(csv, at, cell->text);
         else if (content == HOLDS_INTEGER)
-            output_int(output, cell->value);
+            at = text_put_int(at, cell->value);
         else if (content == HOLDS_REAL)
-            output_real(output, cell->real);
-        output_char(output, i + 1 < csv->schema.column_count ? ',' : '\n');
+            at = text_put_real(at, cell->real);
+        *at++ = ',';
     }
+    at[-1] = '\n';
+    csv->output->at = at;
 }
 
 /* The bit of the table with that name, or 0 and an error. */

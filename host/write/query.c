@@ -1,5 +1,6 @@
 #include "write/query.h"
 
+#include "analyse/diff/estimate.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -45,12 +46,6 @@ static void rank_value(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_v
     if (!ranking->values)
         ranking->values = g_array_new(false, false, sizeof value);
     g_array_append_val(ranking->values, value);
-}
-
-static int compare_reals(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
 }
 
 /* By nearest rank, so that the result is one of the values. */

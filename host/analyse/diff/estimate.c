@@ -35,16 +35,45 @@ int compare_reals(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* The trimmed mean, with Yuen's estimate of its variance. It sorts the values. */
+/* Moves the values that pass the test to the front, with no branch. Returns their number. */
+static inline size_t partition(double *values, size_t count, double pivot, bool takes_equal) {
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[front];
+        values[front] = value;
+        front += takes_equal ? value <= pivot : value < pivot;
+    }
+    return front;
+}
+
+/* Puts the value of that rank in its place, with none greater before it and none less after. */
+static double place_rank(double *values, size_t count, size_t rank) {
+    for (;;) {
+        double pivot = values[rank];
+        size_t less = partition(values, count, pivot, false);
+        if (rank < less) {
+            count = less;
+            continue;
+        }
+        size_t passed = less + partition(values + less, count - less, pivot, true);
+        if (rank < passed)
+            return pivot;
+        values += passed;
+        count -= passed;
+        rank -= passed;
+    }
+}
+
+/* The trimmed mean, with Yuen's estimate of its variance. It moves the values. */
 static Estimate trimmed_mean(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_reals);
     size_t cut = count / TRIM_DIVISOR;
     double kept = (double)(count - 2 * cut);
+    double least = place_rank(values, count, cut);
+    double most = place_rank(values + cut, count - cut, count - 2 * cut - 1);
     double sum = 0;
     for (size_t i = cut; i < count - cut; i++)
         sum += values[i];
-    double least = values[cut];
-    double most = values[count - cut - 1];
     double clamped_mean = (sum + (double)cut * (least + most)) / (double)count;
     double squares = 0;
     for (size_t i = 0; i < count; i++)
@@ -60,8 +89,8 @@ static Estimate over_stretches(const Series *series, bool wants_tail) {
     for (size_t i = 0; i < stretches; i++) {
         double *first = values + count * i / stretches;
         size_t length = count * (i + 1) / stretches - count * i / stretches;
-        double typical = trimmed_mean(first, length).value;
-        figures[i] = log1p(wants_tail ? first[(length * 95 - 1) / 100] : typical);
+        figures[i] = log1p(wants_tail ? place_rank(first, length, (length * 95 - 1) / 100)
+                                      : trimmed_mean(first, length).value);
     }
     return trimmed_mean(figures, stretches);
 }

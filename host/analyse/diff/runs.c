@@ -1,6 +1,7 @@
 /* Reads one run into a comparison. */
 #include "analyse/diff/runs.h"
 
+#include "analyse/analyses.h"
 #include "analyse/jobs/tracker.h"
 #include "analyse/report.h"
 #include "base/per_id.h"
@@ -167,7 +168,10 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     Reading reading = {comparison, side, random, spans, async_spans, interrupts, jobs};
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     g_autoptr(JobTracker) tracker = job_tracker_start(machine, budgets, take_instance, &reading);
-    ReportOptions options = {.budgets = budgets, .tracker = tracker};
+    g_autoptr(GPtrArray) needs = check_needs(NULL);
+    g_ptr_array_add(needs, (Analysis *)&stack_analysis);
+    g_ptr_array_add(needs, (Analysis *)&heap_analysis);
+    ReportOptions options = {.budgets = budgets, .tracker = tracker, .only = needs};
     g_autoptr(Report) analyses = report_start(machine, &options);
     machine_observe(machine, (Observer){.data = &reading,
                                         .on_span = take_span,
