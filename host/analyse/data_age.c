@@ -45,11 +45,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     Table *table = document_table(document, "data_age", "Data age, from write to read", columns);
     for (Id id = 1; id < signals->len; id++) {
         const Signal *signal = per_id(signals, Signal, id);
-        const Histogram *ages = &signal->ages.histogram;
-        if (ages->count)
+        Spread ages = histogram_spread(&signal->ages.histogram);
+        if (ages.count)
             TABLE_ROW(table, cell_text(machine->catalog->objects[id].name),
                       cell_int(signal->writes), cell_int(signal->unread_writes),
-                      cell_int(ages->count), SPREAD_CELLS(ages), cell_int(signal->ages.longest_at));
+                      cell_int(ages.count), SPREAD_CELLS(ages), cell_int(signal->ages.longest_at));
     }
     table_sort(table, "max_ns");
 }

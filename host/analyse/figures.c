@@ -2,6 +2,12 @@
 
 #include "base/id_map.h"
 
+G_NO_INLINE void durations_add_slowly(Durations *durations, int64_t begin, int64_t ns) {
+    if (ns > durations->histogram.max || !durations->histogram.count)
+        durations->longest_at = begin;
+    histogram_add(&durations->histogram, ns);
+}
+
 void durations_merge(Durations *into, const Durations *from) {
     if (from->histogram.max > into->histogram.max || !into->histogram.count)
         into->longest_at = from->longest_at;

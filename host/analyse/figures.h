@@ -12,10 +12,12 @@ typedef struct {
     int64_t longest_at;
 } Durations;
 
+void durations_add_slowly(Durations *durations, int64_t begin, int64_t ns);
+
+/* Quickest as the last thing that a function does. */
 static inline void durations_add(Durations *durations, int64_t begin, int64_t ns) {
-    if (ns > durations->histogram.max || !durations->histogram.count)
-        durations->longest_at = begin;
-    histogram_add(&durations->histogram, ns);
+    if (!histogram_try_add(&durations->histogram, ns))
+        durations_add_slowly(durations, begin, ns);
 }
 
 void durations_merge(Durations *into, const Durations *from);
@@ -29,14 +31,11 @@ GArray *durations_per_id(size_t entry_size);
     {key "p95_ns", NULL, CELL_TIME}, {key "p99_ns", p99_title, CELL_TIME},                         \
     {key "p999_ns", NULL, CELL_TIME}, {key "max_ns", "max", CELL_TIME}
 #define SPREAD_COLUMNS SPREAD_COLUMNS_OF("", "min", "p99")
-#define SPREAD_CELL(histogram, ns) cell_or_zero((histogram)->count, ns)
-#define PERCENTILE_CELL(histogram, share) SPREAD_CELL(histogram, histogram_percentile(histogram, share))
-#define SPREAD_CELLS(histogram)                                                                    \
-    SPREAD_CELL(histogram, (histogram)->min),                                                      \
-    SPREAD_CELL(histogram, (histogram)->sum / MAX((histogram)->count, 1)),                         \
-    PERCENTILE_CELL(histogram, 0.5), PERCENTILE_CELL(histogram, 0.9),                              \
-    PERCENTILE_CELL(histogram, 0.95), PERCENTILE_CELL(histogram, 0.99),                            \
-    PERCENTILE_CELL(histogram, 0.999), SPREAD_CELL(histogram, (histogram)->max)
+#define SPREAD_CELL(spread, figure) cell_or_zero((spread).count, (spread).figure)
+#define SPREAD_CELLS(spread)                                                                       \
+    SPREAD_CELL(spread, min), SPREAD_CELL(spread, mean), SPREAD_CELL(spread, p50),                 \
+    SPREAD_CELL(spread, p90), SPREAD_CELL(spread, p95), SPREAD_CELL(spread, p99),                  \
+    SPREAD_CELL(spread, p999), SPREAD_CELL(spread, max)
 
 #define SOURCE_COLUMNS {"file", NULL, CELL_TEXT}, {"line", NULL, CELL_NUMBER}
 #define SOURCE_CELLS(label)                                                                        \

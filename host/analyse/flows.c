@@ -75,10 +75,11 @@ static void add_hops(const Flows *flows, const Catalog *catalog, Document *docum
     Table *table = document_table(document, "flow_hops", "Flows, hop by hop", columns);
     for (guint i = 1; i < flows->hops->len; i++) {
         const Hop *hop = per_id(flows->hops, Hop, i);
+        Spread spread = histogram_spread(&hop->durations.histogram);
         g_autofree char *from = stop_name(catalog, hop->name, hop->from);
         g_autofree char *to = stop_name(catalog, hop->name, hop->to);
         TABLE_ROW(table, cell_text(catalog->labels[hop->name].name), cell_text(from), cell_text(to),
-                  cell_int(hop->durations.histogram.count), SPREAD_CELLS(&hop->durations.histogram),
+                  cell_int(hop->durations.histogram.count), SPREAD_CELLS(spread),
                   cell_int(per_id(flows->flows, FlowTimes, hop->name)->begun));
     }
     table_sort(table, "flow_count");
@@ -97,11 +98,12 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     for (Id id = 1; id < flows->flows->len; id++) {
         const FlowTimes *times = per_id(flows->flows, FlowTimes, id);
         const Histogram *histogram = &times->durations.histogram;
+        Spread spread = histogram_spread(histogram);
         if (histogram->count)
             TABLE_ROW(table, cell_text(machine->catalog->labels[id].name),
                       cell_int(histogram->count),
                       cell_int(times->begun - histogram->count - times->cut_by_gaps),
-                      cell_int(times->cut_by_gaps), SPREAD_CELLS(histogram),
+                      cell_int(times->cut_by_gaps), SPREAD_CELLS(spread),
                       cell_int(times->durations.longest_at));
     }
     table_sort(table, "max_ns");

@@ -2,99 +2,92 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 enum {
-    SPARE_BUCKETS = 16,
     SHORTEST_LIST = 8,
-    LONGEST_LIST = 1024,
-    PER_DOUBLING = 1 << HISTOGRAM_BITS
+    LONGEST_LIST = 512,
+    PER_DOUBLING = 1 << HISTOGRAM_BITS,
+    BUCKETS = (64 - HISTOGRAM_BITS) * PER_DOUBLING
 };
 
-static int width_shift(uint32_t bucket) {
-    return bucket < PER_DOUBLING ? 0 : (int)(bucket / PER_DOUBLING) - 1;
-}
-
-int64_t histogram_bucket_start(uint32_t bucket) {
-    int shift = width_shift(bucket);
-    return (int64_t)(bucket - (uint32_t)shift * PER_DOUBLING) << shift;
-}
-
-/* A list and an array of buckets both read as a row of these. */
-typedef struct {
-    uint32_t bucket;
-    int64_t count;
-} Entry;
-
-static int64_t entry_count(const Histogram *histogram) {
-    return histogram->bucket_count ? histogram->bucket_count : histogram->count;
-}
-
-static Entry entry_at(const Histogram *histogram, int64_t at) {
-    return histogram->bucket_count
-               ? (Entry){histogram->first_bucket + (uint32_t)at, (int64_t)histogram->buckets[at]}
-               : (Entry){histogram->list[at], 1};
-}
-
-static void spread_out(Histogram *histogram) {
-    uint32_t least = histogram_bucket(histogram->min);
-    uint32_t first = least - MIN(least, SPARE_BUCKETS);
-    uint32_t count = histogram_bucket(histogram->max) + SPARE_BUCKETS - first;
-    uint64_t *buckets = g_new0(uint64_t, count);
-    for (int64_t at = 0; at < entry_count(histogram); at++) {
-        Entry entry = entry_at(histogram, at);
-        if (entry.count)
-            buckets[entry.bucket - first] += (uint64_t)entry.count;
-    }
-    g_free(histogram->buckets);
-    histogram->buckets = buckets;
-    histogram->first_bucket = first;
-    histogram->bucket_count = count;
-}
-
-void histogram_add_outside(Histogram *histogram, uint32_t bucket, int64_t count) {
-    int64_t length = histogram->count;
-    if (!histogram->bucket_count && count == 1 && length < LONGEST_LIST) {
-        if (!length || (length >= SHORTEST_LIST && !(length & (length - 1))))
-            histogram->list = g_renew(uint16_t, histogram->list, MAX(2 * length, SHORTEST_LIST));
-        histogram->list[length] = (uint16_t)bucket;
-        return;
-    }
-    if (bucket - histogram->first_bucket >= histogram->bucket_count)
-        spread_out(histogram);
-    histogram->buckets[bucket - histogram->first_bucket] += (uint64_t)count;
-}
+typedef struct BucketCounts {
+    uint32_t first, length;
+    int64_t counts[];
+} BucketCounts;
 
 /* What stands for the values in the bucket. */
 static int64_t middle_of(const Histogram *histogram, uint32_t bucket) {
-    int64_t middle = histogram_bucket_start(bucket) + (INT64_C(1) << width_shift(bucket)) / 2;
-    return CLAMP(middle, histogram->min, histogram->max);
+    int shift = bucket < PER_DOUBLING ? 0 : (int)(bucket / PER_DOUBLING) - 1;
+    int64_t start = (int64_t)(bucket - (uint32_t)shift * PER_DOUBLING) << shift;
+    return CLAMP(start + (INT64_C(1) << shift) / 2, histogram->min, histogram->max);
 }
 
-static uint32_t place_of_rank(const uint64_t *counts, int64_t *rank) {
-    uint32_t place = 0;
-    for (; *rank > (int64_t)counts[place]; place++)
-        *rank -= (int64_t)counts[place];
-    return place;
+static void add_listed(const Histogram *histogram, int64_t *counts, uint32_t first) {
+    for (uint32_t i = 0, listed = histogram->listed; i < listed; i++)
+        counts[histogram->list[i] - first]++;
 }
 
-/* Of the value with that rank, from 1. In a list its doubling is found first, and then its place
- * in that. */
-static uint32_t bucket_of_rank(const Histogram *histogram, int64_t rank) {
-    if (histogram->bucket_count)
-        return histogram->first_bucket + place_of_rank(histogram->buckets, &rank);
-    uint32_t bucket = 0;
-    for (int shift = HISTOGRAM_BITS; shift >= 0; shift -= HISTOGRAM_BITS) {
-        uint64_t counts[PER_DOUBLING] = {0};
-        for (int64_t at = 0; at < histogram->count; at++) {
-            uint32_t place = (histogram->list[at] - bucket) >> shift;
-            if (place < PER_DOUBLING)
-                counts[place]++;
+static void add_older(const Histogram *histogram, int64_t *counts, uint32_t first) {
+    const BucketCounts *older = histogram->older;
+    for (uint32_t i = 0; older && i < older->length; i++)
+        counts[older->first + i - first] += older->counts[i];
+}
+
+/* Makes the older counts reach from the least value to the greatest. */
+static BucketCounts *widened(Histogram *histogram) {
+    uint32_t first = histogram_bucket(histogram->min);
+    uint32_t length = histogram_bucket(histogram->max) + 1 - first;
+    if (histogram->older && histogram->older->length == length)
+        return histogram->older;
+    BucketCounts *wider = g_malloc0(sizeof *wider + length * sizeof *wider->counts);
+    *wider = (BucketCounts){first, length};
+    add_older(histogram, wider->counts, first);
+    g_free(histogram->older);
+    return histogram->older = wider;
+}
+
+static void take_in(Histogram *histogram, int64_t min, int64_t max) {
+    histogram->min = histogram->count ? MIN(histogram->min, min) : min;
+    histogram->max = MAX(histogram->max, max);
+}
+
+void histogram_add(Histogram *histogram, int64_t value) {
+    while (!histogram_try_add(histogram, value)) {
+        take_in(histogram, value, value);
+        if (histogram->listed == LONGEST_LIST) {
+            BucketCounts *older = widened(histogram);
+            add_listed(histogram, older->counts, older->first);
+            histogram->listed = 0;
+        } else if (histogram->listed == histogram->list_room) {
+            histogram->list_room = MAX(4 * histogram->list_room, SHORTEST_LIST);
+            histogram->list = g_renew(uint16_t, histogram->list, histogram->list_room);
         }
-        bucket += place_of_rank(counts, &rank) << shift;
     }
-    return bucket;
+}
+
+/* All the counts of a histogram, and a place that moves up through them. */
+typedef struct {
+    const Histogram *histogram;
+    uint32_t bucket;
+    int64_t below;
+    int64_t counts[BUCKETS]; /* set only from the least value to the greatest */
+} Walk;
+
+static void walk_start(Walk *walk, const Histogram *histogram) {
+    walk->histogram = histogram;
+    walk->bucket = histogram_bucket(histogram->min);
+    walk->below = 0;
+    memset(walk->counts + walk->bucket, 0,
+           (histogram_bucket(histogram->max) + 1 - walk->bucket) * sizeof *walk->counts);
+    add_older(histogram, walk->counts, 0);
+    add_listed(histogram, walk->counts, 0);
+}
+
+/* Goes on to the bucket of the value with that rank, from 1. */
+static void walk_to(Walk *walk, int64_t rank) {
+    while (walk->below + walk->counts[walk->bucket] < rank)
+        walk->below += walk->counts[walk->bucket++];
 }
 
 /* The small step keeps 0.99 of 100 at 99, whichever way the product rounds. */
@@ -102,11 +95,34 @@ static int64_t count_of_share(const Histogram *histogram, double share) {
     return (int64_t)ceil(share * (double)histogram->count - 1e-7);
 }
 
-int64_t histogram_percentile(const Histogram *histogram, double share) {
+static int64_t walk_to_share(Walk *walk, double share) {
+    const Histogram *histogram = walk->histogram;
     int64_t rank = count_of_share(histogram, share);
     if (rank <= 1 || rank >= histogram->count)
         return rank <= 1 ? histogram->min : histogram->max;
-    return middle_of(histogram, bucket_of_rank(histogram, rank));
+    walk_to(walk, rank);
+    return middle_of(histogram, walk->bucket);
+}
+
+int64_t histogram_percentile(const Histogram *histogram, double share) {
+    Walk walk;
+    walk_start(&walk, histogram);
+    return walk_to_share(&walk, share);
+}
+
+Spread histogram_spread(const Histogram *histogram) {
+    Walk walk;
+    walk_start(&walk, histogram);
+    Spread spread = {.count = histogram->count,
+                     .min = histogram->min,
+                     .mean = histogram->sum / MAX(histogram->count, 1),
+                     .max = histogram->max};
+    spread.p50 = walk_to_share(&walk, 0.5);
+    spread.p90 = walk_to_share(&walk, 0.9);
+    spread.p95 = walk_to_share(&walk, 0.95);
+    spread.p99 = walk_to_share(&walk, 0.99);
+    spread.p999 = walk_to_share(&walk, 0.999);
+    return spread;
 }
 
 double histogram_mean_of_top(const Histogram *histogram, double share) {
@@ -115,43 +131,39 @@ double histogram_mean_of_top(const Histogram *histogram, double share) {
         return (double)histogram->sum / (double)MAX(histogram->count, 1);
     if (wanted <= 1)
         return (double)histogram->max;
-    uint32_t lowest = bucket_of_rank(histogram, histogram->count - wanted + 1);
+    Walk walk;
+    walk_start(&walk, histogram);
     double sum = 0;
-    int64_t left = wanted;
-    for (int64_t at = 0; at < entry_count(histogram); at++) {
-        Entry entry = entry_at(histogram, at);
-        if (entry.count && entry.bucket > lowest) {
-            sum += (double)entry.count * (double)middle_of(histogram, entry.bucket);
-            left -= entry.count;
-        }
+    for (int64_t passed = histogram->count - wanted; passed < histogram->count;) {
+        walk_to(&walk, passed + 1);
+        int64_t taken = walk.below + walk.counts[walk.bucket] - passed;
+        sum += (double)taken * (double)middle_of(histogram, walk.bucket);
+        passed += taken;
     }
-    return (sum + (double)left * (double)middle_of(histogram, lowest)) / (double)wanted;
+    return sum / (double)wanted;
 }
 
 int64_t histogram_count_above(const Histogram *histogram, int64_t value) {
-    int64_t count = 0;
-    for (int64_t at = 0; at < entry_count(histogram); at++) {
-        Entry entry = entry_at(histogram, at);
-        count += entry.count && middle_of(histogram, entry.bucket) > value ? entry.count : 0;
-    }
-    return count;
+    Walk walk;
+    walk_start(&walk, histogram);
+    while (walk.below < histogram->count && middle_of(histogram, walk.bucket) <= value)
+        walk.below += walk.counts[walk.bucket++];
+    return histogram->count - walk.below;
 }
 
 void histogram_merge(Histogram *into, const Histogram *from) {
     if (!from->count)
         return;
-    into->min = into->count ? MIN(into->min, from->min) : from->min;
-    into->max = MAX(into->max, from->max);
-    for (int64_t at = 0; at < entry_count(from); at++) {
-        Entry entry = entry_at(from, at);
-        if (entry.count)
-            histogram_add_outside(into, entry.bucket, entry.count);
-        into->count += entry.count;
-    }
+    take_in(into, from->min, from->max);
+    BucketCounts *older = widened(into);
+    add_older(from, older->counts, older->first);
+    add_listed(from, older->counts, older->first);
+    into->count += from->count;
     into->sum = sum_ns(into->sum, from->sum);
 }
 
 void histogram_clear(Histogram *histogram) {
-    g_free(histogram->buckets);
+    g_free(histogram->list);
+    g_free(histogram->older);
     *histogram = (Histogram){0};
 }

@@ -3,6 +3,7 @@
 #ifndef ANALYSE_HISTOGRAM_H
 #define ANALYSE_HISTOGRAM_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each doubling of the value is cut into 2^HISTOGRAM_BITS buckets. */
@@ -10,12 +11,11 @@
 
 typedef struct {
     int64_t count, sum, min, max;
-    /* It starts as a list of each value's bucket, which for few values is far smaller. */
-    union {
-        uint16_t *list;
-        uint64_t *buckets; /* those between the least and greatest value seen, and some spare */
-    };
-    uint32_t first_bucket, bucket_count; /* 0 while it is a list */
+    /* The newest values are only listed, by their buckets. For few values that is far smaller than
+     * the counts, and among many histograms it touches far less memory. */
+    uint16_t *list;
+    uint32_t listed, list_room;
+    struct BucketCounts *older;
 } Histogram;
 
 static inline uint32_t histogram_bucket(int64_t value) {
@@ -23,33 +23,32 @@ static inline uint32_t histogram_bucket(int64_t value) {
     return ((uint32_t)shift << HISTOGRAM_BITS) + (uint32_t)(value >> shift);
 }
 
-/* The least value that falls in the bucket. */
-int64_t histogram_bucket_start(uint32_t bucket);
-
 /* A sum of durations, which stops at the largest value and does not wrap. */
 static inline int64_t sum_ns(int64_t a, int64_t b) {
     int64_t sum = 0;
     return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
 }
 
-/* The slow way to fill a bucket. The caller sets `min` and `max` first, and `count` after. */
-void histogram_add_outside(Histogram *histogram, uint32_t bucket, int64_t count);
-
-static inline void histogram_add(Histogram *histogram, int64_t value) {
-    uint32_t bucket = histogram_bucket(value);
-    if (__builtin_expect(!histogram->count || value < histogram->min || value > histogram->max,
-                         0)) {
-        histogram->min = histogram->count && histogram->min < value ? histogram->min : value;
-        histogram->max = histogram->max > value ? histogram->max : value;
-    }
-    if (__builtin_expect(bucket - histogram->first_bucket < histogram->bucket_count, 1))
-        histogram->buckets[bucket - histogram->first_bucket]++;
-    else
-        histogram_add_outside(histogram, bucket, 1);
+/* False, with nothing done, for a new extreme or when the list is full. */
+static inline bool histogram_try_add(Histogram *histogram, int64_t value) {
+    if (__builtin_expect(value < histogram->min || value > histogram->max ||
+                             histogram->listed == histogram->list_room,
+                         0))
+        return false;
+    histogram->list[histogram->listed++] = (uint16_t)histogram_bucket(value);
     histogram->count++;
     histogram->sum = sum_ns(histogram->sum, value);
+    return true;
 }
 
+void histogram_add(Histogram *histogram, int64_t value);
+
+/* All 0 when it is empty. */
+typedef struct {
+    int64_t count, min, mean, p50, p90, p95, p99, p999, max;
+} Spread;
+
+Spread histogram_spread(const Histogram *histogram);
 /* The least value that `share` of all values do not exceed; 0 when empty. */
 int64_t histogram_percentile(const Histogram *histogram, double share);
 /* The mean of the largest `share` of the values; 0 when empty. */

@@ -13,9 +13,9 @@ static void add_interrupt(void *all, G_GNUC_UNUSED const Machine *machine,
     if (interrupt->outcome != OUTCOME_COMPLETE)
         return;
     InterruptTimes *times = per_id(all, InterruptTimes, interrupt->context);
-    durations_add(&times->durations, interrupt->begin, interrupt->end - interrupt->begin);
     times->self_ns += interrupt->cpu_ns;
     times->nested += interrupt->depth > 0;
+    durations_add(&times->durations, interrupt->begin, interrupt->end - interrupt->begin);
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
@@ -44,10 +44,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     for (Id id = 1; id < merged->len; id++) {
         const InterruptTimes *row = per_id(merged, InterruptTimes, id);
         const Histogram *histogram = &row->durations.histogram;
+        Spread spread = histogram_spread(histogram);
         if (histogram->count)
             TABLE_ROW(table, cell_text(machine->catalog->contexts[id].name),
                       cell_int(histogram->count), cell_int(row->nested), cell_int(histogram->sum),
-                      cell_int(row->self_ns), SPREAD_CELLS(histogram),
+                      cell_int(row->self_ns), SPREAD_CELLS(spread),
                       cell_int(row->durations.longest_at));
     }
     table_sort(table, "total_ns");

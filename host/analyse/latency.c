@@ -28,9 +28,10 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     for (Id id = 1; id < all->len; id++) {
         const Durations *waits = per_id(all, Durations, id);
         const Context *context = &machine->catalog->contexts[id];
+        Spread spread = histogram_spread(&waits->histogram);
         if (waits->histogram.count && context->kind != CONTEXT_IDLE)
             TABLE_ROW(table, cell_text(context->name), cell_int(waits->histogram.count),
-                      cell_int(waits->histogram.sum), SPREAD_CELLS(&waits->histogram),
+                      cell_int(waits->histogram.sum), SPREAD_CELLS(spread),
                       cell_int(waits->longest_at));
     }
     table_sort(table, "max_ns");

@@ -20,8 +20,8 @@ typedef struct {
 static void add_up(Load *load, const Machine *machine) {
     for (Id id = 1; id < machine->context_count; id++) {
         const ContextState *state = &machine->contexts[id];
-        *per_id(load->contexts, ContextTime, id) =
-            (ContextTime){state->run_ns, state->spin_ns, state->runs};
+        *per_id(load->contexts, ContextTime, id) = (ContextTime){
+            state->cpu_ns - state->spin_ns - state->unscheduled_ns, state->spin_ns, state->runs};
     }
     for (Id id = 1; id < machine->lane_count; id++) {
         const LaneState *lane = &machine->lanes[id];

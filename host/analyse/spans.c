@@ -16,28 +16,29 @@ typedef struct {
     Compensator *compensator;
 } Spans;
 
-static inline SpanTimes *add(GArray *all, const Machine *machine, Id label, Outcome outcome,
-                             int64_t begin, int64_t end) {
-    SpanTimes *times = per_id(all, SpanTimes, machine->catalog->labels[label].group);
-    if (outcome == OUTCOME_COMPLETE) {
+static inline SpanTimes *times_of(GArray *all, const Machine *machine, Id label) {
+    return per_id(all, SpanTimes, machine->catalog->labels[label].group);
+}
+
+static inline void add(SpanTimes *times, Outcome outcome, int64_t begin, int64_t end) {
+    if (G_LIKELY(outcome == OUTCOME_COMPLETE))
         durations_add(&times->durations, begin, end - begin);
-        return times;
-    }
-    ++*(outcome == OUTCOME_LOST ? &times->lost : &times->unfinished);
-    return NULL;
+    else
+        ++*(outcome == OUTCOME_LOST ? &times->lost : &times->unfinished);
 }
 
 static void add_span(void *data, const Machine *machine, const Span *span) {
-    SpanTimes *times =
-        add(((Spans *)data)->spans, machine, span->label, span->outcome, span->begin, span->end);
-    if (times) {
+    SpanTimes *times = times_of(((Spans *)data)->spans, machine, span->label);
+    if (span->outcome == OUTCOME_COMPLETE) {
         times->self_ns = sum_ns(times->self_ns, span->self_ns);
         times->cpu_ns = sum_ns(times->cpu_ns, span->cpu_ns);
     }
+    add(times, span->outcome, span->begin, span->end);
 }
 
 static void add_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
-    add(((Spans *)data)->async_spans, machine, span->label, span->outcome, span->begin, span->end);
+    add(times_of(((Spans *)data)->async_spans, machine, span->label), span->outcome, span->begin,
+        span->end);
 }
 
 static void *start(Machine *machine, const ReportOptions *options) {
@@ -72,14 +73,14 @@ static int add_rows(Table *table, const Spans *spans, const Machine *machine, bo
         left_out->unfinished += times->unfinished;
         if (!histogram->count)
             continue;
-        bool is_short = is_too_short_to_trust(machine->catalog,
-                                              histogram_percentile(histogram, 0.5), is_compensated);
+        Spread spread = histogram_spread(histogram);
+        bool is_short = is_too_short_to_trust(machine->catalog, spread.p50, is_compensated);
         short_rows += is_short;
         TABLE_ROW(
             table, cell_text(label->name), cell_toned(TONE_WARNING, cell_text(is_short ? "~" : "")),
             cell_int(is_short), cell_int(histogram->count), cell_int(histogram->sum),
             cell_if(!is_async, cell_int(times->self_ns)), cell_if(has_cpu, cell_int(times->cpu_ns)),
-            SPREAD_CELLS(histogram), cell_int(times->durations.longest_at), cell_int(times->lost),
+            SPREAD_CELLS(spread), cell_int(times->durations.longest_at), cell_int(times->lost),
             cell_int(times->unfinished), SOURCE_CELLS(label));
     }
     table_sort(table, "total_ns");

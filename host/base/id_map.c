@@ -2,6 +2,11 @@
 
 #include <glib.h>
 
+/* Smaller maps are kept nearly empty, since each collision is a branch that cannot be predicted. */
+enum {
+    SPARSE_SIZE = 1024
+};
+
 static void grow(IdMap *map) {
     IdMap old = *map;
     map->size = MAX(old.size * 2, 16);
@@ -26,7 +31,7 @@ static void remove_slot(IdMap *map, size_t hole) {
 }
 
 void id_map_set(IdMap *map, uint64_t key, uint32_t id) {
-    if (map->count * 2 >= map->size)
+    if (map->count * (map->size < SPARSE_SIZE ? 8 : 2) >= map->size)
         grow(map);
     IdMapSlot *slot = id_map_slot(map, key);
     if (id) {

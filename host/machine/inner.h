@@ -5,12 +5,11 @@
 #include "base/id_map.h"
 #include "machine/machine.h"
 
-enum {
-    OBSERVER_LIMIT = 64
-};
-
-/* A bit for each observer that wants something. */
-typedef uint64_t Audience;
+/* The observers that want one thing, in the order in which they came. */
+typedef struct Audience {
+    struct Audience *next;
+    Observer observer;
+} Audience;
 
 typedef struct {
     AsyncSpan span;
@@ -20,10 +19,11 @@ typedef struct {
 } OpenAsyncSpan;
 
 struct MachineInner {
-    Observer observers[OBSERVER_LIMIT];
-    size_t observer_count;
-    Audience on_event[EVENT_KINDS], on_object[OBJECT_KINDS], on_state[RUN_STATES][RUN_STATES];
-    Audience on_slice, on_span, on_async_span, on_interrupt, on_gap;
+    Audience *on_event[EVENT_KINDS], *on_state[RUN_STATES][RUN_STATES];
+    Audience *on_put[OBJECT_KINDS], *on_get[OBJECT_KINDS], *on_fail[OBJECT_KINDS];
+    Audience *on_peak[OBJECT_KINDS];
+    Audience *on_slice, *on_span, *on_async_span, *on_interrupt, *on_gap;
+    GPtrArray *audiences; /* owns them all */
 
     GArray *known;    /* Id: the tasks with a state or open spans, which a gap must forget */
     Id *last_openers; /* for each label, the context that began it last */
@@ -33,16 +33,15 @@ struct MachineInner {
     uint32_t free_async;
 };
 
-#define TELL_THOSE(audience, machine, callback, ...)                                  \
-    for (Audience untold = (audience); untold; untold &= untold - 1) {                \
-        const Observer *told = &(machine)->inner->observers[__builtin_ctzll(untold)]; \
-        told->callback(told->data, machine, __VA_ARGS__);                             \
-    }
+#define TELL_THOSE(audience, machine, callback, ...)                 \
+    for (const Audience *told = (audience); told; told = told->next) \
+    told->observer.callback(told->observer.data, machine, __VA_ARGS__)
 #define TELL(machine, callback, ...) \
     TELL_THOSE((machine)->inner->callback, machine, callback, __VA_ARGS__)
 
-static inline ContextState *acting(const Machine *machine, LaneState *lane) {
-    return lane->actor ? &machine->contexts[lane->actor] : &lane->stray;
+static inline void set_actor(const Machine *machine, LaneState *lane, Id actor) {
+    lane->actor = actor;
+    lane->acting = actor ? &machine->contexts[actor] : &lane->stray;
 }
 
 /* The processor time of the lane's actor. */
@@ -70,8 +69,9 @@ void forget_waiting_tasks(Machine *machine, Outcome outcome);
 /* spans.c */
 void spans_make_room(Machine *machine, Id lane, ContextState *actor);
 void spans_end_elsewhere(Machine *machine, const Event *event);
-void spans_abandon(Machine *machine, Id lane, Id context, Outcome outcome);
-void spans_end_with_context(Machine *machine, Id id);
+__attribute__((cold, noinline)) void spans_abandon(Machine *machine, Id lane, Id context,
+                                                   Outcome outcome);
+__attribute__((cold, noinline)) void spans_end_with_context(Machine *machine, Id id);
 
 /* async.c */
 void async_begin(Machine *machine, const Event *event);

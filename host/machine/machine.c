@@ -7,6 +7,7 @@ Machine *machine_new(const Catalog *catalog) {
     Machine *machine = g_new0(Machine, 1);
     machine->catalog = catalog;
     machine->inner = g_new0(struct MachineInner, 1);
+    machine->inner->audiences = g_ptr_array_new_with_free_func(g_free);
     machine->inner->known = g_array_new(false, false, sizeof(Id));
     machine->inner->async_spans = g_array_new(false, true, sizeof(OpenAsyncSpan));
     g_array_set_size(machine->inner->async_spans, 1);
@@ -25,6 +26,7 @@ Machine *machine_copy(const Machine *machine) {
         g_memdup2(machine->contexts, machine->context_count * sizeof *machine->contexts);
     copy->objects = g_memdup2(machine->objects, machine->object_count * sizeof *machine->objects);
     for (LaneState *lane = copy->lanes; lane && lane < copy->lanes + copy->lane_count; lane++) {
+        set_actor(copy, lane, lane->actor);
         copy_spans(&lane->stray);
         lane->interrupts = g_memdup2(lane->interrupts, ISR_DEPTH_LIMIT * sizeof *lane->interrupts);
     }
@@ -32,6 +34,7 @@ Machine *machine_copy(const Machine *machine) {
         copy_spans(&copy->contexts[id]);
     const struct MachineInner *inner = machine->inner;
     copy->inner = g_new0(struct MachineInner, 1);
+    copy->inner->audiences = g_ptr_array_new_with_free_func(g_free);
     copy->inner->known = g_array_copy(inner->known);
     copy->inner->last_openers = g_memdup2(inner->last_openers, inner->label_count * sizeof(Id));
     copy->inner->label_count = inner->label_count;
@@ -65,6 +68,7 @@ void machine_free(Machine *machine) {
     g_free(machine->lanes);
     g_free(machine->contexts);
     g_free(machine->objects);
+    g_ptr_array_unref(machine->inner->audiences);
     g_array_unref(machine->inner->known);
     g_array_unref(machine->inner->async_spans);
     g_free(machine->inner->last_openers);
@@ -77,24 +81,38 @@ static bool is_among(uint32_t wanted, int kind) {
     return !wanted || wanted & KIND_BIT(kind);
 }
 
+static void join_if(bool is_wanted, Machine *machine, Audience **audience,
+                    const Observer *observer) {
+    if (!is_wanted)
+        return;
+    while (*audience)
+        audience = &(*audience)->next;
+    *audience = g_memdup2(&(Audience){.observer = *observer}, sizeof **audience);
+    g_ptr_array_add(machine->inner->audiences, *audience);
+}
+
 void machine_observe(Machine *machine, Observer observer) {
     struct MachineInner *inner = machine->inner;
-    g_assert(inner->observer_count < OBSERVER_LIMIT);
-    Audience it = (Audience)1 << inner->observer_count;
-    inner->observers[inner->observer_count++] = observer;
-    for (int kind = 0; observer.on_event && kind < EVENT_KINDS; kind++)
-        inner->on_event[kind] |= observer.kinds & KIND_BIT(kind) ? it : 0;
-    for (int kind = 0; kind < OBJECT_KINDS; kind++)
-        inner->on_object[kind] |= is_among(observer.objects, kind) ? it : 0;
+    Audience **by_object[EVENT_KINDS] = {[EVENT_PUT] = inner->on_put,
+                                         [EVENT_GET] = inner->on_get,
+                                         [EVENT_FAIL] = inner->on_fail,
+                                         [EVENT_PEAK] = inner->on_peak};
+    for (int kind = 0; observer.on_event && kind < EVENT_KINDS; kind++) {
+        bool is_wanted = observer.kinds & KIND_BIT(kind);
+        join_if(is_wanted && !by_object[kind], machine, &inner->on_event[kind], &observer);
+        for (int object = 0; is_wanted && by_object[kind] && object < OBJECT_KINDS; object++)
+            join_if(is_among(observer.objects, object), machine, &by_object[kind][object],
+                    &observer);
+    }
     for (int before = 0; observer.on_state && before < RUN_STATES; before++)
         for (int after = 0; after < RUN_STATES; after++)
-            if (is_among(observer.leaves, before) && is_among(observer.enters, after))
-                inner->on_state[before][after] |= it;
-    inner->on_slice |= observer.on_slice ? it : 0;
-    inner->on_span |= observer.on_span ? it : 0;
-    inner->on_async_span |= observer.on_async_span ? it : 0;
-    inner->on_interrupt |= observer.on_interrupt ? it : 0;
-    inner->on_gap |= observer.on_gap ? it : 0;
+            join_if(is_among(observer.leaves, before) && is_among(observer.enters, after), machine,
+                    &inner->on_state[before][after], &observer);
+    join_if(observer.on_slice, machine, &inner->on_slice, &observer);
+    join_if(observer.on_span, machine, &inner->on_span, &observer);
+    join_if(observer.on_async_span, machine, &inner->on_async_span, &observer);
+    join_if(observer.on_interrupt, machine, &inner->on_interrupt, &observer);
+    join_if(observer.on_gap, machine, &inner->on_gap, &observer);
 }
 
 /* Asks for a power of two, so that most calls find the room there already. */
@@ -107,9 +125,12 @@ static void *lengthened(void *items, uint32_t *count, uint32_t wanted, size_t si
     return items;
 }
 
-static void follow_catalog(Machine *machine) {
+static G_NO_INLINE void grow(Machine *machine) {
     const uint32_t *counts = machine->catalog->counts;
     struct MachineInner *inner = machine->inner;
+    uintptr_t lanes = (uintptr_t)machine->lanes;
+    uintptr_t contexts = (uintptr_t)machine->contexts;
+    Id first_new = machine->lane_count;
     machine->lanes =
         lengthened(machine->lanes, &machine->lane_count, counts[LIST_LANES], sizeof(LaneState));
     machine->contexts = lengthened(machine->contexts, &machine->context_count,
@@ -118,10 +139,22 @@ static void follow_catalog(Machine *machine) {
                                   sizeof(ObjectState));
     inner->last_openers =
         lengthened(inner->last_openers, &inner->label_count, counts[LIST_LABELS], sizeof(Id));
+    bool has_moved = lanes != (uintptr_t)machine->lanes || contexts != (uintptr_t)machine->contexts;
+    for (Id id = has_moved ? 0 : first_new; id < machine->lane_count; id++)
+        set_actor(machine, &machine->lanes[id], machine->lanes[id].actor);
+}
+
+static inline void follow_catalog(Machine *machine) {
+    const uint32_t *counts = machine->catalog->counts;
+    if (machine->lane_count != counts[LIST_LANES] ||
+        machine->context_count != counts[LIST_CONTEXTS] ||
+        machine->object_count != counts[LIST_OBJECTS] ||
+        machine->inner->label_count != counts[LIST_LABELS])
+        grow(machine);
 }
 
 static inline void begin_span(Machine *machine, LaneState *lane, const Event *event) {
-    ContextState *actor = acting(machine, lane);
+    ContextState *actor = lane->acting;
     if (G_UNLIKELY(actor->depth == actor->span_room))
         spans_make_room(machine, event->lane, actor);
     actor->spans[actor->depth++] = (OpenSpan){.label = event->id,
@@ -132,7 +165,7 @@ static inline void begin_span(Machine *machine, LaneState *lane, const Event *ev
 }
 
 static inline void end_span(Machine *machine, LaneState *lane, const Event *event) {
-    ContextState *actor = acting(machine, lane);
+    ContextState *actor = lane->acting;
     if (G_UNLIKELY(!actor->depth ||
                    (event->id && event->id != actor->spans[actor->depth - 1].label))) {
         spans_end_elsewhere(machine, event);
@@ -143,15 +176,11 @@ static inline void end_span(Machine *machine, LaneState *lane, const Event *even
                actor_cpu_ns(machine, lane, actor));
 }
 
-static inline void use_object(Machine *machine, const Event *event) {
-    const struct MachineInner *inner = machine->inner;
+static inline void use_object(Machine *machine, const Event *event, bool is_get) {
     ObjectKind kind = machine->catalog->objects[event->id].kind;
-    TELL_THOSE(inner->on_event[event->kind] & inner->on_object[kind], machine, on_event, event);
-    if (event->kind != EVENT_PUT && event->kind != EVENT_GET)
-        return;
     Id user = event->other ? event->other : machine_actor(machine, event);
     if (kind == OBJECT_MUTEX)
-        machine->objects[event->id] = (ObjectState){.holder = event->kind == EVENT_GET ? user : 0,
+        machine->objects[event->id] = (ObjectState){.holder = is_get ? user : 0,
                                                     .held_since = event->time,
                                                     .gaps_before = machine->gap_edges};
     else if (machine->catalog->contexts[user].kind == CONTEXT_ISR)
@@ -165,11 +194,14 @@ static void set_priority(Machine *machine, const Event *event) {
 
 /* Each case tells the observers itself: the kind of the next event cannot be predicted, and this
  * way only one jump depends on it. */
-#define ON(kind, effect)                                                      \
-    case kind:                                                                \
-        TELL_THOSE(machine->inner->on_event[kind], machine, on_event, event); \
-        effect;                                                               \
+#define ON_THOSE(kind, audience, effect)                                \
+    case kind:                                                          \
+        TELL_THOSE(machine->inner->audience, machine, on_event, event); \
+        effect;                                                         \
         break
+#define ON(kind, effect) ON_THOSE(kind, on_event[kind], effect)
+#define ON_OBJECT(event_kind, audiences, effect) \
+    ON_THOSE(event_kind, audiences[machine->catalog->objects[event->id].kind], effect)
 
 static inline void apply(Machine *machine, LaneState *lane, const Event *event) {
     switch (event->kind) {
@@ -185,12 +217,10 @@ static inline void apply(Machine *machine, LaneState *lane, const Event *event) 
         ON(EVENT_PRIORITY, set_priority(machine, event));
         ON(EVENT_ASYNC_BEGIN, async_begin(machine, event));
         ON(EVENT_ASYNC_END, async_end(machine, event));
-    case EVENT_PUT:
-    case EVENT_GET:
-    case EVENT_FAIL:
-    case EVENT_PEAK:
-        use_object(machine, event);
-        break;
+        ON_OBJECT(EVENT_PUT, on_put, use_object(machine, event, false));
+        ON_OBJECT(EVENT_GET, on_get, use_object(machine, event, true));
+        ON_OBJECT(EVENT_FAIL, on_fail, );
+        ON_OBJECT(EVENT_PEAK, on_peak, );
     default:
         TELL_THOSE(machine->inner->on_event[event->kind], machine, on_event, event);
     }

@@ -28,12 +28,18 @@ typedef enum {
 /* Two words, so that it is made and passed in registers. */
 typedef struct {
     int64_t since;
-    RunState state : 4;
-    WaitCause cause : 4;
-    Id object : 24;    /* what it waits for, when blocked or spinning */
-    bool is_timed : 1; /* `since` is when the state began, and not only when it became known */
-    bool is_woken : 1; /* ready after a wait, as against preempted */
-    Id waker : 24;
+    union {
+        struct {
+            RunState state : 8;
+            Id object : 24; /* what it waits for, when blocked or spinning */
+            WaitCause cause : 6;
+            bool is_timed : 1; /* `since` is when the state began, and not only when it became known
+                                */
+            bool is_woken : 1; /* ready after a wait, as against preempted */
+            Id waker : 24;
+        };
+        uint64_t word;
+    };
 } Status;
 G_STATIC_ASSERT(CATALOG_LIMIT < 1 << 24);
 
@@ -61,8 +67,9 @@ typedef struct {
     int64_t cpu_ns;  /* up to the start of the lane's open slice; see machine_cpu_ns() */
     OpenSpan *spans; /* outermost first */
     uint32_t depth, span_room;
+    int64_t state_ns[RUN_STATES];          /* up to `status.since` */
     int64_t outermost_count, outermost_ns; /* of its ended spans that lay in no other */
-    int64_t run_ns, spin_ns;               /* in its ended slices */
+    int64_t spin_ns, unscheduled_ns;       /* the parts of `cpu_ns` that are in no running slice */
     int64_t runs; /* times it was given a lane, or returned as an interrupt */
 } ContextState;
 
@@ -132,7 +139,8 @@ typedef struct {
     uint32_t interrupt_depth;
     int64_t use_ns[USES]; /* in its ended slices */
     int64_t switches;
-    ContextState stray; /* holds the spans of events whose actor is 0 */
+    ContextState *acting; /* that of the actor, or `stray` */
+    ContextState stray;   /* holds the spans of events whose actor is 0 */
 } LaneState;
 
 typedef struct {

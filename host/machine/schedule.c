@@ -1,6 +1,9 @@
 /* Who has each lane, and the state of each task. */
 #include "machine/inner.h"
 
+/* With all that it calls inlined, each kind of event skips the cases that it cannot meet. */
+#define HOT_PATH __attribute__((flatten))
+
 static bool has_a_lane(const ContextState *context) {
     return context->status.state == STATE_RUNNING || context->status.state == STATE_SPINNING;
 }
@@ -9,8 +12,10 @@ static bool has_a_lane(const ContextState *context) {
 __attribute__((always_inline)) static inline void set_status(Machine *machine, Id id,
                                                              Status after) {
     ContextState *context = &machine->contexts[id];
-    Status before = context->status;
+    /* Word by word, as it was stored: one wide load would wait for both stores. */
+    Status before = {.since = context->status.since, .word = context->status.word};
     after.since = machine->now;
+    context->state_ns[before.state] += after.since - before.since;
     context->status = after;
     context->pending.state = STATE_UNKNOWN;
     if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN) {
@@ -21,41 +26,51 @@ __attribute__((always_inline)) static inline void set_status(Machine *machine, I
                &context->status);
 }
 
-static inline __attribute__((always_inline)) void close_slice(Machine *machine, LaneState *lane) {
+static inline void close_slice(Machine *machine, LaneState *lane) {
     Slice *slice = &lane->slice;
     int64_t ns = machine->now - slice->begin;
-    acting(machine, lane)->cpu_ns += lane->is_actor_running ? ns : 0;
-    lane->is_actor_running = false;
+    lane->acting->cpu_ns += ns & -(int64_t)lane->is_actor_running;
     if (G_LIKELY(lane->is_core) || (lane->is_scheduled && slice->context)) {
-        ContextState *context = &machine->contexts[slice->context];
-        context->run_ns += slice->activity == ACTIVITY_RUNNING ? ns : 0;
         if (G_UNLIKELY(slice->activity == ACTIVITY_SPINNING))
-            context->spin_ns += ns;
+            lane->acting->spin_ns += ns;
         lane->use_ns[slice_use(machine->catalog, slice)] += ns;
-        slice->end = machine->now;
-        TELL(machine, on_slice, slice);
+        if (G_UNLIKELY(machine->inner->on_slice)) {
+            lane->is_actor_running = false;
+            slice->end = machine->now;
+            TELL(machine, on_slice, slice);
+        }
+    } else if (slice->context) {
+        lane->acting->unscheduled_ns += ns;
     }
     slice->begin = machine->now;
 }
 
-/* Call after any change to a lane. It opens a new slice if the lane now does something else. */
-static void settle(Machine *machine, LaneState *lane) {
-    Id running = lane->is_in_scheduler ? 0 : lane->task;
-    Id actor = lane->last_task;
-    Activity activity = lane->is_in_scheduler ? ACTIVITY_SCHEDULER : lane->idle_activity;
-    if (lane->interrupt_depth) {
-        running = actor = lane->interrupts[lane->interrupt_depth - 1].context;
-        activity = ACTIVITY_RUNNING;
-    } else if (running) {
-        bool is_spinning = machine->contexts[running].status.state == STATE_SPINNING;
-        activity = is_spinning ? ACTIVITY_SPINNING : ACTIVITY_RUNNING;
-    }
-    if (running != lane->slice.context || activity != lane->slice.activity || actor != lane->actor)
+/* `running` is the actor, or 0. */
+static inline void open_slice(Machine *machine, LaneState *lane, Activity activity, Id running,
+                              Id actor) {
+    if (G_LIKELY((running ^ lane->slice.context) | (activity ^ lane->slice.activity) |
+                 (actor ^ lane->actor)))
         close_slice(machine, lane);
     lane->slice.context = running;
     lane->slice.activity = activity;
-    lane->actor = actor;
+    set_actor(machine, lane, actor);
     lane->is_actor_running = running || !actor;
+}
+
+/* Call after any change to a lane. It opens a new slice if the lane now does something else. */
+static inline void settle(Machine *machine, LaneState *lane) {
+    Id task = lane->task;
+    if (lane->interrupt_depth) {
+        Id innermost = lane->interrupts[lane->interrupt_depth - 1].context;
+        open_slice(machine, lane, ACTIVITY_RUNNING, innermost, innermost);
+    } else if (lane->is_in_scheduler) {
+        open_slice(machine, lane, ACTIVITY_SCHEDULER, 0, lane->last_task);
+    } else if (!task) {
+        open_slice(machine, lane, lane->idle_activity, 0, lane->last_task);
+    } else {
+        bool is_spinning = machine->contexts[task].status.state == STATE_SPINNING;
+        open_slice(machine, lane, ACTIVITY_RUNNING + is_spinning, task, task);
+    }
 }
 
 /* The lane's task leaves it, in the state given unless another core has decided one. */
@@ -73,6 +88,12 @@ static void vacate(Machine *machine, LaneState *lane, Status status) {
         spans_end_with_context(machine, id);
 }
 
+static G_NO_INLINE void take_from(Machine *machine, LaneState *lane, Status status) {
+    vacate(machine, lane, status);
+    lane->last_task = 0;
+    settle(machine, lane);
+}
+
 static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
     LaneState *lane = &machine->lanes[lane_id];
     ContextState *context = &machine->contexts[id];
@@ -84,12 +105,9 @@ static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
         vacate(machine, lane, displaced);
     if (id && id != lane->task) {
         LaneState *former = &machine->lanes[context->lane];
-        if (former != lane && former->last_task == id) {
-            vacate(machine, former, displaced);
-            former->last_task = 0;
-            settle(machine, former);
-        }
-        if (machine->open_gaps && lane->is_core) /* it may have run in the gap */
+        if (G_UNLIKELY(context->lane != lane_id && former->last_task == id))
+            take_from(machine, former, displaced);
+        if (G_UNLIKELY(machine->open_gaps) && lane->is_core) /* it may have run in the gap */
             spans_abandon(machine, lane_id, id, OUTCOME_LOST);
         context->lane = lane_id;
         lane->task = lane->last_task = id;
@@ -103,7 +121,7 @@ static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
     settle(machine, lane);
 }
 
-void switch_task(Machine *machine, const Event *event) {
+HOT_PATH void switch_task(Machine *machine, const Event *event) {
     machine->lanes[event->lane].is_scheduled = true;
     switch_to(machine, event->lane, event->id, !(event->flags & EVENT_RESTATED));
 }
@@ -126,12 +144,13 @@ static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
     TELL(machine, on_interrupt, &interrupt);
 }
 
-static void leave_interrupts(Machine *machine, Id lane_id, uint32_t depth, Outcome outcome) {
+static G_NO_INLINE void leave_interrupts(Machine *machine, Id lane_id, uint32_t depth,
+                                         Outcome outcome) {
     while (machine->lanes[lane_id].interrupt_depth > depth)
         leave_interrupt(machine, lane_id, outcome);
 }
 
-void enter_interrupt(Machine *machine, const Event *event) {
+HOT_PATH void enter_interrupt(Machine *machine, const Event *event) {
     LaneState *lane = &machine->lanes[event->lane];
     bool is_timed = !(event->flags & EVENT_RESTATED);
     uint32_t depth = 0;
@@ -143,7 +162,8 @@ void enter_interrupt(Machine *machine, const Event *event) {
     if (has_a_lane(context) || (context->is_interrupting && context->lane != event->lane))
         return;
     /* An interrupt cannot nest in itself, so its last exit went unrecorded. */
-    leave_interrupts(machine, event->lane, depth % ISR_DEPTH_LIMIT, OUTCOME_UNFINISHED);
+    if (G_UNLIKELY(lane->interrupt_depth > depth % ISR_DEPTH_LIMIT))
+        leave_interrupts(machine, event->lane, depth % ISR_DEPTH_LIMIT, OUTCOME_UNFINISHED);
     if (!lane->interrupts)
         lane->interrupts = g_new0(OpenInterrupt, ISR_DEPTH_LIMIT);
     context->lane = event->lane;
@@ -153,7 +173,7 @@ void enter_interrupt(Machine *machine, const Event *event) {
     settle(machine, lane);
 }
 
-void exit_interrupt(Machine *machine, const Event *event) {
+HOT_PATH void exit_interrupt(Machine *machine, const Event *event) {
     LaneState *lane = &machine->lanes[event->lane];
     /* Kernels report the exits of handlers whose entries they do not, so these are no fault. */
     if (event->id && (!lane->interrupt_depth || event->id != lane->actor))
@@ -193,7 +213,7 @@ void make_ready(Machine *machine, const Event *event) {
                             .waker = claim_waker(machine, event, &context->status)});
 }
 
-void stop_task(Machine *machine, const Event *event, RunState state) {
+HOT_PATH void stop_task(Machine *machine, const Event *event, RunState state) {
     LaneState *lane = &machine->lanes[event->lane];
     Id id = event->id ? event->id : lane->last_task;
     ContextState *context = &machine->contexts[id];
@@ -306,7 +326,9 @@ void lane_close(Machine *machine, Id lane_id) {
     bool has_no_owner =
         !lane->slice.context && !lane->actor && lane->slice.activity == ACTIVITY_UNKNOWN;
     forget_lane(machine, lane_id, OUTCOME_UNFINISHED);
-    if (has_no_owner)
+    if (has_no_owner) {
         close_slice(machine, lane);
+        lane->is_actor_running = false;
+    }
     machine->now = end;
 }

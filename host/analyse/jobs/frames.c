@@ -21,12 +21,12 @@ static Cell rate_of(double mean_ns) {
 static void add_row(Table *table, const char *name, const JobTally *tally) {
     const Histogram *times = &tally->responses.histogram;
     int64_t budget = tally->last.contract.deadline;
-    int64_t hitches = histogram_count_above(
-        times, MIN(histogram_percentile(times, 0.5), TIME_LIMIT) * TKS_HITCH_FACTOR);
+    Spread spread = histogram_spread(times);
+    int64_t hitches = histogram_count_above(times, MIN(spread.p50, TIME_LIMIT) * TKS_HITCH_FACTOR);
     TABLE_ROW(
         table, cell_text(name), cell_int(times->count), cell_int(times->sum),
         rate_of(histogram_mean_of_top(times, 1)), rate_of(histogram_mean_of_top(times, 0.01)),
-        rate_of(histogram_mean_of_top(times, 0.001)), SPREAD_CELLS(times),
+        rate_of(histogram_mean_of_top(times, 0.001)), SPREAD_CELLS(spread),
         cell_toned(hitches ? TONE_WARNING : TONE_PLAIN, cell_int(hitches)),
         cell_if(budget, cell_int(budget)),
         cell_if(budget, cell_toned(tally->misses ? TONE_BAD : TONE_PLAIN, cell_int(tally->misses))),

@@ -34,7 +34,7 @@ typedef struct {
 } MarkedJob;
 
 typedef struct {
-    Usage total;                /* but for net_ns, which the machine keeps */
+    int64_t preemptions;
     int64_t cpu_when_displaced; /* plus 1 */
     int64_t woken_at, free_at;
     const char *name; /* for which `is_named` was looked up */
@@ -71,6 +71,10 @@ struct JobTracker {
     bool has_marks, has_silent_blocks, is_finished;
 };
 
+static inline Worker *worker_of(const JobTracker *tracker, Id context) {
+    return per_id(tracker->workers, Worker, context);
+}
+
 static inline void instance_tell(const JobTracker *tracker, const Machine *machine,
                                  const Instance *instance) {
     for (guint i = 0; i < tracker->listeners->len; i++) {
@@ -80,8 +84,8 @@ static inline void instance_tell(const JobTracker *tracker, const Machine *machi
 }
 
 /* tracker.c. Between the two calls, the instance's usage holds the context's totals. */
-void instance_begin(JobTracker *tracker, const Machine *machine, Instance *instance);
-void instance_end(JobTracker *tracker, const Machine *machine, Instance *instance);
+void instance_begin(const Worker *worker, const Machine *machine, Instance *instance);
+void instance_end(const Worker *worker, const Machine *machine, Instance *instance);
 
 /* marks.c */
 void marks_take_event(void *data, const Machine *machine, const Event *event);

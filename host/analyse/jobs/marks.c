@@ -22,7 +22,8 @@ typedef struct {
     MarkedJob *job;
 } Marking;
 
-static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
+static inline __attribute__((always_inline)) Marking marking_of(JobTracker *tracker,
+                                                                const Machine *machine, Id id) {
     MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
     if (!job->series)
         *job = (MarkedJob){.series = ++tracker->series_count, .last_end = NEVER};
@@ -99,7 +100,7 @@ static void give_up(const Marking *at, OpenInstance *open, Fate fate, int64_t en
     instance->fate = open->is_cut ? FATE_LOST : fate;
     instance->end = MAX(open->is_cut ? open->cut_at : end, instance->release);
     instance->usage = (Usage){0};
-    instance->is_stuck = per_id(at->tracker->workers, Worker, instance->context)->is_stuck;
+    instance->is_stuck = worker_of(at->tracker, instance->context)->is_stuck;
     if (instance->begin == NOT_BEGUN) {
         instance->context = at->job->context;
         instance->lane = at->job->lane;
@@ -158,7 +159,7 @@ static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id c
     int64_t release = event->time;
     int64_t skipped = 0;
     if (is_implied) {
-        const Worker *worker = per_id(at->tracker->workers, Worker, context);
+        const Worker *worker = worker_of(at->tracker, context);
         release = grid_release(&job->grid, period, job->last_end,
                                worker->woken_at ? worker->woken_at : NEVER, event->time, &skipped);
     }
@@ -208,7 +209,7 @@ static void take_begin(const Marking *at, const Event *event) {
         open = open_unreleased(at, event, context);
     open->instance.context = context;
     open->instance.lane = event->lane;
-    instance_begin(at->tracker, at->machine, &open->instance);
+    instance_begin(worker_of(at->tracker, context), at->machine, &open->instance);
 }
 
 static OpenInstance *find_ender(const Marking *at, const Event *event) {
@@ -236,7 +237,7 @@ static void take_end(const Marking *at, const Event *event) {
     OpenInstance *open = find_ender(at, event);
     bool is_first = job->last_end == NEVER;
     job->last_end = event->time;
-    per_id(at->tracker->workers, Worker, machine_actor(at->machine, event))->free_at = event->time;
+    worker_of(at->tracker, machine_actor(at->machine, event))->free_at = event->time;
     if (!open)
         return;
     if (open->is_cut && at->machine->open_gaps && !is_sure_of(at, open)) {
@@ -248,7 +249,7 @@ static void take_end(const Marking *at, const Event *event) {
         instance->context = job->context = machine_actor(at->machine, event);
         instance->lane = event->lane;
     }
-    instance_end(at->tracker, at->machine, instance);
+    instance_end(worker_of(at->tracker, instance->context), at->machine, instance);
     if (open->is_cut && instance->fate == FATE_DONE)
         instance->fate = FATE_CROSSED;
     if (is_first && !job->has_release_marks) {

@@ -16,10 +16,12 @@ typedef struct {
 #define RANGE_COLUMNS(key, max_title)                                            \
     {key "_min_ns", NULL, CELL_TIME}, {key "_mean_ns", NULL, CELL_TIME},         \
     {key "_max_ns", max_title, CELL_TIME}
-#define RANGE_CELLS(range)                                                       \
-    cell_if((range).count, cell_int((range).min)),                               \
-    cell_if((range).count, cell_int((range).sum / MAX((range).count, 1))),       \
-    cell_if((range).count, cell_int((range).max))
+#define RANGE_CELL(tally, metric, figure) \
+    cell_if(metric_count(tally, metric), cell_int((tally)->metrics[metric].figure))
+#define RANGE_CELLS(tally, metric)                                               \
+    RANGE_CELL(tally, metric, min),                                              \
+    RANGE_CELL(tally, metric, sum / MAX(metric_count(tally, metric), 1)),        \
+    RANGE_CELL(tally, metric, max)
 
 static const Column columns[] = {
     {"name", "job", CELL_TEXT}, {"marked", NULL, CELL_BOOL}, {"count", "count", CELL_COUNT},
@@ -63,12 +65,14 @@ static Cell jitter_of(const JobTally *tally) {
     const Range *delay = &tally->metrics[METRIC_START_DELAY];
     int64_t period = tally->last.contract.period;
     if (!period)
-        return cell_if(delay->count, cell_int(delay->max - delay->min));
-    return cell_if(spacing->count, cell_int(MAX(spacing->max - period, period - spacing->min)));
+        return tally->begun ? cell_int(delay->max - delay->min) : (Cell){0};
+    return tally->spaced_and_begun ? cell_int(MAX(spacing->max - period, period - spacing->min))
+                                   : (Cell){0};
 }
 
 static void add_row(Table *table, const Machine *machine, const JobTally *tally) {
     const Histogram *times = &tally->responses.histogram;
+    Spread spread = histogram_spread(times);
     const Range *metrics = tally->metrics;
     Contract contract = tally->last.contract;
     bool is_judged = contract.deadline && times->count;
@@ -78,20 +82,20 @@ static void add_row(Table *table, const Machine *machine, const JobTally *tally)
               cell_if(contract.deadline, cell_toned(tone, cell_int(tally->misses))),
               cell_if(contract.period, cell_int(contract.period)),
               cell_if(contract.deadline, cell_int(contract.deadline)),
-              cell_if(contract.budget, cell_int(contract.budget)), SPREAD_CELLS(times),
+              cell_if(contract.budget, cell_int(contract.budget)), SPREAD_CELLS(spread),
               cell_int(times->sum), cell_if(times->count, cell_int(tally->responses.longest_at)),
               cell_if(is_judged, cell_int(contract.deadline - times->max)),
               cell_if(is_judged, cell_int(times->max - contract.deadline)),
               cell_if(is_judged, cell_share(times->max, contract.deadline)),
               cell_if(tally->longest_miss, cell_int(tally->longest_miss)),
-              cell_int(tally->longest_seen), RANGE_CELLS(metrics[METRIC_START_DELAY]),
-              RANGE_CELLS(metrics[METRIC_NET]), RANGE_CELLS(metrics[METRIC_GROSS]),
-              RANGE_CELLS(metrics[METRIC_READY]), RANGE_CELLS(metrics[METRIC_WAITING]),
-              RANGE_CELLS(metrics[METRIC_POLLING]), RANGE_CELLS(metrics[METRIC_RELEASE_TO_RELEASE]),
-              RANGE_CELLS(metrics[METRIC_START_TO_START]), RANGE_CELLS(metrics[METRIC_END_TO_END]),
-              RANGE_CELLS(metrics[METRIC_END_TO_START]),
-              RANGE_CELLS(metrics[METRIC_END_TO_RELEASE]), jitter_of(tally),
-              cell_int(metrics[METRIC_PREEMPTIONS].sum), cell_int(metrics[METRIC_PREEMPTIONS].max),
+              cell_int(tally->longest_seen), RANGE_CELLS(tally, METRIC_START_DELAY),
+              RANGE_CELLS(tally, METRIC_NET), RANGE_CELLS(tally, METRIC_GROSS),
+              RANGE_CELLS(tally, METRIC_READY), RANGE_CELLS(tally, METRIC_WAITING),
+              RANGE_CELLS(tally, METRIC_POLLING), RANGE_CELLS(tally, METRIC_RELEASE_TO_RELEASE),
+              RANGE_CELLS(tally, METRIC_START_TO_START), RANGE_CELLS(tally, METRIC_END_TO_END),
+              RANGE_CELLS(tally, METRIC_END_TO_START), RANGE_CELLS(tally, METRIC_END_TO_RELEASE),
+              jitter_of(tally), cell_int(metrics[METRIC_PREEMPTIONS].sum),
+              cell_int(MAX(metrics[METRIC_PREEMPTIONS].max, 0)),
               cell_share(metrics[METRIC_NET].sum, machine->now - machine->start),
               cell_int(tally->overruns), cell_int(tally->skipped), cell_int(tally->cut_by_gaps),
               cell_int(tally->unfinished));

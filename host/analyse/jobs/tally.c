@@ -2,21 +2,30 @@
 
 #include "base/per_id.h"
 
-static inline __attribute__((always_inline)) void range_add(Range *range, int64_t value) {
-    if (G_UNLIKELY(value < range->min || value > range->max || !range->count)) {
-        range->min = range->count ? MIN(range->min, value) : value;
-        range->max = range->count ? MAX(range->max, value) : value;
-    }
-    range->sum = sum_ns(range->sum, value);
-    range->count++;
+int64_t metric_count(const JobTally *tally, Metric metric) {
+    if (metric == METRIC_START_TO_START || metric == METRIC_END_TO_START)
+        return tally->spaced_and_begun;
+    return metric >= METRIC_RELEASE_TO_RELEASE ? tally->spaced : tally->begun;
 }
 
-static void add_spacing(Range *metrics, const Instance *last, const Instance *instance) {
+static inline __attribute__((always_inline)) void range_add(Range *range, int64_t value) {
+    if (G_UNLIKELY(value < range->min))
+        range->min = value;
+    if (G_UNLIKELY(value > range->max))
+        range->max = value;
+    range->sum = sum_ns(range->sum, value);
+}
+
+static void add_spacing(JobTally *tally, const Instance *instance) {
+    const Instance *last = &tally->last;
+    Range *metrics = tally->metrics;
+    tally->spaced++;
     range_add(&metrics[METRIC_RELEASE_TO_RELEASE], instance->release - last->release);
     range_add(&metrics[METRIC_END_TO_END], instance->end - last->end);
     range_add(&metrics[METRIC_END_TO_RELEASE], instance->release - last->end);
     if (instance->begin == NOT_BEGUN || last->begin == NOT_BEGUN)
         return;
+    tally->spaced_and_begun++;
     range_add(&metrics[METRIC_START_TO_START], instance->begin - last->begin);
     range_add(&metrics[METRIC_END_TO_START], instance->begin - last->end);
 }
@@ -24,12 +33,15 @@ static void add_spacing(Range *metrics, const Instance *last, const Instance *in
 static void add_done(JobTally *tally, const Instance *instance) {
     const Usage *usage = &instance->usage;
     Range *metrics = tally->metrics;
+    for (int i = 0; G_UNLIKELY(!tally->responses.histogram.count) && i < METRICS; i++)
+        metrics[i] = (Range){INT64_MAX, INT64_MIN, 0};
     durations_add(&tally->responses, instance->release, instance_response(instance));
     if (tally->last.count && tally->last.fate == FATE_DONE && !instance->follows_pause &&
         tally->last.gap_edges == instance->gap_edges)
-        add_spacing(metrics, &tally->last, instance);
+        add_spacing(tally, instance);
     if (instance->begin == NOT_BEGUN)
         return;
+    tally->begun++;
     tally->overruns += instance->contract.budget && usage->net_ns > instance->contract.budget;
     range_add(&metrics[METRIC_START_DELAY], instance->begin - instance->release);
     range_add(&metrics[METRIC_NET], usage->net_ns);

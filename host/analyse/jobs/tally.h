@@ -7,9 +7,9 @@
 
 #include <tickscope/format.h>
 
-/* Of values that may be negative. Zeroed, it is empty. */
+/* Of values that may be negative. */
 typedef struct {
-    int64_t count, sum, min, max;
+    int64_t min, max, sum;
 } Range;
 
 typedef enum {
@@ -31,10 +31,13 @@ typedef enum {
 typedef struct {
     Durations responses; /* of the instances that are done, as are the metrics */
     Range metrics[METRICS];
-    Instance last; /* its count is 0 until there is one */
+    int64_t begun, spaced, spaced_and_begun; /* see metric_count() */
+    Instance last;                           /* its count is 0 until there is one */
     int64_t misses, overruns, skipped, cut_by_gaps, unfinished;
     int64_t longest_miss, longest_seen; /* also of those that never finished */
 } JobTally;
+
+int64_t metric_count(const JobTally *tally, Metric metric);
 
 /* The tallies are a durations_per_id() array of JobTally, indexed by series. */
 JobTally *job_tally_add(GArray *tallies, const Instance *instance);

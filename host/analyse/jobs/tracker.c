@@ -21,34 +21,30 @@ const char *instance_name(const Catalog *catalog, const Instance *instance) {
                          : catalog->contexts[instance->context].name;
 }
 
-static void add_time_in(Usage *usage, const Status *status, int64_t now) {
-    int64_t ns = now - status->since;
-    if (status->state == STATE_READY)
-        usage->ready_ns += ns;
-    else if (status->state == STATE_BLOCKED)
-        usage->waiting_ns += ns;
-    else if (status->state == STATE_SPINNING)
-        usage->polling_ns += ns;
-}
-
-static inline __attribute__((always_inline)) Usage
-usage_so_far(JobTracker *tracker, const Machine *machine, Id context) {
-    Usage usage = per_id(tracker->workers, Worker, context)->total;
-    add_time_in(&usage, &machine->contexts[context].status, machine->now);
-    usage.net_ns = context ? machine_cpu_ns(machine, context) : machine->now;
+static inline __attribute__((always_inline)) Usage usage_so_far(const Worker *worker,
+                                                                const Machine *machine, Id id) {
+    const ContextState *context = &machine->contexts[id];
+    Usage usage = {id ? machine_cpu_ns(machine, id) : machine->now, context->state_ns[STATE_READY],
+                   context->state_ns[STATE_BLOCKED], context->state_ns[STATE_SPINNING],
+                   worker->preemptions};
+    int64_t ns = machine->now - context->status.since;
+    if (G_LIKELY(!ns || context->status.state == STATE_RUNNING))
+        return usage;
+    usage.ready_ns += context->status.state == STATE_READY ? ns : 0;
+    usage.waiting_ns += context->status.state == STATE_BLOCKED ? ns : 0;
+    usage.polling_ns += context->status.state == STATE_SPINNING ? ns : 0;
     return usage;
 }
 
-void instance_begin(JobTracker *tracker, const Machine *machine, Instance *instance) {
-    const Worker *worker = per_id(tracker->workers, Worker, instance->context);
+void instance_begin(const Worker *worker, const Machine *machine, Instance *instance) {
     instance->free_at = worker->free_at ? worker->free_at : NEVER;
     instance->begin = machine->now;
-    instance->usage = usage_so_far(tracker, machine, instance->context);
+    instance->usage = usage_so_far(worker, machine, instance->context);
 }
 
-void instance_end(JobTracker *tracker, const Machine *machine, Instance *instance) {
-    Usage now = usage_so_far(tracker, machine, instance->context);
-    Usage then = instance->begin == NOT_BEGUN ? now : instance->usage;
+void instance_end(const Worker *worker, const Machine *machine, Instance *instance) {
+    Usage now = usage_so_far(worker, machine, instance->context);
+    Usage then = G_UNLIKELY(instance->begin == NOT_BEGUN) ? now : instance->usage;
     instance->usage = (Usage){now.net_ns - then.net_ns, now.ready_ns - then.ready_ns,
                               now.waiting_ns - then.waiting_ns, now.polling_ns - then.polling_ns,
                               now.preemptions - then.preemptions};
@@ -57,41 +53,46 @@ void instance_end(JobTracker *tracker, const Machine *machine, Instance *instanc
 }
 
 /* An interrupt that leads straight to a switch displaces the task once. */
-static void count_displacement(Worker *worker, const Machine *machine, Id context) {
+static void count_displacement(JobTracker *tracker, const Machine *machine, Id context) {
+    Worker *worker = worker_of(tracker, context);
     int64_t stamp = machine_cpu_ns(machine, context) + 1;
-    worker->total.preemptions += stamp != worker->cpu_when_displaced;
+    worker->preemptions += stamp != worker->cpu_when_displaced;
     worker->cpu_when_displaced = stamp;
 }
 
 static void take_interrupt(void *data, const Machine *machine, const Interrupt *interrupt) {
     Id task = machine->lanes[interrupt->lane].task;
     if (task && !interrupt->depth)
-        count_displacement(per_id(((JobTracker *)data)->workers, Worker, task), machine, task);
+        count_displacement(data, machine, task);
 }
 
-static bool is_named(const JobTracker *tracker, Id context) {
-    Worker *worker = per_id(tracker->workers, Worker, context);
-    const char *name = tracker->catalog->contexts[context].name;
-    if (worker->name == name)
-        return worker->is_named;
+static G_NO_INLINE void look_up_name(const JobTracker *tracker, Worker *worker, const char *name) {
     worker->name = name;
     worker->contract = (Contract){0};
     worker->is_named =
         tracker->budgets && budgets_amend_contract(tracker->budgets, name, &worker->contract);
     worker->is_named |= !g_strcmp0(name, tracker->followed);
-    return worker->is_named;
+    worker->contract = completed(worker->contract);
 }
 
-static bool has_cycles(const JobTracker *tracker, Id context) {
-    if (!tracker->has_marks)
-        return true;
-    if (!is_named(tracker, context))
-        return false;
+static inline Worker *named_worker(const JobTracker *tracker, Id context) {
+    Worker *worker = worker_of(tracker, context);
+    if (G_UNLIKELY(worker->name != tracker->catalog->contexts[context].name))
+        look_up_name(tracker, worker, tracker->catalog->contexts[context].name);
+    return worker;
+}
+
+static bool shares_name_with_job(const JobTracker *tracker, Id context) {
     const Catalog *catalog = tracker->catalog;
     for (Id job = 1; job < tracker->jobs->len; job++)
         if (catalog_name(catalog, LIST_JOBS, job) == catalog->contexts[context].name)
-            return false;
-    return true;
+            return true;
+    return false;
+}
+
+static inline bool has_cycles(const JobTracker *tracker, Id context) {
+    return !tracker->has_marks ||
+           (named_worker(tracker, context)->is_named && !shares_name_with_job(tracker, context));
 }
 
 bool job_tracker_counts(const JobTracker *tracker, const Instance *instance) {
@@ -119,7 +120,8 @@ static bool is_locked_against(const JobTracker *tracker, Id object, Id context) 
     return use->is_given_back && !use->is_given_by_others && use->taker && use->taker != context;
 }
 
-static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t now) {
+static void open_cycle(JobTracker *tracker, Id context, int64_t now) {
+    Worker *worker = named_worker(tracker, context);
     const Context *task = &tracker->catalog->contexts[context];
     if (task->kind != CONTEXT_TASK && task->kind != CONTEXT_THREAD)
         return;
@@ -133,7 +135,7 @@ static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t 
     cycle->release = now;
     cycle->begin = NOT_BEGUN;
     cycle->free_at = NEVER;
-    cycle->contract = completed(is_named(tracker, context) ? worker->contract : (Contract){0});
+    cycle->contract = worker->contract;
     worker->is_in_cycle = true;
 }
 
@@ -149,49 +151,75 @@ static void allow_for_silent_block(JobTracker *tracker, Instance *cycle, const S
     cycle->end = before->since;
 }
 
-static void follow_cycle(JobTracker *tracker, const Machine *machine, Worker *worker,
-                         const Status *before, const Status *after) {
+static void close_cycle(JobTracker *tracker, const Machine *machine, Worker *worker,
+                        const Status *before, const Status *after) {
     Instance *cycle = worker->cycle;
-    cycle->lane = machine->contexts[cycle->context].lane;
-    if (after->state == STATE_RUNNING && cycle->begin == NOT_BEGUN)
-        instance_begin(tracker, machine, cycle);
-    if (after->state != STATE_UNKNOWN &&
-        (worker->awaits_lock || !ends_a_cycle(tracker->catalog, after)))
-        return;
     worker->is_in_cycle = false;
     if (after->state == STATE_UNKNOWN)
         cycle->fate = machine->is_finishing ? FATE_UNFINISHED : FATE_LOST;
     else if (cycle->begin == NOT_BEGUN)
         return;
+    cycle->lane = machine->contexts[cycle->context].lane;
     cycle->is_stuck = worker->is_stuck;
-    instance_end(tracker, machine, cycle);
+    instance_end(worker, machine, cycle);
     if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
         allow_for_silent_block(tracker, cycle, before, after);
     if (has_cycles(tracker, cycle->context))
         instance_tell(tracker, machine, cycle);
 }
 
-static void take_state(void *data, const Machine *machine, Id context, const Status *before,
-                       const Status *after) {
+static void take_preemption(void *data, const Machine *machine, Id context,
+                            G_GNUC_UNUSED const Status *before, G_GNUC_UNUSED const Status *after) {
+    count_displacement(data, machine, context);
+}
+
+static void take_wake(void *data, G_GNUC_UNUSED const Machine *machine, Id context,
+                      const Status *before, const Status *after) {
     JobTracker *tracker = data;
-    Worker *worker = per_id(tracker->workers, Worker, context);
-    add_time_in(&worker->total, before, after->since);
+    Worker *worker = worker_of(tracker, context);
+    if (before->state == STATE_UNKNOWN
+            ? !after->is_woken
+            : !after->is_timed || worker->awaits_lock || !ends_a_cycle(tracker->catalog, before))
+        return;
+    worker->woken_at = after->since;
+    if (has_cycles(tracker, context))
+        open_cycle(tracker, context, after->since);
+}
+
+static void take_run(void *data, const Machine *machine, Id context,
+                     G_GNUC_UNUSED const Status *before, G_GNUC_UNUSED const Status *after) {
+    const GArray *workers = ((JobTracker *)data)->workers;
+    const Worker *worker = context < workers->len ? &g_array_index(workers, Worker, context) : NULL;
+    if (worker && worker->is_in_cycle && worker->cycle->begin == NOT_BEGUN)
+        instance_begin(worker, machine, worker->cycle);
+}
+
+static void take_stop(void *data, const Machine *machine, Id context, const Status *before,
+                      const Status *after) {
+    JobTracker *tracker = data;
+    Worker *worker = worker_of(tracker, context);
     if (machine->is_finishing)
         worker->is_stuck = tracker->catalog->objects[before->object].kind == OBJECT_MUTEX;
-    if (after->state == STATE_READY && !after->is_woken) {
-        if (before->state == STATE_RUNNING || before->state == STATE_SPINNING)
-            count_displacement(worker, machine, context);
-    } else if (after->is_timed && (after->state == STATE_READY || after->state == STATE_RUNNING) &&
-               ((ends_a_cycle(tracker->catalog, before) && !worker->awaits_lock) ||
-                (before->state == STATE_UNKNOWN && after->is_woken))) {
-        worker->woken_at = after->since;
-        if (has_cycles(tracker, context))
-            open_cycle(tracker, worker, context, after->since);
-    }
-    worker->awaits_lock =
-        after->state == STATE_BLOCKED && is_locked_against(tracker, after->object, context);
-    if (worker->is_in_cycle)
-        follow_cycle(tracker, machine, worker, before, after);
+    worker->awaits_lock = is_locked_against(tracker, after->object, context);
+    if (worker->is_in_cycle && (after->state == STATE_UNKNOWN ||
+                                (!worker->awaits_lock && ends_a_cycle(tracker->catalog, after))))
+        close_cycle(tracker, machine, worker, before, after);
+}
+
+static void observe_states(JobTracker *tracker, Machine *machine) {
+    enum {
+        ON_A_LANE = KIND_BIT(STATE_RUNNING) | KIND_BIT(STATE_SPINNING),
+        STOPPED = KIND_BIT(STATE_BLOCKED) | KIND_BIT(STATE_GONE) | KIND_BIT(STATE_UNKNOWN),
+        READY = KIND_BIT(STATE_READY),
+        RUNNING = KIND_BIT(STATE_RUNNING)
+    };
+    const Observer observers[] = {
+        {tracker, .leaves = ON_A_LANE, .enters = READY, .on_state = take_preemption},
+        {tracker, .leaves = STOPPED, .enters = READY | RUNNING, .on_state = take_wake},
+        {tracker, .enters = RUNNING, .on_state = take_run},
+        {tracker, .enters = STOPPED, .on_state = take_stop}};
+    for (size_t i = 0; i < G_N_ELEMENTS(observers); i++)
+        machine_observe(machine, observers[i]);
 }
 
 JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,
@@ -210,13 +238,13 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                                         KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_JOB_PAUSE) |
                                         KIND_BIT(EVENT_LOST),
                                .on_event = marks_take_event,
-                               .on_state = take_state,
                                .on_interrupt = take_interrupt,
                                .on_gap = marks_end_gap});
     machine_observe(machine, (Observer){.data = tracker,
                                         .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
                                         .objects = KIND_BIT(OBJECT_SEMAPHORE),
                                         .on_event = use_semaphore});
+    observe_states(tracker, machine);
     if (listener)
         *per_id(tracker->listeners, Listening, 0) = (Listening){listener, data};
     return tracker;
@@ -241,7 +269,7 @@ static void clear_tracker(void *data) {
     JobTracker *tracker = data;
     marks_free(tracker);
     for (Id id = 0; id < tracker->workers->len; id++)
-        g_free(per_id(tracker->workers, Worker, id)->cycle);
+        g_free(worker_of(tracker, id)->cycle);
     g_array_unref(tracker->jobs);
     g_array_unref(tracker->alert);
     g_array_unref(tracker->semaphores);
