@@ -48,7 +48,8 @@ bool unpacker_take(Unpacker *unpacker, TksFile *file, const Place *place, const 
     } else {
         is_sound = unpack_place(file, place, *bytes);
     }
-    bool is_worthwhile = file->has_few_tracks && unpacker->in_a_row >= CHUNKS_BEFORE_STARTING && (*bytes)->len / LEAST_BYTES_PER_EVENT >= place->count;
+    bool is_worthwhile = file->has_few_tracks && unpacker->in_a_row >= CHUNKS_BEFORE_STARTING &&
+                         (*bytes)->len / LEAST_BYTES_PER_EVENT >= place->count;
     for (int i = 1; is_worthwhile && i <= CHUNKS_AHEAD && i < end - place; i++) {
         unpacking = &unpacker->ahead[(end - place - i) % CHUNKS_AHEAD];
         if (!unpacking->place)
