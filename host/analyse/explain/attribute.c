@@ -32,9 +32,9 @@ static Id lane_of(const Link *link) {
 }
 
 /* `stamp` tells one occasion from the next. */
-static uint32_t enter(const Link *link, PartKey key, Id other, int64_t stamp) {
+static uint32_t enter(const Link *link, PartKey *key, Id other, int64_t stamp) {
     const Machine *machine = link->at->machine;
-    key.parent = link->parent;
+    key->parent = link->parent;
     uint32_t index = ledger_add(&link->at->ledger, key, link->context);
     Part *part = account_part(link->at->ledger.account, index);
     part->count += stamp != part->last_stamp;
@@ -47,7 +47,7 @@ static uint32_t enter(const Link *link, PartKey key, Id other, int64_t stamp) {
 
 static uint32_t enter_plain(const Link *link, PartKind kind, Nuance nuance, Shade shade) {
     ledger_shade(&link->at->ledger, link->context, shade);
-    return enter(link, (PartKey){.kind = kind, .nuance = nuance}, 0,
+    return enter(link, &(PartKey){.kind = kind, .nuance = nuance}, 0,
                  link->at->machine->contexts[link->context].status.since);
 }
 
@@ -61,10 +61,10 @@ static void enter_work(const Link *link, Id lane, Nuance nuance) {
     const ContextState *stack = machine_stack(machine, lane, link->context);
     Id span = nuance == NUANCE_EARLIER_JOB ? 0 : innermost_span(machine, lane, link->context);
     enter(link,
-          (PartKey){.kind = PART_OWN,
-                    .nuance = nuance,
-                    .by = machine->catalog->labels[span].group,
-                    .holder = nuance == NUANCE_MEANWHILE ? link->context : 0},
+          &(PartKey){.kind = PART_OWN,
+                     .nuance = nuance,
+                     .by = machine->catalog->labels[span].group,
+                     .holder = nuance == NUANCE_MEANWHILE ? link->context : 0},
           0, span ? stack->spans[stack->depth - 1].begin : 0);
     ledger_shade(&link->at->ledger, link->context, SHADE_RUNNING);
 }
@@ -83,7 +83,7 @@ static void enter_own(const Link *link, Id lane) {
 
 static void enter_rival(const Link *link, PartKind kind, Id rival, Id lane, int64_t stamp) {
     Link inner = {.at = link->at, .waiter = link, .context = rival};
-    inner.parent = enter(link, (PartKey){.kind = kind, .by = rival}, rival, stamp);
+    inner.parent = enter(link, &(PartKey){.kind = kind, .by = rival}, rival, stamp);
     ledger_shade(&link->at->ledger, link->context, SHADE_READY);
     if (!rival)
         return;
@@ -197,7 +197,7 @@ static void follow_wait(const Link *link, const Status *status, NextState next) 
             key.nuance = NUANCE_DEADLOCK;
         is_firm &= earlier->is_firm;
     }
-    inner.parent = enter(link, key, inner.context, status->since);
+    inner.parent = enter(link, &key, inner.context, status->since);
     ledger_shade(&link->at->ledger, link->context, SHADE_WAITING);
     if (goes_on)
         follow(&inner);
@@ -212,7 +212,7 @@ static void follow_handler(const Link *link) {
         contend(link, lane_id);
         return;
     }
-    enter(link, (PartKey){.kind = PART_BLOCKING, .nuance = NUANCE_PENDING, .holder = lane->task},
+    enter(link, &(PartKey){.kind = PART_BLOCKING, .nuance = NUANCE_PENDING, .holder = lane->task},
           lane->task, 0);
     ledger_shade(&link->at->ledger, link->context, SHADE_READY);
 }
@@ -270,7 +270,7 @@ static void follow_receiver(Attribution *at) {
     inner.context = at->receipts_passed < at->receipts->len ? receipts[at->receipts_passed].context
                                                             : instance_of(&item)->context;
     inner.parent = enter(
-        &item, (PartKey){.kind = PART_BLOCKING, .nuance = NUANCE_HOP, .holder = inner.context},
+        &item, &(PartKey){.kind = PART_BLOCKING, .nuance = NUANCE_HOP, .holder = inner.context},
         inner.context, 0);
     if (inner.context)
         follow(&inner);

@@ -88,8 +88,7 @@ static void read_ahead(Foresight *foresight) {
     Batch *batch =
         foresight->spares.length ? g_queue_pop_head(&foresight->spares) : g_new0(Batch, 1);
     batch_empty(batch);
-    for (size_t i = 0; i < count; i++)
-        batch_add_copy(batch, &events[i]);
+    batch_add_copies(batch, events, count);
     machine_feed(foresight->scout, events, count);
     g_queue_push_tail(&foresight->batches, batch);
     foresight->events_ahead += count;

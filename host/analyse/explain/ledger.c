@@ -48,25 +48,31 @@ void account_free(Account *account) {
     g_free(account);
 }
 
-/* Keys that collide move on to the next number. */
-static uint64_t place_of(const Account *account, const IdMap *parts, PartKey key) {
-    uint64_t place =
-        ((uint64_t)key.parent << 48 | (uint64_t)key.holder << 24 | key.by | key.within) +
-        ((uint64_t)(key.kind * 16 + key.nuance) << 56);
-    for (uint32_t index; (index = id_map_get(parts, place)); place++)
-        if (!memcmp(&account_part(account, index)->key, &key, sizeof key))
-            break;
-    return place;
+/* Field by field, as they have just been stored: a wider load would wait for them. */
+static inline bool is_same(const PartKey *a, const PartKey *b) {
+    return !((a->parent ^ b->parent) | (a->kind ^ b->kind) | (a->nuance ^ b->nuance) |
+             (a->by ^ b->by) | (a->holder ^ b->holder) | (a->within ^ b->within));
 }
 
-static uint32_t find_part(Account *account, IdMap *parts, PartKey key, Id context) {
-    uint64_t place = place_of(account, parts, key);
-    uint32_t index = id_map_get(parts, place);
-    if (index)
+/* Returns the part's index, or 0 and a free place. Keys that collide move on to the next number. */
+static inline uint32_t look_up(const Account *account, const IdMap *parts, const PartKey *key,
+                               uint64_t *place) {
+    *place = ((uint64_t)key->parent << 48 | (uint64_t)key->holder << 24 | key->by | key->within) +
+             ((uint64_t)(key->kind * 16 + key->nuance) << 56);
+    uint32_t index = 0;
+    while ((index = id_map_get(parts, *place)) && !is_same(&account_part(account, index)->key, key))
+        ++*place;
+    return index;
+}
+
+static inline uint32_t find_part(Account *account, IdMap *parts, const PartKey *key, Id context) {
+    uint64_t place = 0;
+    uint32_t index = look_up(account, parts, key, &place);
+    if (G_LIKELY(index))
         return index;
-    Part part = {.key = key,
+    Part part = {.key = *key,
                  .context = context,
-                 .depth = account_part(account, key.parent)->depth + 1,
+                 .depth = account_part(account, key->parent)->depth + 1,
                  .priority = PRIORITY_UNKNOWN,
                  .other_priority = PRIORITY_UNKNOWN,
                  .last_stamp = INT64_MIN};
@@ -75,7 +81,7 @@ static uint32_t find_part(Account *account, IdMap *parts, PartKey key, Id contex
     return account->parts->len - 1;
 }
 
-uint32_t ledger_add(Ledger *ledger, PartKey key, Id context) {
+uint32_t ledger_add(Ledger *ledger, const PartKey *key, Id context) {
     uint32_t index = find_part(ledger->account, &ledger->parts, key, context);
     Part *part = account_part(ledger->account, index);
     part->first_at = part->ns ? part->first_at : ledger->begin;
@@ -127,14 +133,17 @@ static void compare_engines(Account *account, const Account *typical) {
 
 void account_compare(Account *account, const Account *typical) {
     IdMap parts = {0};
-    for (uint32_t i = 1; i < account->parts->len; i++)
-        id_map_set(&parts, place_of(account, &parts, account_part(account, i)->key), i);
+    for (uint32_t i = 1; i < account->parts->len; i++) {
+        uint64_t place = 0;
+        look_up(account, &parts, &account_part(account, i)->key, &place);
+        id_map_set(&parts, place, i);
+    }
     g_autofree uint32_t *twins = g_new0(uint32_t, typical->parts->len);
     for (uint32_t i = 1; i < typical->parts->len; i++) {
         const Part *other = account_part(typical, i);
         PartKey key = other->key;
         key.parent = twins[key.parent];
-        twins[i] = find_part(account, &parts, key, other->context);
+        twins[i] = find_part(account, &parts, &key, other->context);
         Part *part = account_part(account, twins[i]);
         part->typical_ns = other->ns;
         part->typical_count = other->count;

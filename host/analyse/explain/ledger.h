@@ -15,7 +15,7 @@ Ledger ledger_open(const Instance *instance);
 Account *ledger_close(Ledger *ledger);
 
 /* Adds the stretch to a part, which it makes if need be, and returns the part's index. */
-uint32_t ledger_add(Ledger *ledger, PartKey key, Id context);
+uint32_t ledger_add(Ledger *ledger, const PartKey *key, Id context);
 void ledger_blame(Ledger *ledger, PartKind kind, Id context, Id lane);
 void ledger_shade(Ledger *ledger, Id context, Shade shade);
 
