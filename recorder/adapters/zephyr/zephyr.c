@@ -7,6 +7,9 @@
 
 uint32_t tks_zephyr_buffer[CONFIG_TICKSCOPE_BUFFER_BYTES / 4];
 
+/* The current thread, once its wait or its end is recorded. */
+static const struct k_thread *tks_zephyr_stopped;
+
 void sys_trace_thread_create_user(struct k_thread *thread) {
     tks_type type = thread->base.prio == K_IDLE_PRIO ? TKS_TYPE_IDLE_TASK : TKS_TYPE_TASK;
     tks_port_identify(TKS_KIND_CREATE, type, (uintptr_t)thread, thread->base.prio,
@@ -36,6 +39,8 @@ void sys_trace_thread_priority_set_user(struct k_thread *thread, int priority) {
 }
 
 void sys_trace_thread_sched_ready_user(struct k_thread *thread) {
+    if (thread == tks_zephyr_stopped)
+        tks_zephyr_stopped = NULL;
     tks_task_ready((uintptr_t)thread);
 }
 
@@ -50,27 +55,48 @@ TKS_INLINE_ bool tks_zephyr_sleeps(const struct k_thread *thread) {
 }
 
 /* The object waited on is known by its wait queue, which begins a semaphore or a mutex. */
-void sys_trace_thread_switched_out_user(void) {
-    const struct k_thread *thread = k_sched_current_thread_query();
-    uint32_t state = thread ? thread->base.thread_state : _THREAD_DUMMY;
-    if (state & _THREAD_DUMMY)
-        return;
+TKS_PRIVATE_ void tks_zephyr_record_stop(const struct k_thread *thread) {
+    uint32_t state = thread->base.thread_state;
     if (state & _THREAD_DEAD)
         tks_task_exit((uintptr_t)thread);
     else if (state & _THREAD_PENDING && thread->base.pended_on)
         tks_object_wait((uintptr_t)thread->base.pended_on, TKS_NO_TASK);
     else if (tks_zephyr_sleeps(thread))
         tks_task_block((uintptr_t)thread, TKS_BLOCK_DELAY);
-    else if (state & (_THREAD_PENDING | _THREAD_SUSPENDED))
+    else
         tks_task_block((uintptr_t)thread,
                        state & _THREAD_PENDING ? TKS_BLOCK_OTHER : TKS_BLOCK_SUSPENDED);
 }
 
+TKS_INLINE_ bool tks_zephyr_stops(const struct k_thread *thread) {
+    uint32_t state = thread ? thread->base.thread_state : _THREAD_DUMMY;
+    return !(state & _THREAD_DUMMY) && thread != tks_zephyr_stopped &&
+           (state & (_THREAD_DEAD | _THREAD_PENDING | _THREAD_SUSPENDED) ||
+            tks_zephyr_sleeps(thread));
+}
+
+/* On Cortex-M this hook runs unmasked, and an interrupt may wake the thread at any point in it. */
+void sys_trace_thread_switched_out_user(void) {
+    const struct k_thread *thread = k_sched_current_thread_query();
+    if (!tks_zephyr_stops(thread))
+        return;
+    unsigned key = irq_lock();
+    if (tks_zephyr_stops(thread)) {
+        tks_zephyr_stopped = thread;
+        tks_zephyr_record_stop(thread);
+    }
+    irq_unlock(key);
+}
+
 void sys_trace_thread_switched_in_user(void) {
+    tks_zephyr_stopped = NULL;
     tks_task_switch((uintptr_t)k_sched_current_thread_query());
 }
 
+/* An interrupt that comes between a wait and its switch may end that wait, and leave no sign. */
 void sys_trace_isr_enter_user(void) {
+    if (IS_ENABLED(CONFIG_SWAP_NONATOMIC))
+        sys_trace_thread_switched_out_user();
     TKS_ISR_ENTER();
 }
 

@@ -31,6 +31,8 @@ struct k_timer {
     void (*expire)(struct k_timer *timer);
 };
 
+unsigned irq_lock(void);
+void irq_unlock(unsigned key);
 struct k_thread *k_sched_current_thread_query(void);
 void k_timer_init(struct k_timer *timer, void (*expire)(struct k_timer *), void *stop);
 void k_timer_start(struct k_timer *timer, k_timeout_t first, k_timeout_t period);
