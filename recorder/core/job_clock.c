@@ -47,12 +47,14 @@ TKS_INLINE_ void tks_job_clock_skip(uint32_t ticks) {
 /* A fault handler may stop the recorder, but cannot record. */
 TKS_PRIVATE_ void tks_tell_jobs(tks_notice notice, uint32_t value) {
     bool can_record = tks_can_lock() && tks_recording(&tks_cores[0]);
-    if (notice == TKS_CLOCK_SKIPPED)
+    if (notice == TKS_CLOCK_SKIPPED) {
         tks_job_clock_skip(value);
-    else if (notice == TKS_RATE_CHANGES)
+    } else if (notice == TKS_RATE_CHANGES) {
         tks_job_clock_rate(value);
-    else
+    } else {
+        tks_close_standings();
         tks_close_jobs(can_record);
+    }
 }
 
 uint32_t tks_job_clock_start(void) {

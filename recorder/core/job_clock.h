@@ -31,6 +31,21 @@ TKS_INLINE_ uint32_t tks_job_now(void) {
 #define tks_put_mark(site, number) tks_put_here_(TKS_SIZED_(1, site), 1, number, 0)
 #define tks_job_fence tks_publish
 
+/* Under the lock, so that a stop cannot give the buffer back in between. */
+TKS_INLINE_ void tks_put_end_mark(tks_job_state *state, uint32_t site, uint32_t number) {
+    uint32_t key = tks_cpu_lock();
+    volatile uint32_t *latest = TKS_GET(state->latest_end);
+    *latest = number;
+    TKS_CACHE_CLEAN((const void *)(uintptr_t)latest, sizeof *latest);
+    tks_put_locked_(key, TKS_SIZED_(1, site), 1, number, 0);
+}
+
+/* Whether a ring could lose count of the job's instances, for want of a standing to mark. */
+#define tks_lacks_standing(state) (TKS_GET((state)->latest_end) == &(state)->unseen_end)
+
+/* Until the next recording, no job writes to its standing. */
+TKS_UNTRACED_ void tks_close_standings(void);
+
 /* Cores with no atomic instructions have the lock, which holds against their own interrupts. */
 #if __GCC_ATOMIC_INT_LOCK_FREE == 2
 #define tks_swap(word, from, to) __sync_bool_compare_and_swap(word, from, to)

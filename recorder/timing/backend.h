@@ -7,6 +7,8 @@
 /* tks_job_now() reads a clock whose rate never changes and which runs through sleep.
  * TKS_GET(field) and TKS_SET(field, value) are for what another context may read or change.
  * tks_put_mark(site, number) is the quickest form of tks_port_put1.
+ * tks_put_end_mark(state, site, number) also counts it in the job's standing, unless
+ * tks_lacks_standing(state).
  * tks_swap(word, from, to) is an atomic compare and swap, and tks_job_fence() orders accesses.
  * TKS_WINDOWS_MAY_COME tells whether a later recording could keep windows.
  * TKS_SUMMARY_INTERVAL is the number of instances between a job's summaries, a power of two. */
@@ -32,8 +34,8 @@ TKS_UNTRACED_ void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_
 
 /* A place for a job's figures that a ring cannot overwrite, if the back end needs one. It is
  * written at each miss and each new extreme, and with each interval's summary. */
-TKS_UNTRACED_ void tks_port_open_standing(const tks_job *job);
-TKS_UNTRACED_ void tks_port_write_standing(const tks_job *job);
+TKS_UNTRACED_ void tks_port_open_standing(tks_job *job);
+TKS_UNTRACED_ void tks_port_write_standing(tks_job *job);
 
 /* For the back end to call just before a recording stops. */
 TKS_UNTRACED_ void tks_close_jobs(bool can_record);

@@ -114,6 +114,8 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job, tks_job_time now) {
     tks_start_instance(state, instance, tks_release_time(state, instance));
     if (instance != oldest && state->deadline != TKS_HALF_TURN)
         tks_count_misses(job, TKS_NOT_STARTED, oldest, instance, waited);
+    if (instance != oldest) /* or its next end mark would count those that were skipped */
+        tks_port_write_standing(job);
     return (uint32_t)instance + 1;
 }
 
@@ -175,7 +177,7 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     else
         tks_judge(state, ended, ended);
 
-    if (is_extreme || ended % TKS_SUMMARY_INTERVAL == 0)
+    if (is_extreme || ended % TKS_SUMMARY_INTERVAL == 0 || tks_lacks_standing(state))
         tks_port_write_standing(job);
     bool is_kept = tks_offer_instance(job, ended - 1, response);
     if (ended % TKS_SUMMARY_INTERVAL == 0)
@@ -211,7 +213,7 @@ void tks_end_job_(tks_job *job, uint32_t site) {
     TKS_SET(state->ended, ended);
     tks_job_fence();
     state->last_end = tks_job_now();
-    tks_put_mark(site, (uint32_t)ended);
+    tks_put_end_mark(state, site, (uint32_t)ended);
     tks_job_time response = state->last_end - state->release;
     if (response - state->calm_from < TKS_GET(state->calm_span) && ended % TKS_SUMMARY_INTERVAL)
         tks_count_response(state, response);

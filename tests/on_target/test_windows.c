@@ -101,6 +101,18 @@ TEST(the_worst_instances_are_kept_whole_in_the_image_and_the_drain) {
 
 TKS_JOB(steady, .deadline = TKS_US(800));
 
+/* From a copy of the buffer as it is now. */
+static int64_t whole_run_figure(const char *job, const char *key) {
+    g_autoptr(Decoded) image = mock_decode();
+    Arg arg = {.value = -1};
+    for (const Event *event = image->all.events; event < image->all.events + image->all.count;
+         event++)
+        if (event->kind == EVENT_JOB_SUMMARY &&
+            strcmp(catalog_name(image->catalog, LIST_JOBS, event->id), job) == 0)
+            assert_true(args_find(event->args, key, &arg));
+    return arg.value;
+}
+
 /* The worst come first, so no window holds a later summary, and the ring soon loses the others. */
 TEST(a_copy_of_a_running_ring_has_the_figures_of_the_whole_run) {
     enum {
@@ -118,20 +130,40 @@ TEST(a_copy_of_a_running_ring_has_the_figures_of_the_whole_run) {
         mock.ticks = end;
         TKS_JOB_END(steady);
     }
-    g_autoptr(Decoded) image = mock_decode();
-    const Event *last = image->all.events + image->all.count - 1;
-    while (last->kind != EVENT_JOB_SUMMARY ||
-           strcmp(catalog_name(image->catalog, LIST_JOBS, last->id), "steady") != 0)
-        last--;
-    const struct {
-        const char *key;
-        int64_t value;
-    } figures[] = {{"count", COUNT}, {"misses", misses}, {"min_ns", 60000}, {"max_ns", 5000000}};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        Arg arg;
-        assert_true(args_find(last->args, figures[i].key, &arg));
-        assert_int_equal(arg.value, figures[i].value);
+    assert_int_equal(whole_run_figure("steady", "count"), COUNT);
+    assert_int_equal(whole_run_figure("steady", "misses"), misses);
+    assert_int_equal(whole_run_figure("steady", "min_ns"), 60000);
+    assert_int_equal(whole_run_figure("steady", "max_ns"), 5000000);
+}
+
+TKS_JOB(slow, .budget = TKS_MS(1));
+
+/* Now and then it is released again while it runs, and misses that. */
+static void run_slow_job(int count) {
+    for (int i = 0; i < count; i++) {
+        TKS_JOB_RELEASE(slow);
+        TKS_JOB_BEGIN(slow);
+        mock.ticks += 50;
+        if (i % 7 == 3)
+            TKS_JOB_RELEASE(slow);
+        mock.ticks += 50;
+        TKS_JOB_END(slow);
+        mock.ticks += 9900;
     }
+}
+
+TEST(it_counts_a_job_whose_marks_have_all_been_overwritten) {
+    int step = 0;
+    for (int recording = 1; recording <= 2; recording++) {
+        start();
+        run_slow_job(300);
+        count_up(&step, RING_BYTES);
+        assert_int_equal(whole_run_figure("slow", "count"), 300 * recording);
+    }
+    tks_stop();
+    g_autofree void *given_back = g_memdup2(mock_buffer, mock_size);
+    run_slow_job(20);
+    assert_memory_equal(mock_buffer, given_back, mock_size);
 }
 
 TEST(a_trigger_keeps_what_was_asked_and_outranks_misses) {
@@ -197,6 +229,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_worst_instances_are_kept_whole_in_the_image_and_the_drain),
         cmocka_unit_test(a_copy_of_a_running_ring_has_the_figures_of_the_whole_run),
+        cmocka_unit_test(it_counts_a_job_whose_marks_have_all_been_overwritten),
         cmocka_unit_test(a_trigger_keeps_what_was_asked_and_outranks_misses),
         cmocka_unit_test(an_instance_that_hangs_keeps_its_beginning),
         cmocka_unit_test(a_window_survives_an_interrupt_at_every_unmasking),

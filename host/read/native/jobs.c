@@ -147,6 +147,8 @@ static void add_last_summary(Stream *stream, const tks_standing *standing, Batch
     if (!job || (progress->summary && progress->summary_gaps == decoder->gaps))
         return;
     int32_t later = progress->ended ? (int32_t)(progress->ended - standing->ended) : 0;
+    /* A copy of a running target may have taken the standing before the last marks. */
+    later = MAX(later, (int32_t)(standing->latest_end - standing->ended));
     uint64_t written = (uint64_t)standing->count_high << 32 | standing->count_low;
     int64_t count = (int64_t)MIN(written, TIME_LIMIT) + MAX(later, 0);
     int64_t max_ns =

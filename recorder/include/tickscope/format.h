@@ -252,8 +252,9 @@ typedef enum {
 typedef struct {
     uint32_t no_text; /* 0 once the rest has been written */
     uint32_t site, hz;
-    uint32_t ended; /* the number in the last end mark */
+    uint32_t ended; /* the number in the last end mark that these count */
     uint32_t count_low, count_high, misses, min, max_low, max_high;
+    uint32_t latest_end; /* the number in the newest, which every end mark writes */
 } tks_standing;
 
 #define TKS_SYSVIEW_HEAD(id, in_interrupt, bytes) ((id) | (in_interrupt) << 15 | (bytes) << 16)

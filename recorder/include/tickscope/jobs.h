@@ -111,6 +111,8 @@ typedef struct tks_job_state {
     tks_job_count expected_at;        /* the instance + 1 that is due since: */
     tks_job_time expected_since;
     tks_job_time calm_from, calm_span; /* responses that need no more than counting */
+    volatile uint32_t *latest_end;     /* firmware's: in its standing, or else `unseen_end` */
+    uint32_t unseen_end;
     uint64_t min, max;
     uint64_t buckets[TKS_JOB_BUCKETS]; /* scratch until it is ready */
 

@@ -13,6 +13,8 @@
 #define TKS_GET TKS_LOAD
 #define TKS_SET TKS_STORE
 #define tks_put_mark tks_port_put1
+#define tks_put_end_mark(state, site, number) tks_port_put1(site, number)
+#define tks_lacks_standing(state) false
 #define tks_job_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define tks_swap(word, from, to) __sync_bool_compare_and_swap(word, from, to)
 

@@ -31,10 +31,10 @@ void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_t bytes_after,
 }
 
 /* A flight recorder's ring is long enough to hold a summary. */
-void tks_port_open_standing(const tks_job *job) {
+void tks_port_open_standing(tks_job *job) {
     (void)job;
 }
 
-void tks_port_write_standing(const tks_job *job) {
+void tks_port_write_standing(tks_job *job) {
     (void)job;
 }

@@ -178,8 +178,9 @@ TKS_INLINE_ uint32_t tks_if_used_(bool is_used, uint32_t value) {
     return value;
 }
 
-TKS_INLINE_ void tks_put_here_(uint32_t size_and_id, uint32_t count, uint32_t a, uint32_t b) {
-    uint32_t key = tks_cpu_lock();
+/* Takes over the lock. */
+TKS_INLINE_ void tks_put_locked_(uint32_t key, uint32_t size_and_id, uint32_t count, uint32_t a,
+                                 uint32_t b) {
 #if TKS_CLOCK_IN_BLOCK_
     tks_block *block = tks_this_core()->path[tks_cpu_path_but_for_key()];
     bool stored = tks_cpu_append(block, key, size_and_id, count, a, b);
@@ -194,6 +195,10 @@ TKS_INLINE_ void tks_put_here_(uint32_t size_and_id, uint32_t count, uint32_t a,
         tks_cpu_unlock(TKS_CPU_KEY_IS_PATH ? 0 : key);
     else
         tks_retry_(size_and_id, tks_if_used_(count > 0, a), tks_if_used_(count > 1, b), key);
+}
+
+TKS_INLINE_ void tks_put_here_(uint32_t size_and_id, uint32_t count, uint32_t a, uint32_t b) {
+    tks_put_locked_(tks_cpu_lock(), size_and_id, count, a, b);
 }
 
 TKS_EXTERN_ TKS_UNTRACED_ void tks_end_(void);
