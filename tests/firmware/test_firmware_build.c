@@ -176,6 +176,14 @@ TEST(the_zephyr_module_places_every_section) {
     }
 }
 
+TEST(the_zephyr_module_compiles_calls_away_when_it_is_off) {
+    scratch_file("work.c", PROGRAM(MACROS FUNCTIONS), -1);
+    assert_built(compile(GCC_M3 " -std=c99 -Os -Wall -Werror -I'" SOURCE_DIR
+                                "/zephyr/include' -c work.c -o work.o"));
+    g_autofree char *undefined = symbols("--undefined-only", "work.o");
+    assert_null(strstr(undefined, "tks_"));
+}
+
 int main(void) {
     static const char *const tools[] = {"arm-none-eabi-gcc", "riscv64-unknown-elf-gcc", "clang",
                                         "ld.lld"};
@@ -192,6 +200,7 @@ int main(void) {
         cmocka_unit_test(the_header_is_clean_in_c_and_cpp),
         cmocka_unit_test(a_linker_script_needs_no_change),
         cmocka_unit_test(the_zephyr_module_places_every_section),
+        cmocka_unit_test(the_zephyr_module_compiles_calls_away_when_it_is_off),
         cmocka_unit_test(logs_are_checked_like_printf),
         cmocka_unit_test(a_clock_that_would_give_wrong_times_stops_the_build),
         cmocka_unit_test(one_site_too_many_fails_the_link),
