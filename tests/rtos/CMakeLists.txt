@@ -28,7 +28,7 @@ tickscope_firmware(zephyr OWN_CLOCK SOURCES target/zephyr/zephyr.c
     INCLUDES ${mocks}/zephyr ${PROJECT_SOURCE_DIR}/zephyr/include
     DEFINES CONFIG_TICKSCOPE CONFIG_TICKSCOPE_STREAM=1 CONFIG_TICKSCOPE_BUFFER_BYTES=8192
             CONFIG_TICKSCOPE_CLOCK_ADDRESS=0 CONFIG_TICKSCOPE_CLOCK_HZ=0 CONFIG_CPU_CORTEX_M
-            CONFIG_SWAP_NONATOMIC=1
+            CONFIG_CORTEX_M_SYSTICK CONFIG_SWAP_NONATOMIC=1
     OPTIONS -Os LINK_OPTIONS -Wl,--sort-section=alignment)
 tickscope_test(other_kernels DEPENDS firmware-threadx firmware-chibios firmware-zephyr)
 

@@ -39,6 +39,7 @@ TEST(chibios) {
 TEST(zephyr) {
     g_autofree char *dump = check_story("zephyr", "interrupt 16", 1);
     assert_contains(dump, "low  priority=1");
+    assert_contains(dump, "SysTick");
     assert_true(g_regex_match_simple("aborting\\n.*exit +victim", dump, 0, 0));
     assert_true(g_regex_match_simple("switch +hasty\\n"
                                      "(.*block +hasty  object on=semaphore\\n.*isr_enter.*\\n"

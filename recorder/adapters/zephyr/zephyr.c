@@ -116,6 +116,9 @@ TKS_PRIVATE_ int tks_zephyr_start(void) {
                                                  : (uint32_t)sys_clock_hw_cycles_per_sec();
     uint32_t quarter_turn_s = (1U << 30) / hz;
     tks_low_priority_first();
+#ifdef CONFIG_CORTEX_M_SYSTICK
+    tks_isr_name(15, "SysTick");
+#endif
     tks_port_running((uintptr_t)k_sched_current_thread_query());
     tks_start(&(tks_config){.buffer = tks_zephyr_buffer,
                             .size = sizeof tks_zephyr_buffer,

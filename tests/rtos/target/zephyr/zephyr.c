@@ -118,6 +118,8 @@ int main(void) {
     TKS_INSTANT("aborting");
     thread_abort_hook(&victim);
     wake_before_the_switch();
+    tks_isr_enter(15);
+    tks_isr_exit(15);
     leave(_THREAD_SLEEPING, NULL, &idle);
     drained_save();
     return 0;
