@@ -67,7 +67,7 @@ static double folder_size(const char *path) {
 
 /* Millions of events a second. */
 typedef struct {
-    double report, dump;
+    double report, report_of_threads, dump;
 } Speeds;
 
 static Speeds measure_peers(void) {
@@ -90,10 +90,15 @@ static Speeds measure_peers(void) {
         bench_least_printed(1, WORDS(WITH_LTTNG, "-", SPANS_LTTNG, "empty", "500000000", "1")),
         "ns", NO_TARGET, 0);
     double millions = 2e-6 * PEER_SPANS;
-    Speeds speeds = {millions /
-                         bench_program(3, 0, WORDS("uftrace", "report", "-d", uftrace)).seconds,
-                     millions / bench_program(1, 0, WORDS("babeltrace2", lttng)).seconds};
+    const char *const *report = WORDS("uftrace", "report", "-d", uftrace);
+    Speeds speeds = {.report = millions / bench_program(3, 0, report).seconds,
+                     .dump = millions / bench_program(1, 0, WORDS("babeltrace2", lttng)).seconds};
+    bench_least_printed(1, WORDS("rm", "-rf", uftrace));
+    bench_least_printed(1, WORDS("uftrace", "record", "--no-libcall", "--no-event", "-d", uftrace,
+                                 SPANS_UFTRACE, "jittered", count, "8"));
+    speeds.report_of_threads = millions / bench_program(3, 0, report).seconds;
     bench_figure("uftrace report", speeds.report, "M events/s", NO_TARGET, 0);
+    bench_figure("  on 8 threads", speeds.report_of_threads, "M events/s", NO_TARGET, 0);
     bench_figure("babeltrace2, text", speeds.dump, "M events/s", NO_TARGET, 0);
     bench_least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
     return speeds;
@@ -118,7 +123,7 @@ static void measure_reading(Speeds peers) {
     measure_command("report", "jittered", bench_path("jittered.tks"), 8 * peers.report);
     measure_command("dump", "jittered", bench_path("jittered.tks"), 8 * peers.dump);
     bench_least_printed(1, RECORD(path, SPANS, "jittered", TEN_MILLION, "8"));
-    measure_command("report", "jittered, 8 threads", path, 8 * peers.report);
+    measure_command("report", "jittered, 8 threads", path, 8 * peers.report_of_threads);
     bench_least_printed(1, RECORD(path, SPANS, "jittered", "400000", "2"));
     double megabytes = bench_file_size(path) / 1e6;
     bench_figure("report, for each MB of a small trace",
