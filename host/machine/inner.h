@@ -33,9 +33,10 @@ struct MachineInner {
     uint32_t free_async;
 };
 
-#define TELL_THOSE(audience, machine, callback, ...)                 \
-    for (const Audience *told = (audience); told; told = told->next) \
-    told->observer.callback(told->observer.data, machine, __VA_ARGS__)
+#define TELL_THOSE(audience, machine, callback, ...)                        \
+    for (const Audience *told = (audience); told; told = told->next) {      \
+        told->observer.callback(told->observer.data, machine, __VA_ARGS__); \
+    }
 #define TELL(machine, callback, ...) \
     TELL_THOSE((machine)->inner->callback, machine, callback, __VA_ARGS__)
 

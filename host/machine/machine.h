@@ -33,8 +33,7 @@ typedef struct {
             RunState state : 8;
             Id object : 24; /* what it waits for, when blocked or spinning */
             WaitCause cause : 6;
-            bool is_timed : 1; /* `since` is when the state began, and not only when it became known
-                                */
+            bool is_timed : 1; /* `since` is when the state began, not only when it was learnt */
             bool is_woken : 1; /* ready after a wait, as against preempted */
             Id waker : 24;
         };

@@ -1,7 +1,7 @@
 /* Turns chunks of columns back into events. */
 #include "base/per_id.h"
+#include "read/tks/arguments.h"
 #include "read/tks/file.h"
-#include "read/tks/repeats.h"
 #include "read/tks/unpacker.h"
 #include "trace/batch.h"
 
@@ -24,14 +24,11 @@ typedef struct {
     Unpacker unpacker;
     size_t batch_size;
     Batch batch;
-    uint8_t *repeated; /* the arguments made for the batch */
-    size_t repeated_size;
 
     /* The open chunk. */
     GByteArray *bytes;
-    GArray *patterns, *values, *repeats; /* by code */
-    GArray *numbers;
-    const uint8_t *whole_args;
+    GArray *patterns, *values; /* by code */
+    ArgReader args;
     Bytes columns[COLUMNS];
     size_t done, count;
     int64_t time, last;
@@ -65,8 +62,6 @@ static bool read_dictionary(Track *track) {
     }
     g_array_set_size(track->patterns, count);
     g_array_set_size(g_array_set_size(track->values, 0), count);
-    g_array_set_size(track->repeats, 0);
-    g_array_set_size(track->numbers, 0);
     return true;
 }
 
@@ -82,7 +77,7 @@ static bool find_columns(Track *track) {
     Bytes sizes = bytes_take(&rest, (uint64_t)take_word(&rest) * sizeof(uint32_t));
     for (size_t i = 0; i < COLUMNS; i++)
         track->columns[i] = bytes_take(&rest, take_word(&sizes));
-    track->whole_args = track->columns[COLUMN_ARGS].at;
+    arg_reader_start_chunk(&track->args, track->columns);
     size_t high_codes = column_size(track, COLUMN_CODE_HIGH);
     return !rest.has_failed && column_size(track, COLUMN_CODE_LOW) == track->count &&
            (high_codes == 0 || high_codes == track->count) &&
@@ -106,52 +101,6 @@ static bool open_chunk(Track *track, const Place *place) {
     return is_sound;
 }
 
-static void take_whole_args(Track *track, Event *event, Repeat *repeat) {
-    Bytes *args = &track->columns[COLUMN_ARGS];
-    if (!args_valid(args->at, column_size(track, COLUMN_ARGS))) {
-        args->has_failed = true;
-        return;
-    }
-    *repeat = repeat_at((size_t)(args->at - track->whole_args), args_size(args->at));
-    event->args = args_size(args->at) > sizeof(uint32_t) ? args->at : NULL;
-    args->at += args_size(args->at);
-}
-
-/* A change is read as a whole word, for which a chunk has room after its end. */
-static bool repeat_args(Track *track, Event *event, Repeat *repeat) {
-    RepeatNumber *number = repeat_numbers(repeat, track->whole_args, track->numbers);
-    Bytes steps = bytes_take(&track->columns[COLUMN_ARG_STEPS], repeat->number_count);
-    Bytes changes = track->columns[COLUMN_ARG_CHANGES];
-    if (!track->repeated)
-        track->repeated = g_malloc(track->batch_size * REPEAT_SIZE_LIMIT);
-    uint8_t *args = memcpy(track->repeated + track->repeated_size,
-                           track->whole_args + repeat->offset, repeat->size);
-    track->repeated_size += repeat->size;
-    event->args = repeat->size > sizeof(uint32_t) ? args : NULL;
-    for (; steps.at < steps.end; number++) {
-        unsigned size = *steps.at++;
-        uint64_t change = 0;
-        if (size > sizeof change || size > changes.end - changes.at)
-            return false;
-        memcpy(&change, changes.at, sizeof change);
-        changes.at += size;
-        number->value = number_after(number, change & ~(UINT64_MAX << 4 * size << 4 * size));
-        memcpy(args + number->place, &number->value, sizeof number->value);
-    }
-    track->columns[COLUMN_ARG_CHANGES].at = changes.at;
-    return !steps.has_failed;
-}
-
-static G_NO_INLINE void add_args(Track *track, Event *event, size_t code) {
-    Repeat *repeat = per_id(track->repeats, Repeat, (uint32_t)code);
-    Bytes step = bytes_take(&track->columns[COLUMN_ARG_STEPS], 1);
-    if (!step.has_failed && *step.at == ARGS_WHOLE)
-        take_whole_args(track, event, repeat);
-    else if (step.has_failed || *step.at != ARGS_REPEATED || !repeat->size ||
-             !repeat_args(track, event, repeat))
-        track->columns[COLUMN_ARGS].has_failed = true;
-}
-
 /* False if the event is to be left out. */
 static inline bool add_fields(Track *track, Event *event, size_t code, uint8_t fields) {
     if (fields & FIELD_VALUE) {
@@ -160,7 +109,7 @@ static inline bool add_fields(Track *track, Event *event, size_t code, uint8_t f
         event->value = (int64_t)*value;
     }
     if (fields & FIELD_ARGS)
-        add_args(track, event, code);
+        event->args = arg_reader_take(&track->args, (uint32_t)code);
     return !(fields & FIELD_UNKNOWN_KIND);
 }
 
@@ -195,7 +144,7 @@ static inline __attribute__((always_inline)) bool decode(Track *track, size_t co
             event++;
     }
     if (time > track->last || track->columns[COLUMN_LONG_DELTAS].has_failed ||
-        track->columns[COLUMN_VALUES].has_failed || track->columns[COLUMN_ARGS].has_failed)
+        track->columns[COLUMN_VALUES].has_failed || track->args.has_failed)
         return false;
     track->time = time;
     track->done += count;
@@ -205,7 +154,7 @@ static inline __attribute__((always_inline)) bool decode(Track *track, size_t co
 
 static bool decode_batch(Track *track) {
     size_t count = MIN(track->count - track->done, track->batch_size);
-    track->repeated_size = 0;
+    arg_reader_start_batch(&track->args);
     while (track->batch.room < count)
         batch_grow(&track->batch);
     return column_size(track, COLUMN_CODE_HIGH) ? decode(track, count, true)
@@ -282,9 +231,7 @@ static void track_close(Source *source) {
     g_byte_array_unref(track->bytes);
     g_array_unref(track->patterns);
     g_array_unref(track->values);
-    g_array_unref(track->repeats);
-    g_array_unref(track->numbers);
-    g_free(track->repeated);
+    arg_reader_clear(&track->args);
     g_free(track);
 }
 
@@ -297,7 +244,6 @@ Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size)
                    .bytes = g_byte_array_new(),
                    .patterns = g_array_new(false, false, sizeof(Pattern)),
                    .values = g_array_new(false, true, sizeof(uint64_t)),
-                   .repeats = per_id_new(Repeat),
-                   .numbers = g_array_sized_new(false, false, sizeof(RepeatNumber), 1)};
+                   .args = arg_reader_new(batch_size)};
     return g_memdup2(&track, sizeof track);
 }
