@@ -256,7 +256,8 @@ static void check_hooks(Doctor *doctor) {
              "no task is ever made ready, so waits and latencies are not known");
     if (counts[EVENT_SWITCH] >= ENOUGH && !has_idle)
         find(doctor, DOUBT, "Hooks missing",
-             "Call tks_idle, or create the idle task with tks_idle_task_create.",
+             "Unless it is that busy, call tks_idle, or create the idle task with "
+             "tks_idle_task_create.",
              "the processor is never idle, so its load may be wrong");
     if (!counts[EVENT_ISR_ENTER])
         find(doctor, DOUBT, "Hooks missing", "Put TKS_ISR_ENTER and TKS_ISR_EXIT in the handlers.",
