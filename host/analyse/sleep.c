@@ -8,10 +8,8 @@
 #define UNMASKED_WITHIN_NS 100000
 
 typedef struct {
-    int64_t sleeps, asleep_ns; /* that it ended */
-    int64_t idle_interruptions;
-    int64_t task_starts; /* a task that it woke took over from idle */
-    int64_t idle_ends;   /* it took over from idle itself */
+    int64_t sleeps, asleep_ns;               /* that it ended */
+    int64_t idle_interruptions, task_starts; /* from the machine */
 } Cause;
 
 typedef struct {
@@ -25,10 +23,6 @@ typedef struct {
     GArray *causes; /* by context; 0 is "not traced" */
     GArray *sleeps; /* by lane */
 } Sleeps;
-
-static int is_idle(const Machine *machine, Id context) {
-    return machine->catalog->contexts[context].kind == CONTEXT_IDLE;
-}
 
 static void credit_sleep(Sleeps *all, Sleep *sleep, Id context, int64_t now) {
     if (!sleep->lacks_cause)
@@ -83,44 +77,23 @@ static void begin_sleep(void *data, G_GNUC_UNUSED const Machine *machine, const 
     *sleep = (Sleep){.lacks_cause = true, .fell_asleep = event->time};
 }
 
-static void count_interruption(void *data, const Machine *machine, const Event *event) {
-    const LaneState *lane = &machine->lanes[event->lane];
-    per_id(((Sleeps *)data)->causes, Cause, event->id)->idle_interruptions +=
-        is_idle(machine, lane->slice.context) & !(event->flags & EVENT_RESTATED);
-}
-
-static void count_task_start(void *data, const Machine *machine, const Event *event) {
-    GArray *causes = ((Sleeps *)data)->causes;
-    const Status *status = &machine->contexts[event->id].status;
-    if (!((event->id != 0) & !(event->flags & EVENT_RESTATED) &
-          is_idle(machine, machine->lanes[event->lane].last_task) & !is_idle(machine, event->id)))
-        return;
-    per_id(causes, Cause, event->id)->idle_ends++;
-    per_id(causes, Cause, status->waker)->task_starts += status->is_woken && status->waker;
-}
-
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     Sleeps *all = g_new0(Sleeps, 1);
     *all = (Sleeps){machine, per_id_new(Cause), per_id_new(Sleep)};
     machine_observe(
         machine, (Observer){.data = all, .kinds = KIND_BIT(EVENT_SLEEP), .on_event = begin_sleep});
-    machine_observe(machine, (Observer){.data = all,
-                                        .kinds = KIND_BIT(EVENT_ISR_ENTER),
-                                        .on_event = count_interruption});
-    machine_observe(
-        machine,
-        (Observer){.data = all, .kinds = KIND_BIT(EVENT_SWITCH), .on_event = count_task_start});
     return all;
 }
 
-static void add_idle_ends(GArray *causes, const Catalog *catalog, Document *document) {
+static void add_idle_ends(const Machine *machine, Document *document) {
     static const Column columns[] = {
         {"name", "task", CELL_TEXT}, {"count", "times", CELL_COUNT}, {0}};
     Table *table = document_table(document, "idle_ends", "Who ends idle time", columns);
-    for (Id id = 1; id < causes->len; id++)
-        if (per_id(causes, Cause, id)->idle_ends)
-            TABLE_ROW(table, cell_text(catalog->contexts[id].name),
-                      cell_int(per_id(causes, Cause, id)->idle_ends));
+    const Context *contexts = machine->catalog->contexts;
+    for (Id id = 1; id < machine->context_count; id++)
+        if (machine->contexts[id].idle_ends && contexts[id].kind != CONTEXT_ISR)
+            TABLE_ROW(table, cell_text(contexts[id].name),
+                      cell_int(machine->contexts[id].idle_ends));
     table_sort(table, "count");
 }
 
@@ -134,13 +107,15 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     Sleeps *all = data;
     g_autofree Id *rows = context_rows(machine->catalog);
     g_autoptr(GArray) sums = per_id_new(Cause);
-    for (Id id = 0; id < all->causes->len; id++) {
+    for (Id id = 0; id < machine->context_count; id++) {
         const Cause *cause = per_id(all->causes, Cause, id);
+        const ContextState *state = &machine->contexts[id];
         Cause *sum = per_id(sums, Cause, rows[id]);
         sum->sleeps += cause->sleeps;
         sum->asleep_ns = sum_ns(sum->asleep_ns, cause->asleep_ns);
-        sum->idle_interruptions += cause->idle_interruptions;
-        sum->task_starts += cause->task_starts;
+        if (machine->catalog->contexts[id].kind == CONTEXT_ISR)
+            sum->idle_interruptions += state->idle_ends;
+        sum->task_starts += id ? state->idle_ends_caused : 0;
     }
     Table *table = document_table(document, "processor_wakes", "What wakes the processor", columns);
     for (Id id = 0; id < sums->len; id++) {
@@ -151,7 +126,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                       cell_int(sum->sleeps), cell_if(sum->sleeps, cell_int(sum->asleep_ns)));
     }
     table_sort(table, "idle_interruptions");
-    add_idle_ends(all->causes, machine->catalog, document);
+    add_idle_ends(machine, document);
 }
 
 static void free_sleeps(void *data) {

@@ -69,7 +69,11 @@ typedef struct {
     int64_t state_ns[RUN_STATES];          /* up to `status.since` */
     int64_t outermost_count, outermost_ns; /* of its ended spans that lay in no other */
     int64_t spin_ns, unscheduled_ns;       /* the parts of `cpu_ns` that are in no running slice */
-    int64_t runs; /* times it was given a lane, or returned as an interrupt */
+    int64_t runs;               /* times it was given a lane, or returned as an interrupt */
+    int64_t preemptions;        /* by a task or an interrupt; one that leads to the other is one */
+    int64_t cpu_when_preempted; /* plus 1 */
+    int64_t idle_ends;          /* times it interrupted an idle task, or took over from one */
+    int64_t idle_ends_caused;   /* times a task that it woke took over from one */
 } ContextState;
 
 typedef enum {

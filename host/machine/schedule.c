@@ -73,6 +73,15 @@ static inline void settle(Machine *machine, LaneState *lane) {
     }
 }
 
+static inline void count_preemption(ContextState *task, int64_t cpu_ns) {
+    task->preemptions += cpu_ns + 1 != task->cpu_when_preempted;
+    task->cpu_when_preempted = cpu_ns + 1;
+}
+
+static inline bool is_idle(const Machine *machine, Id context) {
+    return machine->catalog->contexts[context].kind == CONTEXT_IDLE;
+}
+
 /* The lane's task leaves it, in the state given unless another core has decided one. */
 static void vacate(Machine *machine, LaneState *lane, Status status) {
     Id id = lane->task;
@@ -80,9 +89,12 @@ static void vacate(Machine *machine, LaneState *lane, Status status) {
     lane->idle_activity = ACTIVITY_SCHEDULER;
     if (!id)
         return;
-    const ContextState *context = &machine->contexts[id];
+    ContextState *context = &machine->contexts[id];
     if (status.state == STATE_READY && context->pending.state != STATE_UNKNOWN)
         status = context->pending;
+    else if (status.state == STATE_READY)
+        count_preemption(context, lane->actor == id ? actor_cpu_ns(machine, lane, context)
+                                                    : context->cpu_ns);
     set_status(machine, id, status);
     if (status.state == STATE_GONE)
         spans_end_with_context(machine, id);
@@ -109,6 +121,11 @@ static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
             take_from(machine, former, displaced);
         if (G_UNLIKELY(machine->open_gaps) && lane->is_core) /* it may have run in the gap */
             spans_abandon(machine, lane_id, id, OUTCOME_LOST);
+        /* With no branch, since what a core does next cannot be predicted. */
+        bool ends_idle = is_timed & is_idle(machine, lane->last_task) & !is_idle(machine, id);
+        context->idle_ends += ends_idle;
+        machine->contexts[context->status.waker].idle_ends_caused +=
+            ends_idle & context->status.is_woken;
         context->lane = lane_id;
         lane->task = lane->last_task = id;
     }
@@ -141,6 +158,8 @@ static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
     if (outcome != OUTCOME_COMPLETE)
         spans_abandon(machine, lane_id, open->context, outcome);
     machine->contexts[open->context].runs++;
+    if (!lane->interrupt_depth && lane->task)
+        count_preemption(&machine->contexts[lane->task], machine->contexts[lane->task].cpu_ns);
     TELL(machine, on_interrupt, &interrupt);
 }
 
@@ -168,6 +187,7 @@ HOT_PATH void enter_interrupt(Machine *machine, const Event *event) {
         lane->interrupts = g_new0(OpenInterrupt, ISR_DEPTH_LIMIT);
     context->lane = event->lane;
     context->is_interrupting = true;
+    context->idle_ends += is_timed & is_idle(machine, lane->slice.context);
     lane->interrupts[lane->interrupt_depth++] =
         (OpenInterrupt){event->id, is_timed, machine->now, machine_cpu_ns(machine, event->id)};
     settle(machine, lane);

@@ -34,8 +34,6 @@ typedef struct {
 } MarkedJob;
 
 typedef struct {
-    int64_t preemptions;
-    int64_t cpu_when_displaced; /* plus 1 */
     int64_t woken_at, free_at;
     const char *name; /* for which `is_named` was looked up */
     bool is_named;    /* as a job, by the user */
@@ -85,7 +83,7 @@ static inline void instance_tell(const JobTracker *tracker, const Machine *machi
 
 /* tracker.c. Between the two calls, the instance's usage holds the context's totals. */
 void instance_begin(const Worker *worker, const Machine *machine, Instance *instance);
-void instance_end(const Worker *worker, const Machine *machine, Instance *instance);
+void instance_end(const Machine *machine, Instance *instance);
 
 /* marks.c */
 void marks_take_event(void *data, const Machine *machine, const Event *event);

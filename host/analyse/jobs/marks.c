@@ -249,7 +249,7 @@ static void take_end(const Marking *at, const Event *event) {
         instance->context = job->context = machine_actor(at->machine, event);
         instance->lane = event->lane;
     }
-    instance_end(worker_of(at->tracker, instance->context), at->machine, instance);
+    instance_end(at->machine, instance);
     if (open->is_cut && instance->fate == FATE_DONE)
         instance->fate = FATE_CROSSED;
     if (is_first && !job->has_release_marks) {

@@ -21,12 +21,11 @@ const char *instance_name(const Catalog *catalog, const Instance *instance) {
                          : catalog->contexts[instance->context].name;
 }
 
-static inline __attribute__((always_inline)) Usage usage_so_far(const Worker *worker,
-                                                                const Machine *machine, Id id) {
+static inline __attribute__((always_inline)) Usage usage_so_far(const Machine *machine, Id id) {
     const ContextState *context = &machine->contexts[id];
     Usage usage = {id ? machine_cpu_ns(machine, id) : machine->now, context->state_ns[STATE_READY],
                    context->state_ns[STATE_BLOCKED], context->state_ns[STATE_SPINNING],
-                   worker->preemptions};
+                   context->preemptions};
     int64_t ns = machine->now - context->status.since;
     if (G_LIKELY(!ns || context->status.state == STATE_RUNNING))
         return usage;
@@ -39,31 +38,17 @@ static inline __attribute__((always_inline)) Usage usage_so_far(const Worker *wo
 void instance_begin(const Worker *worker, const Machine *machine, Instance *instance) {
     instance->free_at = worker->free_at ? worker->free_at : NEVER;
     instance->begin = machine->now;
-    instance->usage = usage_so_far(worker, machine, instance->context);
+    instance->usage = usage_so_far(machine, instance->context);
 }
 
-void instance_end(const Worker *worker, const Machine *machine, Instance *instance) {
-    Usage now = usage_so_far(worker, machine, instance->context);
+void instance_end(const Machine *machine, Instance *instance) {
+    Usage now = usage_so_far(machine, instance->context);
     Usage then = G_UNLIKELY(instance->begin == NOT_BEGUN) ? now : instance->usage;
     instance->usage = (Usage){now.net_ns - then.net_ns, now.ready_ns - then.ready_ns,
                               now.waiting_ns - then.waiting_ns, now.polling_ns - then.polling_ns,
                               now.preemptions - then.preemptions};
     instance->end = machine->now;
     instance->gap_edges = machine->gap_edges;
-}
-
-/* An interrupt that leads straight to a switch displaces the task once. */
-static void count_displacement(JobTracker *tracker, const Machine *machine, Id context) {
-    Worker *worker = worker_of(tracker, context);
-    int64_t stamp = machine_cpu_ns(machine, context) + 1;
-    worker->preemptions += stamp != worker->cpu_when_displaced;
-    worker->cpu_when_displaced = stamp;
-}
-
-static void take_interrupt(void *data, const Machine *machine, const Interrupt *interrupt) {
-    Id task = machine->lanes[interrupt->lane].task;
-    if (task && !interrupt->depth)
-        count_displacement(data, machine, task);
 }
 
 static G_NO_INLINE void look_up_name(const JobTracker *tracker, Worker *worker, const char *name) {
@@ -161,16 +146,11 @@ static void close_cycle(JobTracker *tracker, const Machine *machine, Worker *wor
         return;
     cycle->lane = machine->contexts[cycle->context].lane;
     cycle->is_stuck = worker->is_stuck;
-    instance_end(worker, machine, cycle);
+    instance_end(machine, cycle);
     if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
         allow_for_silent_block(tracker, cycle, before, after);
     if (has_cycles(tracker, cycle->context))
         instance_tell(tracker, machine, cycle);
-}
-
-static void take_preemption(void *data, const Machine *machine, Id context,
-                            G_GNUC_UNUSED const Status *before, G_GNUC_UNUSED const Status *after) {
-    count_displacement(data, machine, context);
 }
 
 static void take_wake(void *data, G_GNUC_UNUSED const Machine *machine, Id context,
@@ -208,13 +188,11 @@ static void take_stop(void *data, const Machine *machine, Id context, const Stat
 
 static void observe_states(JobTracker *tracker, Machine *machine) {
     enum {
-        ON_A_LANE = KIND_BIT(STATE_RUNNING) | KIND_BIT(STATE_SPINNING),
         STOPPED = KIND_BIT(STATE_BLOCKED) | KIND_BIT(STATE_GONE) | KIND_BIT(STATE_UNKNOWN),
         READY = KIND_BIT(STATE_READY),
         RUNNING = KIND_BIT(STATE_RUNNING)
     };
     const Observer observers[] = {
-        {tracker, .leaves = ON_A_LANE, .enters = READY, .on_state = take_preemption},
         {tracker, .leaves = STOPPED, .enters = READY | RUNNING, .on_state = take_wake},
         {tracker, .enters = RUNNING, .on_state = take_run},
         {tracker, .enters = STOPPED, .on_state = take_stop}};
@@ -238,7 +216,6 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                                         KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_JOB_PAUSE) |
                                         KIND_BIT(EVENT_LOST),
                                .on_event = marks_take_event,
-                               .on_interrupt = take_interrupt,
                                .on_gap = marks_end_gap});
     machine_observe(machine, (Observer){.data = tracker,
                                         .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
