@@ -137,7 +137,7 @@ static int64_t key_of(Loader *loader, const Cell *row) {
         return cached->id;
     key.id = ++loader->key_count;
     *cached = key;
-    Cell cells[1 + KEY_LIMIT] = {cell_int(key.id)};
+    Cell cells[1 + KEY_LIMIT] = {0}; /* SQLite counts the id likewise, and then need not seek it */
     for (int i = 0; i < loader->shared_count; i++)
         cells[1 + i] = row[loader->shared[i]];
     inserter_add(loader->keys, cells);
