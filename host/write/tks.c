@@ -7,7 +7,7 @@
 enum {
     /* A reader holds a chunk of every stream at once, so the more streams, the smaller. */
     SIZE_OF_ALL_STREAMS = 12 << 20,
-    LARGEST_CHUNK = 1 << 20,
+    LARGEST_CHUNK = 512 << 10, /* a seek decodes half of one */
     SMALLEST_CHUNK = 2 << 10,
     /* Looking for renamed entries is spread over this many events for each. */
     EVENTS_PER_ENTRY = 64,
