@@ -19,6 +19,11 @@ static void copy_spans(ContextState *context) {
     context->span_room = context->depth;
 }
 
+/* A copy goes without until it needs them. */
+static size_t size_of_interrupts(const LaneState *lane) {
+    return lane->interrupt_depth ? ISR_DEPTH_LIMIT * sizeof(OpenInterrupt) : 0;
+}
+
 Machine *machine_copy(const Machine *machine) {
     Machine *copy = g_memdup2(machine, sizeof *machine);
     copy->lanes = g_memdup2(machine->lanes, machine->lane_count * sizeof *machine->lanes);
@@ -28,7 +33,7 @@ Machine *machine_copy(const Machine *machine) {
     for (LaneState *lane = copy->lanes; lane && lane < copy->lanes + copy->lane_count; lane++) {
         set_actor(copy, lane, lane->actor);
         copy_spans(&lane->stray);
-        lane->interrupts = g_memdup2(lane->interrupts, ISR_DEPTH_LIMIT * sizeof *lane->interrupts);
+        lane->interrupts = g_memdup2(lane->interrupts, size_of_interrupts(lane));
     }
     for (Id id = 0; id < copy->context_count; id++)
         copy_spans(&copy->contexts[id]);
@@ -52,7 +57,7 @@ size_t machine_copy_size(const Machine *machine) {
         size += sizeof(ContextState) + machine->contexts[id].depth * sizeof(OpenSpan);
     for (Id id = 0; id < machine->lane_count; id++)
         size += sizeof(LaneState) + machine->lanes[id].stray.depth * sizeof(OpenSpan) +
-                (machine->lanes[id].interrupts ? ISR_DEPTH_LIMIT * sizeof(OpenInterrupt) : 0);
+                size_of_interrupts(&machine->lanes[id]);
     return size;
 }
 
