@@ -78,7 +78,7 @@ static inline void count_preemption(ContextState *task, int64_t cpu_ns) {
     task->cpu_when_preempted = cpu_ns + 1;
 }
 
-static inline bool is_idle(const Machine *machine, Id context) {
+static inline int is_idle(const Machine *machine, Id context) {
     return machine->catalog->contexts[context].kind == CONTEXT_IDLE;
 }
 
