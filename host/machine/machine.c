@@ -199,14 +199,15 @@ static void set_priority(Machine *machine, const Event *event) {
 
 /* Each case tells the observers itself: the kind of the next event cannot be predicted, and this
  * way only one jump depends on it. */
-#define ON_THOSE(kind, audience, effect)                                \
-    case kind:                                                          \
-        TELL_THOSE(machine->inner->audience, machine, on_event, event); \
-        effect;                                                         \
+#define ON_THOSE(kind, audience, effect)                \
+    case kind:                                          \
+        TELL_THOSE(audience, machine, on_event, event); \
+        effect;                                         \
         break
-#define ON(kind, effect) ON_THOSE(kind, on_event[kind], effect)
-#define ON_OBJECT(event_kind, audiences, effect) \
-    ON_THOSE(event_kind, audiences[machine->catalog->objects[event->id].kind], effect)
+#define ON(kind, effect) ON_THOSE(kind, machine->inner->on_event[kind], effect)
+#define ON_OBJECT(event_kind, audiences, effect)                                               \
+    ON_THOSE(event_kind, machine->inner->audiences[machine->catalog->objects[event->id].kind], \
+             effect)
 
 static inline void apply(Machine *machine, LaneState *lane, const Event *event) {
     switch (event->kind) {
