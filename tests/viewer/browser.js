@@ -57,16 +57,11 @@ export async function openPage(browser, address, options = {}) {
     return Object.assign(page, {faults});
 }
 
-/** Until the timeline, if it is in sight, has been drawn whole as the page's state now has it. */
-export async function drawn(page) {
+/** Until the trace has been read and, if the timeline is in sight, it has been drawn whole. */
+export async function settled(page) {
+    await page.waitForSelector('body[aria-busy=false]');
     await page.evaluate(
         () => new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve))),
     );
     if (await page.isVisible('#plot')) await page.waitForSelector('#plot[aria-busy=false]');
-}
-
-/** Until the trace has been read, and drawn. */
-export async function settled(page) {
-    await page.waitForSelector('body[aria-busy=false]');
-    await drawn(page);
 }

@@ -5,7 +5,7 @@ import {once} from 'node:events';
 import {existsSync} from 'node:fs';
 import {test} from 'node:test';
 import {setTimeout as sleep} from 'node:timers/promises';
-import {BUILD, TOOL, drawn, settled, startView} from './browser.js';
+import {BUILD, TOOL, settled, startView} from './browser.js';
 import {
     GAME,
     addressField,
@@ -25,6 +25,14 @@ async function untilMoreThan(page, count) {
     while ((await eventsShown(page)) <= count) await sleep(100);
 }
 
+/** A live plot's aria-busy will not do: it lags the news by a frame, and news may never rest. */
+async function untilDrawnOn(page) {
+    for (let tries = 0; (await colouredShare(page, '#plot')) <= 0.002; tries++) {
+        assert.ok(tries < 2000, 'the timeline stays empty');
+        await sleep(50);
+    }
+}
+
 /** `end` makes the recorder finish; it is called again if the test fails. */
 async function assertFollows(trace, recorder, end, meanwhile = () => {}) {
     const closed = once(recorder, 'close');
@@ -33,14 +41,13 @@ async function assertFollows(trace, recorder, end, meanwhile = () => {}) {
     await withPage(view.address, async page => {
         await page.waitForSelector('#follow:text-is("Pause")');
         await untilMoreThan(page, 2000);
+        await untilDrawnOn(page);
 
-        // An emulator's time leaps by whole screens, so only a paused picture stays whole.
         await page.click('#follow');
-        await drawn(page);
-        assert.ok((await colouredShare(page, '#plot')) > 0.002);
         const paused = await addressField(page, 'view');
         await untilMoreThan(page, (await eventsShown(page)) + 1000);
         assert.equal(await addressField(page, 'view'), paused);
+        await untilDrawnOn(page);
         await meanwhile(page);
         await page.click('#follow:text-is("Follow")');
         assert.equal(await addressField(page, 'view'), null);
