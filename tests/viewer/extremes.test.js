@@ -56,9 +56,13 @@ test('a table of thousands of names can be filtered', () =>
 test('the deepest of a thousand levels can be reached', () =>
     withView([shaped('nesting', 1000, 2000)], async page => {
         await openTab(page, 'flame');
+        await page.waitForFunction(
+            () => document.querySelector('#flame canvas')?.clientHeight > 380 * 18,
+        );
         for (let clicks = 0; clicks < 2; clicks++) {
             const {height} = await page.locator('#flame canvas').boundingBox();
             await page.click('#flame canvas', {position: {x: 2, y: height - 5}});
+            await settled(page);
         }
         const {height} = await page.locator('#flame canvas').boundingBox();
         // Two rows stand above the spans, and each click went 380 further down.
