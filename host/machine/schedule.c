@@ -93,8 +93,7 @@ static void vacate(Machine *machine, LaneState *lane, Status status) {
     if (status.state == STATE_READY && context->pending.state != STATE_UNKNOWN)
         status = context->pending;
     else if (status.state == STATE_READY)
-        count_preemption(context, lane->actor == id ? actor_cpu_ns(machine, lane, context)
-                                                    : context->cpu_ns);
+        count_preemption(context, machine_cpu_ns(machine, id));
     set_status(machine, id, status);
     if (status.state == STATE_GONE)
         spans_end_with_context(machine, id);
