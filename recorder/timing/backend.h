@@ -33,7 +33,7 @@ TKS_UNTRACED_ void tks_port_keep(unsigned window, uint32_t bytes_before, uint32_
                                  bool is_extension);
 
 /* A place for a job's figures that a ring cannot overwrite, if the back end needs one. It is
- * written at each miss and each new extreme, and with each interval's summary. */
+ * written at each miss, skip and new extreme, and with each interval's summary. */
 TKS_UNTRACED_ void tks_port_open_standing(tks_job *job);
 TKS_UNTRACED_ void tks_port_write_standing(tks_job *job);
 
