@@ -7,7 +7,7 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
     libelf
     libmicrohttpd
     libzstd
-    sqlite3
+    sqlite3>=3.38
     yajl
     zlib)
 

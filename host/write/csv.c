@@ -86,7 +86,7 @@ static inline char *put_lasting_text(Csv *csv, char *at, const char *text) {
     return at + known->size;
 }
 
-static void put_row(void *data, RowTable table, const Cell *row) {
+static void put_row(void *data, RowTable table, Cell *row) {
     Csv *csv = data;
     char *at = output_reserve(csv->output, ROW_SIZE);
     if (csv->is_mixed) {
@@ -134,8 +134,7 @@ static bool write_csv(Export *export, GError **error) {
     if (!tables)
         return false;
     for (int table = 0; table < ROW_TABLES; table++)
-        for (int i = 0; i < row_schemas[table].column_count; i++)
-            csv.fields[table] |= 1U << row_schemas[table].columns[i].field;
+        csv.fields[table] = row_schema_fields(&row_schemas[table]);
     output_text(export->output, csv.is_mixed ? "table," : "");
     for (int i = 0; i < csv.schema.column_count; i++)
         output_printf(export->output, "%s%c", csv.schema.columns[i].name,

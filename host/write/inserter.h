@@ -12,8 +12,9 @@ Inserting *inserting_start(Database *database);
 /* Waits for the last row, and frees it and its inserters. */
 bool inserting_finish(Inserting *inserting, GError **error);
 
-Inserter *inserter_new(Inserting *inserting, const char *table, int column_count);
-/* Copies one cell for each column. */
-void inserter_add(Inserter *inserter, const Cell *cells);
+/* Of a table that exists. A column whose field is not among the bits is left null. */
+Inserter *inserter_new(Inserting *inserting, const RowSchema *table, unsigned fields);
+/* The row has a cell for each Field. */
+void inserter_add(Inserter *inserter, const Cell *row);
 
 #endif

@@ -1,27 +1,21 @@
 #include "write/query.h"
 
-#include "analyse/diff/estimate.h"
 #include "base/error.h"
-
-#include <math.h>
+#include "write/percentile.h"
+#include "write/query_tables.h"
 
 struct Query {
-    Database *database;
+    QueryTables tables;
     Statement *statement;
-    unsigned tables;
     bool is_refused;
     Column *columns;
     GStringChunk *names;
 };
 
-static int authorise(void *data, int action, const char *subject, G_GNUC_UNUSED const char *detail,
-                     G_GNUC_UNUSED const char *database, G_GNUC_UNUSED const char *view) {
+static int authorise(void *data, int action, G_GNUC_UNUSED const char *subject,
+                     G_GNUC_UNUSED const char *detail, G_GNUC_UNUSED const char *database,
+                     G_GNUC_UNUSED const char *view) {
     Query *query = data;
-    bool reads_stored_rows = action == SQLITE_READ && *subject == '_';
-    for (int table = 0; reads_stored_rows && table < ROW_TABLES; table++)
-        if (g_ascii_strncasecmp(subject + 1, row_schemas[table].name,
-                                strlen(row_schemas[table].name)) == 0)
-            query->tables |= 1U << table;
     /* Statements that write are refused as a whole. These claim not to, yet do more than read. */
     bool is_allowed = action != SQLITE_ATTACH && action != SQLITE_DETACH &&
                       action != SQLITE_PRAGMA && action != SQLITE_TRANSACTION &&
@@ -30,68 +24,33 @@ static int authorise(void *data, int action, const char *subject, G_GNUC_UNUSED 
     return is_allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
-typedef struct {
-    GArray *values; /* double */
-    double percent;
-} Ranking;
-
-static void rank_value(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_value **values) {
-    Ranking *ranking = sqlite3_aggregate_context(call, sizeof *ranking);
-    double value = sqlite3_value_double(values[0]);
-    if (!ranking || sqlite3_value_type(values[0]) == SQLITE_NULL)
-        return;
-    ranking->percent = sqlite3_value_double(values[1]);
-    if (ranking->percent < 0 || ranking->percent > 100)
-        sqlite3_result_error(call, "percentile() takes a percentage from 0 to 100", -1);
-    if (!ranking->values)
-        ranking->values = g_array_new(false, false, sizeof value);
-    g_array_append_val(ranking->values, value);
-}
-
-/* By nearest rank, so that the result is one of the values. */
-static void give_percentile(sqlite3_context *call) {
-    const Ranking *ranking = sqlite3_aggregate_context(call, 0);
-    if (!ranking || !ranking->values)
-        return;
-    g_autoptr(GArray) values = ranking->values;
-    g_array_sort(values, compare_reals);
-    double rank = ceil(CLAMP(ranking->percent, 0, 100) * values->len / 100);
-    double value = g_array_index(values, double, (size_t)MAX(rank, 1) - 1);
-    if (fabs(value) < (double)TIME_LIMIT && value == floor(value))
-        sqlite3_result_int64(call, (int64_t)value);
-    else
-        sqlite3_result_double(call, value);
-}
-
 static bool compile(Query *query, const char *sql, GError **error) {
-    sqlite3_set_authorizer(query->database, authorise, query);
-    int status = sqlite3_prepare_v2(query->database, sql, -1, &query->statement, &sql);
+    sqlite3_set_authorizer(query->tables.database, authorise, query);
+    int status = sqlite3_prepare_v2(query->tables.database, sql, -1, &query->statement, &sql);
     g_autoptr(Statement) second = NULL;
     if (status == SQLITE_OK)
-        status = sqlite3_prepare_v2(query->database, sql, -1, &second, NULL);
+        status = sqlite3_prepare_v2(query->tables.database, sql, -1, &second, NULL);
     if (query->is_refused || !sqlite3_stmt_readonly(query->statement))
         return error_set(error,
                          "only queries are allowed; export to SQLite for a database to change");
     if (status != SQLITE_OK)
-        return database_fail(query->database, error);
-    sqlite3_set_authorizer(query->database, NULL, NULL);
+        return database_fail(query->tables.database, error);
+    sqlite3_set_authorizer(query->tables.database, NULL, NULL);
     return (query->statement && !second) || error_set(error, "give exactly one query");
 }
 
 Query *query_new(const char *sql, GError **error) {
     g_autoptr(Query) query = g_new0(Query, 1);
     query->names = g_string_chunk_new(256);
-    query->database = database_create("", error);
-    if (!query->database)
+    if (!query_tables_open(&query->tables, error))
         return NULL;
-    sqlite3_create_function(query->database, "percentile", 2, SQLITE_UTF8, NULL, NULL, rank_value,
-                            give_percentile);
+    percentile_add_to(query->tables.database);
     return compile(query, sql, error) ? g_steal_pointer(&query) : NULL;
 }
 
 void query_free(Query *query) {
     sqlite3_finalize(query->statement);
-    sqlite3_close(query->database);
+    query_tables_clear(&query->tables);
     g_string_chunk_free(query->names);
     g_free(query->columns);
     g_free(query);
@@ -147,15 +106,16 @@ static bool add_rows(Query *query, Document *document, GError **error) {
     }
     if (!table->row_count)
         document_paragraph(document, NULL, TONE_PLAIN, "No rows.");
-    return status == SQLITE_DONE || database_fail(query->database, error);
+    return status == SQLITE_DONE || database_fail(query->tables.database, error);
 }
 
 Document *query_run(Query *query, Export *export, GError **error) {
     static const Column loss_columns[] = {
         {"gaps", NULL, CELL_COUNT}, {"lost_events", NULL, CELL_COUNT}, {0}};
     g_autoptr(Document) document = document_new();
-    if (!database_fill(query->database, export, query->tables, error) ||
-        !add_rows(query, document, error))
+    g_autoptr(Statement) first = g_steal_pointer(&query->statement);
+    if (!query_tables_fill(&query->tables, first, export, error) ||
+        !compile(query, sqlite3_sql(first), error) || !add_rows(query, document, error))
         return NULL;
     TABLE_ROW(document_record(document, "", NULL, loss_columns), cell_int(export->gaps),
               cell_int(export->lost_events));

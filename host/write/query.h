@@ -2,7 +2,8 @@
 #ifndef WRITE_QUERY_H
 #define WRITE_QUERY_H
 
-#include "write/database.h"
+#include "table/document.h"
+#include "write/export.h"
 
 typedef struct Query Query;
 
@@ -11,8 +12,8 @@ Query *query_new(const char *sql, GError **error);
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
 
-/* Fills just the tables that the query reads, from a prepared export. The result is the table
- * "rows" and a count "lost_events", and it must not outlive the query. Call it once. */
+/* Reads the trace of a prepared export. The result is the table "rows" and a count "lost_events",
+ * and it must not outlive the query. Call it once. */
 Document *query_run(Query *query, Export *export, GError **error);
 
 #endif

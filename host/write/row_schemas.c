@@ -43,3 +43,10 @@ const RowSchema row_schemas[ROW_TABLES] = {
                                            {"priority", FIELD_VALUE}, {"process", FIELD_DETAIL})},
     [ROWS_FACTS] = {"facts", COLUMNS({"name", FIELD_NAME}, {"value", FIELD_VALUE})},
 };
+
+unsigned row_schema_fields(const RowSchema *schema) {
+    unsigned fields = 0;
+    for (int i = 0; i < schema->column_count; i++)
+        fields |= FIELD_BIT(schema->columns[i].field);
+    return fields;
+}

@@ -2,38 +2,35 @@
 
 #include "analyse/event_view.h"
 #include "analyse/jobs/tracker.h"
+#include "base/id_map.h"
+#include "base/per_id.h"
 #include "trace/log_text.h"
 #include "write/args_json.h"
 
 /* The arguments of a span's begin, kept until it ends. */
 typedef struct {
-    int64_t owner, begin; /* the owner is an async span's key, a context, or minus a lane */
-    Id label;
-    bool is_async;
-} SpanKey;
+    uint8_t *args;
+    uint32_t next; /* an outer span with the same key, or the next free entry */
+} BeginArgs;
 
 typedef struct {
     const Catalog *catalog;
     RowListener *listener;
     void *data;
     Cell row[FIELDS];
-    GHashTable *begin_args; /* SpanKey -> GSList of arguments, innermost first */
+    GArray *begin_args; /* entry 0 is not used */
+    IdMap open_spans;   /* span_key() -> the innermost entry */
+    uint32_t first_free;
     GByteArray *args;
     GString *json, *text;
     Output *to_json;
     bool has_marked_jobs;
 } Rows;
 
-static guint hash_key(const void *data) {
-    const SpanKey *key = data;
-    return g_int64_hash(&key->begin) * 31 + g_int64_hash(&key->owner) * 7 + key->label;
-}
-
-static gboolean keys_equal(const void *first, const void *second) {
-    const SpanKey *a = first;
-    const SpanKey *b = second;
-    return a->owner == b->owner && a->begin == b->begin && a->label == b->label &&
-           a->is_async == b->is_async;
+/* The owner is an async span's key, or else from owner_of(). */
+static uint64_t span_key(int64_t owner, int64_t begin, Id label, bool is_async) {
+    return id_map_mix(id_map_mix(id_map_mix(0, 2 * label + is_async), (uint64_t)owner),
+                      (uint64_t)begin);
 }
 
 static int64_t owner_of(Id lane, Id context) {
@@ -45,27 +42,27 @@ static void keep_begin_args(void *data, const Machine *machine, const Event *eve
     if (!event->args)
         return;
     bool is_async = event->kind == EVENT_ASYNC_BEGIN;
-    SpanKey key = {is_async ? event->value : owner_of(event->lane, machine_actor(machine, event)),
-                   event->time, event->id, is_async};
-    g_hash_table_insert(rows->begin_args, g_memdup2(&key, sizeof key),
-                        g_slist_prepend(g_hash_table_lookup(rows->begin_args, &key),
-                                        g_memdup2(event->args, args_size(event->args))));
+    uint64_t key =
+        span_key(is_async ? event->value : owner_of(event->lane, machine_actor(machine, event)),
+                 event->time, event->id, is_async);
+    uint32_t index = rows->first_free ? rows->first_free : MAX(rows->begin_args->len, 1);
+    BeginArgs *kept = per_id(rows->begin_args, BeginArgs, index);
+    rows->first_free = kept->next;
+    *kept = (BeginArgs){g_memdup2(event->args, args_size(event->args)),
+                        id_map_get(&rows->open_spans, key)};
+    id_map_set(&rows->open_spans, key, index);
 }
 
 /* Null if there are none. The caller frees them. */
-static uint8_t *take_begin_args(Rows *rows, SpanKey key) {
-    if (!g_hash_table_size(rows->begin_args))
+static uint8_t *take_begin_args(Rows *rows, uint64_t key) {
+    uint32_t index = id_map_get(&rows->open_spans, key);
+    if (!index)
         return NULL;
-    GSList *kept = g_hash_table_lookup(rows->begin_args, &key);
-    if (!kept)
-        return NULL;
-    uint8_t *args = kept->data;
-    kept = g_slist_delete_link(kept, kept);
-    if (kept)
-        g_hash_table_insert(rows->begin_args, g_memdup2(&key, sizeof key), kept);
-    else
-        g_hash_table_remove(rows->begin_args, &key);
-    return args;
+    BeginArgs *kept = per_id(rows->begin_args, BeginArgs, index);
+    id_map_set(&rows->open_spans, key, kept->next);
+    kept->next = rows->first_free;
+    rows->first_free = index;
+    return g_steal_pointer(&kept->args);
 }
 
 static Cell cell_of_args(Rows *rows, const uint8_t *args) {
@@ -77,7 +74,7 @@ static Cell cell_of_args(Rows *rows, const uint8_t *args) {
     return cell_text(rows->json->str);
 }
 
-static Cell cell_of_span_args(Rows *rows, SpanKey key, const uint8_t *end_args) {
+static Cell cell_of_span_args(Rows *rows, uint64_t key, const uint8_t *end_args) {
     g_autofree uint8_t *begin_args = take_begin_args(rows, key);
     if (!begin_args || !end_args)
         return cell_of_args(rows, begin_args ? begin_args : end_args);
@@ -93,8 +90,8 @@ static Cell cell_of_name(const Rows *rows, List list, Id id) {
 }
 
 /* An incomplete interval has no duration, so that no sum or maximum takes it in by mistake. */
-static Cell *interval_row(Rows *rows, Id lane, Id context, int64_t begin, int64_t end,
-                          const char *incomplete) {
+static inline Cell *interval_row(Rows *rows, Id lane, Id context, int64_t begin, int64_t end,
+                                 const char *incomplete) {
     Cell *cells = rows->row;
     cells[FIELD_LANE] = cell_of_name(rows, LIST_LANES, lane);
     cells[FIELD_CONTEXT] = cell_of_name(rows, LIST_CONTEXTS, context);
@@ -117,8 +114,11 @@ static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span
     cells[FIELD_SELF] = cell_if(span->outcome == OUTCOME_COMPLETE, cell_int(span->self_ns));
     cells[FIELD_CPU] = cell_if(span->outcome == OUTCOME_COMPLETE, cell_int(span->cpu_ns));
     cells[FIELD_DEPTH] = cell_int(span->depth);
-    SpanKey key = {owner_of(span->lane, span->context), span->begin, span->label, false};
-    cells[FIELD_ARGS] = cell_of_span_args(rows, key, span->end_args);
+    cells[FIELD_ARGS] = (Cell){0};
+    if (rows->open_spans.count || span->end_args)
+        cells[FIELD_ARGS] = cell_of_span_args(
+            rows, span_key(owner_of(span->lane, span->context), span->begin, span->label, false),
+            span->end_args);
     tell(rows, ROWS_SPANS);
 }
 
@@ -129,7 +129,7 @@ static void on_async_span(void *data, G_GNUC_UNUSED const Machine *machine, cons
     cells[FIELD_NAME] = cell_text(rows->catalog->labels[span->label].name);
     cells[FIELD_VALUE] = cell_int(span->key);
     cells[FIELD_ARGS] =
-        cell_of_span_args(rows, (SpanKey){span->key, span->begin, span->label, true}, NULL);
+        cell_of_span_args(rows, span_key(span->key, span->begin, span->label, true), NULL);
     tell(rows, ROWS_ASYNC_SPANS);
 }
 
@@ -291,13 +291,13 @@ static void observe(Rows *rows, Machine *machine, unsigned tables) {
 }
 
 void rows_produce(Export *export, unsigned tables, RowListener *listener, void *data) {
-    g_autoptr(GHashTable) begin_args = g_hash_table_new_full(hash_key, keys_equal, g_free, NULL);
+    g_autoptr(GArray) begin_args = per_id_new(BeginArgs);
     g_autoptr(GByteArray) args = g_byte_array_new();
     g_autoptr(GString) json = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(Output) to_json = output_to_string(json);
-    Rows rows = {export->catalog, listener, data, .begin_args = begin_args, args, json, text,
-                 to_json};
+    Rows rows = {export->catalog, listener, data, .begin_args = begin_args,
+                 .args = args,    json,     text, to_json};
     rows.has_marked_jobs = export->catalog->counts[LIST_JOBS] > 1;
     observe(&rows, export->machine, tables);
     g_autoptr(JobTracker) jobs = tables & 1U << ROWS_JOBS
@@ -310,4 +310,5 @@ void rows_produce(Export *export, unsigned tables, RowListener *listener, void *
         tell_contexts(&rows);
     if (tables & 1U << ROWS_FACTS)
         tell_facts(&rows, export);
+    id_map_clear(&rows.open_spans);
 }

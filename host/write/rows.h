@@ -24,8 +24,21 @@ typedef enum {
     FIELD_BEGIN,
     FIELD_DEADLINE,
     FIELD_MISSED,
+    FIELD_KEY, /* this and the next are in no schema, and are the listener's to set */
+    FIELD_LENGTH,
     FIELDS
 } Field;
+
+#define FIELD_BIT(field) (1U << (field))
+#define ALL_FIELDS (FIELD_BIT(FIELDS) - 1)
+/* Their text lasts as long as the trace. */
+#define NAMING_FIELDS                                                           \
+    (FIELD_BIT(FIELD_LANE) | FIELD_BIT(FIELD_CONTEXT) | FIELD_BIT(FIELD_NAME) | \
+     FIELD_BIT(FIELD_KIND) | FIELD_BIT(FIELD_DETAIL) | FIELD_BIT(FIELD_INCOMPLETE))
+/* These have few values beside the number of rows. None is both empty and 0, so that a cell's
+ * `value` alone tells it from others. */
+#define REPEATING_FIELDS \
+    (NAMING_FIELDS | FIELD_BIT(FIELD_DEPTH) | FIELD_BIT(FIELD_DEADLINE) | FIELD_BIT(FIELD_MISSED))
 
 typedef enum {
     ROWS_SPANS,
@@ -56,9 +69,12 @@ typedef struct {
 
 extern const RowSchema row_schemas[ROW_TABLES];
 
-/* The row has a cell for each Field, and only the table's own are set. Text lasts as long as the
- * trace, but for that of FIELD_ARGS and FIELD_VALUE. An interval is told when it ends. */
-typedef void RowListener(void *data, RowTable table, const Cell *row);
+/* The bits of the fields that it has. */
+unsigned row_schema_fields(const RowSchema *schema);
+
+/* The row has a cell for each Field, and only the table's own are set. An interval is told when
+ * it ends. */
+typedef void RowListener(void *data, RowTable table, Cell *row);
 
 /* The tables are bits, 1 << RowTable. Reads the whole trace. */
 void rows_produce(Export *export, unsigned tables, RowListener *listener, void *data);

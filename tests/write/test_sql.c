@@ -44,6 +44,19 @@ TEST(results_are_typed_json) {
     assert_int_equal(json_int(result, "lost_events"), 0);
 }
 
+TEST(a_percentile_is_the_value_of_its_rank) {
+    g_autoptr(Trace) trace = sim_trace((SimOptions){.seed = 1}, NULL);
+    for (int percent = 0; percent <= 100; percent += 5) {
+        g_autofree char *found =
+            rows_of(trace, "select percentile(duration_ns / 100, %d) from runs", percent);
+        g_autofree char *sorted = rows_of(trace,
+                                          "select duration_ns / 100 from runs order by 1 limit 1"
+                                          " offset (select (count(*) * %d - 1) / 100 from runs)",
+                                          percent);
+        assert_string_equal(found, sorted);
+    }
+}
+
 TEST(a_table_is_filled_however_the_query_reaches_it) {
     g_autoptr(Trace) trace = script_trace(busy_threads, "");
     g_autofree char *rows =
@@ -55,7 +68,7 @@ TEST(a_table_is_filled_however_the_query_reaches_it) {
 TEST(only_one_query_is_allowed) {
     g_autofree char *attach = g_strdup_printf("attach '%s' as x", scratch_path("made.db"));
     g_autofree char *vacuum = g_strdup_printf("vacuum into '%s'", scratch_path("made.db"));
-    const char *const bad[][2] = {{"delete from _spans", "only queries"},
+    const char *const bad[][2] = {{"delete from spans", "cannot modify"},
                                   {"create table t(a)", "only queries"},
                                   {attach, "only queries"},
                                   {vacuum, "only queries"},
@@ -85,6 +98,7 @@ int main(void) {
         cmocka_unit_test(every_query_in_the_manual_finds_something),
         cmocka_unit_test(the_manual_lists_every_column),
         cmocka_unit_test(results_are_typed_json),
+        cmocka_unit_test(a_percentile_is_the_value_of_its_rank),
         cmocka_unit_test(a_table_is_filled_however_the_query_reaches_it),
         cmocka_unit_test(only_one_query_is_allowed),
         cmocka_unit_test(text_stays_text_on_a_terminal)};

@@ -1,0 +1,19 @@
+/* Shows SQLite a store of rows as a table, whose column f0 is field 0 and so on. It has no index,
+ * but gives rows in the order of any repeating fields, which spares GROUP BY a slow sort. */
+#ifndef WRITE_VIRTUAL_TABLE_H
+#define WRITE_VIRTUAL_TABLE_H
+
+#include "write/database.h"
+#include "write/row_store.h"
+
+typedef struct {
+    /* Compiling a statement adds to these. */
+    bool is_read;
+    unsigned fields_read;
+    RowStore *rows; /* with those fields, to be set before it runs */
+} VirtualTable;
+
+/* The table is not part of the schema. It must last until the database's last statement. */
+void virtual_table_add(Database *database, const char *name, VirtualTable *table);
+
+#endif
