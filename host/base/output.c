@@ -19,6 +19,7 @@ struct OutputTarget {
     char *path;
     char *temporary_path; /* null once the file is in place */
     Background *writer;
+    GAsyncQueue *spares; /* buffers that it has done with: a new one costs page faults */
     int writer_error;
     char *buffer;
     size_t size;
@@ -90,19 +91,25 @@ static int write_all(int descriptor, const char *bytes, size_t size) {
 
 static void write_behind(void *item, void *data) {
     struct OutputTarget *target = data;
-    g_autoptr(GBytes) bytes = item;
+    size_t size = 0;
+    char *buffer = g_bytes_unref_to_data(item, &size);
     if (!target->writer_error)
-        g_atomic_int_set(
-            &target->writer_error,
-            write_all(target->descriptor, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
+        g_atomic_int_set(&target->writer_error, write_all(target->descriptor, buffer, size));
+    g_async_queue_push_front(target->spares, buffer);
+}
+
+static char *spare_buffer(struct OutputTarget *target, size_t size) {
+    return g_realloc(g_async_queue_try_pop(target->spares), MAX(size, BEHIND_BUFFER_SIZE));
 }
 
 void output_write_behind(Output *output) {
+    output->target->spares = g_async_queue_new_full(g_free);
     output->target->writer = background_new(write_behind, output->target);
 }
 
 static void catch_up(Output *output) {
     background_free(g_steal_pointer(&output->target->writer));
+    g_clear_pointer(&output->target->spares, g_async_queue_unref);
     if (!output->error)
         output->error = output->target->writer_error;
 }
@@ -114,10 +121,10 @@ static void deliver(Output *output, const char *bytes, size_t size) {
     } else if (target->writer) {
         /* The buffer itself is handed over, which spares a copy. */
         bool is_buffer = bytes == target->buffer;
-        background_give(target->writer, is_buffer ? g_bytes_new_take(target->buffer, size)
-                                                  : g_bytes_new(bytes, size));
+        char *given = is_buffer ? target->buffer : memcpy(spare_buffer(target, size), bytes, size);
+        background_give(target->writer, g_bytes_new_take(given, size));
         if (is_buffer)
-            target->buffer = g_malloc(target->size = BEHIND_BUFFER_SIZE);
+            target->buffer = spare_buffer(target, target->size = BEHIND_BUFFER_SIZE);
         output->error = g_atomic_int_get(&target->writer_error);
     } else if (!output->error) {
         output->error = write_all(target->descriptor, bytes, size);

@@ -23,14 +23,26 @@ static const uint64_t powers_of_ten[] = {1ULL,
                                          1000000000000000000ULL,
                                          10000000000000000000ULL};
 
-/* The digits of a number below 10^8, first in the lowest byte. It halves them three times over,
- * dividing all the parts at once with one multiplication. */
+/* clang-format off */
+#define ONES(s) s "0" s "1" s "2" s "3" s "4" s "5" s "6" s "7" s "8" s "9"
+#define TENS(s) ONES(s "0") ONES(s "1") ONES(s "2") ONES(s "3") ONES(s "4") \
+                ONES(s "5") ONES(s "6") ONES(s "7") ONES(s "8") ONES(s "9")
+#define HUNDREDS(s) TENS(s "0") TENS(s "1") TENS(s "2") TENS(s "3") TENS(s "4") \
+                    TENS(s "5") TENS(s "6") TENS(s "7") TENS(s "8") TENS(s "9")
+/* "0000", "0001" and so on. */
+static const char fours[] = HUNDREDS("0") HUNDREDS("1") HUNDREDS("2") HUNDREDS("3") HUNDREDS("4")
+                            HUNDREDS("5") HUNDREDS("6") HUNDREDS("7") HUNDREDS("8") HUNDREDS("9");
+/* clang-format on */
+
+static inline uint64_t four_digits(size_t value) {
+    uint32_t digits = 0;
+    memcpy(&digits, fours + 4 * value, sizeof digits);
+    return GUINT32_FROM_LE(digits);
+}
+
+/* The digits of a number below 10^8, first in the lowest byte. */
 static inline uint64_t eight_digits(uint32_t value) {
-    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x7F0000007F);
-    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = twos * 103 >> 10 & UINT64_C(0xF000F000F000F);
-    return tens | (twos - 10 * tens) << 8 | UINT64_C(0x3030303030303030);
+    return four_digits(value / 10000) | four_digits(value % 10000) << 32;
 }
 
 static inline char *put_short(char *at, uint64_t value, int count) {
