@@ -23,10 +23,11 @@ typedef enum {
 
 typedef struct {
     ProcessState state;
-    Party party;
     Id lane;
-    bool is_cut;       /* an interrupt that left without an exit */
-    GArray *runnables; /* Party: its open spans, outermost first; no entity if given up */
+    Party party;
+    Party *runnables; /* its open spans, outermost first; no entity if given up */
+    uint32_t depth, room;
+    bool is_cut; /* an interrupt that left without an exit */
 } Process;
 
 typedef enum {
@@ -52,9 +53,8 @@ static bool is_on_a_core(const Process *process) {
 
 static Process *process_of(Btf *btf, Id id) {
     Process *process = &btf->processes[id];
-    if (G_UNLIKELY(!process->runnables)) {
+    if (G_UNLIKELY(!process->party.entity)) {
         process->party.entity = btf_entity(&btf->lines, ENTITY_PROCESS, id);
-        process->runnables = g_array_new(false, false, sizeof(Party));
         process->lane = btf->lane;
     }
     return process;
@@ -100,20 +100,16 @@ static void make_ready(Btf *btf, Id id) {
         step(btf, process, "release_parking", PROCESS_READY);
 }
 
-static Party *runnable_at(const Process *process, guint depth) {
-    return &g_array_index(process->runnables, Party, depth);
-}
-
 static void put_runnable(Btf *btf, const Process *process, guint depth, const char *event) {
-    if (runnable_at(process, depth)->entity)
-        btf_put_line(&btf->lines, process->party, *runnable_at(process, depth), event);
+    if (process->runnables[depth].entity)
+        btf_put_line(&btf->lines, process->party, process->runnables[depth], event);
 }
 
 static void suspend_runnables(Btf *btf, const Process *process) {
-    guint depth = process->runnables->len;
-    for (; depth > SWITCHED_DEPTH && runnable_at(process, depth - 1)->entity; depth--) {
+    guint depth = process->depth;
+    for (; depth > SWITCHED_DEPTH && process->runnables[depth - 1].entity; depth--) {
         put_runnable(btf, process, depth - 1, "suspend");
-        runnable_at(process, depth - 1)->entity = NULL;
+        process->runnables[depth - 1].entity = NULL;
     }
     for (depth = MIN(depth, SWITCHED_DEPTH); depth--;)
         put_runnable(btf, process, depth, "suspend");
@@ -133,7 +129,7 @@ static void enter_core(Btf *btf, Id lane, Id id) {
     make_ready(btf, id);
     process->lane = lane;
     step(btf, process, process->state == PROCESS_ACTIVE ? "start" : "resume", PROCESS_RUNNING);
-    for (guint i = 0; i < MIN(process->runnables->len, SWITCHED_DEPTH); i++)
+    for (guint i = 0; i < MIN(process->depth, SWITCHED_DEPTH); i++)
         put_runnable(btf, process, i, "resume");
 }
 
@@ -154,7 +150,7 @@ static void leave_core(Btf *btf, Id id) {
     bool has_returned = btf->lines.catalog->contexts[id].kind == CONTEXT_ISR &&
                         !is_interrupted(&btf->machine->lanes[process->lane], id);
     bool is_over = (has_returned && !process->is_cut) || status->state == STATE_GONE ||
-                   (is_blocked && status->cause == WAIT_DONE && !process->runnables->len);
+                   (is_blocked && status->cause == WAIT_DONE && !process->depth);
     if (process->state == PROCESS_POLLING && (is_over || is_blocked))
         step(btf, process, "run", PROCESS_RUNNING);
     if (is_over)
@@ -225,24 +221,30 @@ static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span
     Btf *btf = data;
     Process *process = &btf->processes[span->context];
     bool has_ended = span->outcome == OUTCOME_COMPLETE || span->outcome == OUTCOME_NO_BEGIN;
-    bool may_end = has_ended && is_on_a_core(process) && span->depth + 1 == process->runnables->len;
-    bool is_given_up = span->context && !runnable_at(process, span->depth)->entity;
+    bool may_end = has_ended && is_on_a_core(process) && span->depth + 1 == process->depth;
+    bool is_given_up = span->context && !process->runnables[span->depth].entity;
     btf->stray_spans += span->outcome == OUTCOME_COMPLETE && !may_end && !is_given_up;
     btf->deep_spans += span->outcome == OUTCOME_COMPLETE && is_given_up;
     if (!span->context)
         return;
     if (is_on_a_core(process))
         put_runnable(btf, process, span->depth, may_end ? "terminate" : "suspend");
-    g_array_remove_index(process->runnables, span->depth);
+    process->depth--;
+    for (uint32_t depth = span->depth; depth < process->depth; depth++)
+        process->runnables[depth] = process->runnables[depth + 1];
 }
 
 static void begin_runnable(Btf *btf, Id actor, const Event *event) {
     Process *process = process_of(btf, actor);
     Party runnable =
         next_instance(btf, ENTITY_RUNNABLE, btf->lines.catalog->labels[event->id].group);
-    if (!is_on_a_core(process) && process->runnables->len >= SWITCHED_DEPTH)
+    if (!is_on_a_core(process) && process->depth >= SWITCHED_DEPTH)
         runnable.entity = NULL;
-    g_array_append_val(process->runnables, runnable);
+    if (process->depth == process->room) {
+        process->room = MAX(2 * process->room, 1);
+        process->runnables = g_renew(Party, process->runnables, process->room);
+    }
+    process->runnables[process->depth++] = runnable;
     if (is_on_a_core(process))
         btf_put_line(&btf->lines, process->party, runnable,
                      event->flags & EVENT_RESTATED ? "resume" : "start");
@@ -342,8 +344,13 @@ static bool write_btf(Export *export, G_GNUC_UNUSED GError **error) {
                                                 .on_state = on_state,
                                                 .on_span = on_span,
                                                 .on_interrupt = on_interrupt});
+    EXPORT_PREFETCH(export, LIST_LANES, btf.lines.entities[ENTITY_CORE], name);
+    EXPORT_PREFETCH(export, LIST_CONTEXTS, processes, runnables);
+    EXPORT_PREFETCH(export, LIST_CONTEXTS, btf.lines.entities[ENTITY_PROCESS], name);
+    EXPORT_PREFETCH(export, LIST_LABELS, btf.lines.entities[ENTITY_RUNNABLE], name);
+    EXPORT_PREFETCH(export, LIST_LABELS, export->catalog->labels, name);
     const Event *events = NULL;
-    for (size_t count; !export->output->error && (count = trace_next(export->trace, &events));)
+    for (size_t count; (count = export_next(export, &events));)
         for (size_t i = 0; i < count; i++)
             feed(&btf, export->machine, &events[i]);
     machine_finish(export->machine);
@@ -355,7 +362,7 @@ static bool write_btf(Export *export, G_GNUC_UNUSED GError **error) {
     export_omit(export, btf.lines.changed_names,
                 "names as they were (they repeat or hold a comma or the like)");
     for (Id id = 0; id < counts[LIST_CONTEXTS]; id++)
-        g_clear_pointer(&processes[id].runnables, g_array_unref);
+        g_free(processes[id].runnables);
     btf_lines_clear(&btf.lines);
     return true;
 }

@@ -14,11 +14,16 @@ static const List lists[ENTITY_ROLES] = {LIST_LANES,  LIST_CONTEXTS, LIST_CONTEX
 /* No two entities may share a name, so one that comes again gets a number. */
 static const char *claim(BtfLines *lines, GString *name) {
     size_t stem = name->len;
-    unsigned *wanted = g_hash_table_lookup(lines->names, name->str);
-    while (wanted && g_hash_table_contains(lines->names, name->str))
-        g_string_append_printf(g_string_truncate(name, stem), "_%u", ++*wanted + 1);
-    char *kept = memcpy(g_malloc0(name->len + BLOCK), name->str, name->len);
-    g_hash_table_insert(lines->names, kept, g_new0(unsigned, 1));
+    void *first = NULL, *copies = NULL;
+    if (g_hash_table_lookup_extended(lines->names, name->str, &first, &copies)) {
+        unsigned copy = GPOINTER_TO_UINT(copies);
+        while (g_hash_table_contains(lines->names, name->str))
+            g_string_append_printf(g_string_truncate(name, stem), "_%u", ++copy + 1);
+        g_hash_table_steal(lines->names, first);
+        g_hash_table_insert(lines->names, first, GUINT_TO_POINTER(copy));
+    }
+    char *kept = memcpy(g_malloc0(MAX(name->len + 1, BLOCK)), name->str, name->len);
+    g_hash_table_insert(lines->names, kept, NULL);
     return kept;
 }
 
@@ -67,7 +72,7 @@ void btf_name_entity(BtfLines *lines, EntityRole role, Id id) {
 
 void btf_lines_init(BtfLines *lines, Output *output, const Catalog *catalog) {
     *lines = (BtfLines){output, catalog,
-                        .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                        .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (int role = 0; role < ENTITY_ROLES; role++)
         lines->entities[role] = g_new0(Entity, MAX(catalog->counts[lists[role]], 1));
     /* These names have a meaning, so nothing else may take them first. */

@@ -1,34 +1,27 @@
 /* Chrome's Trace Event JSON, one event to a line. */
 #include "base/json.h"
-#include "base/per_id.h"
 #include "write/args_json.h"
 #include "write/timeline.h"
 
 #include <math.h>
 
 typedef struct {
-    const char *text;
-    size_t size;
-} Members;
-
-typedef struct {
     Output *output;
-    GArray *tracks, *names; /* Members, made once for each */
-    GStringChunk *texts;
+    GStringChunk *texts; /* of encodings, which are members of an object */
     GString *scratch;
     Output *to_scratch;
     int64_t unwritable_gauges;
 } Chrome;
 
-static Members keep_scratch(Chrome *chrome) {
+static Encoding keep_scratch(Chrome *chrome) {
     output_flush(chrome->to_scratch);
-    Members kept = {g_string_chunk_insert(chrome->texts, chrome->scratch->str),
-                    chrome->scratch->len};
+    Encoding kept = {g_string_chunk_insert(chrome->texts, chrome->scratch->str),
+                     chrome->scratch->len};
     g_string_truncate(chrome->scratch, 0);
     return kept;
 }
 
-static void put_members(Output *output, const Members *members) {
+static void put_members(Output *output, const Encoding *members) {
     output_bytes(output, members->text, members->size);
 }
 
@@ -37,7 +30,7 @@ static void put_text_member(Output *output, const char *key, const char *text) {
     json_string(output, text);
 }
 
-static void declare(void *data, const Track *track) {
+static void declare(void *data, Track *track) {
     Chrome *chrome = data;
     bool is_process = track->kind == TRACK_PROCESS;
     bool is_thread = !is_process && track->kind != TRACK_ASYNC && track->kind != TRACK_COUNTER;
@@ -48,25 +41,23 @@ static void declare(void *data, const Track *track) {
         output_printf(chrome->to_scratch, ",\"cat\":\"async\",\"id\":%u", track->number);
         put_text_member(chrome->to_scratch, ",\"name\":", track->name);
     }
-    Members *members = per_id(chrome->tracks, Members, track->number);
-    *members = keep_scratch(chrome);
+    track->encoding = keep_scratch(chrome);
     if (!is_process && !is_thread)
         return;
     output_printf(chrome->output, ",\n{\"ph\":\"M\",\"name\":\"%s_name\"%s",
-                  is_process ? "process" : "thread", members->text);
+                  is_process ? "process" : "thread", track->encoding.text);
     put_text_member(chrome->output, ",\"args\":{\"name\":", track->name);
     output_text(chrome->output, track->is_gpu ? ",\"" CHROME_GPU_KEY "\":true}}" : "}}");
 }
 
-static void put_name(Chrome *chrome, const MarkName *name) {
-    Members *members = per_id(chrome->names, Members, name->number);
-    if (G_UNLIKELY(!members->text)) {
+static void put_name(Chrome *chrome, MarkName *name) {
+    if (G_UNLIKELY(!name->encoding.text)) {
         put_text_member(chrome->to_scratch, ",\"name\":", name->text);
         if (*name->category)
             put_text_member(chrome->to_scratch, ",\"cat\":", name->category);
-        *members = keep_scratch(chrome);
+        name->encoding = keep_scratch(chrome);
     }
-    put_members(chrome->output, members);
+    put_members(chrome->output, &name->encoding);
 }
 
 static void open_event(Chrome *chrome, char phase, const Mark *mark) {
@@ -75,7 +66,7 @@ static void open_event(Chrome *chrome, char phase, const Mark *mark) {
     output_char(output, phase);
     output_text(output, "\",\"ts\":");
     output_fixed(output, mark->time, 3);
-    put_members(output, &g_array_index(chrome->tracks, Members, mark->track->number));
+    put_members(output, &mark->track->encoding);
 }
 
 static void put_log(Chrome *chrome, const Mark *mark) {
@@ -152,9 +143,7 @@ static bool write_chrome(Export *export, G_GNUC_UNUSED GError **error) {
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(Output) to_scratch = output_to_string(scratch);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-    g_autoptr(GArray) tracks = per_id_new(Members);
-    g_autoptr(GArray) names = per_id_new(Members);
-    Chrome chrome = {export->output, tracks, names, texts, scratch, to_scratch, 0};
+    Chrome chrome = {export->output, texts, scratch, to_scratch, 0};
     output_text(export->output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
                                 "{\"ph\":\"M\",\"name\":\"version\",\"pid\":0,\"tid\":0,"
                                 "\"args\":{\"name\":\"tickscope " TICKSCOPE_VERSION "\"}}");

@@ -27,7 +27,7 @@ bool database_execute(Database *database, const char *sql, GError **error) {
 const char *database_type(Field field) {
     if (field == FIELD_VALUE)
         return "";
-    return field == FIELD_ARGS || NAMING_FIELDS & FIELD_BIT(field) ? " TEXT" : " INTEGER";
+    return TEXT_FIELDS & FIELD_BIT(field) ? " TEXT" : " INTEGER";
 }
 
 void database_append_columns(GString *sql, const RowSchema *table) {

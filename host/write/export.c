@@ -61,12 +61,25 @@ static void count_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Ga
     export->lost_events += MIN(gap->events, INT64_MAX - export->lost_events);
 }
 
+static void prefetch_machine(Export *export) {
+    Machine *machine = export->machine;
+    machine_feed(machine, NULL, 0); /* which gives its arrays their full length */
+    prefetch_add(export->prefetched, export->catalog,
+                 (Prefetched){LIST_LANES, machine->lanes, sizeof(LaneState),
+                              offsetof(LaneState, stray), NO_POINTER});
+    EXPORT_PREFETCH(export, LIST_CONTEXTS, machine->contexts, spans);
+}
+
 bool export_prepare(Export *export, GError **error) {
     export->catalog = export->trace->catalog;
     export->machine = machine_new(export->catalog);
     export->omissions = g_ptr_array_new_with_free_func(g_free);
     machine_observe(export->machine, (Observer){.data = export, .on_gap = count_gap});
-    return trace_seek(export->trace, TRACE_START, error);
+    export->prefetched = g_array_new(false, false, sizeof(Prefetched));
+    if (!trace_seek(export->trace, TRACE_START, error))
+        return false;
+    prefetch_machine(export);
+    return true;
 }
 
 bool export_write(Export *export, const WriteFormat *format, GError **error) {
@@ -88,12 +101,29 @@ bool export_write(Export *export, const WriteFormat *format, GError **error) {
 void export_clear(Export *export) {
     machine_free(g_steal_pointer(&export->machine));
     g_clear_pointer(&export->omissions, g_ptr_array_unref);
+    g_clear_pointer(&export->prefetched, g_array_unref);
+}
+
+size_t export_next(Export *export, const Event **events) {
+    if (export->output && export->output->error)
+        return 0;
+    if (!export->prefetched->len)
+        return trace_next(export->trace, events);
+    if (!export->unfed_count)
+        export->unfed_count = trace_next(export->trace, &export->unfed);
+    size_t count = MIN(export->unfed_count, PREFETCH_EVENTS);
+    if (!count)
+        return 0;
+    prefetch_for(export->prefetched, export->catalog, export->unfed, count);
+    *events = export->unfed;
+    export->unfed += count;
+    export->unfed_count -= count;
+    return count;
 }
 
 void export_run(Export *export) {
     const Event *events = NULL;
-    for (size_t count; !(export->output && export->output->error) &&
-                       (count = trace_next(export->trace, &events));)
+    for (size_t count; (count = export_next(export, &events));)
         machine_feed(export->machine, events, count);
     machine_finish(export->machine);
 }

@@ -4,6 +4,7 @@
 
 #include "base/output.h"
 #include "machine/machine.h"
+#include "write/prefetch.h"
 
 #define JOB_MARK_KINDS \
     (KIND_BIT(EVENT_JOB_RELEASE) | KIND_BIT(EVENT_JOB_BEGIN) | KIND_BIT(EVENT_JOB_END))
@@ -21,6 +22,9 @@ typedef struct {
     Machine *machine;       /* not yet fed when a writer starts */
     int64_t gaps, lost_events;
     GPtrArray *omissions; /* phrases such as "12 log events": what the format could not carry */
+    GArray *prefetched;
+    const Event *unfed; /* of the trace's last batch */
+    size_t unfed_count;
 } Export;
 
 typedef struct {
@@ -49,8 +53,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
 
 extern const char *const activity_names[], *const outcome_names[], *const fate_names[];
 
-/* For writers. Feeds the whole trace, but stops early if the output has failed. */
+/* For writers. The next events to feed; 0 at the end, or if the output has failed. */
+size_t export_next(Export *export, const Event **events);
+/* Feeds them all and finishes. */
 void export_run(Export *export);
+/* Names an array that events index, and a pointer in its entries. It must not move. */
+#define EXPORT_PREFETCH(export, list, array, pointer)                        \
+    prefetch_add((export)->prefetched, (export)->catalog,                    \
+                 (Prefetched){list, array, sizeof *(array), sizeof *(array), \
+                              offsetof(__typeof__(*(array)), pointer)})
 /* Notes "COUNT WHAT" as left out, unless the count is 0. */
 void export_omit(Export *export, int64_t count, const char *what);
 /* A time for formats that have none below zero. */

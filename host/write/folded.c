@@ -67,6 +67,7 @@ static bool write_folded(Export *export, G_GNUC_UNUSED GError **error) {
     Folded folded = {export->output, export->catalog, frame, lost_ns};
     g_autoptr(CallTree) tree = call_tree_start(export->machine);
     machine_observe(export->machine, (Observer){.data = &folded, .on_gap = on_gap});
+    EXPORT_PREFETCH(export, LIST_LABELS, export->catalog->labels, name);
     export_run(export);
 
     bool is_sampled = tree->sampled.count > 0;

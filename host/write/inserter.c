@@ -46,8 +46,8 @@ static void send_load(Inserter *inserter) {
 }
 
 void inserter_add(Inserter *inserter, const Cell *row) {
-    if (!inserter->rows)
-        inserter->rows = row_store_new(inserter->fields);
+    if (!inserter->rows) /* Names are copied too, while this thread has them in its cache. */
+        inserter->rows = row_store_new(inserter->fields, 0);
     if (row_store_add(inserter->rows, row) >= LOAD_SIZE)
         send_load(inserter);
 }
@@ -82,7 +82,8 @@ static void free_inserter(void *inserter) {
 Inserting *inserting_start(Database *database) {
     Inserting *inserting = g_new(Inserting, 1);
     *inserting = (Inserting){database, g_ptr_array_new_with_free_func(free_inserter),
-                             .thread = background_new(insert_load, inserting)};
+                             .thread = background_new(insert_load, inserting),
+                             .load.steady_fields = ALL_FIELDS};
     virtual_table_add(database, "_load", &inserting->load);
     database_execute(database, "BEGIN", &inserting->error);
     return inserting;

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     Output *output;
     Wire wire;
-    GArray *is_interned; /* bool for each name */
     GArray *processors;
     uint64_t logs;
     int64_t deep_spans;
@@ -44,7 +43,7 @@ static void close_packet(Perfetto *perfetto, size_t packet) {
         flush(perfetto);
 }
 
-static void declare(void *data, const Track *track) {
+static void declare(void *data, Track *track) {
     Perfetto *perfetto = data;
     Wire *wire = &perfetto->wire;
     if (track->kind == TRACK_CORE)
@@ -94,11 +93,10 @@ static void intern_alone(Perfetto *perfetto, unsigned table, uint64_t iid, const
 }
 
 /* A name's text, category and place all have its number + 1 as their id. */
-static void intern_name(Perfetto *perfetto, const MarkName *name) {
-    bool *is_interned = per_id(perfetto->is_interned, bool, name->number);
-    if (G_LIKELY(*is_interned))
+static void intern_name(Perfetto *perfetto, MarkName *name) {
+    if (G_LIKELY(name->encoding.text))
         return;
-    *is_interned = true;
+    name->encoding.text = name->text;
     intern_alone(perfetto, INTERNED_NAMES, name->number + 1, name->text, 0);
     if (*name->category)
         intern_alone(perfetto, INTERNED_CATEGORIES, name->number + 1, name->category, 0);
@@ -148,9 +146,9 @@ static void put_particulars(Perfetto *perfetto, const Mark *mark) {
 
 static void put_event(Perfetto *perfetto, unsigned type, const Mark *mark) {
     Wire *wire = &perfetto->wire;
-    const MarkName *name = type == TYPE_COUNTER || mark->kind == MARK_LOG || mark->kind == MARK_FLOW
-                               ? NULL
-                               : mark->name;
+    MarkName *name = type == TYPE_COUNTER || mark->kind == MARK_LOG || mark->kind == MARK_FLOW
+                         ? NULL
+                         : mark->name;
     if (name)
         intern_name(perfetto, name);
     size_t packet = open_packet(perfetto);
@@ -247,9 +245,7 @@ static void draw(void *data, const Mark *mark) {
 }
 
 static bool write_perfetto(Export *export, G_GNUC_UNUSED GError **error) {
-    Perfetto perfetto = {.output = export->output,
-                         .is_interned = per_id_new(bool),
-                         .processors = per_id_new(Processor)};
+    Perfetto perfetto = {.output = export->output, .processors = per_id_new(Processor)};
     size_t packet = open_packet(&perfetto);
     proto_int(&perfetto.wire, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
     close_packet(&perfetto, packet);
@@ -265,7 +261,6 @@ static bool write_perfetto(Export *export, G_GNUC_UNUSED GError **error) {
     flush(&perfetto);
     export_omit(export, perfetto.deep_spans, "spans nested more than 512 deep");
     g_free(perfetto.wire.bytes);
-    g_array_unref(perfetto.is_interned);
     g_array_unref(perfetto.processors);
     return true;
 }

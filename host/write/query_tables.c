@@ -87,7 +87,8 @@ bool query_tables_fill(QueryTables *tables, Statement *statement, Export *export
     for (int table = 0; table < ROW_TABLES; table++) {
         VirtualTable *virtual = &tables->virtual[table];
         wanted |= (unsigned)virtual->is_read << table;
-        virtual->rows = row_store_new(virtual->fields_read);
+        virtual->rows = row_store_new(virtual->fields_read, NAMING_FIELDS);
+        virtual->steady_fields = NAMING_FIELDS;
     }
     if (has_nested_loops(statement))
         return fill_real_tables(tables, wanted, export, error);

@@ -4,8 +4,8 @@
 
 #include "write/row_store.h"
 
-/* A copy in the order that SQL gives, with equal rows in their old order. Null if the field has
- * only one value, so that the store will do as it is. */
+/* Its text must be lasting. A copy in the order that SQL gives, with equal rows in their old order.
+ * Null if the field has only one value, so that the store will do as it is. */
 RowStore *row_store_sorted(RowStore *store, Field field, bool is_descending);
 
 #endif

@@ -1,5 +1,5 @@
 /* A row is its size, a slot for each field, each field's number in as few bytes as it needs, and
- * then its texts. A name's number is its address, and another text's its distance from the end. */
+ * then its texts. The number of a text is its distance from the end, or its address if it lasts. */
 #include "write/row_store.h"
 
 #include <sqlite3.h>
@@ -29,7 +29,7 @@ typedef struct {
 } Chunk;
 
 struct RowStore {
-    unsigned fields;
+    unsigned fields, lasting, copied;
     int field_count;
     uint8_t field_at[FIELDS], place_of[FIELDS];
     Chunk open;
@@ -40,8 +40,9 @@ struct RowStore {
     int status;
 };
 
-RowStore *row_store_new(unsigned fields) {
-    RowStore store = {fields, .chunks = g_array_new(false, false, sizeof(Chunk))};
+RowStore *row_store_new(unsigned fields, unsigned lasting) {
+    RowStore store = {fields, lasting, .copied = fields & TEXT_FIELDS & ~lasting,
+                      .chunks = g_array_new(false, false, sizeof(Chunk))};
     for (int field = 0; field < FIELDS; field++) {
         store.place_of[field] = (uint8_t)store.field_count;
         if (fields & FIELD_BIT(field))
@@ -108,16 +109,16 @@ static inline uint8_t *room_in(RowStore *store, Chunk *open, size_t size) {
     return open->bytes + open->size;
 }
 
-static size_t text_size(const RowStore *store, const Cell *row, Field field) {
-    return store->fields & FIELD_BIT(field) && row[field].content == HOLDS_TEXT
-               ? strlen(row[field].text) + 1
-               : 0;
-}
-
 size_t row_store_add(RowStore *store, const Cell *row) {
-    size_t value_size = text_size(store, row, FIELD_VALUE);
-    size_t args_size = text_size(store, row, FIELD_ARGS);
-    size_t texts_size = value_size + args_size;
+    size_t sizes[FIELDS], texts_size = 0;
+    unsigned texts = 0;
+    for (unsigned left = store->copied; left; left &= left - 1) {
+        Field field = __builtin_ctz(left);
+        if (row[field].content == HOLDS_TEXT) {
+            texts |= FIELD_BIT(field);
+            texts_size += sizes[field] = strlen(row[field].text) + 1;
+        }
+    }
     uint8_t *start = room_in(store, &store->open, SIZE_BESIDE_TEXTS + texts_size);
     Slot *slots = (Slot *)(start + sizeof(uint32_t));
     int count = store->field_count;
@@ -126,18 +127,18 @@ size_t row_store_add(RowStore *store, const Cell *row) {
         Field field = store->field_at[i];
         CellContent content = row[field].content;
         int64_t number = row[field].value;
-        if (texts_size && content == HOLDS_TEXT && !(NAMING_FIELDS & FIELD_BIT(field)))
-            number = (int64_t)(field == FIELD_VALUE ? texts_size : args_size);
+        if (texts & FIELD_BIT(field)) {
+            number = (int64_t)texts_size;
+            texts_size -= sizes[field];
+        }
         int shift = __builtin_clrsbll(number) & SHIFT_MASK;
         slots[i] = (Slot){(uint8_t)(at - start), (uint8_t)(content | shift)};
         number = GINT64_TO_LE(number);
         memcpy(at, &number, sizeof number);
         at += (64 - shift) / 8;
     }
-    if (value_size)
-        at = mempcpy(at, row[FIELD_VALUE].text, value_size);
-    if (args_size)
-        at = mempcpy(at, row[FIELD_ARGS].text, args_size);
+    for (; texts; texts &= texts - 1)
+        at = mempcpy(at, row[__builtin_ctz(texts)].text, sizes[__builtin_ctz(texts)]);
     uint32_t size = (uint32_t)(at - start);
     memcpy(start, &size, sizeof size);
     store->open.size += size;
@@ -162,7 +163,7 @@ Cell row_cursor_cell(const RowCursor *cursor, Field field) {
     int shift = slot.form & SHIFT_MASK;
     Cell cell = {.content = slot.form & CONTENT_MASK,
                  .value = (int64_t)(GUINT64_FROM_LE(bytes) << shift) >> shift};
-    if (cell.content == HOLDS_TEXT && !(NAMING_FIELDS & FIELD_BIT(field)))
+    if (cell.content == HOLDS_TEXT && cursor->store->copied & FIELD_BIT(field))
         cell.text = (const char *)row + row_size(row) - cell.value;
     return cell;
 }
@@ -205,7 +206,7 @@ static int compare_bins(const void *first, const void *second) {
 
 RowStore *row_store_by_bin(RowStore *store, uint8_t (*bin_of)(const RowCursor *, const void *data),
                            const void *data) {
-    RowStore *copy = row_store_new(store->fields);
+    RowStore *copy = row_store_new(store->fields, store->lasting);
     Chunk bins[BINS];
     for (int bin = 0; bin < BINS; bin++)
         bins[bin] = (Chunk){.bin = bin};

@@ -7,8 +7,8 @@
 
 typedef struct RowStore RowStore;
 
-/* The fields are bits. The store must not outlive the trace, whose names it points at. */
-RowStore *row_store_new(unsigned fields);
+/* The fields are bits. Of the `lasting` ones it keeps only the address of the text. */
+RowStore *row_store_new(unsigned fields, unsigned lasting);
 /* Takes null. */
 void row_store_free(RowStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowStore, row_store_free)
@@ -28,7 +28,7 @@ typedef struct {
 /* At the first row. Nothing may be added from then on. */
 RowCursor row_cursor_first(RowStore *store);
 void row_cursor_next(RowCursor *cursor);
-/* Text that is not of a naming field lasts until the cursor moves. */
+/* Text that was copied holds until the cursor moves. */
 Cell row_cursor_cell(const RowCursor *cursor, Field field);
 void row_cursor_clear(RowCursor *cursor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowCursor, row_cursor_clear)

@@ -303,6 +303,8 @@ void rows_produce(Export *export, unsigned tables, RowListener *listener, void *
     g_autoptr(JobTracker) jobs = tables & 1U << ROWS_JOBS
                                      ? job_tracker_start(export->machine, NULL, on_instance, &rows)
                                      : NULL;
+    EXPORT_PREFETCH(export, LIST_LABELS, export->catalog->labels, name);
+    EXPORT_PREFETCH(export, LIST_CONTEXTS, export->catalog->contexts, name);
     export_run(export);
     if (jobs)
         job_tracker_finish(jobs, export->machine);

@@ -35,6 +35,7 @@ typedef enum {
 #define NAMING_FIELDS                                                           \
     (FIELD_BIT(FIELD_LANE) | FIELD_BIT(FIELD_CONTEXT) | FIELD_BIT(FIELD_NAME) | \
      FIELD_BIT(FIELD_KIND) | FIELD_BIT(FIELD_DETAIL) | FIELD_BIT(FIELD_INCOMPLETE))
+#define TEXT_FIELDS (NAMING_FIELDS | FIELD_BIT(FIELD_VALUE) | FIELD_BIT(FIELD_ARGS))
 /* These have few values beside the number of rows. None is both empty and 0, so that a cell's
  * `value` alone tells it from others. */
 #define REPEATING_FIELDS \

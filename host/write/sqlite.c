@@ -5,8 +5,9 @@
 #include "write/inserter.h"
 
 enum {
-    KEYED_CORES = 32, /* tasks that move among more make a new key with nearly every row */
-    KEYS_KEPT = 1 << 18
+    KEYED_CORES = 32,
+    KEYED_CONTEXTS = 4096,
+    KEYS_KEPT = 1 << 17
 };
 
 /* The columns of the two tables. */
@@ -26,7 +27,11 @@ typedef struct {
     IdMap keys; /* one that has been forgotten is just stored again */
 } Loading;
 
+/* With many cores or contexts, nearly every row would have a key of its own. */
 static unsigned fields_of_keys(const Catalog *catalog) {
+    if (catalog->counts[LIST_CONTEXTS] > KEYED_CONTEXTS)
+        return REPEATING_FIELDS &
+               ~(FIELD_BIT(FIELD_LANE) | FIELD_BIT(FIELD_CONTEXT) | FIELD_BIT(FIELD_DETAIL));
     uint32_t cores = 0;
     for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
         cores += !catalog->lanes[lane].context;

@@ -353,6 +353,8 @@ static bool write_systemview(Export *export, GError **error) {
                                                 .on_event = on_event,
                                                 .on_span = on_span,
                                                 .on_gap = on_gap});
+    EXPORT_PREFETCH(export, LIST_LABELS, export->catalog->labels, name);
+    EXPORT_PREFETCH(export, LIST_CONTEXTS, export->catalog->contexts, name);
     export_run(export);
     bool is_written =
         sysview.fillers <= FILLER_LIMIT

@@ -70,7 +70,7 @@ static void on_span(void *data, G_GNUC_UNUSED const Machine *machine, const Span
 
 static void on_async_span(void *data, G_GNUC_UNUSED const Machine *machine, const AsyncSpan *span) {
     Timeline *timeline = data;
-    const MarkName *name = name_of_group(&timeline->tracks, span->label);
+    MarkName *name = name_of_group(&timeline->tracks, span->label);
     Track *track = track_of_async(&timeline->tracks, name, span->key);
     end_span(timeline, (Mark){.time = span->end, .track = track}, span->outcome);
     if (!--track->depth)
@@ -148,7 +148,7 @@ static void on_instance(void *data, const Machine *machine, const Instance *inst
     draw_interval(timeline, track, instance->release, instance->end, &mark);
 }
 
-static void draw_level(Timeline *timeline, const MarkName *name, const Event *event) {
+static void draw_level(Timeline *timeline, MarkName *name, const Event *event) {
     draw(timeline, &(Mark){event->kind == EVENT_GAUGE ? MARK_GAUGE : MARK_COUNTER,
                            .time = event->time, .track = track_of_counter(&timeline->tracks, name),
                            .name = name, .value = event->value});
@@ -242,9 +242,20 @@ void timeline_paint(Export *export, Painter painter) {
                                .on_span = on_span,
                                .on_async_span = on_async_span,
                                .on_gap = on_gap});
-    g_autoptr(JobTracker) jobs = job_tracker_start(export->machine, NULL, on_instance, &timeline);
+    g_autoptr(JobTracker) jobs =
+        export->catalog->counts[LIST_JOBS] > 1
+            ? job_tracker_start(export->machine, NULL, on_instance, &timeline)
+            : NULL;
+    EXPORT_PREFETCH(export, LIST_LABELS, timeline.tracks.labels, name.encoding.text);
+    EXPORT_PREFETCH(export, LIST_CONTEXTS, timeline.tracks.of_contexts, encoding.text);
+    if (timeline.tracks.core_count) {
+        EXPORT_PREFETCH(export, LIST_CONTEXTS, export->catalog->contexts, name);
+        if (!painter.wake)
+            EXPORT_PREFETCH(export, LIST_CONTEXTS, timeline.tracks.runs, encoding.text);
+    }
     export_run(export);
-    job_tracker_finish(jobs, export->machine);
+    if (jobs)
+        job_tracker_finish(jobs, export->machine);
     export_omit(export, timeline.shortened_instances,
                 "beginnings of jobs that over 64 others overlap");
     export_omit(export, timeline.tracks.forgotten_flows,

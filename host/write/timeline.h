@@ -17,6 +17,12 @@ typedef enum {
     TRACK_COUNTER,
 } TrackKind;
 
+/* The painter's own: what it makes of a track or name, once. It starts zeroed. */
+typedef struct {
+    const char *text;
+    size_t size;
+} Encoding;
+
 /* Tracks are numbered from 1, and the numbers serve as process and thread ids: the trace's own
  * may be reused, or too wide. */
 typedef struct {
@@ -28,14 +34,14 @@ typedef struct {
     uint32_t depth;     /* open spans */
     uint32_t next_free; /* of an async track that is not in use */
     int64_t busy_until; /* the end of its last mark with a duration */
+    Encoding encoding;
 } Track;
 
-/* Names are numbered too, so that a format can encode each once. */
 typedef struct {
-    uint32_t number;
+    uint32_t number, line;
     const char *text, *category;
     const char *file;
-    uint32_t line;
+    Encoding encoding;
 } MarkName;
 
 typedef enum {
@@ -55,7 +61,7 @@ typedef struct {
     uint8_t detail;
     int64_t time; /* never below 0 */
     const Track *track;
-    const MarkName *name;
+    MarkName *name;
     const uint8_t *args;
     union {
         int64_t value;
@@ -69,7 +75,7 @@ typedef struct {
  * duration come when they end. */
 typedef struct {
     void *data;
-    void (*declare)(void *data, const Track *track);
+    void (*declare)(void *data, Track *track);
     void (*draw)(void *data, const Mark *mark);
     /* A thread became ready; the waker may be 0. Null for a format with no model of scheduling. */
     void (*wake)(void *data, int64_t time, uint32_t thread, uint32_t waker);

@@ -21,7 +21,8 @@ void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter) {
     *tracks = (Tracks){.catalog = catalog,
                        .painter = painter,
                        .tracks = g_ptr_array_new_with_free_func(g_free),
-                       .of_contexts = g_new0(Track *, catalog->counts[LIST_CONTEXTS]),
+                       .of_contexts = g_new0(Track, catalog->counts[LIST_CONTEXTS]),
+                       .runs = g_new0(MarkName, catalog->counts[LIST_CONTEXTS]),
                        .labels = g_new0(NameEntry, catalog->counts[LIST_LABELS]),
                        .made_names = g_ptr_array_new_with_free_func(g_free),
                        .texts = g_string_chunk_new(4096)};
@@ -34,6 +35,7 @@ void tracks_clear(Tracks *tracks) {
     g_ptr_array_unref(tracks->tracks);
     g_free(tracks->of_contexts);
     g_free(tracks->labels);
+    g_free(tracks->runs);
     g_ptr_array_unref(tracks->made_names);
     g_string_chunk_free(tracks->texts);
     IdMap *maps[] = {&tracks->track_numbers, &tracks->name_numbers, &tracks->processes,
@@ -104,12 +106,16 @@ static Track *lane_track(Tracks *tracks, Role role, TrackKind kind, Id lane, con
 Track *track_of_context(Tracks *tracks, Id lane, Id context) {
     if (!context)
         return lane_track(tracks, ROLE_STRAY, TRACK_THREAD, lane, "(not known)");
-    const Context *entry = &tracks->catalog->contexts[context];
-    if (G_UNLIKELY(!tracks->of_contexts[context]))
-        tracks->of_contexts[context] = add_track(
-            tracks, (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry),
-                            .is_gpu = entry->kind == CONTEXT_GPU});
-    return tracks->of_contexts[context];
+    Track *track = &tracks->of_contexts[context];
+    if (G_UNLIKELY(!track->number)) {
+        const Context *entry = &tracks->catalog->contexts[context];
+        *track = (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry),
+                         .is_gpu = entry->kind == CONTEXT_GPU};
+        track->number = tracks->tracks->len;
+        g_ptr_array_add(tracks->tracks, NULL);
+        tracks->painter.declare(tracks->painter.data, track);
+    }
+    return track;
 }
 
 Track *track_of_scheduler(Tracks *tracks, Id lane) {
@@ -161,7 +167,7 @@ Track *track_of_job(Tracks *tracks, Id job, int64_t time) {
     return freest;
 }
 
-Track *track_of_counter(Tracks *tracks, const MarkName *name) {
+Track *track_of_counter(Tracks *tracks, MarkName *name) {
     NameEntry *entry = entry_of(tracks, name->number);
     if (G_UNLIKELY(!entry->counter))
         entry->counter =
@@ -169,11 +175,11 @@ Track *track_of_counter(Tracks *tracks, const MarkName *name) {
     return entry->counter;
 }
 
-static uint64_t named_key(const MarkName *name, int64_t key) {
+static uint64_t named_key(MarkName *name, int64_t key) {
     return (uint64_t)key + name->number * UINT64_C(0x9E3779B97F4A7C15);
 }
 
-Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key) {
+Track *track_of_async(Tracks *tracks, MarkName *name, int64_t key) {
     Track *track = tracks->tracks->pdata[id_map_get(&tracks->open_async, named_key(name, key))];
     if (track)
         return track;
@@ -186,14 +192,14 @@ Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key) {
     return track;
 }
 
-void track_release_async(Tracks *tracks, const MarkName *name, int64_t key) {
+void track_release_async(Tracks *tracks, MarkName *name, int64_t key) {
     Track *track = track_of_async(tracks, name, key);
     id_map_set(&tracks->open_async, named_key(name, key), 0);
     track->next_free = id_map_get(&tracks->free_async, name->number);
     id_map_set(&tracks->free_async, name->number, track->number);
 }
 
-uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPhase phase) {
+uint32_t follow_flow(Tracks *tracks, MarkName **name, int64_t key, FlowPhase phase) {
     if (phase == FLOW_BEGIN) {
         if (tracks->open_flows.count > OPEN_FLOW_LIMIT) { /* these are never going to end */
             tracks->forgotten_flows += (int64_t)tracks->open_flows.count;
@@ -215,17 +221,17 @@ uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPha
     return flow;
 }
 
-const MarkName *name_of_label(Tracks *tracks, Id label) {
+MarkName *name_of_label(Tracks *tracks, Id label) {
     NameEntry *entry = &tracks->labels[label];
     if (G_UNLIKELY(!entry->name.text)) {
         const Label *site = &tracks->catalog->labels[label];
-        *entry = (NameEntry){
-            {label, site->name, site->category, site->file, site->line}, site->group, NULL};
+        *entry = (NameEntry){{label, site->line, site->name, site->category, .file = site->file},
+                             .group = site->group};
     }
     return &entry->name;
 }
 
-const MarkName *name_of_group(Tracks *tracks, Id label) {
+MarkName *name_of_group(Tracks *tracks, Id label) {
     name_of_label(tracks, label);
     return name_of_label(tracks, tracks->labels[label].group);
 }
@@ -234,45 +240,53 @@ const MarkName *name_of_group(Tracks *tracks, Id label) {
 enum {
     STYLE_OBJECT = EVENT_KINDS,
     STYLE_JOB,
-    STYLE_RUN,
     STYLE_NOBODY
 };
 
-static const MarkName *made_name(Tracks *tracks, uint64_t style, const char *category,
-                                 const char *prefix, List list, Id id) {
-    uint32_t number = id_map_get(&tracks->name_numbers, style << 32 | id);
-    if (!number) {
-        number = tracks->catalog->counts[LIST_LABELS] + tracks->made_names->len;
-        MarkName name = {number, joined(tracks, prefix, catalog_name(tracks->catalog, list, id)),
-                         category, .file = ""};
-        g_ptr_array_add(tracks->made_names,
-                        g_memdup2(&(NameEntry){.name = name}, sizeof(NameEntry)));
-        id_map_set(&tracks->name_numbers, style << 32 | id, number);
-    }
-    return &entry_of(tracks, number)->name;
+/* Gives it the next number. The entry may be null. */
+static MarkName numbered_name(Tracks *tracks, NameEntry *entry, const char *category,
+                              const char *prefix, const char *subject) {
+    uint32_t number = tracks->catalog->counts[LIST_LABELS] + tracks->made_names->len;
+    g_ptr_array_add(tracks->made_names, entry);
+    return (MarkName){number, .text = joined(tracks, prefix, subject), category, .file = ""};
 }
 
-const MarkName *name_of_job(Tracks *tracks, Id job) {
+static MarkName *made_name(Tracks *tracks, uint64_t style, const char *category, const char *prefix,
+                           List list, Id id) {
+    uint32_t number = id_map_get(&tracks->name_numbers, style << 32 | id);
+    if (number)
+        return &entry_of(tracks, number)->name;
+    NameEntry *entry = g_new0(NameEntry, 1);
+    entry->name =
+        numbered_name(tracks, entry, category, prefix, catalog_name(tracks->catalog, list, id));
+    id_map_set(&tracks->name_numbers, style << 32 | id, entry->name.number);
+    return &entry->name;
+}
+
+MarkName *name_of_job(Tracks *tracks, Id job) {
     return made_name(tracks, STYLE_JOB, CHROME_OWN_CATEGORIES "job",
                      tracks->catalog->jobs[job].is_frame ? "frame" : "job", LIST_JOBS, job);
 }
 
-const MarkName *name_of_object(Tracks *tracks, Id object) {
+MarkName *name_of_object(Tracks *tracks, Id object) {
     return made_name(tracks, STYLE_OBJECT, "", "", LIST_OBJECTS, object);
 }
 
-const MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id) {
+MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id) {
     const EventShape *shape = &event_shapes[kind];
     return made_name(tracks, kind, kind == EVENT_LOST ? CHROME_LOSS_CATEGORY : EVENT_CATEGORY,
                      shape->name, shape->id, id);
 }
 
-const MarkName *name_of_run(Tracks *tracks, const Slice *slice) {
+MarkName *name_of_run(Tracks *tracks, const Slice *slice) {
     static const char category[] = CHROME_OWN_CATEGORIES "run";
     if (!slice->context)
         return made_name(tracks, STYLE_NOBODY, category, activity_names[slice->activity], LIST_NONE,
                          slice->activity);
-    return made_name(tracks, STYLE_RUN, category,
-                     context_kind_names[tracks->catalog->contexts[slice->context].kind],
-                     LIST_CONTEXTS, slice->context);
+    MarkName *name = &tracks->runs[slice->context];
+    const Context *context = &tracks->catalog->contexts[slice->context];
+    if (G_UNLIKELY(!name->text))
+        *name =
+            numbered_name(tracks, NULL, category, context_kind_names[context->kind], context->name);
+    return name;
 }

@@ -15,10 +15,11 @@ typedef struct {
 typedef struct {
     const Catalog *catalog;
     Painter painter;
-    GPtrArray *tracks;
-    Track **of_contexts;
+    GPtrArray *tracks; /* by number; null for those of contexts */
+    Track *of_contexts;
     NameEntry *labels;
-    GPtrArray *made_names; /* NameEntry, numbered after the labels */
+    MarkName *runs;        /* for each context */
+    GPtrArray *made_names; /* NameEntry, numbered after the labels; null for runs */
     GStringChunk *texts;
     IdMap track_numbers, name_numbers, processes, open_async, free_async;
     IdMap open_flows, flow_names;
@@ -37,22 +38,22 @@ Track *track_of_runs(Tracks *tracks, Id lane, int64_t processor);
 Track *track_of_gaps(Tracks *tracks, Id lane);
 /* Instances that wait for one another overlap, so a job has several. Prefers one that is free. */
 Track *track_of_job(Tracks *tracks, Id job, int64_t time);
-Track *track_of_counter(Tracks *tracks, const MarkName *name);
+Track *track_of_counter(Tracks *tracks, MarkName *name);
 /* Spans with one name and key share a track while any of them is open. */
-Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key);
-void track_release_async(Tracks *tracks, const MarkName *name, int64_t key);
+Track *track_of_async(Tracks *tracks, MarkName *name, int64_t key);
+void track_release_async(Tracks *tracks, MarkName *name, int64_t key);
 
 /* Numbers flows, since viewers need one id and one name for each, and keys are used again. A later
  * step is given the name of the flow's begin. 0 if that was not seen. */
-uint32_t follow_flow(Tracks *tracks, const MarkName **name, int64_t key, FlowPhase phase);
+uint32_t follow_flow(Tracks *tracks, MarkName **name, int64_t key, FlowPhase phase);
 
-const MarkName *name_of_label(Tracks *tracks, Id label);
-const MarkName *name_of_group(Tracks *tracks, Id label);
-const MarkName *name_of_job(Tracks *tracks, Id job);
-const MarkName *name_of_object(Tracks *tracks, Id object);
+MarkName *name_of_label(Tracks *tracks, Id label);
+MarkName *name_of_group(Tracks *tracks, Id label);
+MarkName *name_of_job(Tracks *tracks, Id job);
+MarkName *name_of_object(Tracks *tracks, Id object);
 /* The event's kind and subject, as in "put queue". */
-const MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id);
+MarkName *name_of_event(Tracks *tracks, EventKind kind, Id id);
 /* As in "task control", which tells it from a span of the same name. */
-const MarkName *name_of_run(Tracks *tracks, const Slice *slice);
+MarkName *name_of_run(Tracks *tracks, const Slice *slice);
 
 #endif

@@ -107,7 +107,9 @@ static __attribute__((flatten)) int give_cell(sqlite3_vtab_cursor *scan, sqlite3
         sqlite3_result_int64(result, cell.value);
     else if (cell.content == HOLDS_TEXT)
         sqlite3_result_text(result, cell.text, -1,
-                            NAMING_FIELDS & FIELD_BIT(field) ? SQLITE_STATIC : SQLITE_TRANSIENT);
+                            ((Connection *)scan->pVtab)->table->steady_fields & FIELD_BIT(field)
+                                ? SQLITE_STATIC
+                                : SQLITE_TRANSIENT);
     else if (cell.content == HOLDS_REAL)
         sqlite3_result_double(result, cell.real);
     return SQLITE_OK;

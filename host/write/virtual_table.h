@@ -10,7 +10,9 @@ typedef struct {
     /* Compiling a statement adds to these. */
     bool is_read;
     unsigned fields_read;
-    RowStore *rows; /* with those fields, to be set before it runs */
+    /* These are to be set before it runs. */
+    RowStore *rows;
+    unsigned steady_fields; /* whose text holds as long as the statement needs it */
 } VirtualTable;
 
 /* The table is not part of the schema. It must last until the database's last statement. */

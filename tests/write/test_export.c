@@ -1,4 +1,5 @@
 /* The export command as users meet it: awkward names, failures and what it says. */
+#include "sim/shapes.h"
 #include "write/exports.h"
 
 #include <stdio.h>
@@ -24,6 +25,22 @@ TEST(awkward_names_come_back_from_the_formats_that_can_hold_them) {
     }
     g_autofree char *chrome = read_file(scratch_path("chrome"));
     yajl_tree_free(json_parse(chrome));
+}
+
+/* So many that their entries are prefetched, and batches are fed in parts. */
+TEST(thousands_of_names_tasks_and_threads_come_back) {
+    const char *const cases[][2] = {
+        {"names", "5000\n"}, {"tasks", "2000\n"}, {"threads", "5000\n"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_true(shape_save(cases[i][0], 10000, 5000, scratch_path(cases[i][0]), NULL));
+        g_autoptr(Trace) trace = open_path(scratch_path(cases[i][0]));
+        g_autofree char *count = rows_of(trace, "select count(duration_ns) from spans");
+        assert_string_equal(count, cases[i][1]);
+        for (int is_btf = 0; is_btf <= 1; is_btf++) {
+            g_autoptr(Trace) again = open_path(export_as(trace, is_btf ? "btf" : "chrome"));
+            assert_same_rows(trace, again, "select name, start_ns, duration_ns from spans");
+        }
+    }
 }
 
 TEST(csv_keeps_its_columns_and_holds_no_formula) {
@@ -126,6 +143,7 @@ TEST(the_suffix_chooses_the_format) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(awkward_names_come_back_from_the_formats_that_can_hold_them),
+        cmocka_unit_test(thousands_of_names_tasks_and_threads_come_back),
         cmocka_unit_test(csv_keeps_its_columns_and_holds_no_formula),
         cmocka_unit_test(folded_stacks_keep_one_line_each),
         cmocka_unit_test(folded_stacks_count_samples),

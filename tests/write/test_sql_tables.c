@@ -131,17 +131,34 @@ TEST(many_rows_of_many_names_agree) {
         "select format, max(text), group_concat(time_ns) from logs group by 1 order by 1 desc"));
 }
 
-/* There the export keeps the lane in each row. */
-TEST(many_cores_agree) {
-    g_autoptr(Trace) trace = shape_trace("cores", 5000, 40);
-    assert_true(assert_as_exported(trace, export_as(trace, "sqlite"), "select * from spans"));
+/* There the export keeps more columns in each row. */
+TEST(many_cores_and_many_tasks_agree) {
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(Trace) trace =
+            i ? shape_trace("tasks", 5000, 5000) : shape_trace("cores", 5000, 40);
+        const char *path = export_as(trace, "sqlite");
+        for (const RowSchema *table = row_schemas; table < row_schemas + ROW_TABLES; table++) {
+            g_autofree char *sql = g_strconcat("select * from ", table->name, NULL);
+            assert_true(assert_as_exported(trace, path, sql) || table != &row_schemas[ROWS_SPANS]);
+        }
+    }
 }
 
-/* The export forgets some of its keys. */
-TEST(a_new_key_in_most_rows_agrees) {
-    g_autoptr(Trace) trace = shape_trace("threads", 700000, 40000);
+static void every_name_on_every_thread(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    const Id count = 370;
+    for (Id id = 1; id <= count; id++) {
+        const char *name = catalog_printf(catalog, "%u", id);
+        catalog_label(catalog, name, -1);
+        catalog_add_lane(catalog, name, catalog_add_context(catalog, CONTEXT_THREAD, name, id));
+    }
+    for (Id i = 0; i < count * (count + 10); i++)
+        batch_add(batch, EVENT_INSTANT, i, 1 + i % count, 1 + i / count % count);
+}
+
+TEST(keys_that_the_export_forgets_agree) {
+    g_autoptr(Trace) trace = script_trace(every_name_on_every_thread, NULL);
     assert_true(
-        assert_as_exported(trace, export_as(trace, "sqlite"), "select name, context from spans"));
+        assert_as_exported(trace, export_as(trace, "sqlite"), "select name, context from events"));
 }
 
 static const int64_t extremes[] = {0, -1, 127, 128, -128, -129, INT32_MAX, INT64_MAX, INT64_MIN};
@@ -183,8 +200,8 @@ int main(void) {
                                        cmocka_unit_test(joins_agree),
                                        cmocka_unit_test(only_nested_loops_get_real_tables),
                                        cmocka_unit_test(many_rows_of_many_names_agree),
-                                       cmocka_unit_test(many_cores_agree),
-                                       cmocka_unit_test(a_new_key_in_most_rows_agrees),
+                                       cmocka_unit_test(many_cores_and_many_tasks_agree),
+                                       cmocka_unit_test(keys_that_the_export_forgets_agree),
                                        cmocka_unit_test(any_number_and_a_long_text_are_kept),
                                        cmocka_unit_test(a_full_disk_is_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
