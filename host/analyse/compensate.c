@@ -50,7 +50,11 @@ static void shorten(void *data, const Machine *machine, const Span *measured) {
     span.cpu_ns = less(span.cpu_ns, inside.all);
     span.self_ns = MIN(less(span.self_ns, inside.own), span.end - span.begin);
     span.self_cpu_ns = MIN(less(span.self_cpu_ns, inside.own), span.cpu_ns);
-    compensator->observer.on_span(compensator->observer.data, machine, &span);
+    const Observer *observer = &compensator->observer;
+    if (observer->on_span)
+        observer->on_span(observer->data, machine, &span);
+    if (observer->on_spans)
+        observer->on_spans(observer->data, machine, &span, 1);
 }
 
 Compensator *observe_compensated(Machine *machine, Observer observer, bool compensates) {
@@ -59,6 +63,7 @@ Compensator *observe_compensated(Machine *machine, Observer observer, bool compe
         compensator = g_new(Compensator, 1);
         *compensator = (Compensator){observer, span_stacks_new(sizeof(Probes)), probe_costs_new()};
         observer.on_span = NULL;
+        observer.on_spans = NULL;
         machine_observe(machine, (Observer){.data = compensator,
                                             .kinds = PROBE_KINDS,
                                             .on_event = count_probe,

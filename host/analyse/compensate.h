@@ -6,8 +6,8 @@
 
 typedef struct Compensator Compensator;
 
-/* Observes the machine for an observer. With `compensates`, that one's on_span gets shortened
- * spans, none below 0, and the result must be freed after the machine's last event. */
+/* Observes the machine for an observer. With `compensates`, that one's spans are
+ * shortened, none below 0, and the result must be freed after the machine's last event. */
 Compensator *observe_compensated(Machine *machine, Observer observer, bool compensates);
 void compensator_free(Compensator *compensator);
 

@@ -8,19 +8,21 @@ typedef struct {
     int64_t self_ns, nested;
 } InterruptTimes;
 
-static void add_interrupt(void *all, G_GNUC_UNUSED const Machine *machine,
-                          const Interrupt *interrupt) {
-    if (interrupt->outcome != OUTCOME_COMPLETE)
-        return;
-    InterruptTimes *times = per_id(all, InterruptTimes, interrupt->context);
-    times->self_ns += interrupt->cpu_ns;
-    times->nested += interrupt->depth > 0;
-    durations_add(&times->durations, interrupt->begin, interrupt->end - interrupt->begin);
+static void add_interrupts(void *all, G_GNUC_UNUSED const Machine *machine,
+                           const Interrupt *interrupts, size_t count) {
+    for (const Interrupt *interrupt = interrupts; interrupt < interrupts + count; interrupt++) {
+        if (G_UNLIKELY(interrupt->outcome != OUTCOME_COMPLETE))
+            continue;
+        InterruptTimes *times = per_id(all, InterruptTimes, interrupt->context);
+        times->self_ns += interrupt->cpu_ns;
+        times->nested += interrupt->depth > 0;
+        durations_add(&times->durations, interrupt->begin, interrupt->end - interrupt->begin);
+    }
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     GArray *all = durations_per_id(sizeof(InterruptTimes));
-    machine_observe(machine, (Observer){.data = all, .on_interrupt = add_interrupt});
+    machine_observe(machine, (Observer){.data = all, .on_interrupts = add_interrupts});
     return all;
 }
 

@@ -3,18 +3,15 @@
 #include "analyse/figures.h"
 #include "base/per_id.h"
 
-static void add_wait(void *all, G_GNUC_UNUSED const Machine *machine, Id context,
-                     const Status *before, const Status *after) {
-    if (before->is_woken && after->is_timed)
-        durations_add(per_id(all, Durations, context), before->since, after->since - before->since);
+static void add_latencies(void *all, G_GNUC_UNUSED const Machine *machine, const Latency *latencies,
+                          size_t count) {
+    for (const Latency *wait = latencies; wait < latencies + count; wait++)
+        durations_add(per_id(all, Durations, wait->context), wait->begin, wait->end - wait->begin);
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     GArray *all = durations_per_id(sizeof(Durations));
-    machine_observe(machine, (Observer){.data = all,
-                                        .leaves = KIND_BIT(STATE_READY),
-                                        .enters = KIND_BIT(STATE_RUNNING),
-                                        .on_state = add_wait});
+    machine_observe(machine, (Observer){.data = all, .on_latencies = add_latencies});
     return all;
 }
 

@@ -4,7 +4,7 @@
 #include "base/per_id.h"
 
 typedef struct {
-    int64_t ns[USES];
+    int64_t task_ns, isr_ns, scheduler_ns, idle_ns, unknown_ns;
 } CoreTime;
 
 typedef struct {
@@ -14,6 +14,16 @@ typedef struct {
 typedef struct {
     GArray *cores, *contexts;
 } Load;
+
+static CoreTime core_time(const Catalog *catalog, const LaneState *lane, int64_t open_ns) {
+    int64_t ns[USES];
+    memcpy(ns, lane->use_ns, sizeof ns);
+    ns[slice_use(catalog, &lane->slice)] += open_ns;
+    return (CoreTime){ns[USE_BY(CONTEXT_TASK)] + ns[USE_BY(CONTEXT_THREAD)] +
+                          ns[USE_BY(CONTEXT_GPU)],
+                      ns[USE_BY(CONTEXT_ISR)], ns[ACTIVITY_SCHEDULER], ns[USE_BY(CONTEXT_IDLE)],
+                      ns[ACTIVITY_UNKNOWN]};
+}
 
 /* To the machine's totals it adds the slices still open, and the threads whose switches are not in
  * the trace. Those count as running while they are inside a span. */
@@ -28,16 +38,14 @@ static void add_up(Load *load, const Machine *machine) {
         Id thread = machine->catalog->lanes[id].context;
         int64_t open_ns =
             lane->is_scheduled && !machine->is_finishing ? machine->now - lane->slice.begin : 0;
-        CoreTime *core = per_id(load->cores, CoreTime, id);
-        memcpy(core->ns, lane->use_ns, sizeof core->ns);
-        core->ns[slice_use(machine->catalog, &lane->slice)] += open_ns;
+        *per_id(load->cores, CoreTime, id) = core_time(machine->catalog, lane, open_ns);
         ContextTime *running = per_id(load->contexts, ContextTime, lane->slice.context);
         int64_t *sum =
             lane->slice.activity == ACTIVITY_SPINNING ? &running->spin_ns : &running->run_ns;
         *sum = sum_ns(*sum, open_ns);
         if (lane->is_seen && !lane->is_scheduled)
             *per_id(load->contexts, ContextTime, thread) =
-                (ContextTime){.run_ns = machine->contexts[thread].outermost_ns,
+                (ContextTime){.run_ns = machine->contexts[thread].outermost.ns,
                               .runs = machine->contexts[thread].outermost_count};
     }
 }
@@ -56,17 +64,16 @@ static void add_cores(const Load *load, const Machine *machine, Document *docume
     Table *table = document_table(document, "cores", "Cores", columns);
     for (Id id = 1; id < machine->lane_count; id++) {
         const CoreTime *core = per_id(load->cores, CoreTime, id);
-        int64_t busy_ns = core->ns[USE_TASKS] + core->ns[USE_INTERRUPTS] + core->ns[USE_SCHEDULER];
+        int64_t busy_ns = core->task_ns + core->isr_ns + core->scheduler_ns;
         /* With no task and no idle time on record, the load is known only if nothing is hidden. */
-        bool is_known = core->ns[USE_TASKS] || core->ns[USE_IDLE] || !core->ns[USE_UNKNOWN];
+        bool is_known = core->task_ns || core->idle_ns || !core->unknown_ns;
         if (machine->lanes[id].is_core)
             TABLE_ROW(table, cell_text(machine->catalog->lanes[id].name),
-                      cell_if(is_known, cell_share(busy_ns, busy_ns + core->ns[USE_IDLE])),
-                      cell_int(core->ns[USE_TASKS]), cell_int(core->ns[USE_INTERRUPTS]),
-                      cell_int(core->ns[USE_SCHEDULER]), cell_int(core->ns[USE_IDLE]),
-                      cell_int(core->ns[USE_UNKNOWN]), cell_int(machine->lanes[id].switches),
-                      cell_if(is_known,
-                              cell_share(core->ns[USE_INTERRUPTS], busy_ns + core->ns[USE_IDLE])));
+                      cell_if(is_known, cell_share(busy_ns, busy_ns + core->idle_ns)),
+                      cell_int(core->task_ns), cell_int(core->isr_ns), cell_int(core->scheduler_ns),
+                      cell_int(core->idle_ns), cell_int(core->unknown_ns),
+                      cell_int(machine->lanes[id].switches),
+                      cell_if(is_known, cell_share(core->isr_ns, busy_ns + core->idle_ns)));
     }
 }
 
@@ -75,9 +82,9 @@ static int64_t watched_ns(const Load *load, const Machine *machine) {
     int64_t least_unknown_ns = -1;
     for (Id id = 1; id < machine->lane_count; id++) {
         const CoreTime *core = per_id(load->cores, CoreTime, id);
-        if (machine->lanes[id].is_core && (core->ns[USE_TASKS] || core->ns[USE_IDLE]) &&
-            (least_unknown_ns < 0 || core->ns[USE_UNKNOWN] < least_unknown_ns))
-            least_unknown_ns = core->ns[USE_UNKNOWN];
+        if (machine->lanes[id].is_core && (core->task_ns || core->idle_ns) &&
+            (least_unknown_ns < 0 || core->unknown_ns < least_unknown_ns))
+            least_unknown_ns = core->unknown_ns;
     }
     return machine->now - machine->start - MAX(least_unknown_ns, 0);
 }

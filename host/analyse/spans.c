@@ -27,13 +27,16 @@ static inline void add(SpanTimes *times, Outcome outcome, int64_t begin, int64_t
         ++*(outcome == OUTCOME_LOST ? &times->lost : &times->unfinished);
 }
 
-static void add_span(void *data, const Machine *machine, const Span *span) {
-    SpanTimes *times = times_of(((Spans *)data)->spans, machine, span->label);
-    if (span->outcome == OUTCOME_COMPLETE) {
-        times->self_ns = sum_ns(times->self_ns, span->self_ns);
-        times->cpu_ns = sum_ns(times->cpu_ns, span->cpu_ns);
+static void add_spans(void *data, const Machine *machine, const Span *spans, size_t count) {
+    GArray *all = ((Spans *)data)->spans;
+    for (const Span *span = spans; span < spans + count; span++) {
+        SpanTimes *times = times_of(all, machine, span->label);
+        if (G_LIKELY(span->outcome == OUTCOME_COMPLETE)) {
+            times->self_ns = sum_ns(times->self_ns, span->self_ns);
+            times->cpu_ns = sum_ns(times->cpu_ns, span->cpu_ns);
+        }
+        add(times, span->outcome, span->begin, span->end);
     }
-    add(times, span->outcome, span->begin, span->end);
 }
 
 static void add_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
@@ -46,7 +49,7 @@ static void *start(Machine *machine, const ReportOptions *options) {
     *spans =
         (Spans){durations_per_id(sizeof(SpanTimes)), durations_per_id(sizeof(SpanTimes)), NULL};
     spans->compensator = observe_compensated(
-        machine, (Observer){.data = spans, .on_span = add_span, .on_async_span = add_async_span},
+        machine, (Observer){.data = spans, .on_spans = add_spans, .on_async_span = add_async_span},
         options->compensate);
     return spans;
 }

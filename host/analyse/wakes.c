@@ -4,13 +4,12 @@
 #include "base/per_id.h"
 
 typedef struct {
-    Id task, waker, object;
-    WaitCause cause;
+    Wake wake;
     int64_t count;
-} Wake;
+} WakeCount;
 
 typedef struct {
-    GArray *wakes; /* entry 0 is unused */
+    GArray *counts; /* entry 0 is unused */
     IdMap index, waits_per_pair;
 } Wakes;
 
@@ -18,7 +17,7 @@ typedef struct {
 #define MOST_WAITS_PER_PAIR 8
 
 static uint64_t pair_of(Wake wake) {
-    return (uint64_t)wake.task << 32 | wake.waker;
+    return (uint64_t)wake.context << 32 | wake.waker;
 }
 
 static uint64_t key_of(Wake wake) {
@@ -26,38 +25,33 @@ static uint64_t key_of(Wake wake) {
                       wake.object ? WAIT_CAUSES + wake.object : wake.cause);
 }
 
-static Id find_wake(Wakes *all, Wake wanted) {
-    Id id = id_map_get(&all->index, key_of(wanted));
+static G_NO_INLINE Id add_row(Wakes *all, Wake wake) {
+    uint32_t waits = id_map_get(&all->waits_per_pair, pair_of(wake));
+    if (waits >= MOST_WAITS_PER_PAIR)
+        wake.object = 0;
+    Id id = id_map_get(&all->index, key_of(wake));
     if (id)
         return id;
-    uint32_t waits = id_map_get(&all->waits_per_pair, pair_of(wanted));
-    if (waits >= MOST_WAITS_PER_PAIR && wanted.object) {
-        wanted.object = 0;
-        return find_wake(all, wanted);
-    }
-    id = MAX(all->wakes->len, 1);
-    id_map_set(&all->waits_per_pair, pair_of(wanted), waits + 1);
-    id_map_set(&all->index, key_of(wanted), id);
-    *per_id(all->wakes, Wake, id) = wanted;
+    id = MAX(all->counts->len, 1);
+    id_map_set(&all->waits_per_pair, pair_of(wake), waits + 1);
+    id_map_set(&all->index, key_of(wake), id);
+    per_id(all->counts, WakeCount, id)->wake = wake;
     return id;
 }
 
-static void add_wake(void *data, G_GNUC_UNUSED const Machine *machine, Id context,
-                     const Status *before, const Status *after) {
+static void add_wakes(void *data, G_GNUC_UNUSED const Machine *machine, const Wake *wakes,
+                      size_t count) {
     Wakes *all = data;
-    if (!after->is_woken || !after->waker)
-        return;
-    Id id = find_wake(all, (Wake){context, after->waker, before->object, before->cause, 0});
-    per_id(all->wakes, Wake, id)->count++;
+    for (const Wake *wake = wakes; wake < wakes + count; wake++) {
+        Id id = id_map_get(&all->index, key_of(*wake));
+        per_id(all->counts, WakeCount, id ? id : add_row(all, *wake))->count++;
+    }
 }
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     Wakes *all = g_new0(Wakes, 1);
-    all->wakes = per_id_new(Wake);
-    machine_observe(machine, (Observer){.data = all,
-                                        .leaves = KIND_BIT(STATE_BLOCKED),
-                                        .enters = KIND_BIT(STATE_READY),
-                                        .on_state = add_wake});
+    all->counts = per_id_new(WakeCount);
+    machine_observe(machine, (Observer){.data = all, .on_wakes = add_wakes});
     return all;
 }
 
@@ -70,22 +64,23 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     Wakes *all = data;
     const Catalog *catalog = machine->catalog;
     Table *table = document_table(document, "wakes", "Who woke whom", columns);
-    for (Id id = 1; id < all->wakes->len; id++) {
-        const Wake *wake = per_id(all->wakes, Wake, id);
+    for (Id id = 1; id < all->counts->len; id++) {
+        const WakeCount *row = per_id(all->counts, WakeCount, id);
+        const Wake *wake = &row->wake;
         Event block = {.kind = EVENT_BLOCK, .detail = (uint8_t)wake->cause};
         TABLE_ROW(
-            table, cell_text(catalog->contexts[wake->task].name),
-            cell_if(wake->waker != wake->task, cell_text(catalog->contexts[wake->waker].name)),
+            table, cell_text(catalog->contexts[wake->context].name),
+            cell_if(wake->waker != wake->context, cell_text(catalog->contexts[wake->waker].name)),
             cell_text(wake->object ? catalog->objects[wake->object].name
                                    : event_detail_name(&block)),
-            cell_int(wake->count));
+            cell_int(row->count));
     }
     table_sort(table, "count");
 }
 
 static void free_wakes(void *data) {
     Wakes *all = data;
-    g_array_unref(all->wakes);
+    g_array_unref(all->counts);
     id_map_clear(&all->index);
     id_map_clear(&all->waits_per_pair);
     g_free(all);

@@ -2,11 +2,11 @@
 #include "machine/inner.h"
 
 static OpenAsyncSpan *entry_at(const Machine *machine, uint32_t index) {
-    return &g_array_index(machine->inner->async_spans, OpenAsyncSpan, index);
+    return &g_array_index(inner_of(machine)->async_spans, OpenAsyncSpan, index);
 }
 
 void async_begin(Machine *machine, const Event *event) {
-    struct MachineInner *inner = machine->inner;
+    Inner *inner = inner_of(machine);
     uint32_t index = inner->free_async;
     if (index) {
         inner->free_async = entry_at(machine, index)->outer;
@@ -39,7 +39,7 @@ void async_end(Machine *machine, const Event *event) {
     enum {
         SEARCH_DEPTH = 256
     };
-    struct MachineInner *inner = machine->inner;
+    Inner *inner = inner_of(machine);
     const Label *labels = machine->catalog->labels;
     uint32_t innermost = id_map_get(&inner->innermost_async, (uint64_t)event->value);
     uint32_t index = innermost;
@@ -66,7 +66,7 @@ void async_end(Machine *machine, const Event *event) {
 }
 
 void async_abandon(Machine *machine) {
-    for (uint32_t index = machine->inner->async_spans->len; --index;) {
+    for (uint32_t index = inner_of(machine)->async_spans->len; --index;) {
         OpenAsyncSpan *open = entry_at(machine, index);
         open->span.outcome = OUTCOME_UNFINISHED;
         if (open->is_open)

@@ -4,13 +4,12 @@
 #include <string.h>
 
 Machine *machine_new(const Catalog *catalog) {
-    Machine *machine = g_new0(Machine, 1);
+    Machine *machine = g_malloc0(sizeof(Inner));
     machine->catalog = catalog;
-    machine->inner = g_new0(struct MachineInner, 1);
-    machine->inner->audiences = g_ptr_array_new_with_free_func(g_free);
-    machine->inner->known = g_array_new(false, false, sizeof(Id));
-    machine->inner->async_spans = g_array_new(false, true, sizeof(OpenAsyncSpan));
-    g_array_set_size(machine->inner->async_spans, 1);
+    inner_of(machine)->audiences = g_ptr_array_new_with_free_func(g_free);
+    inner_of(machine)->known = g_array_new(false, false, sizeof(Id));
+    inner_of(machine)->async_spans = g_array_new(false, true, sizeof(OpenAsyncSpan));
+    g_array_set_size(inner_of(machine)->async_spans, 1);
     return machine;
 }
 
@@ -25,7 +24,7 @@ static size_t size_of_interrupts(const LaneState *lane) {
 }
 
 Machine *machine_copy(const Machine *machine) {
-    Machine *copy = g_memdup2(machine, sizeof *machine);
+    Machine *copy = g_memdup2(machine, sizeof(Inner));
     copy->lanes = g_memdup2(machine->lanes, machine->lane_count * sizeof *machine->lanes);
     copy->contexts =
         g_memdup2(machine->contexts, machine->context_count * sizeof *machine->contexts);
@@ -37,20 +36,19 @@ Machine *machine_copy(const Machine *machine) {
     }
     for (Id id = 0; id < copy->context_count; id++)
         copy_spans(&copy->contexts[id]);
-    const struct MachineInner *inner = machine->inner;
-    copy->inner = g_new0(struct MachineInner, 1);
-    copy->inner->audiences = g_ptr_array_new_with_free_func(g_free);
-    copy->inner->known = g_array_copy(inner->known);
-    copy->inner->last_openers = g_memdup2(inner->last_openers, inner->label_count * sizeof(Id));
-    copy->inner->label_count = inner->label_count;
-    copy->inner->async_spans = g_array_copy(inner->async_spans);
-    copy->inner->innermost_async = id_map_copy(&inner->innermost_async);
-    copy->inner->free_async = inner->free_async;
+    const Inner *inner = inner_of(machine);
+    inner_of(copy)->to = (Audiences){0};
+    inner_of(copy)->trays = NULL;
+    inner_of(copy)->audiences = g_ptr_array_new_with_free_func(g_free);
+    inner_of(copy)->known = g_array_copy(inner->known);
+    inner_of(copy)->last_openers = g_memdup2(inner->last_openers, inner->label_count * sizeof(Id));
+    inner_of(copy)->async_spans = g_array_copy(inner->async_spans);
+    inner_of(copy)->innermost_async = id_map_copy(&inner->innermost_async);
     return copy;
 }
 
 size_t machine_copy_size(const Machine *machine) {
-    const struct MachineInner *inner = machine->inner;
+    const Inner *inner = inner_of(machine);
     size_t size = sizeof *inner + machine->object_count * sizeof(ObjectState) +
                   inner->label_count * sizeof(Id) + inner->async_spans->len * sizeof(OpenAsyncSpan);
     for (Id id = 0; id < machine->context_count; id++)
@@ -73,51 +71,13 @@ void machine_free(Machine *machine) {
     g_free(machine->lanes);
     g_free(machine->contexts);
     g_free(machine->objects);
-    g_ptr_array_unref(machine->inner->audiences);
-    g_array_unref(machine->inner->known);
-    g_array_unref(machine->inner->async_spans);
-    g_free(machine->inner->last_openers);
-    id_map_clear(&machine->inner->innermost_async);
-    g_free(machine->inner);
+    g_free(inner_of(machine)->trays);
+    g_ptr_array_unref(inner_of(machine)->audiences);
+    g_array_unref(inner_of(machine)->known);
+    g_array_unref(inner_of(machine)->async_spans);
+    g_free(inner_of(machine)->last_openers);
+    id_map_clear(&inner_of(machine)->innermost_async);
     g_free(machine);
-}
-
-static bool is_among(uint32_t wanted, int kind) {
-    return !wanted || wanted & KIND_BIT(kind);
-}
-
-static void join_if(bool is_wanted, Machine *machine, Audience **audience,
-                    const Observer *observer) {
-    if (!is_wanted)
-        return;
-    while (*audience)
-        audience = &(*audience)->next;
-    *audience = g_memdup2(&(Audience){.observer = *observer}, sizeof **audience);
-    g_ptr_array_add(machine->inner->audiences, *audience);
-}
-
-void machine_observe(Machine *machine, Observer observer) {
-    struct MachineInner *inner = machine->inner;
-    Audience **by_object[EVENT_KINDS] = {[EVENT_PUT] = inner->on_put,
-                                         [EVENT_GET] = inner->on_get,
-                                         [EVENT_FAIL] = inner->on_fail,
-                                         [EVENT_PEAK] = inner->on_peak};
-    for (int kind = 0; observer.on_event && kind < EVENT_KINDS; kind++) {
-        bool is_wanted = observer.kinds & KIND_BIT(kind);
-        join_if(is_wanted && !by_object[kind], machine, &inner->on_event[kind], &observer);
-        for (int object = 0; is_wanted && by_object[kind] && object < OBJECT_KINDS; object++)
-            join_if(is_among(observer.objects, object), machine, &by_object[kind][object],
-                    &observer);
-    }
-    for (int before = 0; observer.on_state && before < RUN_STATES; before++)
-        for (int after = 0; after < RUN_STATES; after++)
-            join_if(is_among(observer.leaves, before) && is_among(observer.enters, after), machine,
-                    &inner->on_state[before][after], &observer);
-    join_if(observer.on_slice, machine, &inner->on_slice, &observer);
-    join_if(observer.on_span, machine, &inner->on_span, &observer);
-    join_if(observer.on_async_span, machine, &inner->on_async_span, &observer);
-    join_if(observer.on_interrupt, machine, &inner->on_interrupt, &observer);
-    join_if(observer.on_gap, machine, &inner->on_gap, &observer);
 }
 
 /* Asks for a power of two, so that most calls find the room there already. */
@@ -132,7 +92,7 @@ static void *lengthened(void *items, uint32_t *count, uint32_t wanted, size_t si
 
 static G_NO_INLINE void grow(Machine *machine) {
     const uint32_t *counts = machine->catalog->counts;
-    struct MachineInner *inner = machine->inner;
+    Inner *inner = inner_of(machine);
     uintptr_t lanes = (uintptr_t)machine->lanes;
     uintptr_t contexts = (uintptr_t)machine->contexts;
     Id first_new = machine->lane_count;
@@ -154,36 +114,42 @@ static inline void follow_catalog(Machine *machine) {
     if (machine->lane_count != counts[LIST_LANES] ||
         machine->context_count != counts[LIST_CONTEXTS] ||
         machine->object_count != counts[LIST_OBJECTS] ||
-        machine->inner->label_count != counts[LIST_LABELS])
+        inner_of(machine)->label_count != counts[LIST_LABELS])
         grow(machine);
+    if (!inner_of(machine)->trays)
+        tell_trays(machine);
 }
 
-static inline void begin_span(Machine *machine, LaneState *lane, const Event *event) {
+static inline void begin_span(Machine *machine, LaneState *lane, const Event *event,
+                              bool is_timed) {
     ContextState *actor = lane->acting;
     if (G_UNLIKELY(actor->depth == actor->span_room))
         spans_make_room(machine, event->lane, actor);
-    actor->spans[actor->depth++] = (OpenSpan){.label = event->id,
-                                              .is_timed = !(event->flags & EVENT_RESTATED),
-                                              .begin = event->time,
-                                              .cpu_at_begin = actor_cpu_ns(machine, lane, actor)};
-    machine->inner->last_openers[event->id] = lane->actor;
+    actor->spans[actor->depth++] =
+        (OpenSpan){event->id, is_timed, machine->now, actor_cpu_ns(machine, lane, actor), {0, 0}};
+    inner_of(machine)->last_openers[event->id] = lane->actor;
+}
+
+/* Neither 0 nor the label, with one branch and not two. */
+static inline bool names_another(Id id, Id label) {
+    return (uint64_t)id * (id ^ label) != 0;
 }
 
 static inline void end_span(Machine *machine, LaneState *lane, const Event *event) {
     ContextState *actor = lane->acting;
-    if (G_UNLIKELY(!actor->depth ||
-                   (event->id && event->id != actor->spans[actor->depth - 1].label))) {
+    if (G_UNLIKELY(!actor->depth) ||
+        G_UNLIKELY(names_another(event->id, actor->spans[actor->depth - 1].label))) {
         spans_end_elsewhere(machine, event);
         return;
     }
     span_close(machine, actor,
-               &(Span){.context = lane->actor, .lane = event->lane, .end_args = event->args},
+               (Span){.context = lane->actor, .lane = event->lane, .end_args = event->args},
                actor_cpu_ns(machine, lane, actor));
 }
 
-static inline void use_object(Machine *machine, const Event *event, bool is_get) {
-    ObjectKind kind = machine->catalog->objects[event->id].kind;
-    Id user = event->other ? event->other : machine_actor(machine, event);
+static inline void use_object(Machine *machine, const LaneState *lane, const Event *event,
+                              ObjectKind kind, bool is_get) {
+    Id user = event->other ? event->other : lane->actor;
     if (kind == OBJECT_MUTEX)
         machine->objects[event->id] = (ObjectState){.holder = is_get ? user : 0,
                                                     .held_since = event->time,
@@ -199,36 +165,42 @@ static void set_priority(Machine *machine, const Event *event) {
 
 /* Each case tells the observers itself: the kind of the next event cannot be predicted, and this
  * way only one jump depends on it. */
-#define ON_THOSE(kind, audience, effect)                \
-    case kind:                                          \
-        TELL_THOSE(audience, machine, on_event, event); \
-        effect;                                         \
+#define ON(kind, effect)                                          \
+    case kind:                                                    \
+        TELL_THOSE(to->on_event[kind], machine, on_event, event); \
+        effect;                                                   \
         break
-#define ON(kind, effect) ON_THOSE(kind, machine->inner->on_event[kind], effect)
-#define ON_OBJECT(event_kind, audiences, effect)                                               \
-    ON_THOSE(event_kind, machine->inner->audiences[machine->catalog->objects[event->id].kind], \
-             effect)
+#define ON_OBJECT(event_kind, audiences, effect)                     \
+    case event_kind: {                                               \
+        ObjectKind kind = machine->catalog->objects[event->id].kind; \
+        TELL_THOSE(to->audiences[kind], machine, on_event, event);   \
+        effect;                                                      \
+    } break
 
-static inline void apply(Machine *machine, LaneState *lane, const Event *event) {
+static inline void apply(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+    const Audiences *to = &inner_of(machine)->to;
+    lane->last_time = machine->now;
+    if (event->kind >= EVENT_KINDS)
+        __builtin_unreachable();
     switch (event->kind) {
-        ON(EVENT_SPAN_BEGIN, begin_span(machine, lane, event));
+        ON(EVENT_SPAN_BEGIN, begin_span(machine, lane, event, is_timed));
         ON(EVENT_SPAN_END, end_span(machine, lane, event));
-        ON(EVENT_ISR_ENTER, enter_interrupt(machine, event));
-        ON(EVENT_ISR_EXIT, exit_interrupt(machine, event));
-        ON(EVENT_SWITCH, switch_task(machine, event));
-        ON(EVENT_READY, make_ready(machine, event));
-        ON(EVENT_BLOCK, stop_task(machine, event, STATE_BLOCKED));
-        ON(EVENT_EXIT, stop_task(machine, event, STATE_GONE));
-        ON(EVENT_LOST, begin_gap(machine, event));
+        ON(EVENT_ISR_ENTER, enter_interrupt(machine, lane, event, is_timed));
+        ON(EVENT_ISR_EXIT, exit_interrupt(machine, lane, event));
+        ON(EVENT_SWITCH, switch_task(machine, lane, event->id, is_timed));
+        ON(EVENT_READY, make_ready(machine, lane, event, is_timed));
+        ON(EVENT_BLOCK, block_task(machine, lane, event, is_timed));
+        ON(EVENT_EXIT, end_task(machine, lane, event, is_timed));
+        ON(EVENT_LOST, begin_gap(machine, lane, event));
         ON(EVENT_PRIORITY, set_priority(machine, event));
         ON(EVENT_ASYNC_BEGIN, async_begin(machine, event));
         ON(EVENT_ASYNC_END, async_end(machine, event));
-        ON_OBJECT(EVENT_PUT, on_put, use_object(machine, event, false));
-        ON_OBJECT(EVENT_GET, on_get, use_object(machine, event, true));
+        ON_OBJECT(EVENT_PUT, on_put, use_object(machine, lane, event, kind, false));
+        ON_OBJECT(EVENT_GET, on_get, use_object(machine, lane, event, kind, true));
         ON_OBJECT(EVENT_FAIL, on_fail, );
         ON_OBJECT(EVENT_PEAK, on_peak, );
     default:
-        TELL_THOSE(machine->inner->on_event[event->kind], machine, on_event, event);
+        TELL_THOSE(to->on_event[event->kind], machine, on_event, event);
     }
 }
 
@@ -238,7 +210,18 @@ static bool falls_in_gap(const LaneState *lane, const Event *event) {
            (event->kind == EVENT_SWITCH || event->kind == EVENT_BLOCK);
 }
 
-void machine_feed(Machine *machine, const Event *events, size_t count) {
+/* For an event that is restated, or on a lane that is not open. Returns whether it counts. */
+static G_NO_INLINE bool apply_unusual(Machine *machine, LaneState *lane, const Event *event) {
+    if (!lane->is_open && falls_in_gap(lane, event))
+        return false;
+    if (!lane->is_open)
+        lane_open(machine, event->lane);
+    apply(machine, lane, event, !(event->flags & EVENT_RESTATED));
+    return !event->flags;
+}
+
+/* With all that it calls inlined, each kind of event skips the cases that it cannot meet. */
+__attribute__((flatten)) void machine_feed(Machine *machine, const Event *events, size_t count) {
     follow_catalog(machine);
     if (!count)
         return;
@@ -246,22 +229,19 @@ void machine_feed(Machine *machine, const Event *events, size_t count) {
         machine->start = events->time;
     machine->is_started = true;
     LaneState *lanes = machine->lanes;
-    int64_t uncounted = 0;
+    inner_of(machine)->uncounted = 0;
     for (const Event *event = events; event < events + count; event++) {
         LaneState *lane = &lanes[event->lane];
         machine->now = event->time;
-        if (G_UNLIKELY(!lane->is_open)) {
-            if (falls_in_gap(lane, event)) {
-                uncounted++;
-                continue;
-            }
-            lane_open(machine, event->lane);
+        if (G_UNLIKELY(event->flags > EVENT_DERIVED) || G_UNLIKELY(!lane->is_open)) {
+            inner_of(machine)->uncounted += !apply_unusual(machine, lane, event);
+            continue;
         }
-        lane->last_time = event->time;
-        uncounted += event->flags != 0;
-        apply(machine, lane, event);
+        inner_of(machine)->uncounted += event->flags;
+        apply(machine, lane, event, true);
     }
-    machine->events += (int64_t)count - uncounted;
+    machine->events += (int64_t)count - inner_of(machine)->uncounted;
+    tell_trays(machine);
 }
 
 void machine_finish(Machine *machine) {
@@ -275,6 +255,7 @@ void machine_finish(Machine *machine) {
     for (Id id = 1; id < machine->context_count; id++)
         spans_abandon(machine, machine->contexts[id].lane, id, OUTCOME_UNFINISHED);
     async_abandon(machine);
+    tell_trays(machine);
 }
 
 void machine_run(Machine *machine, Trace *trace) {

@@ -50,30 +50,37 @@ typedef enum {
 } Outcome;
 
 typedef struct {
+    int64_t ns, cpu_ns;
+} SpanSums;
+
+typedef struct {
     Id label;
     bool is_timed;
     int64_t begin, cpu_at_begin;
-    int64_t child_ns, child_cpu_ns;
+    SpanSums children;
 } OpenSpan;
 
+/* Here and in a lane, what spans need comes first and lies together. */
 typedef struct {
-    Status status;
-    Status pending;   /* decided on another core; takes effect when it leaves its own */
-    Id lane;          /* where it runs or last ran */
-    int32_t priority; /* as last changed; see machine_priority() */
-    bool has_priority, is_interrupting;
-    bool is_listed;  /* among those that a gap must make the machine forget */
-    int64_t cpu_ns;  /* up to the start of the lane's open slice; see machine_cpu_ns() */
     OpenSpan *spans; /* outermost first */
     uint32_t depth, span_room;
-    int64_t state_ns[RUN_STATES];          /* up to `status.since` */
-    int64_t outermost_count, outermost_ns; /* of its ended spans that lay in no other */
-    int64_t spin_ns, unscheduled_ns;       /* the parts of `cpu_ns` that are in no running slice */
-    int64_t runs;               /* times it was given a lane, or returned as an interrupt */
+    int64_t cpu_ns;     /* up to the start of the lane's open slice; see machine_cpu_ns() */
+    SpanSums outermost; /* of its ended spans that lay in no other */
+    int64_t outermost_count;
+    Status status;
+    Id lane;        /* where it runs or last ran */
+    bool is_listed; /* among those that a gap must make the machine forget */
+    bool is_interrupting, has_priority;
+    bool has_pending;             /* a status decided on another core, for when it leaves its own */
+    int64_t runs;                 /* times it was given a lane, or returned as an interrupt */
+    int64_t state_ns[RUN_STATES]; /* up to `status.since` */
     int64_t preemptions;        /* by a task or an interrupt; one that leads to the other is one */
     int64_t cpu_when_preempted; /* plus 1 */
     int64_t idle_ends;          /* times it interrupted an idle task, or took over from one */
     int64_t idle_ends_caused;   /* times a task that it woke took over from one */
+    int64_t spin_ns, unscheduled_ns; /* the parts of `cpu_ns` that are in no running slice */
+    uint64_t pending;                /* the word of that status */
+    int32_t priority;                /* as last changed; see machine_priority() */
 } ContextState;
 
 typedef enum {
@@ -92,22 +99,13 @@ typedef struct {
     int64_t begin, end;
 } Slice;
 
-/* What a slice's time went on. The first two are the Activities that have no context. */
-typedef enum {
-    USE_UNKNOWN = ACTIVITY_UNKNOWN,
-    USE_SCHEDULER = ACTIVITY_SCHEDULER,
-    USE_TASKS,
-    USE_INTERRUPTS,
-    USE_IDLE,
-    USES
-} Use;
+/* What a slice's time went on: an Activity that has no context, or a kind of context. */
+#define USE_BY(kind) (ACTIVITY_RUNNING + (kind))
+#define USES USE_BY(CONTEXT_KINDS)
 
 /* With no branch, since what a core does next cannot be predicted. */
-static inline Use slice_use(const Catalog *catalog, const Slice *slice) {
-    static const uint8_t beyond_tasks[CONTEXT_KINDS] = {
-        [CONTEXT_ISR] = USE_INTERRUPTS - USE_TASKS, [CONTEXT_IDLE] = USE_IDLE - USE_TASKS};
-    return MIN((Use)slice->activity, USE_TASKS) +
-           beyond_tasks[catalog->contexts[slice->context].kind];
+static inline unsigned slice_use(const Catalog *catalog, const Slice *slice) {
+    return MIN(slice->activity, ACTIVITY_RUNNING) + catalog->contexts[slice->context].kind;
 }
 
 typedef struct {
@@ -129,21 +127,22 @@ typedef struct {
     bool is_seen;
     bool is_core;
     bool is_scheduled;    /* a core, or a thread whose switches are in the trace */
-    bool is_in_scheduler; /* an interrupt returned to the scheduler, which has not chosen yet */
-    bool is_actor_running;
-    Id actor;     /* whom its events belong to: the innermost interrupt, else `last_task` */
+    Id actor;             /* whom its events belong to: the innermost interrupt, else `last_task` */
+    ContextState *acting; /* that of the actor, or `stray` */
+    int64_t actor_runs;   /* all ones if the open slice is time of the actor's, else 0 */
+    int64_t last_time;
+    Slice slice;  /* the open one; its end is not set */
     Id task;      /* who has the lane beneath any interrupts; 0 when nobody or not known */
     Id last_task; /* `task`, or the one that has just left; 0 when not known */
     Activity idle_activity; /* what it does while `task` is 0 */
-    int64_t first_time, last_time;
-    Slice slice;               /* the open one; its end is not set */
-    Gap gap;                   /* the open one, while seen and not open */
-    OpenInterrupt *interrupts; /* outermost first */
+    bool is_in_scheduler;   /* an interrupt returned to the scheduler, which has not chosen yet */
     uint32_t interrupt_depth;
-    int64_t use_ns[USES]; /* in its ended slices */
+    OpenInterrupt *interrupts; /* outermost first */
     int64_t switches;
-    ContextState *acting; /* that of the actor, or `stray` */
-    ContextState stray;   /* holds the spans of events whose actor is 0 */
+    int64_t use_ns[USES]; /* in its ended slices */
+    int64_t first_time;
+    Gap gap;            /* the open one, while seen and not open */
+    ContextState stray; /* holds the spans of events whose actor is 0 */
 } LaneState;
 
 typedef struct {
@@ -178,6 +177,19 @@ typedef struct {
     int64_t cpu_ns; /* less the interrupts inside it */
 } Interrupt;
 
+/* A blocked task was made ready. */
+typedef struct {
+    Id context, waker;
+    Id object; /* with `cause`, what it had waited for */
+    WaitCause cause;
+} Wake;
+
+/* From when a task was woken until it ran. */
+typedef struct {
+    Id context;
+    int64_t begin, end;
+} Latency;
+
 /* Events that fit nothing open, and where the first one was. */
 typedef struct {
     int64_t count, first_time;
@@ -207,9 +219,17 @@ typedef struct {
     void (*on_async_span)(void *data, const Machine *machine, const AsyncSpan *span);
     void (*on_interrupt)(void *data, const Machine *machine, const Interrupt *interrupt);
     void (*on_gap)(void *data, const Machine *machine, const Gap *gap);
+    /* For adding up, these are quicker. They tell of many at once, in order but after the machine
+     * has moved on, and at the latest when machine_feed() returns. */
+    void (*on_spans)(void *data, const Machine *machine, const Span *spans, size_t count);
+    void (*on_interrupts)(void *data, const Machine *machine, const Interrupt *interrupts,
+                          size_t count);
+    void (*on_wakes)(void *data, const Machine *machine, const Wake *wakes, size_t count);
+    void (*on_latencies)(void *data, const Machine *machine, const Latency *latencies,
+                         size_t count);
 } Observer;
 
-/* Observers may read all of it but `inner`. The arrays are indexed by the catalog's ids. */
+/* Observers may read all of it. The arrays are indexed by the catalog's ids. */
 struct Machine {
     const Catalog *catalog;
     bool is_started;
@@ -223,7 +243,6 @@ struct Machine {
     ContextState *contexts;
     ObjectState *objects;
     uint32_t lane_count, context_count, object_count;
-    struct MachineInner *inner;
 };
 
 Machine *machine_new(const Catalog *catalog);

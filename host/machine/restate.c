@@ -114,7 +114,7 @@ static void add_holders(const Restating *restating, Id lane) {
 
 /* Those with one key go outermost first. */
 static void add_async_spans(const Restating *restating, Id any_lane) {
-    const struct MachineInner *inner = restating->machine->inner;
+    const Inner *inner = inner_of(restating->machine);
     const OpenAsyncSpan *entries = (const OpenAsyncSpan *)inner->async_spans->data;
     g_autoptr(GArray) nest = g_array_new(false, false, sizeof(AsyncSpan));
     for (uint32_t i = 1; i < inner->async_spans->len; i++)
@@ -149,9 +149,9 @@ void machine_restate(const Machine *machine, int64_t time, Batch *batch) {
             add_lane(&restating, id);
     for (Id id = 1; id < machine->context_count; id++) {
         const ContextState *context = &machine->contexts[id];
-        Id elsewhere = context->pending.state ? carrier(machine, context->lane) : 0;
+        Id elsewhere = context->has_pending ? carrier(machine, context->lane) : 0;
         if (elsewhere)
-            add_status(&restating, elsewhere, id, &context->pending);
+            add_status(&restating, elsewhere, id, &(Status){.word = context->pending});
     }
     add_holders(&restating, any_lane);
     add_async_spans(&restating, any_lane);

@@ -1,11 +1,13 @@
 /* Who has each lane, and the state of each task. */
 #include "machine/inner.h"
 
-/* With all that it calls inlined, each kind of event skips the cases that it cannot meet. */
-#define HOT_PATH __attribute__((flatten))
-
 static bool has_a_lane(const ContextState *context) {
     return context->status.state == STATE_RUNNING || context->status.state == STATE_SPINNING;
+}
+
+static G_NO_INLINE void list_as_known(Machine *machine, Id id) {
+    machine->contexts[id].is_listed = true;
+    g_array_append_val(inner_of(machine)->known, id);
 }
 
 /* Inline, so that a status is built in place and not copied through the stack. */
@@ -17,60 +19,74 @@ __attribute__((always_inline)) static inline void set_status(Machine *machine, I
     after.since = machine->now;
     context->state_ns[before.state] += after.since - before.since;
     context->status = after;
-    context->pending.state = STATE_UNKNOWN;
-    if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN) {
-        context->is_listed = true;
-        g_array_append_val(machine->inner->known, id);
+    context->has_pending = false;
+    if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN)
+        list_as_known(machine, id);
+    TELL_THOSE(inner_of(machine)->to.on_state[before.state][after.state], machine, on_state, id,
+               &before, &context->status);
+}
+
+/* Of a thread, of spinning, or that an observer wants. */
+static G_NO_INLINE void add_unusual_slice(Machine *machine, LaneState *lane, int64_t ns) {
+    Slice *slice = &lane->slice;
+    if (!lane->is_core && !(lane->is_scheduled && slice->context)) {
+        lane->acting->unscheduled_ns += slice->context ? ns : 0;
+        return;
     }
-    TELL_THOSE(machine->inner->on_state[before.state][after.state], machine, on_state, id, &before,
-               &context->status);
+    lane->acting->spin_ns += slice->activity == ACTIVITY_SPINNING ? ns : 0;
+    lane->use_ns[slice_use(machine->catalog, slice)] += ns;
+    lane->actor_runs = 0;
+    slice->end = machine->now;
+    TELL(machine, on_slice, slice);
 }
 
 static inline void close_slice(Machine *machine, LaneState *lane) {
-    Slice *slice = &lane->slice;
-    int64_t ns = machine->now - slice->begin;
-    lane->acting->cpu_ns += ns & -(int64_t)lane->is_actor_running;
-    if (G_LIKELY(lane->is_core) || (lane->is_scheduled && slice->context)) {
-        if (G_UNLIKELY(slice->activity == ACTIVITY_SPINNING))
-            lane->acting->spin_ns += ns;
-        lane->use_ns[slice_use(machine->catalog, slice)] += ns;
-        if (G_UNLIKELY(machine->inner->on_slice)) {
-            lane->is_actor_running = false;
-            slice->end = machine->now;
-            TELL(machine, on_slice, slice);
-        }
-    } else if (slice->context) {
-        lane->acting->unscheduled_ns += ns;
-    }
-    slice->begin = machine->now;
+    int64_t ns = machine->now - lane->slice.begin;
+    lane->acting->cpu_ns += ns & lane->actor_runs;
+    if (G_LIKELY(lane->is_core) && G_LIKELY(lane->slice.activity < ACTIVITY_SPINNING) &&
+        G_LIKELY(!inner_of(machine)->to.on_slice))
+        lane->use_ns[slice_use(machine->catalog, &lane->slice)] += ns;
+    else
+        add_unusual_slice(machine, lane, ns);
+    lane->slice.begin = machine->now;
 }
 
-/* `running` is the actor, or 0. */
-static inline void open_slice(Machine *machine, LaneState *lane, Activity activity, Id running,
-                              Id actor) {
-    if (G_LIKELY((running ^ lane->slice.context) | (activity ^ lane->slice.activity) |
-                 (actor ^ lane->actor)))
-        close_slice(machine, lane);
-    lane->slice.context = running;
+/* Each of these two opens a new slice if the lane now does something else. */
+static inline void run(Machine *machine, LaneState *lane, Id context, Activity activity) {
+    if (G_UNLIKELY(context == lane->slice.context && activity == lane->slice.activity))
+        return;
+    close_slice(machine, lane);
+    lane->slice.context = lane->actor = context;
     lane->slice.activity = activity;
-    set_actor(machine, lane, actor);
-    lane->is_actor_running = running || !actor;
+    lane->acting = &machine->contexts[context];
+    lane->actor_runs = -1;
 }
 
-/* Call after any change to a lane. It opens a new slice if the lane now does something else. */
+static inline void run_nobody(Machine *machine, LaneState *lane, Activity activity) {
+    if (G_UNLIKELY(activity == lane->slice.activity && lane->last_task == lane->actor))
+        return;
+    close_slice(machine, lane);
+    lane->slice.context = 0;
+    lane->slice.activity = activity;
+    set_actor(machine, lane, lane->last_task);
+    lane->actor_runs = -(int64_t)!lane->actor;
+}
+
+/* Call after any change to a lane. */
 static inline void settle(Machine *machine, LaneState *lane) {
-    Id task = lane->task;
-    if (lane->interrupt_depth) {
-        Id innermost = lane->interrupts[lane->interrupt_depth - 1].context;
-        open_slice(machine, lane, ACTIVITY_RUNNING, innermost, innermost);
-    } else if (lane->is_in_scheduler) {
-        open_slice(machine, lane, ACTIVITY_SCHEDULER, 0, lane->last_task);
-    } else if (!task) {
-        open_slice(machine, lane, lane->idle_activity, 0, lane->last_task);
-    } else {
-        bool is_spinning = machine->contexts[task].status.state == STATE_SPINNING;
-        open_slice(machine, lane, ACTIVITY_RUNNING + is_spinning, task, task);
-    }
+    if (lane->interrupt_depth)
+        run(machine, lane, lane->interrupts[lane->interrupt_depth - 1].context, ACTIVITY_RUNNING);
+    else if (lane->is_in_scheduler || !lane->task)
+        run_nobody(machine, lane, lane->is_in_scheduler ? ACTIVITY_SCHEDULER : lane->idle_activity);
+    else
+        run(machine, lane, lane->task,
+            ACTIVITY_RUNNING + (machine->contexts[lane->task].status.state == STATE_SPINNING));
+}
+
+/* As machine_cpu_ns(), of a context that is on this lane or on none. */
+static inline int64_t cpu_ns_on(const Machine *machine, const LaneState *lane, Id id) {
+    return machine->contexts[id].cpu_ns +
+           ((machine->now - lane->slice.begin) & -(int64_t)(lane->slice.context == id));
 }
 
 static inline void count_preemption(ContextState *task, int64_t cpu_ns) {
@@ -82,123 +98,154 @@ static inline int is_idle(const Machine *machine, Id context) {
     return machine->catalog->contexts[context].kind == CONTEXT_IDLE;
 }
 
-/* The lane's task leaves it, in the state given unless another core has decided one. */
-static void vacate(Machine *machine, LaneState *lane, Status status) {
+static inline void vacate(Machine *machine, LaneState *lane, Status status) {
     Id id = lane->task;
     lane->task = 0;
-    lane->idle_activity = ACTIVITY_SCHEDULER;
-    if (!id)
-        return;
-    ContextState *context = &machine->contexts[id];
-    if (status.state == STATE_READY && context->pending.state != STATE_UNKNOWN)
-        status = context->pending;
-    else if (status.state == STATE_READY)
-        count_preemption(context, machine_cpu_ns(machine, id));
     set_status(machine, id, status);
     if (status.state == STATE_GONE)
         spans_end_with_context(machine, id);
 }
 
-static G_NO_INLINE void take_from(Machine *machine, LaneState *lane, Status status) {
-    vacate(machine, lane, status);
+static G_NO_INLINE void vacate_as_decided(Machine *machine, LaneState *lane) {
+    vacate(machine, lane, (Status){.word = machine->contexts[lane->task].pending});
+}
+
+/* The lane's task, if any, leaves it and stays ready, unless another core has decided otherwise. */
+static inline void displace(Machine *machine, LaneState *lane, bool is_timed) {
+    lane->idle_activity = ACTIVITY_SCHEDULER;
+    if (!lane->task)
+        return;
+    ContextState *context = &machine->contexts[lane->task];
+    if (G_UNLIKELY(context->has_pending)) {
+        vacate_as_decided(machine, lane);
+        return;
+    }
+    count_preemption(context, cpu_ns_on(machine, lane, lane->task));
+    vacate(machine, lane, (Status){.state = STATE_READY, .is_timed = is_timed});
+}
+
+static G_NO_INLINE void take_from(Machine *machine, LaneState *lane, bool is_timed) {
+    displace(machine, lane, is_timed);
     lane->last_task = 0;
     settle(machine, lane);
 }
 
-static void switch_to(Machine *machine, Id lane_id, Id id, bool is_timed) {
-    LaneState *lane = &machine->lanes[lane_id];
+static inline void hand_over(Machine *machine, LaneState *lane, Id id, bool is_timed) {
     ContextState *context = &machine->contexts[id];
-    Status displaced = {.state = STATE_READY, .is_timed = is_timed};
+    Id lane_id = lane->slice.lane;
+    displace(machine, lane, is_timed);
+    if (G_UNLIKELY(context->lane != lane_id && machine->lanes[context->lane].last_task == id))
+        take_from(machine, &machine->lanes[context->lane], is_timed);
+    if (G_UNLIKELY(machine->open_gaps) && lane->is_core) /* it may have run in the gap */
+        spans_abandon(machine, lane_id, id, OUTCOME_LOST);
+    /* With no branch, since what a core does next cannot be predicted. */
+    bool ends_idle = is_timed & is_idle(machine, lane->last_task) & !is_idle(machine, id);
+    context->idle_ends += ends_idle;
+    machine->contexts[context->status.waker].idle_ends_caused +=
+        ends_idle & context->status.is_woken;
+    context->lane = lane_id;
+    lane->task = lane->last_task = id;
+}
+
+static inline void switch_to(Machine *machine, LaneState *lane, Id id, bool is_timed) {
+    ContextState *context = &machine->contexts[id];
     if (G_UNLIKELY(context->is_interrupting)) /* nothing runs in two places at once */
         return;
-    lane->is_in_scheduler = false;
-    if (!id || id != lane->task)
-        vacate(machine, lane, displaced);
-    if (id && id != lane->task) {
-        LaneState *former = &machine->lanes[context->lane];
-        if (G_UNLIKELY(context->lane != lane_id && former->last_task == id))
-            take_from(machine, former, displaced);
-        if (G_UNLIKELY(machine->open_gaps) && lane->is_core) /* it may have run in the gap */
-            spans_abandon(machine, lane_id, id, OUTCOME_LOST);
-        /* With no branch, since what a core does next cannot be predicted. */
-        bool ends_idle = is_timed & is_idle(machine, lane->last_task) & !is_idle(machine, id);
-        context->idle_ends += ends_idle;
-        machine->contexts[context->status.waker].idle_ends_caused +=
-            ends_idle & context->status.is_woken;
-        context->lane = lane_id;
-        lane->task = lane->last_task = id;
-    }
-    if (id && context->status.state != STATE_RUNNING) {
+    if (G_LIKELY(id != lane->task))
+        hand_over(machine, lane, id, is_timed);
+    if (G_LIKELY(context->status.state != STATE_RUNNING)) {
         bool is_new_run = context->status.state != STATE_SPINNING;
         context->runs += is_new_run;
         lane->switches += is_new_run & is_timed;
+        *inner_of(machine)->trays->latencies.next =
+            (Latency){id, context->status.since, machine->now};
+        KEEP_ON_TRAY(machine, latencies, context->status.is_woken & is_timed);
         set_status(machine, id, (Status){.state = STATE_RUNNING, .is_timed = is_timed});
     }
-    settle(machine, lane);
+    lane->is_in_scheduler = false;
+    if (G_LIKELY(!lane->interrupt_depth))
+        run(machine, lane, id, ACTIVITY_RUNNING);
 }
 
-HOT_PATH void switch_task(Machine *machine, const Event *event) {
-    machine->lanes[event->lane].is_scheduled = true;
-    switch_to(machine, event->lane, event->id, !(event->flags & EVENT_RESTATED));
+void switch_task(Machine *machine, LaneState *lane, Id id, bool is_timed) {
+    lane->is_scheduled = true;
+    if (id) {
+        switch_to(machine, lane, id, is_timed);
+        return;
+    }
+    lane->is_in_scheduler = false;
+    displace(machine, lane, is_timed);
+    if (G_LIKELY(!lane->interrupt_depth))
+        run_nobody(machine, lane, ACTIVITY_SCHEDULER);
 }
 
-static void leave_interrupt(Machine *machine, Id lane_id, Outcome outcome) {
-    LaneState *lane = &machine->lanes[lane_id];
+static inline void leave_interrupt(Machine *machine, LaneState *lane, Outcome outcome) {
     const OpenInterrupt *open = &lane->interrupts[--lane->interrupt_depth];
-    Interrupt interrupt = {
+    ContextState *context = &machine->contexts[open->context];
+    if (outcome != OUTCOME_COMPLETE)
+        spans_abandon(machine, lane->slice.lane, open->context, outcome);
+    Interrupt *interrupt = inner_of(machine)->trays->interrupts.next;
+    *interrupt = (Interrupt){
         .context = open->context,
-        .lane = lane_id,
+        .lane = lane->slice.lane,
         .outcome = outcome == OUTCOME_COMPLETE && !open->is_timed ? OUTCOME_NO_BEGIN : outcome,
         .depth = lane->interrupt_depth,
         .begin = open->begin,
         .end = machine->now,
-        .cpu_ns = machine_cpu_ns(machine, open->context) - open->cpu_at_begin};
-    machine->contexts[open->context].is_interrupting = false;
-    if (outcome != OUTCOME_COMPLETE)
-        spans_abandon(machine, lane_id, open->context, outcome);
-    machine->contexts[open->context].runs++;
+        .cpu_ns = cpu_ns_on(machine, lane, open->context) - open->cpu_at_begin};
+    context->is_interrupting = false;
+    context->runs++;
     if (!lane->interrupt_depth && lane->task)
         count_preemption(&machine->contexts[lane->task], machine->contexts[lane->task].cpu_ns);
-    TELL(machine, on_interrupt, &interrupt);
+    TELL(machine, on_interrupt, interrupt);
+    KEEP_ON_TRAY(machine, interrupts, true);
 }
 
-static G_NO_INLINE void leave_interrupts(Machine *machine, Id lane_id, uint32_t depth,
+static G_NO_INLINE void leave_interrupts(Machine *machine, LaneState *lane, uint32_t depth,
                                          Outcome outcome) {
-    while (machine->lanes[lane_id].interrupt_depth > depth)
-        leave_interrupt(machine, lane_id, outcome);
+    while (lane->interrupt_depth > depth)
+        leave_interrupt(machine, lane, outcome);
 }
 
-HOT_PATH void enter_interrupt(Machine *machine, const Event *event) {
-    LaneState *lane = &machine->lanes[event->lane];
-    bool is_timed = !(event->flags & EVENT_RESTATED);
+/* For an interrupt that is under way already, or for which the lane has no room. */
+static G_NO_INLINE bool make_way_for_interrupt(Machine *machine, LaneState *lane, Id id,
+                                               bool is_timed) {
+    const ContextState *context = &machine->contexts[id];
+    if (context->is_interrupting && (!is_timed || context->lane != lane->slice.lane))
+        return false;
     uint32_t depth = 0;
-    while (depth < lane->interrupt_depth && lane->interrupts[depth].context != event->id)
+    while (depth < lane->interrupt_depth && lane->interrupts[depth].context != id)
         depth++;
-    if (!event->id || (depth < lane->interrupt_depth && !is_timed))
-        return;
-    ContextState *context = &machine->contexts[event->id];
-    if (has_a_lane(context) || (context->is_interrupting && context->lane != event->lane))
-        return;
     /* An interrupt cannot nest in itself, so its last exit went unrecorded. */
-    if (G_UNLIKELY(lane->interrupt_depth > depth % ISR_DEPTH_LIMIT))
-        leave_interrupts(machine, event->lane, depth % ISR_DEPTH_LIMIT, OUTCOME_UNFINISHED);
+    leave_interrupts(machine, lane, depth % ISR_DEPTH_LIMIT, OUTCOME_UNFINISHED);
     if (!lane->interrupts)
         lane->interrupts = g_new0(OpenInterrupt, ISR_DEPTH_LIMIT);
+    return true;
+}
+
+void enter_interrupt(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+    Id id = event->id;
+    ContextState *context = &machine->contexts[id];
+    if (G_UNLIKELY(!id || has_a_lane(context)))
+        return;
+    if (G_UNLIKELY(context->is_interrupting || lane->interrupt_depth == ISR_DEPTH_LIMIT ||
+                   !lane->interrupts) &&
+        !make_way_for_interrupt(machine, lane, id, is_timed))
+        return;
     context->lane = event->lane;
     context->is_interrupting = true;
     context->idle_ends += is_timed & is_idle(machine, lane->slice.context);
     lane->interrupts[lane->interrupt_depth++] =
-        (OpenInterrupt){event->id, is_timed, machine->now, machine_cpu_ns(machine, event->id)};
-    settle(machine, lane);
+        (OpenInterrupt){id, is_timed, machine->now, cpu_ns_on(machine, lane, id)};
+    run(machine, lane, id, ACTIVITY_RUNNING);
 }
 
-HOT_PATH void exit_interrupt(Machine *machine, const Event *event) {
-    LaneState *lane = &machine->lanes[event->lane];
+void exit_interrupt(Machine *machine, LaneState *lane, const Event *event) {
     /* Kernels report the exits of handlers whose entries they do not, so these are no fault. */
     if (event->id && (!lane->interrupt_depth || event->id != lane->actor))
         return;
-    if (lane->interrupt_depth)
-        leave_interrupt(machine, event->lane, OUTCOME_COMPLETE);
+    if (G_LIKELY(lane->interrupt_depth))
+        leave_interrupt(machine, lane, OUTCOME_COMPLETE);
     else if (event->detail == ISR_TO_INTERRUPTED)
         note_unmatched(machine, &machine->unmatched_exits, event->lane);
     lane->is_in_scheduler |= event->detail == ISR_TO_SCHEDULER;
@@ -207,58 +254,83 @@ HOT_PATH void exit_interrupt(Machine *machine, const Event *event) {
 
 /* A task that an interrupt signals is not always made ready by it as the actor: the interrupt may
  * be untraced, or a locked scheduler may leave the job to whichever task unlocks it. */
-static Id claim_waker(Machine *machine, const Event *event, const Status *waiting) {
-    const LaneState *lane = &machine->lanes[event->lane];
+static Id claim_waker(Machine *machine, const LaneState *lane, const Event *event,
+                      const Status *waiting) {
     ObjectState *object = &machine->objects[waiting->object];
-    Id signaller = waiting->object ? object->signaller : 0;
-    int64_t earliest = waiting->since;
-    if (lane->interrupt_depth) /* after an older signal, this is a timeout */
-        earliest = MAX(earliest, lane->interrupts[lane->interrupt_depth - 1].begin);
+    Id signaller = object->signaller;
     object->signaller = 0;
     if (event->other)
         return event->other == event->id ? 0 : event->other;
-    return signaller && object->signalled_at >= earliest ? signaller : lane->actor;
+    if (!signaller || !waiting->object)
+        return lane->actor;
+    int64_t earliest = waiting->since;
+    if (lane->interrupt_depth) /* after an older signal, this is a timeout */
+        earliest = MAX(earliest, lane->interrupts[lane->interrupt_depth - 1].begin);
+    return object->signalled_at >= earliest ? signaller : lane->actor;
 }
 
-void make_ready(Machine *machine, const Event *event) {
+void make_ready(Machine *machine, const LaneState *lane, const Event *event, bool is_timed) {
     ContextState *context = &machine->contexts[event->id];
-    bool is_timed = !(event->flags & EVENT_RESTATED);
-    context->pending.state = STATE_UNKNOWN;
-    if (event->id && !has_a_lane(context) && context->status.state != STATE_READY)
-        set_status(machine, event->id,
-                   (Status){.state = STATE_READY,
-                            .is_timed = is_timed,
-                            .is_woken = is_timed,
-                            .waker = claim_waker(machine, event, &context->status)});
+    context->has_pending = false;
+    if (G_UNLIKELY(!event->id || has_a_lane(context) || context->status.state == STATE_READY))
+        return;
+    Status before = context->status;
+    Id waker = claim_waker(machine, lane, event, &before);
+    *inner_of(machine)->trays->wakes.next = (Wake){event->id, waker, before.object, before.cause};
+    KEEP_ON_TRAY(machine, wakes, is_timed & (waker != 0) & (before.state == STATE_BLOCKED));
+    set_status(
+        machine, event->id,
+        (Status){.state = STATE_READY, .is_timed = is_timed, .is_woken = is_timed, .waker = waker});
 }
 
-HOT_PATH void stop_task(Machine *machine, const Event *event, RunState state) {
-    LaneState *lane = &machine->lanes[event->lane];
-    Id id = event->id ? event->id : lane->last_task;
+/* For a task that does not have this lane. */
+static G_NO_INLINE void stop_elsewhere(Machine *machine, Id id, Status status) {
     ContextState *context = &machine->contexts[id];
-    Status status = {.state = state, .is_timed = !(event->flags & EVENT_RESTATED)};
-    if (state == STATE_BLOCKED) {
-        lane->is_scheduled = true;
-        status.cause = event->detail < WAIT_CAUSES ? event->detail : WAIT_OTHER;
-        status.object = event->other;
-    }
-    if (!id)
-        return;
-    if (id == lane->task && status.cause == WAIT_SPIN) {
-        status.state = STATE_SPINNING;
-        set_status(machine, id, status);
-    } else if (id == lane->task) {
-        vacate(machine, lane, status);
-    } else if (has_a_lane(context)) {
-        context->pending = status;
-    } else if (state == STATE_GONE) {
+    if (has_a_lane(context)) {
+        context->has_pending = true;
+        context->pending = status.word;
+    } else if (status.state == STATE_GONE) {
         set_status(machine, id, status);
         spans_end_with_context(machine, id);
     } else if (context->status.state != STATE_BLOCKED || status.cause == WAIT_SUSPENDED ||
                (status.object && !context->status.object)) {
         set_status(machine, id, status); /* one wait can be reported twice: keep the fuller one */
     }
+}
+
+static G_NO_INLINE void begin_spinning(Machine *machine, LaneState *lane, Status status) {
+    status.state = STATE_SPINNING;
+    set_status(machine, lane->task, status);
     settle(machine, lane);
+}
+
+static inline void stop_task(Machine *machine, LaneState *lane, Id named, Status status) {
+    Id id = named ? named : lane->last_task;
+    if (G_UNLIKELY(!id))
+        return;
+    if (G_UNLIKELY(id != lane->task)) {
+        stop_elsewhere(machine, id, status);
+    } else if (G_UNLIKELY(status.cause == WAIT_SPIN)) {
+        begin_spinning(machine, lane, status);
+    } else {
+        lane->idle_activity = ACTIVITY_SCHEDULER;
+        vacate(machine, lane, status);
+        if (G_LIKELY(!lane->interrupt_depth))
+            run_nobody(machine, lane, ACTIVITY_SCHEDULER);
+    }
+}
+
+void block_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+    lane->is_scheduled = true;
+    stop_task(machine, lane, event->id,
+              (Status){.state = STATE_BLOCKED,
+                       .object = event->other,
+                       .cause = event->detail < WAIT_CAUSES ? event->detail : WAIT_OTHER,
+                       .is_timed = is_timed});
+}
+
+void end_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+    stop_task(machine, lane, event->id, (Status){.state = STATE_GONE, .is_timed = is_timed});
 }
 
 static void forget_task(Machine *machine, Id id, Outcome outcome) {
@@ -269,7 +341,7 @@ static void forget_task(Machine *machine, Id id, Outcome outcome) {
 }
 
 void forget_waiting_tasks(Machine *machine, Outcome outcome) {
-    GArray *known = machine->inner->known;
+    GArray *known = inner_of(machine)->known;
     for (guint i = known->len; i--;) {
         Id id = g_array_index(known, Id, i);
         ContextState *context = &machine->contexts[id];
@@ -284,7 +356,7 @@ void forget_waiting_tasks(Machine *machine, Outcome outcome) {
 
 static void forget_lane(Machine *machine, Id lane_id, Outcome outcome) {
     LaneState *lane = &machine->lanes[lane_id];
-    leave_interrupts(machine, lane_id, 0, outcome);
+    leave_interrupts(machine, lane, 0, outcome);
     spans_abandon(machine, lane_id, 0, outcome);
     if (lane->last_task)
         forget_task(machine, lane->last_task, outcome);
@@ -294,8 +366,7 @@ static void forget_lane(Machine *machine, Id lane_id, Outcome outcome) {
     settle(machine, lane);
 }
 
-void begin_gap(Machine *machine, const Event *event) {
-    LaneState *lane = &machine->lanes[event->lane];
+void begin_gap(Machine *machine, LaneState *lane, const Event *event) {
     forget_lane(machine, event->lane, OUTCOME_LOST);
     lane->is_open = false;
     lane->gap = (Gap){.lane = event->lane,
@@ -324,14 +395,15 @@ void lane_open(Machine *machine, Id lane_id) {
     if (lane->is_seen) {
         end_gap(machine, lane);
     } else {
-        lane->is_seen = lane->is_actor_running = true;
+        lane->is_seen = true;
+        lane->actor_runs = -1;
         lane->is_core = lane->is_scheduled = !thread;
         lane->first_time = machine->now;
         lane->slice = (Slice){.lane = lane_id, .begin = thread ? machine->now : machine->start};
     }
     lane->is_open = true;
     if (thread)
-        switch_to(machine, lane_id, thread, false);
+        switch_to(machine, lane, thread, false);
 }
 
 void lane_close(Machine *machine, Id lane_id) {
@@ -347,7 +419,7 @@ void lane_close(Machine *machine, Id lane_id) {
     forget_lane(machine, lane_id, OUTCOME_UNFINISHED);
     if (has_no_owner) {
         close_slice(machine, lane);
-        lane->is_actor_running = false;
+        lane->actor_runs = 0;
     }
     machine->now = end;
 }

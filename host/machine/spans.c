@@ -27,16 +27,13 @@ static void close_at(Machine *machine, uint32_t depth, Span span) {
     OpenSpan *ended = &stack->spans[depth];
     int64_t overlap_ns = inside ? machine->now - ended[1].begin : 0;
     int64_t overlap_cpu_ns = inside ? cpu_now - ended[1].cpu_at_begin : 0;
-    ended->child_ns += overlap_ns;
-    ended->child_cpu_ns += overlap_cpu_ns;
+    ended->children.ns += overlap_ns;
+    ended->children.cpu_ns += overlap_cpu_ns;
     stack->depth = depth + 1;
-    span_close(machine, stack, &span, cpu_now);
-    if (depth) { /* the parent will be given the overlap again when the inner span ends */
-        ended[-1].child_ns -= overlap_ns;
-        ended[-1].child_cpu_ns -= overlap_cpu_ns;
-    } else {
-        stack->outermost_ns -= overlap_ns;
-    }
+    span_close(machine, stack, span, cpu_now);
+    /* The parent will be given the overlap again when the inner span ends. */
+    sums_around(stack, depth)->ns -= overlap_ns;
+    sums_around(stack, depth)->cpu_ns -= overlap_cpu_ns;
     memmove(ended, ended + 1, inside * sizeof *ended);
     stack->depth += inside;
 }
@@ -65,7 +62,7 @@ static bool end_by_name(Machine *machine, const Event *event, Id context) {
 
 void spans_end_elsewhere(Machine *machine, const Event *event) {
     if (!event->id || !(end_by_name(machine, event, machine_actor(machine, event)) ||
-                        end_by_name(machine, event, machine->inner->last_openers[event->id])))
+                        end_by_name(machine, event, inner_of(machine)->last_openers[event->id])))
         note_unmatched(machine, &machine->unmatched_ends, event->lane);
 }
 

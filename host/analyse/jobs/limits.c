@@ -29,7 +29,7 @@ struct FrameLimits {
 
 static int64_t busy_ns(const Machine *machine, Id lane) {
     const ContextState *engine = &machine->contexts[machine->catalog->lanes[lane].context];
-    return engine->outermost_ns + (engine->depth ? machine->now - engine->spans[0].begin : 0);
+    return engine->outermost.ns + (engine->depth ? machine->now - engine->spans[0].begin : 0);
 }
 
 static void find_engines(FrameLimits *limits, const Machine *machine) {

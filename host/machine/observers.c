@@ -1,0 +1,60 @@
+/* Who is told of what. */
+#include "machine/inner.h"
+
+static bool is_among(uint32_t wanted, int kind) {
+    return !wanted || wanted & KIND_BIT(kind);
+}
+
+static void join_if(bool is_wanted, Machine *machine, Audience **audience,
+                    const Observer *observer) {
+    if (!is_wanted)
+        return;
+    while (*audience)
+        audience = &(*audience)->next;
+    *audience = g_memdup2(&(Audience){.observer = *observer}, sizeof **audience);
+    g_ptr_array_add(inner_of(machine)->audiences, *audience);
+}
+
+void machine_observe(Machine *machine, Observer observer) {
+    Audiences *to = &inner_of(machine)->to;
+    Audience **by_object[EVENT_KINDS] = {[EVENT_PUT] = to->on_put,
+                                         [EVENT_GET] = to->on_get,
+                                         [EVENT_FAIL] = to->on_fail,
+                                         [EVENT_PEAK] = to->on_peak};
+    for (int kind = 0; observer.on_event && kind < EVENT_KINDS; kind++) {
+        bool is_wanted = observer.kinds & KIND_BIT(kind);
+        join_if(is_wanted && !by_object[kind], machine, &to->on_event[kind], &observer);
+        for (int object = 0; is_wanted && by_object[kind] && object < OBJECT_KINDS; object++)
+            join_if(is_among(observer.objects, object), machine, &by_object[kind][object],
+                    &observer);
+    }
+    for (int before = 0; observer.on_state && before < RUN_STATES; before++)
+        for (int after = 0; after < RUN_STATES; after++)
+            join_if(is_among(observer.leaves, before) && is_among(observer.enters, after), machine,
+                    &to->on_state[before][after], &observer);
+    join_if(observer.on_slice, machine, &to->on_slice, &observer);
+    join_if(observer.on_span, machine, &to->on_span, &observer);
+    join_if(observer.on_async_span, machine, &to->on_async_span, &observer);
+    join_if(observer.on_interrupt, machine, &to->on_interrupt, &observer);
+    join_if(observer.on_gap, machine, &to->on_gap, &observer);
+    join_if(observer.on_spans, machine, &to->on_spans, &observer);
+    join_if(observer.on_interrupts, machine, &to->on_interrupts, &observer);
+    join_if(observer.on_wakes, machine, &to->on_wakes, &observer);
+    join_if(observer.on_latencies, machine, &to->on_latencies, &observer);
+}
+
+#define TELL_TRAY(tray)                                           \
+    if (trays->tray.next && trays->tray.next > trays->tray.items) \
+        TELL(machine, on_##tray, trays->tray.items,               \
+             (size_t)(trays->tray.next - trays->tray.items));     \
+    trays->tray.next = trays->tray.items
+
+void tell_trays(Machine *machine) {
+    if (!inner_of(machine)->trays)
+        inner_of(machine)->trays = g_new0(Trays, 1);
+    Trays *trays = inner_of(machine)->trays;
+    TELL_TRAY(spans);
+    TELL_TRAY(interrupts);
+    TELL_TRAY(wakes);
+    TELL_TRAY(latencies);
+}
