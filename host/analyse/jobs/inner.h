@@ -16,22 +16,7 @@ typedef struct {
     int seen;
 } Grid;
 
-/* A marked job. */
-typedef struct {
-    uint32_t series;
-    GQueue open; /* OpenInstance, oldest first */
-    void *spare; /* an OpenInstance, to save allocating each */
-    Job stated;  /* from which `contract` was made */
-    Contract contract;
-    bool has_release_marks, has_many_contexts, is_paused;
-    bool is_holding; /* until it is known whether `first` should have had a release mark */
-    Instance first;
-    Id context, lane, release_lane;
-    int64_t next_number, last_end, last_release, release_spacing;
-    Grid grid;
-    bool is_alert;         /* listed in the tracker's `alert` */
-    uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
-} MarkedJob;
+typedef struct MarkedJob MarkedJob;
 
 typedef struct {
     int64_t woken_at, free_at;
@@ -39,9 +24,9 @@ typedef struct {
     bool is_named;    /* as a job, by the user */
     bool is_in_cycle, is_stuck;
     bool awaits_lock; /* blocked on a semaphore that serves as one */
+    Instance *cycle;
     int64_t cycles;
     Contract contract; /* from the budgets */
-    Instance *cycle;
 } Worker;
 
 /* A semaphore serves as a lock if whoever takes it has always been the one to give it back. */
@@ -60,12 +45,12 @@ struct JobTracker {
     const Budgets *budgets;
     const char *followed;
     GArray *listeners; /* Listening */
-    GArray *jobs;      /* MarkedJob */
+    GArray *jobs;      /* MarkedJob *, null until its first mark */
     GArray *alert;     /* Id: the jobs that a gap can change, being open or marked since the last */
     uint64_t clock_losses; /* on cores; each one voids every grid */
     GArray *workers;       /* Worker, for each context */
     GArray *semaphores;    /* SemaphoreUse, for each object */
-    uint32_t series_count;
+    uint32_t series_count, open_cycles;
     bool has_marks, has_silent_blocks, is_finished;
 };
 
@@ -81,13 +66,40 @@ static inline void instance_tell(const JobTracker *tracker, const Machine *machi
     }
 }
 
-/* tracker.c. Between the two calls, the instance's usage holds the context's totals. */
-void instance_begin(const Worker *worker, const Machine *machine, Instance *instance);
-void instance_end(const Machine *machine, Instance *instance);
+static inline Usage usage_so_far(const Machine *machine, Id id) {
+    const ContextState *context = &machine->contexts[id];
+    Usage usage = {id ? machine_cpu_ns(machine, id) : machine->now, context->state_ns[STATE_READY],
+                   context->state_ns[STATE_BLOCKED], context->state_ns[STATE_SPINNING],
+                   context->preemptions};
+    int64_t ns = machine->now - context->status.since;
+    if (G_LIKELY(!ns || context->status.state == STATE_RUNNING))
+        return usage;
+    usage.ready_ns += context->status.state == STATE_READY ? ns : 0;
+    usage.waiting_ns += context->status.state == STATE_BLOCKED ? ns : 0;
+    usage.polling_ns += context->status.state == STATE_SPINNING ? ns : 0;
+    return usage;
+}
+
+/* Between these two calls, the instance's usage holds the context's totals. */
+static inline void instance_begin(const Worker *worker, const Machine *machine,
+                                  Instance *instance) {
+    instance->free_at = worker->free_at ? worker->free_at : NEVER;
+    instance->begin = machine->now;
+    instance->usage = usage_so_far(machine, instance->context);
+}
+
+static inline void instance_end(const Machine *machine, Instance *instance) {
+    Usage now = usage_so_far(machine, instance->context);
+    Usage then = G_UNLIKELY(instance->begin == NOT_BEGUN) ? now : instance->usage;
+    instance->usage = (Usage){now.net_ns - then.net_ns, now.ready_ns - then.ready_ns,
+                              now.waiting_ns - then.waiting_ns, now.polling_ns - then.polling_ns,
+                              now.preemptions - then.preemptions};
+    instance->end = machine->now;
+    instance->gap_edges = machine->gap_edges;
+}
 
 /* marks.c */
-void marks_take_event(void *data, const Machine *machine, const Event *event);
-void marks_end_gap(void *data, const Machine *machine, const Gap *gap);
+void marks_observe(JobTracker *tracker, Machine *machine);
 void marks_finish(JobTracker *tracker, const Machine *machine);
 void marks_free(JobTracker *tracker);
 

@@ -1,18 +1,36 @@
 /* Pairs the release, begin and end marks of jobs: by number where they have one, else in order. */
 #include "analyse/jobs/inner.h"
 
+#include <sys/queue.h>
+
 /* With more releases waiting than this, the newest only count as skipped. */
 enum {
     BACKLOG_LIMIT = 4096
 };
 
-typedef struct {
-    GList link;
-    Instance instance;
+typedef struct OpenInstance {
+    TAILQ_ENTRY(OpenInstance) link;
     bool is_numbered;
     bool is_cut; /* a gap has begun since its release, first at `cut_at` */
     int64_t cut_at;
+    Instance instance;
 } OpenInstance;
+
+struct MarkedJob {
+    uint32_t series, open_count;
+    TAILQ_HEAD(OpenInstances, OpenInstance) open; /* oldest first */
+    bool has_release_marks, has_many_contexts, is_paused;
+    bool is_alert; /* listed in the tracker's `alert` */
+    bool is_own_open;
+    Id context, lane, release_lane;
+    int64_t next_number, last_end, last_release, release_spacing;
+    uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
+    Instance *first;       /* held until it is known whether it should have had a release mark */
+    Job stated;            /* from which `contract` was made */
+    Contract contract;
+    OpenInstance own; /* saves allocating, where one is open at a time */
+    Grid grid;
+};
 
 /* One job, while an event is applied to it. */
 typedef struct {
@@ -22,44 +40,52 @@ typedef struct {
     MarkedJob *job;
 } Marking;
 
-static inline __attribute__((always_inline)) Marking marking_of(JobTracker *tracker,
-                                                                const Machine *machine, Id id) {
-    MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
-    if (!job->series)
-        *job = (MarkedJob){.series = ++tracker->series_count, .last_end = NEVER};
-    job->grid.is_set &= job->clock_losses == tracker->clock_losses;
-    job->clock_losses = tracker->clock_losses;
+/* Each mark takes in all that it calls, but for these. */
+#define RARE __attribute__((cold, noinline))
+#define ON_MARK __attribute__((flatten))
+
+static MarkedJob *job_of(const JobTracker *tracker, Id id) {
+    return *per_id(tracker->jobs, MarkedJob *, id);
+}
+
+static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
+    MarkedJob *job = job_of(tracker, id);
+    if (G_UNLIKELY(job->clock_losses != tracker->clock_losses)) {
+        job->grid.is_set = false;
+        job->clock_losses = tracker->clock_losses;
+    }
     return (Marking){tracker, machine, id, job};
 }
 
-static void tell(const Marking *at, const Instance *instance) {
-    instance_tell(at->tracker, at->machine, instance);
+static void tell(Marking at, const Instance *instance) {
+    instance_tell(at.tracker, at.machine, instance);
 }
 
 /* A reader may fill in a contract late, but the budgets are searched only once. */
-static Contract contract_of(const Marking *at) {
-    const Catalog *catalog = at->tracker->catalog;
-    const Job *stated = &catalog->jobs[at->id];
-    MarkedJob *job = at->job;
-    if (stated->label != job->stated.label || stated->period != job->stated.period ||
-        stated->deadline != job->stated.deadline || stated->budget != job->stated.budget) {
+static Contract contract_of(Marking at) {
+    const Catalog *catalog = at.tracker->catalog;
+    const Job *stated = &catalog->jobs[at.id];
+    MarkedJob *job = at.job;
+    if (G_UNLIKELY((stated->label ^ job->stated.label) | (stated->period ^ job->stated.period) |
+                   (stated->deadline ^ job->stated.deadline) |
+                   (stated->budget ^ job->stated.budget))) {
         job->stated = *stated;
-        job->contract = job_contract(catalog, at->tracker->budgets, at->id);
+        job->contract = job_contract(catalog, at.tracker->budgets, at.id);
     }
     return job->contract;
 }
 
-static void set_up(const Marking *at, Instance *instance, int64_t mark, int64_t release) {
+static void set_up(Marking at, Instance *instance, int64_t mark, int64_t release) {
     static const Instance blank = {.count = 1, .begin = NOT_BEGUN};
-    MarkedJob *job = at->job;
+    MarkedJob *job = at.job;
     *instance = blank;
-    instance->job = at->id;
+    instance->job = at.id;
     instance->series = job->series;
     instance->context = job->context;
     instance->lane = job->lane;
     instance->number = mark > 0 ? MIN(mark, TIME_LIMIT) - 1 : job->next_number;
     instance->release = release;
-    instance->end = at->machine->now;
+    instance->end = at.machine->now;
     instance->free_at = job->last_end;
     instance->contract = contract_of(at);
     instance->follows_pause = job->is_paused;
@@ -67,77 +93,80 @@ static void set_up(const Marking *at, Instance *instance, int64_t mark, int64_t 
     job->next_number = instance->number + 1;
 }
 
-static OpenInstance *open_instance(const Marking *at, int64_t mark, int64_t release) {
-    MarkedJob *job = at->job;
-    OpenInstance *open = job->spare ? g_steal_pointer(&job->spare) : g_new(OpenInstance, 1);
-    open->link = (GList){.data = open};
+static OpenInstance *open_instance(Marking at, int64_t mark, int64_t release) {
+    MarkedJob *job = at.job;
+    OpenInstance *open = G_UNLIKELY(job->is_own_open) ? g_new(OpenInstance, 1) : &job->own;
+    job->is_own_open = true;
+    job->open_count++;
     set_up(at, &open->instance, mark, release);
     open->is_numbered = mark > 0;
-    open->is_cut = at->machine->open_gaps != 0;
-    open->cut_at = at->machine->now;
-    g_queue_push_tail_link(&job->open, &open->link);
+    open->is_cut = at.machine->open_gaps != 0;
+    open->cut_at = at.machine->now;
+    TAILQ_INSERT_TAIL(&job->open, open, link);
     return open;
 }
 
-static void let_go_of_first(const Marking *at) {
-    if (at->job->is_holding && at->job->has_release_marks)
-        at->job->first.fate = FATE_NO_RELEASE;
-    if (at->job->is_holding)
-        tell(at, &at->job->first);
-    at->job->is_holding = false;
+static RARE void let_go_of_first(Marking at) {
+    g_autofree Instance *first = g_steal_pointer(&at.job->first);
+    if (at.job->has_release_marks)
+        first->fate = FATE_NO_RELEASE;
+    tell(at, first);
 }
 
 static void discard(MarkedJob *job, OpenInstance *open) {
-    g_queue_unlink(&job->open, &open->link);
-    if (job->spare)
-        g_free(open);
+    TAILQ_REMOVE(&job->open, open, link);
+    job->open_count--;
+    if (G_LIKELY(open == &job->own))
+        job->is_own_open = false;
     else
-        job->spare = open;
+        g_free(open);
 }
 
-static void give_up(const Marking *at, OpenInstance *open, Fate fate, int64_t end) {
+static G_NO_INLINE void give_up(Marking at, OpenInstance *open, Fate fate, int64_t end) {
     Instance *instance = &open->instance;
     instance->fate = open->is_cut ? FATE_LOST : fate;
     instance->end = MAX(open->is_cut ? open->cut_at : end, instance->release);
     instance->usage = (Usage){0};
-    instance->is_stuck = worker_of(at->tracker, instance->context)->is_stuck;
+    instance->is_stuck = worker_of(at.tracker, instance->context)->is_stuck;
     if (instance->begin == NOT_BEGUN) {
-        instance->context = at->job->context;
-        instance->lane = at->job->lane;
-        instance->free_at = at->job->last_end;
+        instance->context = at.job->context;
+        instance->lane = at.job->lane;
+        instance->free_at = at.job->last_end;
     }
     tell(at, instance);
-    discard(at->job, open);
+    discard(at.job, open);
 }
 
 /* Without numbers, marks pair across a gap only if no other release can have fallen in it. */
-static bool is_sure_of(const Marking *at, const OpenInstance *open) {
+static bool is_sure_of(Marking at, const OpenInstance *open) {
     int64_t period = open->instance.contract.period;
     return open->is_numbered ||
-           (at->job->open.length == 1 &&
-            at->machine->now - open->instance.release < period - period / REST_DIVISOR);
+           (at.job->open_count == 1 &&
+            at.machine->now - open->instance.release < period - period / REST_DIVISOR);
 }
 
 /* A flag or binary semaphore merges the releases that come during an overrun. That shows when the
  * job rests although some are waiting. */
-static bool has_rested(const Marking *at) {
-    const MarkedJob *job = at->job;
-    const Status *status = &at->machine->contexts[job->context].status;
+static bool has_rested(Marking at) {
+    const MarkedJob *job = at.job;
+    const Status *status = &at.machine->contexts[job->context].status;
     if (job->last_end < job->last_release || status->state == STATE_READY)
         return false;
     if (status->state == STATE_BLOCKED)
-        return at->tracker->catalog->objects[status->object].kind != OBJECT_MUTEX;
-    return at->machine->now - job->last_end > job->release_spacing / REST_DIVISOR;
+        return at.tracker->catalog->objects[status->object].kind != OBJECT_MUTEX;
+    return at.machine->now - job->last_end > job->release_spacing / REST_DIVISOR;
 }
 
-static void take_release(const Marking *at, const Event *event) {
-    MarkedJob *job = at->job;
+static void take_release(Marking at, const Event *event) {
+    MarkedJob *job = at.job;
     bool is_first = !job->has_release_marks;
     job->has_release_marks = true;
-    let_go_of_first(at);
-    for (GList *link = job->open.head; is_first && link; link = link->next)
-        ((OpenInstance *)link->data)->instance.fate = FATE_NO_RELEASE;
-    for (OpenInstance *oldest; (oldest = g_queue_peek_head(&job->open));) {
+    if (G_UNLIKELY(at.job->first))
+        let_go_of_first(at);
+    for (OpenInstance *open = TAILQ_FIRST(&job->open); is_first && open;
+         open = TAILQ_NEXT(open, link))
+        open->instance.fate = FATE_NO_RELEASE;
+    for (OpenInstance *oldest; (oldest = TAILQ_FIRST(&job->open));) {
         if (oldest->is_numbered || oldest->instance.begin != NOT_BEGUN ||
             !(oldest->is_cut || (!job->has_many_contexts && has_rested(at))))
             break;
@@ -147,19 +176,19 @@ static void take_release(const Marking *at, const Event *event) {
     job->last_release = event->time;
     job->release_lane = event->lane;
     OpenInstance *open = open_instance(at, event->value, event->time);
-    if (job->open.length > BACKLOG_LIMIT)
+    if (job->open_count > BACKLOG_LIMIT)
         give_up(at, open, FATE_SKIPPED, event->time);
 }
 
-static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id context) {
-    MarkedJob *job = at->job;
-    const Catalog *catalog = at->tracker->catalog;
+static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event, Id context) {
+    MarkedJob *job = at.job;
+    const Catalog *catalog = at.tracker->catalog;
     int64_t period = contract_of(at).period;
-    bool is_implied = period && !job->has_release_marks && !catalog->jobs[at->id].is_frame;
+    bool is_implied = period && !job->has_release_marks && !catalog->jobs[at.id].is_frame;
     int64_t release = event->time;
     int64_t skipped = 0;
     if (is_implied) {
-        const Worker *worker = worker_of(at->tracker, context);
+        const Worker *worker = worker_of(at.tracker, context);
         release = grid_release(&job->grid, period, job->last_end,
                                worker->woken_at ? worker->woken_at : NEVER, event->time, &skipped);
     }
@@ -174,55 +203,55 @@ static OpenInstance *open_unreleased(const Marking *at, const Event *event, Id c
     }
     OpenInstance *open = open_instance(at, event->value, release);
     open->instance.is_implied = is_implied;
-    bool may_be_lost = event->value && at->machine->gap_edges && job->last_end == NEVER;
+    bool may_be_lost = event->value && at.machine->gap_edges && job->last_end == NEVER;
     open->instance.fate = job->has_release_marks || may_be_lost ? FATE_NO_RELEASE : FATE_DONE;
     return open;
 }
 
 /* Finds the instance that begins, and gives up those that it shows will never finish. */
-static OpenInstance *find_beginner(const Marking *at, const Event *event, Id context) {
-    for (GList *link = at->job->open.head; link;) {
-        OpenInstance *open = link->data;
+static OpenInstance *find_beginner(Marking at, const Event *event, Id context) {
+    for (OpenInstance *next = TAILQ_FIRST(&at.job->open); next;) {
+        OpenInstance *open = next;
         bool has_begun = open->instance.begin != NOT_BEGUN;
-        link = link->next;
+        next = TAILQ_NEXT(open, link);
         if (!has_begun &&
             (!event->value || !open->is_numbered || open->instance.number + 1 == event->value))
             return open;
         if (has_begun ? open->instance.context == context && (!open->is_numbered || open->is_cut)
-                      : !at->job->has_many_contexts && open->instance.number < event->value)
+                      : !at.job->has_many_contexts && open->instance.number < event->value)
             give_up(at, open, has_begun ? FATE_UNFINISHED : FATE_SKIPPED, event->time);
     }
     return NULL;
 }
 
-static void take_begin(const Marking *at, const Event *event) {
-    MarkedJob *job = at->job;
-    Id context = event->other ? event->other : machine_actor(at->machine, event);
-    let_go_of_first(at);
+static void take_begin(Marking at, const Event *event) {
+    MarkedJob *job = at.job;
+    Id context = event->other ? event->other : machine_actor(at.machine, event);
+    if (G_UNLIKELY(at.job->first))
+        let_go_of_first(at);
     job->has_many_contexts |= job->context && context && context != job->context;
     job->context = context;
     job->lane = event->lane;
     OpenInstance *open = find_beginner(at, event, context);
-    if (!open && job->open.length >= BACKLOG_LIMIT)
-        give_up(at, job->open.head->data, FATE_UNFINISHED, event->time);
+    if (!open && job->open_count >= BACKLOG_LIMIT)
+        give_up(at, TAILQ_FIRST(&job->open), FATE_UNFINISHED, event->time);
     if (!open)
         open = open_unreleased(at, event, context);
     open->instance.context = context;
     open->instance.lane = event->lane;
-    instance_begin(worker_of(at->tracker, context), at->machine, &open->instance);
+    instance_begin(worker_of(at.tracker, context), at.machine, &open->instance);
 }
 
-static OpenInstance *find_ender(const Marking *at, const Event *event) {
-    Id context = machine_actor(at->machine, event);
+static OpenInstance *find_ender(Marking at, const Event *event) {
+    Id context = machine_actor(at.machine, event);
     OpenInstance *oldest = NULL;
-    for (GList *link = at->job->open.head; link; link = link->next) {
-        OpenInstance *open = link->data;
+    for (OpenInstance *open = TAILQ_FIRST(&at.job->open); open; open = TAILQ_NEXT(open, link)) {
         if (event->value && open->is_numbered) {
             if (open->instance.number + 1 == event->value)
                 return open;
         } else if (open->instance.begin == NOT_BEGUN) {
             /* A job may have no begin marks at all, but an end can also lack its begin. */
-            return oldest || (at->job->lane && !open->is_cut) ? oldest : open;
+            return oldest || (at.job->lane && !open->is_cut) ? oldest : open;
         } else if (open->instance.context == context) {
             return open;
         } else if (!oldest) {
@@ -232,32 +261,30 @@ static OpenInstance *find_ender(const Marking *at, const Event *event) {
     return oldest;
 }
 
-static void take_end(const Marking *at, const Event *event) {
-    MarkedJob *job = at->job;
+static void take_end(Marking at, const Event *event) {
+    MarkedJob *job = at.job;
     OpenInstance *open = find_ender(at, event);
     bool is_first = job->last_end == NEVER;
     job->last_end = event->time;
-    worker_of(at->tracker, machine_actor(at->machine, event))->free_at = event->time;
+    worker_of(at.tracker, machine_actor(at.machine, event))->free_at = event->time;
     if (!open)
         return;
-    if (open->is_cut && at->machine->open_gaps && !is_sure_of(at, open)) {
+    if (open->is_cut && at.machine->open_gaps && !is_sure_of(at, open)) {
         give_up(at, open, FATE_LOST, event->time);
         return;
     }
     Instance *instance = &open->instance;
     if (instance->begin == NOT_BEGUN) {
-        instance->context = job->context = machine_actor(at->machine, event);
+        instance->context = job->context = machine_actor(at.machine, event);
         instance->lane = event->lane;
     }
-    instance_end(at->machine, instance);
+    instance_end(at.machine, instance);
     if (open->is_cut && instance->fate == FATE_DONE)
         instance->fate = FATE_CROSSED;
-    if (is_first && !job->has_release_marks) {
-        job->first = *instance;
-        job->is_holding = true;
-    } else {
+    if (G_UNLIKELY(is_first && !job->has_release_marks))
+        job->first = g_memdup2(instance, sizeof *instance);
+    else
         tell(at, instance);
-    }
     discard(job, open);
 }
 
@@ -270,10 +297,10 @@ static bool keeps_time(LossCause cause) {
 }
 
 /* A periodic job whose task lives on, and which has stopped, misses every later deadline. */
-static void tell_of_silence(const Marking *at, int64_t end) {
-    const MarkedJob *job = at->job;
+static void tell_of_silence(Marking at, int64_t end) {
+    const MarkedJob *job = at.job;
     if (!job->grid.is_set || job->grid.has_lapsed || job->has_release_marks ||
-        at->machine->contexts[job->context].status.state == STATE_GONE)
+        at.machine->contexts[job->context].status.state == STATE_GONE)
         return;
     Instance instance;
     set_up(at, &instance, 0, job->grid.last_release);
@@ -289,37 +316,38 @@ static void tell_of_silence(const Marking *at, int64_t end) {
     tell(at, &instance);
 }
 
-static void begin_gap(JobTracker *tracker, const Machine *machine, const Event *event) {
+static void begin_gap(void *data, const Machine *machine, const Event *event) {
+    JobTracker *tracker = data;
     tracker->clock_losses += machine->lanes[event->lane].is_core && !keeps_time(event->detail);
     for (guint i = 0; i < tracker->alert->len; i++) {
         Id id = g_array_index(tracker->alert, Id, i);
-        MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+        MarkedJob *job = job_of(tracker, id);
         if (!is_affected(job, machine, event->lane))
             continue;
         if (machine->lanes[job->lane].is_core || event->lane == job->lane)
-            tell_of_silence(&(Marking){tracker, machine, id, job}, event->time);
+            tell_of_silence((Marking){tracker, machine, id, job}, event->time);
         job->grid.has_lapsed = true;
         job->grid.is_set &= keeps_time(event->detail);
-        for (GList *link = job->open.tail; link && !((OpenInstance *)link->data)->is_cut;
-             link = link->prev) {
-            ((OpenInstance *)link->data)->is_cut = true;
-            ((OpenInstance *)link->data)->cut_at = event->time;
+        for (OpenInstance *open = TAILQ_LAST(&job->open, OpenInstances); open && !open->is_cut;
+             open = TAILQ_PREV(open, OpenInstances, link)) {
+            open->is_cut = true;
+            open->cut_at = event->time;
         }
     }
 }
 
-void marks_end_gap(void *data, const Machine *machine, const Gap *gap) {
+static void end_gap(void *data, const Machine *machine, const Gap *gap) {
     JobTracker *tracker = data;
     for (guint i = tracker->alert->len; i--;) {
         Marking at = marking_of(tracker, machine, g_array_index(tracker->alert, Id, i));
         if (!is_affected(at.job, machine, gap->lane))
             continue;
-        OpenInstance *oldest = g_queue_peek_head(&at.job->open);
+        OpenInstance *oldest = TAILQ_FIRST(&at.job->open);
         at.job->grid.has_lapsed = true;
-        if (keeps_time(gap->cause) && oldest && is_sure_of(&at, oldest))
+        if (keeps_time(gap->cause) && oldest && is_sure_of(at, oldest))
             continue;
-        while ((oldest = g_queue_peek_head(&at.job->open)))
-            give_up(&at, oldest, FATE_LOST, machine->now);
+        while ((oldest = TAILQ_FIRST(&at.job->open)))
+            give_up(at, oldest, FATE_LOST, machine->now);
         /* A thread's loss of its clock is not counted in `clock_losses`. */
         at.job->is_alert = at.job->grid.is_set && !machine->lanes[at.job->lane].is_core;
         if (!at.job->is_alert)
@@ -327,30 +355,60 @@ void marks_end_gap(void *data, const Machine *machine, const Gap *gap) {
     }
 }
 
-void marks_take_event(void *data, const Machine *machine, const Event *event) {
-    JobTracker *tracker = data;
-    if (event->kind == EVENT_LOST) {
-        begin_gap(tracker, machine, event);
-        return;
+static G_NO_INLINE void alert(JobTracker *tracker, Id id) {
+    if (!job_of(tracker, id)) {
+        MarkedJob *job = g_new(MarkedJob, 1);
+        *job = (MarkedJob){.series = ++tracker->series_count, .last_end = NEVER};
+        TAILQ_INIT(&job->open);
+        *per_id(tracker->jobs, MarkedJob *, id) = job;
     }
-    if (!event->id)
+    job_of(tracker, id)->is_alert = tracker->has_marks = true;
+    g_array_append_val(tracker->alert, id);
+}
+
+static void take_pause(Marking at, G_GNUC_UNUSED const Event *event) {
+    at.job->is_paused = true;
+    at.job->grid.is_set = false;
+}
+
+static inline void take_mark(JobTracker *tracker, const Machine *machine, const Event *event,
+                             void (*take)(Marking at, const Event *event)) {
+    if (G_UNLIKELY(!event->id))
         return;
-    tracker->has_marks = true;
+    const MarkedJob *job = job_of(tracker, event->id);
+    if (G_UNLIKELY(!job || !job->is_alert))
+        alert(tracker, event->id);
     Marking at = marking_of(tracker, machine, event->id);
-    if (!at.job->is_alert)
-        g_array_append_val(tracker->alert, event->id);
-    at.job->is_alert = true;
-    at.job->is_paused |= event->kind == EVENT_JOB_PAUSE;
-    if (event->kind == EVENT_JOB_PAUSE)
-        at.job->grid.is_set = false;
-    else if (event->kind == EVENT_JOB_RELEASE)
-        take_release(&at, event);
-    else if (event->kind == EVENT_JOB_BEGIN)
-        take_begin(&at, event);
-    else
-        take_end(&at, event);
-    if (event->flags & EVENT_RESTATED && at.job->open.tail)
-        ((OpenInstance *)at.job->open.tail->data)->instance.fate = FATE_NO_RELEASE;
+    take(at, event);
+    if (G_UNLIKELY(event->flags & EVENT_RESTATED) && at.job->open_count)
+        TAILQ_LAST(&at.job->open, OpenInstances)->instance.fate = FATE_NO_RELEASE;
+}
+
+ON_MARK static void on_release(void *tracker, const Machine *machine, const Event *event) {
+    take_mark(tracker, machine, event, take_release);
+}
+
+ON_MARK static void on_begin(void *tracker, const Machine *machine, const Event *event) {
+    take_mark(tracker, machine, event, take_begin);
+}
+
+ON_MARK static void on_end(void *tracker, const Machine *machine, const Event *event) {
+    take_mark(tracker, machine, event, take_end);
+}
+
+static void on_pause(void *tracker, const Machine *machine, const Event *event) {
+    take_mark(tracker, machine, event, take_pause);
+}
+
+void marks_observe(JobTracker *tracker, Machine *machine) {
+    const Observer observers[] = {
+        {tracker, KIND_BIT(EVENT_JOB_RELEASE), .on_event = on_release},
+        {tracker, KIND_BIT(EVENT_JOB_BEGIN), .on_event = on_begin},
+        {tracker, KIND_BIT(EVENT_JOB_END), .on_event = on_end},
+        {tracker, KIND_BIT(EVENT_JOB_PAUSE), .on_event = on_pause},
+        {tracker, KIND_BIT(EVENT_LOST), .on_event = begin_gap, .on_gap = end_gap}};
+    for (size_t i = 0; i < G_N_ELEMENTS(observers); i++)
+        machine_observe(machine, observers[i]);
 }
 
 static void restate_instance(const OpenInstance *open, int64_t time, Id lane, Batch *batch) {
@@ -371,17 +429,20 @@ static void restate_instance(const OpenInstance *open, int64_t time, Id lane, Ba
 void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int64_t time,
                          Batch *batch) {
     for (Id id = 1; id < tracker->jobs->len; id++) {
-        const MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
+        const MarkedJob *job = job_of(tracker, id);
+        if (!job)
+            continue;
         Id lane = machine->lanes[job->lane].is_open ? job->lane : job->release_lane;
         if (job->has_release_marks && machine->lanes[lane].is_open)
-            for (const GList *link = job->open.head; link; link = link->next)
-                restate_instance(link->data, time, lane, batch);
+            for (const OpenInstance *open = TAILQ_FIRST(&job->open); open;
+                 open = TAILQ_NEXT(open, link))
+                restate_instance(open, time, lane, batch);
     }
 }
 
 void marks_finish(JobTracker *tracker, const Machine *machine) {
     for (Id id = 0; id < tracker->jobs->len; id++) {
-        if (!per_id(tracker->jobs, MarkedJob, id)->series)
+        if (!job_of(tracker, id))
             continue;
         Marking at = marking_of(tracker, machine, id);
         const LaneState *lane = &machine->lanes[at.job->lane];
@@ -389,18 +450,22 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
         /* The last frame has no end, and says nothing of the time after the thread's last event. */
         bool is_frame = tracker->catalog->jobs[id].is_frame;
         int64_t end = status->state == STATE_GONE ? status->since : machine->now;
-        let_go_of_first(&at);
-        for (OpenInstance *open; (open = g_queue_peek_head(&at.job->open));)
-            give_up(&at, open, FATE_UNFINISHED, is_frame ? open->instance.release : end);
-        tell_of_silence(&at, lane->is_core ? end : lane->last_time);
+        if (G_UNLIKELY(at.job->first))
+            let_go_of_first(at);
+        for (OpenInstance *open; (open = TAILQ_FIRST(&at.job->open));)
+            give_up(at, open, FATE_UNFINISHED, is_frame ? open->instance.release : end);
+        tell_of_silence(at, lane->is_core ? end : lane->last_time);
     }
 }
 
 void marks_free(JobTracker *tracker) {
     for (Id id = 0; id < tracker->jobs->len; id++) {
-        MarkedJob *job = per_id(tracker->jobs, MarkedJob, id);
-        while (job->open.head)
-            discard(job, job->open.head->data);
-        g_free(job->spare);
+        MarkedJob *job = job_of(tracker, id);
+        if (!job)
+            continue;
+        while (job->open_count)
+            discard(job, TAILQ_FIRST(&job->open));
+        g_free(job->first);
+        g_free(job);
     }
 }

@@ -8,11 +8,11 @@ int64_t metric_count(const JobTally *tally, Metric metric) {
     return metric >= METRIC_RELEASE_TO_RELEASE ? tally->spaced : tally->begun;
 }
 
-static inline __attribute__((always_inline)) void range_add(Range *range, int64_t value) {
-    if (G_UNLIKELY(value < range->min))
-        range->min = value;
-    if (G_UNLIKELY(value > range->max))
-        range->max = value;
+static inline void range_add(Range *range, int64_t value) {
+    if (G_UNLIKELY(value < range->min) || G_UNLIKELY(value > range->max)) {
+        range->min = MIN(range->min, value);
+        range->max = MAX(range->max, value);
+    }
     range->sum = sum_ns(range->sum, value);
 }
 
@@ -52,7 +52,7 @@ static void add_done(JobTally *tally, const Instance *instance) {
     range_add(&metrics[METRIC_PREEMPTIONS], usage->preemptions);
 }
 
-JobTally *job_tally_add(GArray *tallies, const Instance *instance) {
+__attribute__((flatten)) void job_tally_add(GArray *tallies, const Instance *instance) {
     JobTally *tally = per_id(tallies, JobTally, instance->series);
     int64_t seen = instance->fate == FATE_SKIPPED ? 0 : instance_response(instance);
     tally->longest_seen = MAX(tally->longest_seen, seen);
@@ -69,5 +69,4 @@ JobTally *job_tally_add(GArray *tallies, const Instance *instance) {
     else
         tally->unfinished = sum_ns(tally->unfinished, instance->count);
     tally->last = *instance;
-    return tally;
 }

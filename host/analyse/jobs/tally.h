@@ -40,7 +40,7 @@ typedef struct {
 int64_t metric_count(const JobTally *tally, Metric metric);
 
 /* The tallies are a durations_per_id() array of JobTally, indexed by series. */
-JobTally *job_tally_add(GArray *tallies, const Instance *instance);
+void job_tally_add(GArray *tallies, const Instance *instance);
 
 /* frames.c */
 void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document);

@@ -6,7 +6,7 @@ static Contract completed(Contract contract) {
     return contract;
 }
 
-Contract job_contract(const Catalog *catalog, const Budgets *budgets, Id job) {
+G_NO_INLINE Contract job_contract(const Catalog *catalog, const Budgets *budgets, Id job) {
     const Job *stated = &catalog->jobs[job];
     Contract contract = {CLAMP(stated->period, 0, TIME_LIMIT),
                          CLAMP(stated->deadline, 0, TIME_LIMIT),
@@ -19,36 +19,6 @@ Contract job_contract(const Catalog *catalog, const Budgets *budgets, Id job) {
 const char *instance_name(const Catalog *catalog, const Instance *instance) {
     return instance->job ? catalog_name(catalog, LIST_JOBS, instance->job)
                          : catalog->contexts[instance->context].name;
-}
-
-static inline __attribute__((always_inline)) Usage usage_so_far(const Machine *machine, Id id) {
-    const ContextState *context = &machine->contexts[id];
-    Usage usage = {id ? machine_cpu_ns(machine, id) : machine->now, context->state_ns[STATE_READY],
-                   context->state_ns[STATE_BLOCKED], context->state_ns[STATE_SPINNING],
-                   context->preemptions};
-    int64_t ns = machine->now - context->status.since;
-    if (G_LIKELY(!ns || context->status.state == STATE_RUNNING))
-        return usage;
-    usage.ready_ns += context->status.state == STATE_READY ? ns : 0;
-    usage.waiting_ns += context->status.state == STATE_BLOCKED ? ns : 0;
-    usage.polling_ns += context->status.state == STATE_SPINNING ? ns : 0;
-    return usage;
-}
-
-void instance_begin(const Worker *worker, const Machine *machine, Instance *instance) {
-    instance->free_at = worker->free_at ? worker->free_at : NEVER;
-    instance->begin = machine->now;
-    instance->usage = usage_so_far(machine, instance->context);
-}
-
-void instance_end(const Machine *machine, Instance *instance) {
-    Usage now = usage_so_far(machine, instance->context);
-    Usage then = G_UNLIKELY(instance->begin == NOT_BEGUN) ? now : instance->usage;
-    instance->usage = (Usage){now.net_ns - then.net_ns, now.ready_ns - then.ready_ns,
-                              now.waiting_ns - then.waiting_ns, now.polling_ns - then.polling_ns,
-                              now.preemptions - then.preemptions};
-    instance->end = machine->now;
-    instance->gap_edges = machine->gap_edges;
 }
 
 static G_NO_INLINE void look_up_name(const JobTracker *tracker, Worker *worker, const char *name) {
@@ -67,7 +37,7 @@ static inline Worker *named_worker(const JobTracker *tracker, Id context) {
     return worker;
 }
 
-static bool shares_name_with_job(const JobTracker *tracker, Id context) {
+static G_NO_INLINE bool shares_name_with_job(const JobTracker *tracker, Id context) {
     const Catalog *catalog = tracker->catalog;
     for (Id job = 1; job < tracker->jobs->len; job++)
         if (catalog_name(catalog, LIST_JOBS, job) == catalog->contexts[context].name)
@@ -75,13 +45,13 @@ static bool shares_name_with_job(const JobTracker *tracker, Id context) {
     return false;
 }
 
-static inline bool has_cycles(const JobTracker *tracker, Id context) {
-    return !tracker->has_marks ||
-           (named_worker(tracker, context)->is_named && !shares_name_with_job(tracker, context));
+static inline bool has_cycles(const JobTracker *tracker, const Worker *worker, Id context) {
+    return !tracker->has_marks || (worker->is_named && !shares_name_with_job(tracker, context));
 }
 
 bool job_tracker_counts(const JobTracker *tracker, const Instance *instance) {
-    return instance->job || has_cycles(tracker, instance->context);
+    return instance->job || !tracker->has_marks ||
+           has_cycles(tracker, named_worker(tracker, instance->context), instance->context);
 }
 
 static bool ends_a_cycle(const Catalog *catalog, const Status *status) {
@@ -105,15 +75,17 @@ static bool is_locked_against(const JobTracker *tracker, Id object, Id context) 
     return use->is_given_back && !use->is_given_by_others && use->taker && use->taker != context;
 }
 
-static void open_cycle(JobTracker *tracker, Id context, int64_t now) {
-    Worker *worker = named_worker(tracker, context);
-    const Context *task = &tracker->catalog->contexts[context];
-    if (task->kind != CONTEXT_TASK && task->kind != CONTEXT_THREAD)
+static G_NO_INLINE Instance *first_cycle(JobTracker *tracker, Id context) {
+    return g_memdup2(&(Instance){.series = ++tracker->series_count, .context = context, .count = 1},
+                     sizeof(Instance));
+}
+
+static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t now) {
+    ContextKind kind = tracker->catalog->contexts[context].kind;
+    if (kind != CONTEXT_TASK && kind != CONTEXT_THREAD)
         return;
-    if (!worker->cycle)
-        worker->cycle = g_memdup2(
-            &(Instance){.series = ++tracker->series_count, .context = context, .count = 1},
-            sizeof(Instance));
+    if (G_UNLIKELY(!worker->cycle))
+        worker->cycle = first_cycle(tracker, context);
     Instance *cycle = worker->cycle;
     cycle->fate = FATE_DONE;
     cycle->number = worker->cycles++;
@@ -121,6 +93,7 @@ static void open_cycle(JobTracker *tracker, Id context, int64_t now) {
     cycle->begin = NOT_BEGUN;
     cycle->free_at = NEVER;
     cycle->contract = worker->contract;
+    tracker->open_cycles += !worker->is_in_cycle;
     worker->is_in_cycle = true;
 }
 
@@ -140,6 +113,7 @@ static void close_cycle(JobTracker *tracker, const Machine *machine, Worker *wor
                         const Status *before, const Status *after) {
     Instance *cycle = worker->cycle;
     worker->is_in_cycle = false;
+    tracker->open_cycles--;
     if (after->state == STATE_UNKNOWN)
         cycle->fate = machine->is_finishing ? FATE_UNFINISHED : FATE_LOST;
     else if (cycle->begin == NOT_BEGUN)
@@ -149,36 +123,40 @@ static void close_cycle(JobTracker *tracker, const Machine *machine, Worker *wor
     instance_end(machine, cycle);
     if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
         allow_for_silent_block(tracker, cycle, before, after);
-    if (has_cycles(tracker, cycle->context))
+    if (job_tracker_counts(tracker, cycle))
         instance_tell(tracker, machine, cycle);
 }
 
-static void take_wake(void *data, G_GNUC_UNUSED const Machine *machine, Id context,
-                      const Status *before, const Status *after) {
+__attribute__((flatten)) static void take_wake(void *data, G_GNUC_UNUSED const Machine *machine,
+                                               Id context, const Status *before,
+                                               const Status *after) {
     JobTracker *tracker = data;
-    Worker *worker = worker_of(tracker, context);
+    Worker *worker = named_worker(tracker, context);
     if (before->state == STATE_UNKNOWN
             ? !after->is_woken
             : !after->is_timed || worker->awaits_lock || !ends_a_cycle(tracker->catalog, before))
         return;
     worker->woken_at = after->since;
-    if (has_cycles(tracker, context))
-        open_cycle(tracker, context, after->since);
+    if (has_cycles(tracker, worker, context))
+        open_cycle(tracker, worker, context, after->since);
 }
 
-static void take_run(void *data, const Machine *machine, Id context,
-                     G_GNUC_UNUSED const Status *before, G_GNUC_UNUSED const Status *after) {
-    const GArray *workers = ((JobTracker *)data)->workers;
-    const Worker *worker = context < workers->len ? &g_array_index(workers, Worker, context) : NULL;
-    if (worker && worker->is_in_cycle && worker->cycle->begin == NOT_BEGUN)
+__attribute__((flatten)) static void take_run(void *data, const Machine *machine, Id context,
+                                              G_GNUC_UNUSED const Status *before,
+                                              G_GNUC_UNUSED const Status *after) {
+    const JobTracker *tracker = data;
+    if (!tracker->open_cycles)
+        return;
+    const Worker *worker = worker_of(tracker, context);
+    if (worker->is_in_cycle && worker->cycle->begin == NOT_BEGUN)
         instance_begin(worker, machine, worker->cycle);
 }
 
-static void take_stop(void *data, const Machine *machine, Id context, const Status *before,
-                      const Status *after) {
+__attribute__((flatten)) static void take_stop(void *data, const Machine *machine, Id context,
+                                               const Status *before, const Status *after) {
     JobTracker *tracker = data;
     Worker *worker = worker_of(tracker, context);
-    if (machine->is_finishing)
+    if (G_UNLIKELY(machine->is_finishing))
         worker->is_stuck = tracker->catalog->objects[before->object].kind == OBJECT_MUTEX;
     worker->awaits_lock = is_locked_against(tracker, after->object, context);
     if (worker->is_in_cycle && (after->state == STATE_UNKNOWN ||
@@ -186,18 +164,17 @@ static void take_stop(void *data, const Machine *machine, Id context, const Stat
         close_cycle(tracker, machine, worker, before, after);
 }
 
-static void observe_states(JobTracker *tracker, Machine *machine) {
-    enum {
-        STOPPED = KIND_BIT(STATE_BLOCKED) | KIND_BIT(STATE_GONE) | KIND_BIT(STATE_UNKNOWN),
-        READY = KIND_BIT(STATE_READY),
-        RUNNING = KIND_BIT(STATE_RUNNING)
-    };
-    const Observer observers[] = {
-        {tracker, .leaves = STOPPED, .enters = READY | RUNNING, .on_state = take_wake},
-        {tracker, .enters = RUNNING, .on_state = take_run},
-        {tracker, .enters = STOPPED, .on_state = take_stop}};
-    for (size_t i = 0; i < G_N_ELEMENTS(observers); i++)
-        machine_observe(machine, observers[i]);
+static void observe_cycles(JobTracker *tracker, Machine *machine) {
+    uint32_t stopped = KIND_BIT(STATE_BLOCKED) | KIND_BIT(STATE_GONE) | KIND_BIT(STATE_UNKNOWN);
+    machine_observe(machine, (Observer){tracker, .leaves = stopped,
+                                        .enters = KIND_BIT(STATE_READY) | KIND_BIT(STATE_RUNNING),
+                                        .on_state = take_wake});
+    machine_observe(machine,
+                    (Observer){tracker, .enters = KIND_BIT(STATE_RUNNING), .on_state = take_run});
+    machine_observe(machine, (Observer){tracker, .enters = stopped, .on_state = take_stop});
+    machine_observe(machine,
+                    (Observer){tracker, .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
+                               .objects = KIND_BIT(OBJECT_SEMAPHORE), .on_event = use_semaphore});
 }
 
 JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,
@@ -206,22 +183,12 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
     *tracker = (JobTracker){.catalog = machine->catalog,
                             .budgets = budgets,
                             .listeners = per_id_new(Listening),
-                            .jobs = per_id_new(MarkedJob),
+                            .jobs = per_id_new(MarkedJob *),
                             .alert = per_id_new(Id),
                             .semaphores = per_id_new(SemaphoreUse),
                             .workers = per_id_new(Worker)};
-    machine_observe(machine,
-                    (Observer){.data = tracker,
-                               .kinds = KIND_BIT(EVENT_JOB_RELEASE) | KIND_BIT(EVENT_JOB_BEGIN) |
-                                        KIND_BIT(EVENT_JOB_END) | KIND_BIT(EVENT_JOB_PAUSE) |
-                                        KIND_BIT(EVENT_LOST),
-                               .on_event = marks_take_event,
-                               .on_gap = marks_end_gap});
-    machine_observe(machine, (Observer){.data = tracker,
-                                        .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
-                                        .objects = KIND_BIT(OBJECT_SEMAPHORE),
-                                        .on_event = use_semaphore});
-    observe_states(tracker, machine);
+    marks_observe(tracker, machine);
+    observe_cycles(tracker, machine);
     if (listener)
         *per_id(tracker->listeners, Listening, 0) = (Listening){listener, data};
     return tracker;
