@@ -232,6 +232,7 @@ __attribute__((flatten)) void machine_feed(Machine *machine, const Event *events
     inner_of(machine)->uncounted = 0;
     for (const Event *event = events; event < events + count; event++) {
         LaneState *lane = &lanes[event->lane];
+        __builtin_prefetch(event + 32);
         machine->now = event->time;
         if (G_UNLIKELY(event->flags > EVENT_DERIVED) || G_UNLIKELY(!lane->is_open)) {
             inner_of(machine)->uncounted += !apply_unusual(machine, lane, event);

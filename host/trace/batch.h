@@ -8,14 +8,20 @@
 /* Hand a batch on at about this many events, while it is still in the nearest cache. */
 #define BATCH_EVENTS 512
 
-typedef struct {
+typedef struct Batch {
     Event *events;
     size_t count, room;
-    GStringChunk *args;
     size_t args_size;
+    GSList *blocks;                /* of arguments, the newest first. They never move */
+    size_t block_size, block_used; /* of the newest */
 } Batch;
 
 void batch_grow(Batch *batch);
+/* Where `count` more events can be written. The caller adds those that it wrote to the count. */
+Event *batch_room_for(Batch *batch, size_t count);
+/* Likewise for arguments, with batch_use_args_room(). */
+uint8_t *batch_args_room(Batch *batch, size_t size);
+void batch_use_args_room(Batch *batch, size_t size);
 
 /* The other fields are 0. The pointer holds until the next event is added. */
 static inline Event *batch_add(Batch *batch, EventKind kind, int64_t time, Id lane, Id id) {

@@ -3,26 +3,27 @@
 #define READ_TKS_ARGUMENTS_H
 
 #include "read/tks/layout.h"
+#include "trace/batch.h"
+
+/* This many bytes may be read past the end of a chunk. */
+#define CHUNK_SLACK 64
 
 typedef struct {
     Bytes whole, steps, changes;
     const uint8_t *first_whole;
     GArray *repeats, *numbers; /* Repeat, by code; RepeatNumber */
-    uint8_t *made;             /* the repeats of this batch */
-    size_t made_size, batch_size;
-    bool has_failed;
 } ArgReader;
 
-ArgReader arg_reader_new(size_t batch_size);
+/* An event's place among those being decoded, and its entry in the dictionary. */
+typedef struct {
+    uint16_t index, code;
+} Row;
+
+ArgReader arg_reader_new(void);
 void arg_reader_clear(ArgReader *reader);
-void arg_reader_start_chunk(ArgReader *reader, const Bytes *columns);
+void arg_reader_start_chunk(ArgReader *reader, const Bytes *columns, guint code_count);
 
-/* What was taken before no longer holds. */
-static inline void arg_reader_start_batch(ArgReader *reader) {
-    reader->made_size = 0;
-}
-
-/* Those of the next event that has any. Null if they are empty, or on failure. */
-const uint8_t *arg_reader_take(ArgReader *reader, uint32_t code);
+/* Gives the events of these rows the next arguments, kept in the batch. False if any is unsound. */
+bool arg_reader_fill(ArgReader *reader, Event *events, const Row *rows, size_t count, Batch *batch);
 
 #endif

@@ -1,3 +1,4 @@
+#include "read/tks/arguments.h"
 #include "read/tks/file.h"
 
 #include <zstd.h>
@@ -31,7 +32,7 @@ bool chunk_unpack(const TksFile *file, uint64_t offset, const ChunkHeader *heade
     g_autofree void *packed = g_malloc(header->size);
     if (input_read(file->input, offset + sizeof *header, packed, header->size) < header->size)
         return false;
-    g_byte_array_set_size(bytes, header->unpacked_size + sizeof(uint64_t));
+    g_byte_array_set_size(bytes, header->unpacked_size + CHUNK_SLACK);
     g_byte_array_set_size(bytes, header->unpacked_size);
     return bytes->len && ZSTD_decompressDCtx(own_context(), bytes->data, bytes->len, packed,
                                              header->size) == bytes->len;

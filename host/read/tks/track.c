@@ -31,6 +31,7 @@ typedef struct {
     ArgReader args;
     Bytes columns[COLUMNS];
     size_t done, count;
+    uint8_t fields; /* of any pattern */
     int64_t time, last;
 } Track;
 
@@ -42,6 +43,7 @@ static bool read_dictionary(Track *track) {
     TksFile *file = track->file;
     Bytes *bytes = &track->columns[COLUMN_DICTIONARY];
     guint count = 0;
+    track->fields = 0;
     while (bytes->at < bytes->end && count < DICTIONARY_LIMIT) {
         uint64_t kind = bytes_varint(bytes);
         uint64_t detail = bytes_varint(bytes);
@@ -58,10 +60,12 @@ static bool read_dictionary(Track *track) {
         pattern.other = names_id(file, shape->other, bytes_varint(bytes));
         if (!pattern.lane || bytes->has_failed)
             return false;
+        track->fields |= pattern.fields;
         *per_id(track->patterns, Pattern, count++) = pattern;
     }
     g_array_set_size(track->patterns, count);
     g_array_set_size(g_array_set_size(track->values, 0), count);
+    arg_reader_start_chunk(&track->args, track->columns, count);
     return true;
 }
 
@@ -77,7 +81,6 @@ static bool find_columns(Track *track) {
     Bytes sizes = bytes_take(&rest, (uint64_t)take_word(&rest) * sizeof(uint32_t));
     for (size_t i = 0; i < COLUMNS; i++)
         track->columns[i] = bytes_take(&rest, take_word(&sizes));
-    arg_reader_start_chunk(&track->args, track->columns);
     size_t high_codes = column_size(track, COLUMN_CODE_HIGH);
     return !rest.has_failed && column_size(track, COLUMN_CODE_LOW) == track->count &&
            (high_codes == 0 || high_codes == track->count) &&
@@ -101,21 +104,13 @@ static bool open_chunk(Track *track, const Place *place) {
     return is_sound;
 }
 
-/* False if the event is to be left out. */
-static inline bool add_fields(Track *track, Event *event, size_t code, uint8_t fields) {
-    if (fields & FIELD_VALUE) {
-        uint64_t *value = &g_array_index(track->values, uint64_t, code);
-        *value += unzigzag(bytes_varint(&track->columns[COLUMN_VALUES]));
-        event->value = (int64_t)*value;
-    }
-    if (fields & FIELD_ARGS)
-        event->args = arg_reader_take(&track->args, (uint32_t)code);
-    return !(fields & FIELD_UNKNOWN_KIND);
+static inline size_t code_at(const uint8_t *low, const uint8_t *high, size_t row, bool has_high) {
+    return low[row] | (has_high ? (size_t)high[row] << 8 : 0);
 }
 
-/* Decodes the next `count` rows into the batch. False, with none added, if any is unsound. */
-static inline __attribute__((always_inline)) bool decode(Track *track, size_t count,
-                                                         bool has_high_codes) {
+/* The times and patterns of the next `count` rows. */
+static inline __attribute__((always_inline)) bool decode(Track *track, Event *event, size_t count,
+                                                         int64_t *last_time, bool has_high_codes) {
     const uint8_t *code_low = track->columns[COLUMN_CODE_LOW].at;
     const uint8_t *code_high = track->columns[COLUMN_CODE_HIGH].at;
     const uint8_t *delta_low = track->columns[COLUMN_DELTA_LOW].at;
@@ -123,9 +118,8 @@ static inline __attribute__((always_inline)) bool decode(Track *track, size_t co
     const Pattern *patterns = (const void *)track->patterns->data;
     size_t pattern_count = track->patterns->len;
     int64_t time = track->time;
-    Event *event = track->batch.events;
-    for (size_t row = track->done, end = row + count; row < end; row++) {
-        size_t code = code_low[row] | (has_high_codes ? (size_t)code_high[row] << 8 : 0);
+    for (size_t row = track->done, end = row + count; row < end; row++, event++) {
+        size_t code = code_at(code_low, code_high, row, has_high_codes);
         uint64_t delta = delta_low[row] | (uint64_t)delta_high[row] << 8;
         if (G_UNLIKELY(delta == LONG_DELTA)) {
             delta = bytes_varint(&track->columns[COLUMN_LONG_DELTAS]);
@@ -139,30 +133,73 @@ static inline __attribute__((always_inline)) bool decode(Track *track, size_t co
         event->value = 0;
         event->args = NULL;
         memcpy((char *)event + offsetof(Event, id), &patterns[code], sizeof(Pattern));
-        uint8_t fields = patterns[code].fields;
-        if (G_LIKELY(!fields) || add_fields(track, event, code, fields))
-            event++;
     }
-    if (time > track->last || track->columns[COLUMN_LONG_DELTAS].has_failed ||
-        track->columns[COLUMN_VALUES].has_failed || track->args.has_failed)
+    *last_time = time;
+    return time <= track->last && !track->columns[COLUMN_LONG_DELTAS].has_failed;
+}
+
+static inline uint8_t fields_of(const Event *event) {
+    return ((const uint8_t *)event)[offsetof(Event, id) + offsetof(Pattern, fields)];
+}
+
+/* Which events have a field cannot be predicted, so they are picked out with no branch. */
+static size_t find_rows(const Track *track, const Event *events, size_t count, uint8_t field,
+                        Row *rows) {
+    if (!(track->fields & field))
+        return 0;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[found].index = (uint16_t)i;
+        found += (fields_of(&events[i]) & field) != 0;
+    }
+    const Bytes *columns = track->columns;
+    bool has_high_codes = column_size(track, COLUMN_CODE_HIGH);
+    for (Row *row = rows; row < rows + found; row++)
+        row->code = (uint16_t)code_at(columns[COLUMN_CODE_LOW].at, columns[COLUMN_CODE_HIGH].at,
+                                      track->done + row->index, has_high_codes);
+    return found;
+}
+
+static bool add_values(Track *track, Event *events, const Row *rows, size_t count) {
+    uint64_t *values = (void *)track->values->data;
+    Bytes changes = track->columns[COLUMN_VALUES];
+    for (const Row *row = rows; row < rows + count; row++) {
+        values[row->code] += unzigzag(bytes_varint(&changes));
+        events[row->index].value = (int64_t)values[row->code];
+    }
+    track->columns[COLUMN_VALUES] = changes;
+    return !changes.has_failed;
+}
+
+static size_t keep_known_kinds(Event *events, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!(fields_of(&events[i]) & FIELD_UNKNOWN_KIND))
+            events[kept++] = events[i];
+    return kept;
+}
+
+/* False, with none added, if any is unsound. */
+static bool decode_batch(Track *track, Batch *batch) {
+    size_t count = MIN(track->count - track->done, track->batch_size);
+    Event *events = batch_room_for(batch, count);
+    int64_t time = 0;
+    Row rows[BATCH_EVENTS];
+    if (!(column_size(track, COLUMN_CODE_HIGH) ? decode(track, events, count, &time, true)
+                                               : decode(track, events, count, &time, false)) ||
+        !add_values(track, events, rows, find_rows(track, events, count, FIELD_VALUE, rows)))
+        return false;
+    size_t with_args = find_rows(track, events, count, FIELD_ARGS, rows);
+    if (with_args && !arg_reader_fill(&track->args, events, rows, with_args, batch))
         return false;
     track->time = time;
     track->done += count;
-    track->batch.count = (size_t)(event - track->batch.events);
+    batch->count += track->fields & FIELD_UNKNOWN_KIND ? keep_known_kinds(events, count) : count;
     return true;
 }
 
-static bool decode_batch(Track *track) {
-    size_t count = MIN(track->count - track->done, track->batch_size);
-    arg_reader_start_batch(&track->args);
-    while (track->batch.room < count)
-        batch_grow(&track->batch);
-    return column_size(track, COLUMN_CODE_HIGH) ? decode(track, count, true)
-                                                : decode(track, count, false);
-}
-
 /* Marks a gap on each of the stream's lanes. The first carries the count. */
-static void lose_rest(Track *track) {
+static void lose_rest(Track *track, Batch *batch) {
     TksFile *file = track->file;
     Place *place = &track->places[track->next_place - 1];
     size_t lost = track->count - track->done;
@@ -185,29 +222,35 @@ static void lose_rest(Track *track) {
     }
     for (; at < file->stream_lanes->len && pairs[at] >> 32 == place->stream; at++, lost = 0) {
         Id lane = names_id(file, LIST_LANES, (Id)pairs[at]);
-        Event *event = batch_add(&track->batch, EVENT_LOST, track->time, lane, 0);
+        Event *event = batch_add(batch, EVENT_LOST, track->time, lane, 0);
         event->value = (int64_t)lost;
         event->detail = LOSS_DAMAGED;
     }
     track->done = track->count;
 }
 
-static size_t track_next(Source *source, Event **events) {
+static bool track_add_next(Source *source, Batch *batch) {
     Track *track = (Track *)source;
-    track->batch.count = 0;
-    while (!track->batch.count) {
+    for (size_t before = batch->count; batch->count == before;) {
         bool is_sound = true;
         if (track->done == track->count) {
             source->progress = (double)track->next_place / (double)track->place_count;
             if (track->next_place == track->place_count)
-                return 0;
+                return false;
             is_sound = open_chunk(track, &track->places[track->next_place++]);
         }
-        if (!is_sound || !decode_batch(track))
-            lose_rest(track);
+        if (!is_sound || !decode_batch(track, batch))
+            lose_rest(track, batch);
     }
-    *events = track->batch.events;
-    return track->batch.count;
+    return true;
+}
+
+static size_t track_next(Source *source, Event **events) {
+    Batch *batch = &((Track *)source)->batch;
+    batch_empty(batch);
+    track_add_next(source, batch);
+    *events = batch->events;
+    return batch->count;
 }
 
 static void track_seek(Source *source, int64_t time) {
@@ -236,7 +279,10 @@ static void track_close(Source *source) {
 }
 
 Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size) {
-    Track track = {.source = {.next = track_next, .seek = track_seek, .close = track_close},
+    Track track = {.source = {.next = track_next,
+                              .add_next = track_add_next,
+                              .seek = track_seek,
+                              .close = track_close},
                    .file = file,
                    .places = places,
                    .place_count = count,
@@ -244,6 +290,6 @@ Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size)
                    .bytes = g_byte_array_new(),
                    .patterns = g_array_new(false, false, sizeof(Pattern)),
                    .values = g_array_new(false, true, sizeof(uint64_t)),
-                   .args = arg_reader_new(batch_size)};
+                   .args = arg_reader_new()};
     return g_memdup2(&track, sizeof track);
 }
