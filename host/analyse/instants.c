@@ -19,9 +19,10 @@ static void add_instant(void *all, const Machine *machine, const Event *event) {
 
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     GArray *all = durations_per_id(sizeof(Occurrences));
-    machine_observe(
-        machine,
-        (Observer){.data = all, .kinds = KIND_BIT(EVENT_INSTANT), .on_event = add_instant});
+    machine_observe(machine, (Observer){.data = all,
+                                        .kinds = KIND_BIT(EVENT_INSTANT),
+                                        .ignores_args = true,
+                                        .on_event = add_instant});
     return all;
 }
 

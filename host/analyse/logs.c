@@ -28,8 +28,10 @@ static void clear_logs(void *logs) {
 static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options) {
     GArray *all = per_id_new(Logs);
     g_array_set_clear_func(all, clear_logs);
-    machine_observe(machine,
-                    (Observer){.data = all, .kinds = KIND_BIT(EVENT_LOG), .on_event = add_log});
+    machine_observe(machine, (Observer){.data = all,
+                                        .kinds = KIND_BIT(EVENT_LOG),
+                                        .ignores_args = true,
+                                        .on_event = add_log});
     return all;
 }
 

@@ -62,7 +62,8 @@ static void take_sample(void *data, const Machine *machine, const Event *event) 
     if (!event->args || !args_find(event->args, SAMPLED_OVER, &over) || over.type != ARG_INT)
         return;
     if (!samples->is_watching_spans) /* only now, so that other traces pay nothing for each span */
-        machine_observe(samples->machine, (Observer){.data = samples, .on_span = keep_span});
+        machine_observe(samples->machine,
+                        (Observer){.data = samples, .ignores_args = true, .on_span = keep_span});
     samples->is_watching_spans = true;
     int64_t over_ns = CLAMP(over.value, 0, TIME_LIMIT);
     guint stale = 0;

@@ -48,9 +48,12 @@ static void *start(Machine *machine, const ReportOptions *options) {
     Spans *spans = g_new(Spans, 1);
     *spans =
         (Spans){durations_per_id(sizeof(SpanTimes)), durations_per_id(sizeof(SpanTimes)), NULL};
-    spans->compensator = observe_compensated(
-        machine, (Observer){.data = spans, .on_spans = add_spans, .on_async_span = add_async_span},
-        options->compensate);
+    spans->compensator = observe_compensated(machine,
+                                             (Observer){.data = spans,
+                                                        .ignores_args = true,
+                                                        .on_spans = add_spans,
+                                                        .on_async_span = add_async_span},
+                                             options->compensate);
     return spans;
 }
 

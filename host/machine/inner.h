@@ -27,6 +27,8 @@ typedef struct {
     Audience *on_peak[OBJECT_KINDS];
     Audience *on_slice, *on_span, *on_async_span, *on_interrupt, *on_gap;
     Audience *on_spans, *on_interrupts, *on_wakes, *on_latencies;
+    bool wants_trays;
+    uint64_t args_read; /* KIND_BITs */
 } Audiences;
 
 /* What has ended and is yet to be told. Each item is made in place, at `next`. */

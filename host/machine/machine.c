@@ -232,7 +232,7 @@ __attribute__((flatten)) void machine_feed(Machine *machine, const Event *events
     inner_of(machine)->uncounted = 0;
     for (const Event *event = events; event < events + count; event++) {
         LaneState *lane = &lanes[event->lane];
-        __builtin_prefetch(event + 32);
+
         machine->now = event->time;
         if (G_UNLIKELY(event->flags > EVENT_DERIVED) || G_UNLIKELY(!lane->is_open)) {
             inner_of(machine)->uncounted += !apply_unusual(machine, lane, event);
@@ -242,7 +242,8 @@ __attribute__((flatten)) void machine_feed(Machine *machine, const Event *events
         apply(machine, lane, event, true);
     }
     machine->events += (int64_t)count - inner_of(machine)->uncounted;
-    tell_trays(machine);
+    if (inner_of(machine)->to.wants_trays)
+        tell_trays(machine);
 }
 
 void machine_finish(Machine *machine) {
@@ -260,6 +261,7 @@ void machine_finish(Machine *machine) {
 }
 
 void machine_run(Machine *machine, Trace *trace) {
+    trace_omit_args(trace, machine_unread_args(machine));
     const Event *events = NULL;
     for (size_t count; (count = trace_next(trace, &events));)
         machine_feed(machine, events, count);

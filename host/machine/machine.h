@@ -198,9 +198,6 @@ typedef struct {
 
 typedef struct Machine Machine;
 
-#define KIND_BIT(kind) (UINT64_C(1) << (kind))
-#define ALL_KINDS UINT64_MAX
-
 /* Any function may be null. */
 typedef struct {
     void *data;
@@ -208,6 +205,9 @@ typedef struct {
     /* These narrow what is told, likewise as KIND_BITs. 0 stands for all. */
     uint32_t objects;        /* the ObjectKinds whose puts, gets, failures and peaks it wants */
     uint32_t leaves, enters; /* the RunStates between which on_state wants changes */
+    /* It reads no arguments, or only those of the first log of each format and level. One that is
+     * added midway must not. */
+    bool ignores_args;
     /* Before the event takes effect, but after the end of a gap that it closes. */
     void (*on_event)(void *data, const Machine *machine, const Event *event);
     /* Before the lane's next slice opens. Slices may have no length. */
@@ -259,6 +259,8 @@ void machine_observe(Machine *machine, Observer observer);
 void machine_feed(Machine *machine, const Event *events, size_t count);
 /* Ends all that is open, at `now`. */
 void machine_finish(Machine *machine);
+/* The kinds of event whose arguments no observer reads, for trace_omit_args(). */
+uint64_t machine_unread_args(const Machine *machine);
 /* Feeds the rest of the trace and finishes. */
 void machine_run(Machine *machine, Trace *trace);
 

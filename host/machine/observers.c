@@ -17,6 +17,7 @@ static void join_if(bool is_wanted, Machine *machine, Audience **audience,
 
 void machine_observe(Machine *machine, Observer observer) {
     Audiences *to = &inner_of(machine)->to;
+    tell_trays(machine); /* what has ended already is not for this one */
     Audience **by_object[EVENT_KINDS] = {[EVENT_PUT] = to->on_put,
                                          [EVENT_GET] = to->on_get,
                                          [EVENT_FAIL] = to->on_fail,
@@ -41,6 +42,14 @@ void machine_observe(Machine *machine, Observer observer) {
     join_if(observer.on_interrupts, machine, &to->on_interrupts, &observer);
     join_if(observer.on_wakes, machine, &to->on_wakes, &observer);
     join_if(observer.on_latencies, machine, &to->on_latencies, &observer);
+    to->wants_trays = to->on_spans || to->on_interrupts || to->on_wakes || to->on_latencies;
+    if (!observer.ignores_args)
+        to->args_read |=
+            observer.kinds | (observer.on_span || observer.on_spans ? KIND_BIT(EVENT_SPAN_END) : 0);
+}
+
+uint64_t machine_unread_args(const Machine *machine) {
+    return ~inner_of(machine)->to.args_read;
 }
 
 #define TELL_TRAY(tray)                                           \

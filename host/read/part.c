@@ -67,6 +67,12 @@ static void part_seek(Source *base, int64_t time) {
     source->reader->seek(source->reader, is_moved ? alignment_undo(alignment, time) : time);
 }
 
+static void part_omit_args(Source *base, uint64_t kinds) {
+    Source *reader = ((PartSource *)base)->reader;
+    if (reader->omit_args)
+        reader->omit_args(reader, kinds);
+}
+
 static void part_close(Source *base) {
     PartSource *source = (PartSource *)base;
     source->reader->close(source->reader);
@@ -104,12 +110,15 @@ Source *part_open(const Part *part, bool is_among_others, Catalog *catalog,
     if (!reader->seek)
         reader = late_source(reader, catalog);
     PartSource *source = g_new(PartSource, 1);
-    *source = (PartSource){
-        .source = {.next = part_next, .seek = reader->seek ? part_seek : NULL, .close = part_close},
-        .reader = reader,
-        .part = part,
-        .catalog = catalog,
-        .name = is_among_others ? g_filename_display_basename(part_file(part)) : NULL};
+    *source =
+        (PartSource){.source = {.next = part_next,
+                                .seek = reader->seek ? part_seek : NULL,
+                                .omit_args = part_omit_args,
+                                .close = part_close},
+                     .reader = reader,
+                     .part = part,
+                     .catalog = catalog,
+                     .name = is_among_others ? g_filename_display_basename(part_file(part)) : NULL};
     sign_additions(source, before);
     return &source->source;
 }

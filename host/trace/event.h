@@ -56,6 +56,9 @@ typedef enum {
     EVENT_KINDS
 } EventKind;
 
+#define KIND_BIT(kind) (UINT64_C(1) << (kind))
+#define ALL_KINDS UINT64_MAX
+
 typedef enum {
     INSTANT_CONTEXT,
     INSTANT_GLOBAL,

@@ -19,6 +19,8 @@ struct Source {
     bool (*add_next)(Source *source, struct Batch *batch);
     /* Optional. Goes to a place, forward or back, at or before the first event at `time`. */
     void (*seek)(Source *source, int64_t time);
+    /* Optional, and only before the first event: see trace_omit_args(). */
+    void (*omit_args)(Source *source, uint64_t kinds);
     void (*close)(Source *source);
     /* The share of the input read so far, kept up by `next` if it can tell. */
     double progress;

@@ -10,7 +10,7 @@ struct TraceReading {
     Catalog *repeat_catalog; /* takes the names of a second reading, which are not needed */
     int64_t skip_before, read_until;
     uint64_t batches;
-    bool is_at_end;
+    bool has_begun, is_at_end;
 };
 
 Trace *trace_new(TraceOrigin origin, GError **error) {
@@ -48,6 +48,7 @@ void trace_free(Trace *trace) {
 
 static size_t read_batch(Trace *trace, Event **events) {
     struct TraceReading *reading = trace->reading;
+    reading->has_begun = true;
     size_t count = reading->source->next(reading->source, events);
     if ((reading->repeat_catalog ? reading->repeat_catalog : trace->catalog)->is_full)
         count = 0;
@@ -73,8 +74,15 @@ size_t trace_next(Trace *trace, const Event **events) {
     return 0;
 }
 
+void trace_omit_args(Trace *trace, uint64_t kinds) {
+    Source *source = trace->reading->source;
+    if (!trace->reading->has_begun && source->omit_args)
+        source->omit_args(source, kinds);
+}
+
 bool trace_seek(Trace *trace, int64_t time, GError **error) {
     struct TraceReading *reading = trace->reading;
+    reading->has_begun = true;
     reading->skip_before = time;
     if (reading->source && reading->source->seek) {
         reading->source->seek(reading->source, time);

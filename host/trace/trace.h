@@ -33,6 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 /* The next events in time order, which hold until the next call. 0 at the end. */
 size_t trace_next(Trace *trace, const Event **events);
 
+/* Lets the reader leave out the arguments of these KIND_BITs, from the start until a seek. The
+ * first log of each format and level keeps them. Once reading has begun, it does nothing. */
+void trace_omit_args(Trace *trace, uint64_t kinds);
+
 /* Makes the next event the first one at or after `time`. Quick for a format with an index.
  * Otherwise it finishes the first reading, so that the names are complete, and starts again. */
 bool trace_seek(Trace *trace, int64_t time, GError **error);

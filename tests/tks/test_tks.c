@@ -214,6 +214,46 @@ TEST(arguments_that_repeat_come_back) {
     assert_int_equal(tally.events, 195000);
 }
 
+/* Logs on three streams, from ever more sites, and now and then a counter. */
+static Sample make_growing_logs(int count) {
+    Sample sample = {.catalog = make_catalog(3, 40)};
+    g_autoptr(GRand) random = g_rand_new_with_seed(count);
+    g_autoptr(GByteArray) args = g_byte_array_new();
+    for (int i = 0; i < count; i++) {
+        Event *event =
+            batch_add(&sample.batch, i % 5003 ? EVENT_LOG : EVENT_COUNTER, i,
+                      g_rand_int_range(random, 1, 4), g_rand_int_range(random, 1, 2 + i / 2500));
+        event->detail = event->kind == EVENT_LOG ? g_rand_int_range(random, 0, LOG_LEVELS) : 0;
+        args_reset(args);
+        args_add_integer(args, "", ARG_INT, i);
+        event->args = batch_keep_args(&sample.batch, args->data);
+    }
+    return written(sample, 400);
+}
+
+TEST(omitting_arguments_spares_other_kinds_and_each_first_log) {
+    g_auto(Sample) sample = make_growing_logs(50000);
+    g_autoptr(Trace) trace = open_bytes(sample.file->str, sample.file->len);
+    trace_omit_args(trace, KIND_BIT(EVENT_LOG));
+    bool is_seen[41][LOG_LEVELS] = {0};
+    size_t omitted = 0;
+    const Event *events;
+    for (size_t count; (count = trace_next(trace, &events));) {
+        for (const Event *event = events; event < events + count; event++) {
+            Event expected = sample.batch.events[event->time];
+            if (event->kind == EVENT_LOG && is_seen[event->id][event->detail] && !event->args)
+                expected.args = NULL;
+            assert_same_event(event, &expected, true);
+            is_seen[event->id][event->detail] |= event->kind == EVENT_LOG;
+            omitted += !event->args;
+        }
+    }
+    assert_in_range(omitted, 25000, 50000);
+    assert_true(trace_seek(trace, TRACE_START, NULL));
+    trace_omit_args(trace, KIND_BIT(EVENT_LOG));
+    assert_int_equal(read_subset(trace, &sample).events, 50000);
+}
+
 TEST(later_changes_and_notes_are_kept) {
     g_autoptr(GString) file = g_string_new(NULL);
     g_autoptr(Output) output = output_to_string(file);
@@ -368,6 +408,7 @@ int main(void) {
         cmocka_unit_test(everything_comes_back),
         cmocka_unit_test(seeking_finds_the_first_event_at_a_time),
         cmocka_unit_test(arguments_that_repeat_come_back),
+        cmocka_unit_test(omitting_arguments_spares_other_kinds_and_each_first_log),
         cmocka_unit_test(later_changes_and_notes_are_kept),
         cmocka_unit_test(two_files_keep_their_own_lanes_and_share_labels),
         cmocka_unit_test(a_file_cut_at_any_byte_keeps_its_whole_chunks),

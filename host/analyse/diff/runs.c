@@ -174,6 +174,7 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     ReportOptions options = {.budgets = budgets, .tracker = tracker, .only = needs};
     g_autoptr(Report) analyses = report_start(machine, &options);
     machine_observe(machine, (Observer){.data = &reading,
+                                        .ignores_args = true,
                                         .on_span = take_span,
                                         .on_async_span = take_async_span,
                                         .on_interrupt = take_interrupt});

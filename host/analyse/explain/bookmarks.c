@@ -20,6 +20,7 @@ static bool add_bookmark(GPtrArray *bookmarks, const Machine *machine) {
 GPtrArray *bookmarks_run(Machine *machine, Trace *trace) {
     GPtrArray *bookmarks = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
     g_ptr_array_add(bookmarks, machine_copy(machine));
+    trace_omit_args(trace, machine_unread_args(machine));
     size_t spacing = FIRST_SPACING;
     size_t since_last = 0;
     const Event *events = NULL;

@@ -260,13 +260,15 @@ Survey *survey_start(Machine *machine, const Question *question) {
     machine_observe(
         machine,
         (Observer){.data = survey,
-                   .kinds = KIND_BIT(EVENT_JOB_SUMMARY),
+                   .ignores_args = true,
                    .leaves = KIND_BIT(STATE_READY),
                    .enters = KIND_BIT(STATE_RUNNING),
-                   .on_event = take_summary,
                    .on_span = !kind || kind == TOPIC_SPAN ? take_span : NULL,
                    .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,
                    .on_state = !kind || kind == TOPIC_WAIT ? take_state : NULL});
+    machine_observe(
+        machine,
+        (Observer){.data = survey, .kinds = KIND_BIT(EVENT_JOB_SUMMARY), .on_event = take_summary});
     if (!kind || kind == TOPIC_SPAN)
         machine_observe(machine, (Observer){.data = survey,
                                             .kinds = KIND_BIT(EVENT_ASYNC_END),

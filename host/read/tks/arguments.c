@@ -1,5 +1,6 @@
 #include "read/tks/arguments.h"
 
+#include "read/tks/file.h"
 #include "read/tks/repeats.h"
 #include "trace/args.h"
 

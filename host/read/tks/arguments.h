@@ -5,9 +5,6 @@
 #include "read/tks/layout.h"
 #include "trace/batch.h"
 
-/* This many bytes may be read past the end of a chunk. */
-#define CHUNK_SLACK 64
-
 typedef struct {
     Bytes whole, steps, changes;
     const uint8_t *first_whole;

@@ -1,4 +1,3 @@
-#include "read/tks/arguments.h"
 #include "read/tks/file.h"
 
 #include <zstd.h>

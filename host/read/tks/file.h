@@ -12,6 +12,8 @@
 /* The most bytes of names, and of chunks held at one time. */
 #define UNPACKED_LIMIT (UINT64_C(1) << 30)
 
+#define CHUNK_SLACK 64
+
 /* A chunk of events, or the place of some that are missing. */
 typedef struct {
     uint64_t offset;
@@ -22,6 +24,12 @@ typedef struct {
     uint32_t is_reported : 1;
 } Place;
 
+/* The first to be decoded with arguments. */
+typedef struct {
+    bool is_known;
+    int64_t time;
+} FirstLog;
+
 typedef struct {
     const Input *input;
     Catalog *catalog;
@@ -31,13 +39,15 @@ typedef struct {
     GArray *places;         /* Place, in the order of the file */
     IdMap ids[LISTS];       /* the file's ids to the catalog's */
     Id same_up_to[LISTS];   /* the ids up to this one map to themselves, and need no look-up */
-    GArray *stream_lanes; /* uint64_t: stream << 32 | the file's lane id; sorted once all are in */
+    GArray *stream_lanes;  /* uint64_t: stream << 32 | the file's lane id; sorted once all are in */
+    uint64_t omitted_args; /* KIND_BITs */
+    GArray *first_logs;    /* FirstLog, by label and level */
     uint64_t held_size;
     uint64_t hidden_problems;
 } TksFile;
 
-/* chunks.c, for any thread. Both are false for a chunk that is damaged or cut. A word can be read
- * from anywhere in the bytes, and from their end. */
+/* chunks.c, for any thread. Both are false for a chunk that is damaged or cut. CHUNK_SLACK bytes
+ * can be read past the end. */
 bool chunk_read_header(const TksFile *file, uint64_t offset, ChunkHeader *header);
 bool chunk_unpack(const TksFile *file, uint64_t offset, const ChunkHeader *header,
                   GByteArray *bytes);

@@ -3,6 +3,7 @@
 #include "read/tks/tks.h"
 
 #include "base/error.h"
+#include "base/per_id.h"
 #include "read/tks/file.h"
 #include "trace/batch.h"
 
@@ -117,6 +118,11 @@ static size_t reader_next(Source *source, Event **events) {
 static void reader_seek(Source *source, int64_t time) {
     Source *merged = ((Reader *)source)->merged;
     merged->seek(merged, time);
+    ((Reader *)source)->file.omitted_args = 0;
+}
+
+static void reader_omit_args(Source *source, uint64_t kinds) {
+    ((Reader *)source)->file.omitted_args = kinds;
 }
 
 static void reader_close(Source *source) {
@@ -128,6 +134,7 @@ static void reader_close(Source *source) {
         g_thread_pool_free(file->unpackers, false, true);
     g_array_unref(file->places);
     g_array_unref(file->stream_lanes);
+    g_array_unref(file->first_logs);
     for (List list = LIST_NONE; list < LISTS; list++)
         id_map_clear(&file->ids[list]);
     g_free(reader);
@@ -152,10 +159,14 @@ static Source *open_tks(Input *input, Catalog *catalog, G_GNUC_UNUSED const Read
     if (!check_header(input, error))
         return NULL;
     Reader *reader = g_new0(Reader, 1);
-    reader->source = (Source){.next = reader_next, .seek = reader_seek, .close = reader_close};
+    reader->source = (Source){.next = reader_next,
+                              .seek = reader_seek,
+                              .omit_args = reader_omit_args,
+                              .close = reader_close};
     reader->file = (TksFile){.input = input,
                              .catalog = catalog,
                              .places = g_array_new(false, false, sizeof(Place)),
+                             .first_logs = per_id_new(FirstLog),
                              .stream_lanes = g_array_new(false, false, sizeof(uint64_t))};
     bool is_read = directory_read(&reader->file, error);
     g_array_sort(reader->file.stream_lanes, by_number);

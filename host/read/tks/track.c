@@ -31,12 +31,35 @@ typedef struct {
     ArgReader args;
     Bytes columns[COLUMNS];
     size_t done, count;
-    uint8_t fields; /* of any pattern */
+    uint8_t fields; /* that some pattern has; arguments only if they are wanted */
     int64_t time, last;
 } Track;
 
 static size_t column_size(const Track *track, ColumnIndex column) {
     return (size_t)(track->columns[column].end - track->columns[column].at);
+}
+
+static FirstLog *first_log(const TksFile *file, Id label, LogLevel level) {
+    return per_id(file->first_logs, FirstLog, label * LOG_LEVELS + level);
+}
+
+/* Those of a log may go only if one like it has come before this chunk. */
+static bool wants_args(const Track *track, const Pattern *pattern) {
+    if (pattern->kind >= EVENT_KINDS || !(track->file->omitted_args & KIND_BIT(pattern->kind)))
+        return true;
+    if (pattern->kind != EVENT_LOG)
+        return false;
+    const FirstLog *first = first_log(track->file, pattern->id, pattern->detail);
+    return !first->is_known || first->time >= track->time;
+}
+
+static void note_first_logs(const TksFile *file, const Event *events, const Row *rows,
+                            size_t count) {
+    for (const Row *row = rows; row < rows + count; row++) {
+        const Event *log = &events[row->index];
+        if (log->kind == EVENT_LOG && !first_log(file, log->id, log->detail)->is_known)
+            *first_log(file, log->id, log->detail) = (FirstLog){true, log->time};
+    }
 }
 
 static bool read_dictionary(Track *track) {
@@ -60,7 +83,8 @@ static bool read_dictionary(Track *track) {
         pattern.other = names_id(file, shape->other, bytes_varint(bytes));
         if (!pattern.lane || bytes->has_failed)
             return false;
-        track->fields |= pattern.fields;
+        bool has_args = pattern.fields & FIELD_ARGS && wants_args(track, &pattern);
+        track->fields |= has_args ? pattern.fields : pattern.fields & ~FIELD_ARGS;
         *per_id(track->patterns, Pattern, count++) = pattern;
     }
     g_array_set_size(track->patterns, count);
@@ -192,6 +216,8 @@ static bool decode_batch(Track *track, Batch *batch) {
     size_t with_args = find_rows(track, events, count, FIELD_ARGS, rows);
     if (with_args && !arg_reader_fill(&track->args, events, rows, with_args, batch))
         return false;
+    if (track->file->omitted_args & KIND_BIT(EVENT_LOG))
+        note_first_logs(track->file, events, rows, with_args);
     track->time = time;
     track->done += count;
     batch->count += track->fields & FIELD_UNKNOWN_KIND ? keep_known_kinds(events, count) : count;
