@@ -8,7 +8,7 @@
 /* Hand a batch on at about this many events, while it is still in the nearest cache. */
 #define BATCH_EVENTS 512
 
-typedef struct Batch {
+typedef struct {
     Event *events;
     size_t count, room;
     size_t args_size;

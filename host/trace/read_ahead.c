@@ -28,22 +28,14 @@ typedef struct {
     bool is_stopping;
 } ReadAhead;
 
-static bool add_next(Source *inner, Batch *batch) {
-    if (inner->add_next)
-        return inner->add_next(inner, batch);
-    Event *events = NULL;
-    size_t count = inner->next(inner, &events);
-    if (count)
-        batch_add_copies(batch, events, count);
-    return count;
-}
-
 static void fill(Source *inner, Parcel *parcel) {
     Batch *batch = &parcel->batch;
     batch_empty(batch);
-    while (batch->count <= PARCEL_EVENTS - BATCH_EVENTS && batch->args_size < PARCEL_ARGS_SIZE &&
-           add_next(inner, batch))
-        continue;
+    Event *events = NULL;
+    for (size_t count; batch->count <= PARCEL_EVENTS - BATCH_EVENTS &&
+                       batch->args_size < PARCEL_ARGS_SIZE &&
+                       (count = inner->next(inner, &events));)
+        batch_add_copies(batch, events, count);
     parcel->progress = inner->progress;
 }
 

@@ -7,16 +7,12 @@
 #include <stddef.h>
 
 typedef struct Source Source;
-struct Batch;
 
 struct Source {
     /* Points at the next events and returns their number, or 0 at the end. They and their
      * arguments hold until the next call, and the caller may change them. Times never decrease
      * and are within TIME_LIMIT; every kind is known and every id is in the catalog. */
     size_t (*next)(Source *source, Event **events);
-    /* Optional, and quicker than copying what `next` gives. Adds the next events and their
-     * arguments to a batch. False at the end. */
-    bool (*add_next)(Source *source, struct Batch *batch);
     /* Optional. Goes to a place, forward or back, at or before the first event at `time`. */
     void (*seek)(Source *source, int64_t time);
     /* Optional, and only before the first event: see trace_omit_args(). */

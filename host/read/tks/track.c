@@ -204,7 +204,8 @@ static size_t keep_known_kinds(Event *events, size_t count) {
 }
 
 /* False, with none added, if any is unsound. */
-static bool decode_batch(Track *track, Batch *batch) {
+static bool decode_batch(Track *track) {
+    Batch *batch = &track->batch;
     size_t count = MIN(track->count - track->done, track->batch_size);
     Event *events = batch_room_for(batch, count);
     int64_t time = 0;
@@ -220,12 +221,12 @@ static bool decode_batch(Track *track, Batch *batch) {
         note_first_logs(track->file, events, rows, with_args);
     track->time = time;
     track->done += count;
-    batch->count += track->fields & FIELD_UNKNOWN_KIND ? keep_known_kinds(events, count) : count;
+    batch->count = track->fields & FIELD_UNKNOWN_KIND ? keep_known_kinds(events, count) : count;
     return true;
 }
 
 /* Marks a gap on each of the stream's lanes. The first carries the count. */
-static void lose_rest(Track *track, Batch *batch) {
+static void lose_rest(Track *track) {
     TksFile *file = track->file;
     Place *place = &track->places[track->next_place - 1];
     size_t lost = track->count - track->done;
@@ -248,35 +249,29 @@ static void lose_rest(Track *track, Batch *batch) {
     }
     for (; at < file->stream_lanes->len && pairs[at] >> 32 == place->stream; at++, lost = 0) {
         Id lane = names_id(file, LIST_LANES, (Id)pairs[at]);
-        Event *event = batch_add(batch, EVENT_LOST, track->time, lane, 0);
+        Event *event = batch_add(&track->batch, EVENT_LOST, track->time, lane, 0);
         event->value = (int64_t)lost;
         event->detail = LOSS_DAMAGED;
     }
     track->done = track->count;
 }
 
-static bool track_add_next(Source *source, Batch *batch) {
+static size_t track_next(Source *source, Event **events) {
     Track *track = (Track *)source;
-    for (size_t before = batch->count; batch->count == before;) {
+    batch_empty(&track->batch);
+    while (!track->batch.count) {
         bool is_sound = true;
         if (track->done == track->count) {
             source->progress = (double)track->next_place / (double)track->place_count;
             if (track->next_place == track->place_count)
-                return false;
+                return 0;
             is_sound = open_chunk(track, &track->places[track->next_place++]);
         }
-        if (!is_sound || !decode_batch(track, batch))
-            lose_rest(track, batch);
+        if (!is_sound || !decode_batch(track))
+            lose_rest(track);
     }
-    return true;
-}
-
-static size_t track_next(Source *source, Event **events) {
-    Batch *batch = &((Track *)source)->batch;
-    batch_empty(batch);
-    track_add_next(source, batch);
-    *events = batch->events;
-    return batch->count;
+    *events = track->batch.events;
+    return track->batch.count;
 }
 
 static void track_seek(Source *source, int64_t time) {
@@ -305,10 +300,7 @@ static void track_close(Source *source) {
 }
 
 Source *track_new(TksFile *file, Place *places, size_t count, size_t batch_size) {
-    Track track = {.source = {.next = track_next,
-                              .add_next = track_add_next,
-                              .seek = track_seek,
-                              .close = track_close},
+    Track track = {.source = {.next = track_next, .seek = track_seek, .close = track_close},
                    .file = file,
                    .places = places,
                    .place_count = count,
