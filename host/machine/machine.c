@@ -177,12 +177,13 @@ static void set_priority(Machine *machine, const Event *event) {
         effect;                                                      \
     } break
 
-static inline void apply(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+static inline void apply(Machine *machine, LaneState *lane, const Event *event, unsigned event_kind,
+                         bool is_timed) {
     const Audiences *to = &inner_of(machine)->to;
     lane->last_time = machine->now;
-    if (event->kind >= EVENT_KINDS)
+    if (event_kind >= EVENT_KINDS)
         __builtin_unreachable();
-    switch (event->kind) {
+    switch (event_kind) {
         ON(EVENT_SPAN_BEGIN, begin_span(machine, lane, event, is_timed));
         ON(EVENT_SPAN_END, end_span(machine, lane, event));
         ON(EVENT_ISR_ENTER, enter_interrupt(machine, lane, event, is_timed));
@@ -200,7 +201,7 @@ static inline void apply(Machine *machine, LaneState *lane, const Event *event, 
         ON_OBJECT(EVENT_FAIL, on_fail, );
         ON_OBJECT(EVENT_PEAK, on_peak, );
     default:
-        TELL_THOSE(to->on_event[event->kind], machine, on_event, event);
+        TELL_THOSE(to->on_event[event_kind], machine, on_event, event);
     }
 }
 
@@ -216,7 +217,7 @@ static G_NO_INLINE bool apply_unusual(Machine *machine, LaneState *lane, const E
         return false;
     if (!lane->is_open)
         lane_open(machine, event->lane);
-    apply(machine, lane, event, !(event->flags & EVENT_RESTATED));
+    apply(machine, lane, event, event->kind, !(event->flags & EVENT_RESTATED));
     return !event->flags;
 }
 
@@ -230,7 +231,12 @@ __attribute__((flatten)) void machine_feed(Machine *machine, const Event *events
     machine->is_started = true;
     LaneState *lanes = machine->lanes;
     inner_of(machine)->uncounted = 0;
-    for (const Event *event = events; event < events + count; event++) {
+    const Event *last = events + count - 1;
+    /* Read one event early, so that a jump that was predicted wrongly is put right sooner. */
+    unsigned next_kind = events->kind;
+    for (const Event *event = events; event <= last; event++) {
+        unsigned kind = next_kind;
+        next_kind = MIN(event + 1, last)->kind;
         LaneState *lane = &lanes[event->lane];
 
         machine->now = event->time;
@@ -239,7 +245,7 @@ __attribute__((flatten)) void machine_feed(Machine *machine, const Event *events
             continue;
         }
         inner_of(machine)->uncounted += event->flags;
-        apply(machine, lane, event, true);
+        apply(machine, lane, event, kind, true);
     }
     machine->events += (int64_t)count - inner_of(machine)->uncounted;
     if (inner_of(machine)->to.wants_trays)
