@@ -39,13 +39,12 @@ static void begin_flow(FlowTracker *flows, const Machine *machine, const Event *
     *per_id(flows->open, OpenFlow, flows->newest) =
         (OpenFlow){stop.label,  stop,        event->value,
                    event->time, event->time, machine->open_gaps ? UINT64_MAX : machine->gap_edges};
-    uint32_t former = id_map_get(&flows->by_key, (uint64_t)event->value);
+    uint32_t former = id_map_set(&flows->by_key, (uint64_t)event->value, flows->newest);
     if (former)
         id_map_set(&flows->by_name,
                    named_key(per_id(flows->open, OpenFlow, former)->name, event->value), former);
     if (flows->by_name.count)
         id_map_set(&flows->by_name, named_key(stop.label, event->value), 0);
-    id_map_set(&flows->by_key, (uint64_t)event->value, flows->newest);
     *per_id(flows->has_begun, bool, stop.label) = true;
 }
 
@@ -57,7 +56,8 @@ static uint32_t find_flow(FlowTracker *flows, Id name, int64_t key) {
     return is_it ? newest : id_map_get(&flows->by_name, named_key(name, key));
 }
 
-static void take_event(void *data, const Machine *machine, const Event *event) {
+__attribute__((flatten)) static void take_event(void *data, const Machine *machine,
+                                                const Event *event) {
     FlowTracker *flows = data;
     FlowStop stop = {machine->catalog->labels[event->id].group, machine_actor(machine, event)};
     bool is_begin = event->detail == FLOW_BEGIN;

@@ -76,7 +76,7 @@ static void count_free(const Heaps *all, Usage *usage, const Block *block) {
 }
 
 static void release(Heaps *all, Heap *heap, uint64_t address) {
-    Id id = id_map_get(&heap->blocks, address);
+    Id id = id_map_set(&heap->blocks, address, 0);
     if (!id)
         return;
     Block *block = per_id(all->blocks, Block, id);
@@ -84,7 +84,6 @@ static void release(Heaps *all, Heap *heap, uint64_t address) {
     count_free(all, &per_id(all->owners, Owner, block->owner)->usage, block);
     block->owner = all->free_block;
     all->free_block = id;
-    id_map_set(&heap->blocks, address, 0);
 }
 
 static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
@@ -106,7 +105,8 @@ static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
 }
 
 /* An address that is handed out again has been freed, whether or not that was recorded. */
-static void add_event(void *data, const Machine *machine, const Event *event) {
+__attribute__((flatten)) static void add_event(void *data, const Machine *machine,
+                                               const Event *event) {
     Heaps *all = data;
     Heap *heap = per_id(all->heaps, Heap, event->id);
     if (event->kind == EVENT_PEAK) {

@@ -4,10 +4,10 @@
 
 /* Smaller maps are kept nearly empty, since each collision is a branch that cannot be predicted. */
 enum {
-    SPARSE_SIZE = 1024
+    SPARSE_SIZE = 32768
 };
 
-static void grow(IdMap *map) {
+static G_NO_INLINE void grow(IdMap *map) {
     IdMap old = *map;
     map->size = MAX(old.size * 2, 16);
     map->slots = g_new0(IdMapSlot, map->size);
@@ -30,16 +30,18 @@ static void remove_slot(IdMap *map, size_t hole) {
     map->count--;
 }
 
-void id_map_set(IdMap *map, uint64_t key, uint32_t id) {
-    if (map->count * (map->size < SPARSE_SIZE ? 8 : 2) >= map->size)
+uint32_t id_map_set(IdMap *map, uint64_t key, uint32_t id) {
+    if (G_UNLIKELY(map->count * (map->size < SPARSE_SIZE ? 8 : 2) >= map->size))
         grow(map);
     IdMapSlot *slot = id_map_slot(map, key);
+    uint32_t former = slot->id;
     if (id) {
-        map->count += !slot->id;
+        map->count += !former;
         *slot = (IdMapSlot){key, id};
-    } else if (slot->id) {
+    } else if (former) {
         remove_slot(map, (size_t)(slot - map->slots));
     }
+    return former;
 }
 
 IdMap id_map_copy(const IdMap *map) {

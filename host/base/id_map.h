@@ -40,8 +40,8 @@ static inline uint64_t id_map_mix(uint64_t key, uint64_t value) {
     return key ^ key >> 29;
 }
 
-/* An id of 0 removes the key. */
-void id_map_set(IdMap *map, uint64_t key, uint32_t id);
+/* An id of 0 removes the key. Returns the id that it had. */
+uint32_t id_map_set(IdMap *map, uint64_t key, uint32_t id);
 IdMap id_map_copy(const IdMap *map);
 void id_map_clear(IdMap *map);
 

@@ -22,9 +22,8 @@ void async_begin(Machine *machine, const Event *event) {
                  .key = event->value,
                  .begin = event->time},
         .gaps_before = machine->open_gaps ? UINT64_MAX : machine->gap_edges,
-        .outer = id_map_get(&inner->innermost_async, (uint64_t)event->value),
+        .outer = id_map_set(&inner->innermost_async, (uint64_t)event->value, index),
         .is_open = true};
-    id_map_set(&inner->innermost_async, (uint64_t)event->value, index);
 }
 
 static void close_entry(Machine *machine, OpenAsyncSpan *open) {

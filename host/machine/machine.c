@@ -50,7 +50,9 @@ Machine *machine_copy(const Machine *machine) {
 size_t machine_copy_size(const Machine *machine) {
     const Inner *inner = inner_of(machine);
     size_t size = sizeof *inner + machine->object_count * sizeof(ObjectState) +
-                  inner->label_count * sizeof(Id) + inner->async_spans->len * sizeof(OpenAsyncSpan);
+                  inner->label_count * sizeof(Id) +
+                  inner->async_spans->len * sizeof(OpenAsyncSpan) +
+                  inner->innermost_async.size * sizeof(IdMapSlot);
     for (Id id = 0; id < machine->context_count; id++)
         size += sizeof(ContextState) + machine->contexts[id].depth * sizeof(OpenSpan);
     for (Id id = 0; id < machine->lane_count; id++)
