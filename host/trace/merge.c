@@ -19,8 +19,9 @@ typedef struct {
     Feed *feeds;
     unsigned feed_bits;
     int64_t base;
-    Entrant *tree; /* node i has the children 2i and 2i + 1; feed f is the leaf count + f */
-    Feed *emptied; /* its entrant is out of date until it has been refilled */
+    Entrant *tree;    /* node i has the children 2i and 2i + 1; feed f is the leaf count + f */
+    Entrant *seconds; /* for each feed, that of the event after its next; see interleave_all() */
+    Feed *emptied;    /* its entrant is out of date until it has been refilled */
     bool is_started;
     double progress_sum;
     Event merged[BATCH_EVENTS];
@@ -35,9 +36,18 @@ static inline Entrant entrant_at(const Merge *merge, int64_t time, size_t feed) 
     return MIN(since, UINT64_MAX >> merge->feed_bits) << merge->feed_bits | feed;
 }
 
+static inline void note_second(const Merge *merge, size_t index) {
+    const Feed *feed = &merge->feeds[index];
+    merge->seconds[index] = entrant_at(merge, MIN(feed->next + 1, feed->end - 1)->time, index);
+}
+
+/* Call after any change to a feed. */
 static inline Entrant entrant_of(const Merge *merge, size_t index) {
     const Feed *feed = &merge->feeds[index];
-    return feed->next == feed->end ? ABSENT : entrant_at(merge, feed->next->time, index);
+    if (feed->next == feed->end)
+        return ABSENT;
+    note_second(merge, index);
+    return entrant_at(merge, feed->next->time, index);
 }
 
 static inline size_t feed_of(const Merge *merge, Entrant entrant) {
@@ -119,6 +129,7 @@ static size_t interleave_pair(Merge *merge, size_t low, size_t high) {
     return count;
 }
 
+/* Each winner depends on the last, so the entrant that takes its place is made a turn early. */
 static size_t interleave_all(Merge *restrict merge, size_t count) {
     for (Entrant winner = merge->tree[1]; count < BATCH_EVENTS && !is_latest(merge, winner);) {
         size_t index = feed_of(merge, winner);
@@ -129,7 +140,8 @@ static size_t interleave_all(Merge *restrict merge, size_t count) {
             merge->emptied = feed;
             break;
         }
-        winner = replay(merge, index, entrant_at(merge, feed->next->time, index));
+        winner = replay(merge, index, merge->seconds[index]);
+        note_second(merge, index);
     }
     return count;
 }
@@ -174,6 +186,7 @@ static void merge_close(Source *source) {
         merge->feeds[i].source->close(merge->feeds[i].source);
     g_free(merge->feeds);
     g_free(merge->tree);
+    g_free(merge->seconds);
     g_free(merge);
 }
 
@@ -186,6 +199,7 @@ Source *source_merge(Source *const *sources, size_t count) {
     merge->feed_bits = g_bit_storage(count);
     merge->feeds = g_new0(Feed, count);
     merge->tree = g_new0(Entrant, 2 * count);
+    merge->seconds = g_new0(Entrant, count);
     for (size_t i = 0; i < count; i++) {
         merge->feeds[i].source = sources[i];
         if (!sources[i]->seek)

@@ -17,6 +17,7 @@ typedef struct {
     Batch batch;
     uint32_t width;
     int64_t now, round;
+    bool is_in_span[MOST_CORES + 1];
 } Maker;
 
 static Id any_of(Maker *maker, uint32_t count) {
@@ -84,6 +85,16 @@ static void nesting(Maker *maker) {
 
 static void threads(Maker *maker) {
     add_span(maker, thread(maker, any_of(maker, maker->width)), any_of(maker, 20));
+}
+
+/* Threads that all run at once. */
+static void parallel(Maker *maker) {
+    Id lane = thread(maker, any_of(maker, MIN(maker->width, MOST_CORES)));
+    maker->is_in_span[lane] ^= true;
+    if (maker->is_in_span[lane])
+        add(maker, EVENT_SPAN_BEGIN, lane, label(maker, any_of(maker, 20)));
+    else
+        add(maker, EVENT_SPAN_END, lane, 0);
 }
 
 static void logs(Maker *maker) {
@@ -239,7 +250,7 @@ static const Shape shapes[] = {SHAPE(names),    SHAPE(nesting), SHAPE(threads), 
                                SHAPE(counters), SHAPE(tasks),   SHAPE(cores),     SHAPE(jobs),
                                SHAPE(gaps),     SHAPE(mutexes), SHAPE(heap),      SHAPE(flows),
                                SHAPE(async),    SHAPE(samples), SHAPE(arguments), SHAPE(preemption),
-                               SHAPE(stuck),    SHAPE(lines)};
+                               SHAPE(stuck),    SHAPE(lines),   SHAPE(parallel)};
 
 const char *shape_name(size_t index) {
     return index < G_N_ELEMENTS(shapes) ? shapes[index].name : NULL;
@@ -260,10 +271,15 @@ bool shape_save(const char *name, int64_t events, uint32_t width, const char *pa
     g_autoptr(GByteArray) args = g_byte_array_new();
     g_autoptr(TksWriter) writer = tks_writer_new(output, catalog);
     Maker maker = {.catalog = catalog, .random = random, .args = args, .width = MAX(width, 1)};
+    TksStream *streams[MOST_CORES + 1] = {0};
     while (events > 0) {
         maker.round++;
         shapes[index].add_round(&maker);
-        tks_writer_write(writer, maker.batch.events, maker.batch.count);
+        /* Each of those has a stream, as under `record`. */
+        TksStream **stream =
+            &streams[shapes[index].add_round == parallel ? maker.batch.events->lane : 0];
+        *stream = *stream ? *stream : tks_stream_new(writer);
+        tks_stream_write(*stream, maker.batch.events, maker.batch.count);
         events -= (int64_t)maker.batch.count;
         batch_empty(&maker.batch);
     }
