@@ -37,11 +37,21 @@ static GArray *state_now(void) {
                                    GL_RASTERIZER_DISCARD,
                                    GL_CULL_FACE,
                                    GL_STENCIL_TEST,
-                                   GL_COLOR_LOGIC_OP};
-    GArray *values = g_array_new(false, true, 4 * sizeof(GLint));
-    g_array_set_size(values, G_N_ELEMENTS(names));
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        glGetIntegerv(names[i], &g_array_index(values, GLint, 4 * i));
+                                   GL_COLOR_LOGIC_OP,
+                                   GL_CLIP_DISTANCE7,
+                                   GL_POLYGON_SMOOTH};
+    static const GLenum indexed[] = {GL_BLEND,           GL_BLEND_SRC_RGB, GL_BLEND_EQUATION_RGB,
+                                     GL_COLOR_WRITEMASK, GL_VIEWPORT,      GL_SCISSOR_TEST};
+    GArray *values = g_array_new(false, true, 4 * sizeof(GLfloat));
+    g_array_set_size(values, G_N_ELEMENTS(names) + G_N_ELEMENTS(indexed));
+    GLfloat *at = (GLfloat *)values->data;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++, at += 4)
+        glGetFloatv(names[i], at);
+    for (size_t i = 0; i < G_N_ELEMENTS(indexed); i++, at += 4)
+        if (indexed[i] == GL_BLEND || indexed[i] == GL_SCISSOR_TEST)
+            *at = glIsEnabledi(indexed[i], 1);
+        else
+            glGetFloati_v(indexed[i], 1, at);
     return values;
 }
 
@@ -51,7 +61,7 @@ static void set_awkward_state(void) {
     glBindVertexArray(name);
     glGenBuffers(1, &name);
     glBindBuffer(GL_ARRAY_BUFFER, name);
-    glViewport(1, 2, 3, 4);
+    glViewportIndexedf(0, 1.5F, 2, 3, 4);
     glPolygonMode(GL_FRONT_AND_BACK, GL_LINE);
     glColorMask(true, false, true, false);
     glBlendFunc(GL_DST_COLOR, GL_SRC_COLOR);
@@ -60,9 +70,17 @@ static void set_awkward_state(void) {
     glScissor(0, 0, 1, 1);
     glCullFace(GL_FRONT_AND_BACK);
     glEnable(GL_DEPTH_TEST);
-    glEnable(GL_SCISSOR_TEST);
+    glEnablei(GL_SCISSOR_TEST, 0);
     glEnable(GL_CULL_FACE);
     glEnable(GL_RASTERIZER_DISCARD);
+    glEnable(GL_CLIP_DISTANCE7);
+    glEnable(GL_POLYGON_SMOOTH);
+
+    /* A second draw buffer and viewport, unlike the first. */
+    glEnablei(GL_BLEND, 1);
+    glBlendFunci(1, GL_ZERO, GL_ONE_MINUS_SRC_COLOR);
+    glBlendEquationi(1, GL_MAX);
+    glViewportIndexedf(1, 5, 6, 7, 8);
 }
 
 TEST(it_draws_the_same_whatever_the_state_and_puts_that_back) {
@@ -72,7 +90,7 @@ TEST(it_draws_the_same_whatever_the_state_and_puts_that_back) {
     assert_true(tks_opengl_renderer_init(&renderer));
     tks_opengl_draw(&renderer, &overlay, SIZE, SIZE);
     g_autoptr(GArray) after = state_now();
-    assert_memory_equal(before->data, after->data, sizeof(GLint) * 4 * before->len);
+    assert_memory_equal(before->data, after->data, sizeof(GLfloat) * 4 * before->len);
     assert_int_equal(glGetError(), GL_NO_ERROR);
 
     static uint8_t drawn[SIZE][4 * SIZE];

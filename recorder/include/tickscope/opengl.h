@@ -70,6 +70,10 @@ static inline GLint tks_opengl_get_(GLenum what) {
     return value;
 }
 
+static inline GLint tks_opengl_version_(void) {
+    return 10 * tks_opengl_get_(GL_MAJOR_VERSION) + tks_opengl_get_(GL_MINOR_VERSION);
+}
+
 /* The name must outlive it. False if the context has no timer; its spans are then all dropped. */
 static inline bool tks_opengl_init(tks_opengl *gpu, const char *name) {
     GLint bits = 0;
@@ -79,8 +83,7 @@ static inline bool tks_opengl_init(tks_opengl *gpu, const char *name) {
         glGetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     if (!bits)
         return !TKS_ENABLED;
-    gpu->has_statistics =
-        10 * tks_opengl_get_(GL_MAJOR_VERSION) + tks_opengl_get_(GL_MINOR_VERSION) >= 46;
+    gpu->has_statistics = tks_opengl_version_() >= 46;
     for (GLint i = tks_opengl_get_(GL_NUM_EXTENSIONS); i--;)
         gpu->has_statistics |= strcmp((const char *)glGetStringi(GL_EXTENSIONS, (GLuint)i),
                                       "GL_ARB_pipeline_statistics_query") == 0;

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     GLuint program_, array_, buffer_;
     GLint size_;
+    bool is_indexed_;
     unsigned count_;
     tks_opengl_quad_ quads_[TKS_OPENGL_BATCH_];
 } tks_opengl_renderer;
@@ -74,6 +75,7 @@ static inline bool tks_opengl_renderer_init(tks_opengl_renderer *renderer) {
     GLint buffer = tks_opengl_get_(GL_ARRAY_BUFFER_BINDING);
     GLint is_linked = 0;
     renderer->count_ = 0;
+    renderer->is_indexed_ = tks_opengl_version_() >= 41;
     renderer->program_ = tks_opengl_program_();
     glGetProgramiv(renderer->program_, GL_LINK_STATUS, &is_linked);
     renderer->size_ = is_linked ? glGetUniformLocation(renderer->program_, "size") : -1;
@@ -136,10 +138,19 @@ static inline void tks_opengl_draw_shapes_(tks_opengl_renderer *renderer,
     tks_opengl_flush_(renderer);
 }
 
+/* From 4.1, each draw buffer and viewport has state of its own, and the plain calls set all. */
+#ifdef GL_VERSION_4_1
+#define TKS_OPENGL_FIRST_(renderer, indexed, plain) ((renderer)->is_indexed_ ? (indexed) : (plain))
+#else
+#define TKS_OPENGL_FIRST_(renderer, indexed, plain) ((void)(renderer), (plain))
+#endif
+
 /* All that drawing depends on, but for the switches. */
 typedef struct {
-    GLint program, array, buffer, viewport[4], polygon_mode[2];
-    GLint blend[6]; /* factors, then equations */
+    GLint program, array, buffer;
+    GLfloat viewport[4];
+    GLint polygon_mode[2];
+    GLenum blend[6]; /* factors, then equations */
     GLboolean colour_mask[4];
 } tks_opengl_state_;
 
@@ -150,24 +161,38 @@ static inline void tks_opengl_save_(tks_opengl_state_ *state) {
     state->program = tks_opengl_get_(GL_CURRENT_PROGRAM);
     state->array = tks_opengl_get_(GL_VERTEX_ARRAY_BINDING);
     state->buffer = tks_opengl_get_(GL_ARRAY_BUFFER_BINDING);
-    glGetIntegerv(GL_VIEWPORT, state->viewport);
+    glGetFloatv(GL_VIEWPORT, state->viewport);
     glGetIntegerv(GL_POLYGON_MODE, state->polygon_mode);
     glGetBooleanv(GL_COLOR_WRITEMASK, state->colour_mask);
     for (unsigned i = 0; i < sizeof blend / sizeof *blend; i++)
-        state->blend[i] = tks_opengl_get_(blend[i]);
+        state->blend[i] = (GLenum)tks_opengl_get_(blend[i]);
 }
 
-static inline void tks_opengl_apply_(const tks_opengl_state_ *state) {
-    const GLint *blend = state->blend;
+static inline void tks_opengl_apply_(const tks_opengl_renderer *renderer,
+                                     const tks_opengl_state_ *state) {
+    const GLfloat *view = state->viewport;
+    const GLenum *blend = state->blend;
     const GLboolean *mask = state->colour_mask;
     glUseProgram((GLuint)state->program);
     glBindVertexArray((GLuint)state->array);
     glBindBuffer(GL_ARRAY_BUFFER, (GLuint)state->buffer);
-    glViewport(state->viewport[0], state->viewport[1], state->viewport[2], state->viewport[3]);
     glPolygonMode(GL_FRONT_AND_BACK, (GLenum)state->polygon_mode[0]);
     glColorMaski(0, mask[0], mask[1], mask[2], mask[3]);
-    glBlendFuncSeparate((GLenum)blend[0], (GLenum)blend[1], (GLenum)blend[2], (GLenum)blend[3]);
-    glBlendEquationSeparate((GLenum)blend[4], (GLenum)blend[5]);
+    TKS_OPENGL_FIRST_(
+        renderer, glViewportIndexedfv(0, view),
+        glViewport((GLint)view[0], (GLint)view[1], (GLsizei)view[2], (GLsizei)view[3]));
+    TKS_OPENGL_FIRST_(renderer, glBlendFuncSeparatei(0, blend[0], blend[1], blend[2], blend[3]),
+                      glBlendFuncSeparate(blend[0], blend[1], blend[2], blend[3]));
+    TKS_OPENGL_FIRST_(renderer, glBlendEquationSeparatei(0, blend[4], blend[5]),
+                      glBlendEquationSeparate(blend[4], blend[5]));
+}
+
+static inline void tks_opengl_switch_(const tks_opengl_renderer *renderer, GLenum what,
+                                      bool is_on) {
+    if (what == GL_BLEND || (what == GL_SCISSOR_TEST && renderer->is_indexed_))
+        (is_on ? glEnablei : glDisablei)(what, 0);
+    else
+        (is_on ? glEnable : glDisable)(what);
 }
 
 /* Draws into the bound framebuffer, which has that size, and puts back the state that it found. */
@@ -178,30 +203,35 @@ static inline void tks_opengl_draw(tks_opengl_renderer *renderer, const tks_over
                                       GL_STENCIL_TEST,   GL_SCISSOR_TEST,
                                       GL_CULL_FACE,      GL_RASTERIZER_DISCARD,
                                       GL_COLOR_LOGIC_OP, GL_FRAMEBUFFER_SRGB,
-                                      GL_CLIP_DISTANCE0, GL_SAMPLE_ALPHA_TO_COVERAGE};
+                                      GL_POLYGON_SMOOTH, GL_SAMPLE_ALPHA_TO_COVERAGE,
+                                      GL_CLIP_DISTANCE0, GL_CLIP_DISTANCE1,
+                                      GL_CLIP_DISTANCE2, GL_CLIP_DISTANCE3,
+                                      GL_CLIP_DISTANCE4, GL_CLIP_DISTANCE5,
+                                      GL_CLIP_DISTANCE6, GL_CLIP_DISTANCE7};
     const tks_opengl_state_ own = {(GLint)renderer->program_,
                                    (GLint)renderer->array_,
                                    (GLint)renderer->buffer_,
-                                   {0, 0, width, height},
+                                   {0, 0, (GLfloat)width, (GLfloat)height},
                                    {GL_FILL, GL_FILL},
                                    {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE,
                                     GL_ONE_MINUS_SRC_ALPHA, GL_FUNC_ADD, GL_FUNC_ADD},
                                    {GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE}};
     tks_opengl_state_ found;
     tks_opengl_save_(&found);
-    tks_opengl_apply_(&own);
     unsigned flipped = 0;
-    for (unsigned i = 0; i < sizeof switches / sizeof *switches; i++) {
+    for (unsigned i = 0; i < sizeof switches / sizeof *switches; i++)
         flipped |= (unsigned)(!glIsEnabled(switches[i]) == !i) << i;
-        if (flipped >> i)
-            (i ? glDisable : glEnable)(switches[i]);
-    }
+    /* All is read before any is set: a driver with a thread of its own catches up at each read. */
+    tks_opengl_apply_(renderer, &own);
+    for (unsigned i = 0; flipped >> i; i++)
+        if (flipped >> i & 1)
+            tks_opengl_switch_(renderer, switches[i], i == 0);
     glUniform2f(renderer->size_, (float)width, (float)height);
     tks_opengl_draw_shapes_(renderer, overlay);
     for (unsigned i = 0; flipped >> i; i++)
         if (flipped >> i & 1)
-            (i ? glEnable : glDisable)(switches[i]);
-    tks_opengl_apply_(&found);
+            tks_opengl_switch_(renderer, switches[i], i != 0);
+    tks_opengl_apply_(renderer, &found);
 }
 
 #endif
