@@ -28,6 +28,7 @@ typedef struct {
     tks_engine engine;
     VkDevice device_;
     VkQueryPool times_, statistics_;
+    unsigned first_statistic_; /* that the queue has */
     PFN_vkGetCalibratedTimestampsEXT read_clock_;
     tks_engine_query queries_[TKS_GPU_QUERIES];
 } tks_vulkan;
@@ -48,14 +49,17 @@ static inline bool tks_vulkan_result_(tks_engine *engine, unsigned query,
                                       tks_engine_result *result) {
     const tks_vulkan *gpu = (tks_vulkan *)engine;
     uint64_t times[2];
+    const size_t lacking = gpu->first_statistic_ * sizeof *result->statistics;
+    const size_t size = sizeof result->statistics - lacking;
     result->has_statistics = gpu->statistics_ && gpu->queries_[query].depth == 0;
     if (vkGetQueryPoolResults(gpu->device_, gpu->times_, 2 * query, 2, sizeof times, times,
                               sizeof *times, VK_QUERY_RESULT_64_BIT) != VK_SUCCESS ||
         (result->has_statistics &&
-         vkGetQueryPoolResults(gpu->device_, gpu->statistics_, query, 1, sizeof result->statistics,
-                               result->statistics, sizeof result->statistics,
+         vkGetQueryPoolResults(gpu->device_, gpu->statistics_, query, 1, size,
+                               result->statistics + gpu->first_statistic_, size,
                                VK_QUERY_RESULT_64_BIT) != VK_SUCCESS))
         return false;
+    memset(result->statistics, 0, lacking);
     result->begin = times[0];
     result->end = times[1];
     vkResetQueryPool(gpu->device_, gpu->times_, 2 * query, 2);
@@ -107,17 +111,19 @@ static inline bool tks_vulkan_init(tks_vulkan *gpu, const tks_vulkan_config *con
     if (!gpu->times_)
         return !TKS_ENABLED;
     const VkQueueFamilyProperties *family = &families[config->queue_family];
-    const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     /* Results come in the order of these bits, which is that of tks_pipeline_statistic. */
-    if (config->has_statistics && (family->queueFlags & both) == both)
-        gpu->statistics_ =
-            tks_vulkan_pool_(config->device, TKS_GPU_QUERIES,
-                             VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
-                                 VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT |
-                                 VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT |
-                                 VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT |
-                                 VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT |
-                                 VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT);
+    VkQueryPipelineStatisticFlags counted =
+        VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT;
+    if (family->queueFlags & VK_QUEUE_GRAPHICS_BIT)
+        counted |= VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
+                   VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT |
+                   VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT |
+                   VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT |
+                   VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT;
+    else
+        gpu->first_statistic_ = TKS_COMPUTE_SHADERS;
+    if (config->has_statistics && family->queueFlags & VK_QUEUE_COMPUTE_BIT)
+        gpu->statistics_ = tks_vulkan_pool_(config->device, TKS_GPU_QUERIES, counted);
     gpu->read_clock_ = (PFN_vkGetCalibratedTimestampsEXT)vkGetDeviceProcAddr(
         config->device, "vkGetCalibratedTimestampsEXT");
     gpu->engine.mark = tks_vulkan_mark_;
