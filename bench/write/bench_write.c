@@ -8,7 +8,9 @@
 enum {
     TARGET_SPEED = 5,
     TARGET_MB = 64,
-    SHAPE_WIDTH = 1000
+    SHAPE_WIDTH = 1000,
+    GREAT_WIDTH = 100000,
+    WIDE_MILLIONS = 5
 };
 
 static void show(const char *name, int millions, Cost cost, Bound bound) {
@@ -45,6 +47,19 @@ static void measure_shape(const char *shape) {
     remove(input);
 }
 
+static void measure_wide_shape(const char *shape) {
+    const char *input = bench_path("write-input.tks");
+    g_autoptr(GError) error = NULL;
+    shape_save(shape, WIDE_MILLIONS * INT64_C(1000000), GREAT_WIDTH, input, &error);
+    bench_check(error);
+    g_autofree char *heading = g_strdup_printf("Writing 100,000 %s", shape);
+    bench_heading(heading);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (!g_str_equal(shape, "threads") || !g_str_equal(formats[i], "systemview")) /* too many */
+            show(formats[i], WIDE_MILLIONS, export_cost(1, input, formats[i]), AT_LEAST);
+    remove(input);
+}
+
 static void measure(int millions) {
     const char *input = bench_path("write-input.tks");
     const char *output = bench_path("write-output");
@@ -72,5 +87,7 @@ int main(void) {
              WORDS("names", "nesting", "threads", "cores", "tasks", "logs", "arguments");
          *shape; shape++)
         measure_shape(*shape);
+    for (const char *const *shape = WORDS("names", "tasks", "threads"); *shape; shape++)
+        measure_wide_shape(*shape);
     return 0;
 }

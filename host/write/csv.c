@@ -139,7 +139,7 @@ static bool write_csv(Export *export, GError **error) {
     for (int i = 0; i < csv.schema.column_count; i++)
         output_printf(export->output, "%s%c", csv.schema.columns[i].name,
                       i + 1 < csv.schema.column_count ? ',' : '\n');
-    rows_produce(export, tables, put_row, &csv);
+    rows_produce(export, tables, ALL_FIELDS, put_row, &csv);
     if (!(tables & 1U << ROWS_GAPS))
         export_omit(export, export->gaps, "gaps (--table gaps lists them)");
     return true;

@@ -60,7 +60,8 @@ static void insert_row(void *inserters, RowTable table, Cell *row) {
     inserter_add(((Inserter **)inserters)[table], row);
 }
 
-static bool fill_real_tables(QueryTables *tables, unsigned wanted, Export *export, GError **error) {
+static bool fill_real_tables(QueryTables *tables, unsigned wanted, unsigned fields, Export *export,
+                             GError **error) {
     g_autoptr(GString) sql = g_string_new(NULL);
     for (int table = 0; table < ROW_TABLES; table++) {
         const RowSchema *schema = &row_schemas[table];
@@ -78,20 +79,21 @@ static bool fill_real_tables(QueryTables *tables, unsigned wanted, Export *expor
         if (wanted & 1U << table)
             inserters[table] =
                 inserter_new(inserting, &row_schemas[table], tables->virtual[table].fields_read);
-    rows_produce(export, wanted, insert_row, inserters);
+    rows_produce(export, wanted, fields, insert_row, inserters);
     return inserting_finish(inserting, error);
 }
 
 bool query_tables_fill(QueryTables *tables, Statement *statement, Export *export, GError **error) {
-    unsigned wanted = 0;
+    unsigned wanted = 0, fields = 0;
     for (int table = 0; table < ROW_TABLES; table++) {
         VirtualTable *virtual = &tables->virtual[table];
         wanted |= (unsigned)virtual->is_read << table;
+        fields |= virtual->fields_read;
         virtual->rows = row_store_new(virtual->fields_read, NAMING_FIELDS);
         virtual->steady_fields = NAMING_FIELDS;
     }
     if (has_nested_loops(statement))
-        return fill_real_tables(tables, wanted, export, error);
-    rows_produce(export, wanted, store_row, tables->virtual);
+        return fill_real_tables(tables, wanted, fields, export, error);
+    rows_produce(export, wanted, fields, store_row, tables->virtual);
     return true;
 }

@@ -17,6 +17,7 @@ typedef struct {
     const Catalog *catalog;
     RowListener *listener;
     void *data;
+    unsigned fields;
     Cell row[FIELDS];
     GArray *begin_args; /* entry 0 is not used */
     IdMap open_spans;   /* span_key() -> the innermost entry */
@@ -39,7 +40,7 @@ static int64_t owner_of(Id lane, Id context) {
 
 static void keep_begin_args(void *data, const Machine *machine, const Event *event) {
     Rows *rows = data;
-    if (!event->args)
+    if (!event->args || !(rows->fields & FIELD_BIT(FIELD_ARGS)))
         return;
     bool is_async = event->kind == EVENT_ASYNC_BEGIN;
     uint64_t key =
@@ -66,7 +67,7 @@ static uint8_t *take_begin_args(Rows *rows, uint64_t key) {
 }
 
 static Cell cell_of_args(Rows *rows, const uint8_t *args) {
-    if (args_size(args) <= sizeof(uint32_t))
+    if (args_size(args) <= sizeof(uint32_t) || !(rows->fields & FIELD_BIT(FIELD_ARGS)))
         return (Cell){0};
     g_string_truncate(rows->json, 0);
     json_args(rows->to_json, args);
@@ -222,7 +223,7 @@ static void on_point(void *data, const Machine *machine, const Event *event) {
     cells[FIELD_KIND] = cell_text(event_shapes[event->kind].name);
     cells[FIELD_NAME] = cell_of_name(rows, view.list, view.subject);
     cells[FIELD_VALUE] = (Cell){0};
-    if (event->kind == EVENT_LOG) {
+    if (event->kind == EVENT_LOG && rows->fields & FIELD_BIT(FIELD_VALUE)) {
         log_append_text(g_string_truncate(rows->text, 0), rows->catalog->labels[event->id].name,
                         event->args);
         cells[FIELD_VALUE] = cell_text(rows->text->str);
@@ -290,13 +291,14 @@ static void observe(Rows *rows, Machine *machine, unsigned tables) {
     }
 }
 
-void rows_produce(Export *export, unsigned tables, RowListener *listener, void *data) {
+void rows_produce(Export *export, unsigned tables, unsigned fields, RowListener *listener,
+                  void *data) {
     g_autoptr(GArray) begin_args = per_id_new(BeginArgs);
     g_autoptr(GByteArray) args = g_byte_array_new();
     g_autoptr(GString) json = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(Output) to_json = output_to_string(json);
-    Rows rows = {export->catalog, listener, data, .begin_args = begin_args,
+    Rows rows = {export->catalog, listener, data, fields, .begin_args = begin_args,
                  .args = args,    json,     text, to_json};
     rows.has_marked_jobs = export->catalog->counts[LIST_JOBS] > 1;
     observe(&rows, export->machine, tables);

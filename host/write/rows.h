@@ -77,8 +77,10 @@ unsigned row_schema_fields(const RowSchema *schema);
  * it ends. */
 typedef void RowListener(void *data, RowTable table, Cell *row);
 
-/* The tables are bits, 1 << RowTable. Reads the whole trace. */
-void rows_produce(Export *export, unsigned tables, RowListener *listener, void *data);
+/* The tables are bits, 1 << RowTable. A field that is not asked for may be left empty. Reads the
+ * whole trace. */
+void rows_produce(Export *export, unsigned tables, unsigned fields, RowListener *listener,
+                  void *data);
 
 #define ROWS_KINDS_WITHOUT_ARGS (SCHEDULING_KINDS | JOB_MARK_KINDS | KIND_BIT(EVENT_ASYNC_END))
 

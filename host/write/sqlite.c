@@ -132,7 +132,7 @@ static bool write_sqlite(Export *export, GError **error) {
     Inserting *inserting = inserting_start(database);
     for (int table = 0; table < ROW_TABLES; table++)
         start_loader(&loading.loaders[table], inserting, row_schemas[table].name);
-    rows_produce(export, ALL_ROW_TABLES, add_row, &loading);
+    rows_produce(export, ALL_ROW_TABLES, ALL_FIELDS, add_row, &loading);
     id_map_clear(&loading.keys);
     return inserting_finish(inserting, error);
 }
