@@ -29,6 +29,7 @@ static inline void fetch(const char *bytes, size_t size) {
 }
 
 void prefetch_for(const GArray *arrays, const Catalog *catalog, const Event *events, size_t count) {
+    __asm__ volatile(""); /* or gcc finds that this has no effect, and drops the call */
     Ids lists[LISTS];
     for (int list = 0; list < LISTS; list++)
         lists[list].count = 0;
