@@ -5,8 +5,8 @@
 
 #define TKS_CLOCK_TRIES 3
 #define TKS_ENGINE_WORDS 9 /* the fixed part of a TKS_KIND_ENGINE_SPAN record */
-/* With no way to read the engine's clock, its times creep earlier by this much: 1 in 4,096. */
-#define TKS_CREEP_SHIFT 12
+/* The most that two clocks are taken to drift apart: 1 in 4,096. */
+#define TKS_DRIFT_SHIFT 12
 
 uint32_t tks_next_link_(void) {
     static uint32_t links;
@@ -137,8 +137,20 @@ TKS_INLINE_ bool tks_is_brief(tks_frame_time ticks) {
     return ticks <= 256 + (tks_job_clock_start() >> 18);
 }
 
+/* A reading that took long is kept until drift could be as large as its own doubt, up to a second.
+ * A narrow clock might turn meanwhile. */
+static TKS_UNTRACED_ uint32_t tks_life_of_pair(const tks_engine *engine, tks_frame_time width) {
+    uint32_t second = tks_job_clock_start();
+    if (tks_is_brief(width) || (engine->bits && engine->bits <= 32))
+        return 0;
+    return width < second >> TKS_DRIFT_SHIFT ? (uint32_t)width << TKS_DRIFT_SHIFT : second;
+}
+
 /* False if the engine's clock cannot be read. */
 static TKS_UNTRACED_ bool tks_pair_clocks(tks_engine *engine) {
+    if (engine->state_.pair_life &&
+        tks_job_now() - engine->state_.paired_at < engine->state_.pair_life)
+        return true;
     tks_frame_time least = TKS_HALF_TURN;
     for (int tries = TKS_CLOCK_TRIES; tries-- && !tks_is_brief(least);) {
         tks_frame_time before = tks_job_now();
@@ -150,6 +162,7 @@ static TKS_UNTRACED_ bool tks_pair_clocks(tks_engine *engine) {
             least = width;
             engine->state_.paired_at = before + width / 2;
             engine->state_.paired_ticks = ticks;
+            engine->state_.pair_life = tks_life_of_pair(engine, width);
         }
     }
     return least != TKS_HALF_TURN;
@@ -163,12 +176,15 @@ static TKS_UNTRACED_ void tks_place_group(tks_engine *engine, bool is_paired) {
                                ? tks_engine_time(engine, query->result.begin)
                                : query->asked_at;
     if (!is_paired && engine->state_.has_pair && tks_is_before(engine->state_.paired_at, begin))
-        begin -= (begin - engine->state_.paired_at) >> TKS_CREEP_SHIFT;
+        begin -= (begin - engine->state_.paired_at) >> TKS_DRIFT_SHIFT;
     tks_frame_time latest =
         tks_job_now() - (tks_frame_time)tks_engine_between(
                             engine, query->result.begin, query->result.end, tks_job_clock_start());
-    engine->state_.paired_at =
-        tks_later(tks_is_before(latest, begin) ? latest : begin, query->asked_at);
+    begin = tks_later(tks_is_before(latest, begin) ? latest : begin, query->asked_at);
+    tks_frame_time life = engine->state_.paired_at + engine->state_.pair_life - begin;
+    engine->state_.pair_life =
+        engine->state_.pair_life && life <= UINT32_MAX / 2 ? (uint32_t)life : 0;
+    engine->state_.paired_at = begin;
     engine->state_.paired_ticks = query->result.begin;
     engine->state_.has_pair = true;
 }

@@ -13,13 +13,14 @@ typedef struct {
     tks_engine_query queries[SIMULATED_QUERIES];
     uint64_t times[SIMULATED_QUERIES][2]; /* in the processor's ticks */
     uint64_t free_at;
-    uint64_t lag; /* from a span's end until its result can be read */
+    uint64_t lag;                  /* from a span's end until its result can be read */
+    uint64_t round_trip, readings; /* of its clock */
     double ppm;
 } Simulated;
 
 static inline uint64_t simulated_clock(const Simulated *it, uint64_t ticks) {
     uint64_t own = (uint64_t)((double)ticks * SIMULATED_HZ / HZ * (1 + it->ppm / 1e6));
-    return (own + 12345678) & ((1U << SIMULATED_BITS) - 1);
+    return (own + 12345678) & (UINT64_MAX >> (64 - it->engine.bits));
 }
 
 static inline void simulated_work(Simulated *it, uint64_t ticks) {
@@ -44,7 +45,10 @@ static inline bool simulated_result(tks_engine *engine, unsigned query, tks_engi
 }
 
 static inline bool simulated_now(tks_engine *engine, uint64_t *ticks) {
-    *ticks = simulated_clock((Simulated *)engine, mock.ticks);
+    Simulated *it = (Simulated *)engine;
+    *ticks = simulated_clock(it, mock.ticks + it->round_trip / 2);
+    mock.ticks += it->round_trip;
+    it->readings++;
     return true;
 }
 

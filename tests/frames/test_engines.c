@@ -87,6 +87,20 @@ TEST(a_clock_that_cannot_be_read_is_followed_too) {
     }
 }
 
+TEST(a_clock_that_is_slow_to_read_is_seldom_read) {
+    for (int ppm = -100; ppm <= 100; ppm += 200) {
+        start(1 << 20, TKS_RING, ppm, MS(40));
+        gpu.engine.bits = 64;
+        gpu.round_trip = US(100);
+        for (int i = 0; i < FRAMES; i++)
+            play_frame(MS(16), MS(6));
+        finish();
+        assert_in_range(gpu.readings * gpu.round_trip, 1, (mock.ticks - origin) / 1000);
+        g_autoptr(Decoded) decoded = mock_decode();
+        assert_true_times(decoded, 50000);
+    }
+}
+
 TEST(an_engine_that_never_rests_is_the_limit) {
     start(1 << 20, TKS_RING, -100, 0);
     for (int i = 0; i < FRAMES; i++) {
@@ -172,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(late_results_of_a_drifting_clock_land_in_their_place),
         cmocka_unit_test(a_clock_that_cannot_be_read_is_followed_too),
+        cmocka_unit_test(a_clock_that_is_slow_to_read_is_seldom_read),
         cmocka_unit_test(an_engine_that_never_rests_is_the_limit),
         cmocka_unit_test(explain_names_the_span_that_held_a_frame_up),
         cmocka_unit_test(spans_that_find_no_query_are_counted),

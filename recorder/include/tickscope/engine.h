@@ -50,6 +50,7 @@ typedef struct tks_engine {
         unsigned oldest, used, answered; /* in the ring of queries */
         uint32_t innermost, depth, dropped_depth, dropped_told, anchors;
         bool is_named, has_pair;
+        uint32_t pair_life; /* how long after `paired_at` the clocks need not be read again */
         uint64_t paired_ticks, last_end;
         tks_frame_time paired_at;
     } state_;
