@@ -117,6 +117,26 @@ TEST(an_engine_that_never_rests_is_the_limit) {
     assert_in_range(json_int(scene, "max_ns"), 19997000, 20000000);
 }
 
+/* The processor never blocks here. `lag` is from the engine's finish to the end of the frame. */
+static void assert_limit(int cpu_ms, int gpu_ms, uint64_t lag, const char *key, int64_t cpu_ns) {
+    start(1 << 20, TKS_RING, 0, 0);
+    for (int i = 0; i < FRAMES; i++) {
+        play_frame(MS(cpu_ms), MS(gpu_ms));
+        mock.ticks = gpu.free_at + lag;
+    }
+    finish();
+    g_autoptr(Json) report = play_json("report");
+    Json *limits = json_named(report, "frame_limits", "frame");
+    assert_in_range(json_int(limits, key), FRAMES - 3, FRAMES);
+    assert_in_range(json_int(limits, "cpu_mean_ns"), cpu_ns, cpu_ns + 50000);
+}
+
+TEST(spinning_until_the_engine_finishes_is_not_work) {
+    assert_limit(2, 6, US(20), "gpu_bound", 2000000);
+    assert_limit(6, 2, US(20), "cpu_bound", 6000000);
+    assert_limit(2, 6, MS(1), "cpu_bound", 9000000); /* work of its own, beside the engine's */
+}
+
 TEST(explain_names_the_span_that_held_a_frame_up) {
     start(1 << 20, TKS_RING, 0, 0);
     for (int i = 0; i < 40; i++) {
@@ -188,6 +208,7 @@ int main(void) {
         cmocka_unit_test(a_clock_that_cannot_be_read_is_followed_too),
         cmocka_unit_test(a_clock_that_is_slow_to_read_is_seldom_read),
         cmocka_unit_test(an_engine_that_never_rests_is_the_limit),
+        cmocka_unit_test(spinning_until_the_engine_finishes_is_not_work),
         cmocka_unit_test(explain_names_the_span_that_held_a_frame_up),
         cmocka_unit_test(spans_that_find_no_query_are_counted),
         cmocka_unit_test(a_ring_that_has_turned_invents_nothing),

@@ -12,19 +12,34 @@ typedef enum {
 
 /* An engine that is busy for this share of a frame is the limit, even if the processor spins. */
 #define SATURATED 0.9
+/* A thread that goes on this soon after an engine has finished was waiting for it. */
+#define PROMPT_NS 100000
+#define PROMPT_DIVISOR 8 /* of the wait */
+
+/* A context's time since its last edge of a span or frame. */
+typedef struct {
+    int64_t cpu_at_begin, finished_at_begin;
+    int64_t polled_ns; /* in all those before */
+} Stretch;
 
 typedef struct {
     GArray *busy_at_begin; /* int64_t, for each engine */
     uint64_t gap_edges;
+    int64_t polled_at_begin;
     int64_t counts[LIMITS], cpu_ns, gpu_ns;
     int64_t worst_ns;
     Bottleneck worst;
 } SetLimits;
 
 struct FrameLimits {
+    Machine *machine;
     GArray *engines; /* their lanes */
     Id lanes_seen;
-    GArray *sets; /* SetLimits, by job */
+    GArray *sets;        /* SetLimits, by job */
+    GArray *stretches;   /* by context */
+    int64_t finished_ns; /* in the ended outermost spans of all engines */
+    int64_t last_finish;
+    Id last_engine; /* the context of that one */
 };
 
 static int64_t busy_ns(const Machine *machine, Id lane) {
@@ -32,12 +47,48 @@ static int64_t busy_ns(const Machine *machine, Id lane) {
     return engine->outermost.ns + (engine->depth ? machine->now - engine->spans[0].begin : 0);
 }
 
+/* Drivers often spin while they wait, which looks like work. Returns the context's total of that.
+ */
+static int64_t end_stretch(FrameLimits *limits, const Machine *machine, Id context) {
+    Stretch *stretch = per_id(limits->stretches, Stretch, context);
+    int64_t cpu_ns =
+        sum_ns(machine_cpu_ns(machine, context), machine->contexts[context].state_ns[STATE_READY]);
+    int64_t polled_ns =
+        MIN(cpu_ns - stretch->cpu_at_begin, limits->finished_ns - stretch->finished_at_begin);
+    if (polled_ns > 0 && !machine->contexts[limits->last_engine].depth &&
+        machine->now - limits->last_finish <= MIN(PROMPT_NS, polled_ns / PROMPT_DIVISOR))
+        stretch->polled_ns += polled_ns;
+    stretch->cpu_at_begin = cpu_ns;
+    stretch->finished_at_begin = limits->finished_ns;
+    return stretch->polled_ns;
+}
+
+static void take_edge(void *data, const Machine *machine, const Event *event) {
+    FrameLimits *limits = data;
+    Id context = machine_actor(machine, event);
+    const ContextState *state = &machine->contexts[context];
+    if (machine->catalog->contexts[context].kind != CONTEXT_GPU) {
+        end_stretch(limits, machine, context);
+    } else if (event->kind == EVENT_SPAN_END && state->depth == 1) {
+        limits->finished_ns = sum_ns(limits->finished_ns, machine->now - state->spans[0].begin);
+        limits->last_finish = machine->now;
+        limits->last_engine = context;
+    }
+}
+
 static void find_engines(FrameLimits *limits, const Machine *machine) {
     const Catalog *catalog = machine->catalog;
     for (; limits->lanes_seen < machine->lane_count; limits->lanes_seen++) {
         Id context = catalog->lanes[limits->lanes_seen].context;
-        if (context && catalog->contexts[context].kind == CONTEXT_GPU)
-            g_array_append_val(limits->engines, limits->lanes_seen);
+        if (!context || catalog->contexts[context].kind != CONTEXT_GPU)
+            continue;
+        if (!limits->engines->len) /* so that other traces do not pay for it */
+            machine_observe(limits->machine, (Observer){.data = limits,
+                                                        .kinds = KIND_BIT(EVENT_SPAN_BEGIN) |
+                                                                 KIND_BIT(EVENT_SPAN_END),
+                                                        .ignores_args = true,
+                                                        .on_event = take_edge});
+        g_array_append_val(limits->engines, limits->lanes_seen);
     }
 }
 
@@ -50,6 +101,7 @@ static void begin_frame(void *data, const Machine *machine, const Event *event) 
     if (!set->busy_at_begin)
         set->busy_at_begin = per_id_new(int64_t);
     set->gap_edges = machine->gap_edges;
+    set->polled_at_begin = end_stretch(limits, machine, machine_actor(machine, event));
     for (guint i = 0; i < limits->engines->len; i++)
         *per_id(set->busy_at_begin, int64_t, i) =
             busy_ns(machine, g_array_index(limits->engines, Id, i));
@@ -61,7 +113,10 @@ static void clear_set(void *set) {
 
 FrameLimits *frame_limits_start(Machine *machine) {
     FrameLimits *limits = g_new(FrameLimits, 1);
-    *limits = (FrameLimits){.engines = per_id_new(Id), .sets = per_id_new(SetLimits)};
+    *limits = (FrameLimits){.machine = machine,
+                            .engines = per_id_new(Id),
+                            .sets = per_id_new(SetLimits),
+                            .stretches = per_id_new(Stretch)};
     g_array_set_clear_func(limits->sets, clear_set);
     machine_observe(
         machine,
@@ -72,6 +127,7 @@ FrameLimits *frame_limits_start(Machine *machine) {
 void frame_limits_free(FrameLimits *limits) {
     g_array_unref(limits->engines);
     g_array_unref(limits->sets);
+    g_array_unref(limits->stretches);
     g_free(limits);
 }
 
@@ -105,10 +161,12 @@ void frame_limits_add(FrameLimits *limits, const Machine *machine, const Instanc
     if (gpu_ns < 0)
         return;
     int64_t frame_ns = instance_response(frame);
+    int64_t polled_ns = end_stretch(limits, machine, frame->context) - set->polled_at_begin;
     /* Where the trace has no waits, the rest of the frame stands in. */
     const LaneState *lane = &machine->lanes[frame->lane];
-    int64_t cpu_ns = lane->is_scheduled ? frame->usage.net_ns + frame->usage.ready_ns
-                                        : MAX(frame_ns - gpu_ns, 0);
+    int64_t cpu_ns = lane->is_scheduled
+                         ? MAX(frame->usage.net_ns + frame->usage.ready_ns - polled_ns, 0)
+                         : MAX(frame_ns - gpu_ns, 0);
     Bottleneck limit = limit_of(frame_ns, cpu_ns, gpu_ns);
     set->counts[limit]++;
     set->cpu_ns = sum_ns(set->cpu_ns, cpu_ns);
