@@ -207,6 +207,14 @@ void device_open(Device *it) {
     check(vkCreateFence(it->device, &fence, NULL, &it->done));
 }
 
+void device_submit(Device *it) {
+    check(vkEndCommandBuffer(it->commands));
+    check(vkResetFences(it->device, 1, &it->done));
+    VkSubmitInfo work = {TYPE(SUBMIT_INFO), .commandBufferCount = 1,
+                         .pCommandBuffers = &it->commands};
+    check(vkQueueSubmit(it->queue, 1, &work, it->done));
+}
+
 void device_close(Device *it) {
     const Target targets[] = {it->colour, it->depth};
     const Mapped mapped[] = {it->world, it->picture};

@@ -40,6 +40,8 @@ typedef struct {
 
 /* These end the program on failure. */
 void device_open(Device *it);
+/* Ends the commands and submits them, to signal `done`. */
+void device_submit(Device *it);
 void check(VkResult result);
 void device_close(Device *it);
 

@@ -87,11 +87,7 @@ static void submit(Game *game) {
                                &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)}));
     draw_scene(device.commands);
     read_back(device.commands);
-    check(vkEndCommandBuffer(device.commands));
-    check(vkResetFences(device.device, 1, &device.done));
-    VkSubmitInfo work = {TYPE(SUBMIT_INFO), .commandBufferCount = 1,
-                         .pCommandBuffers = &device.commands};
-    check(vkQueueSubmit(device.queue, 1, &work, device.done));
+    device_submit(&device);
 }
 
 static void wait_for_gpu(void) {
