@@ -35,7 +35,7 @@ typedef struct {
     int64_t now;  /* of the next */
     uint32_t overflow_count;
     bool is_started, knows_its_thread;
-    IdMap named;
+    IdMap named; /* a bit for each of 32 ids */
 } Stream;
 
 typedef struct {
@@ -124,10 +124,11 @@ static Stream *stream_of(Sysview *sysview, const Machine *machine, Id lane) {
 }
 
 static bool is_first_use(Stream *stream, Named named, uint32_t id) {
-    uint64_t key = (uint64_t)named << 32 | id;
-    if (G_LIKELY(id_map_get(&stream->named, key)))
+    uint64_t key = (uint64_t)named << 32 | id / 32;
+    uint32_t used = id_map_get(&stream->named, key), bit = 1U << id % 32;
+    if (G_LIKELY(used & bit))
         return false;
-    id_map_set(&stream->named, key, 1);
+    id_map_set(&stream->named, key, used | bit);
     return true;
 }
 
