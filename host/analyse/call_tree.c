@@ -95,7 +95,8 @@ CallTree *call_tree_start_with(Machine *machine, CallTreeOptions options) {
     tree->lane_paths = per_id_new(Path);
     g_array_set_clear_func(tree->context_paths, clear_path);
     g_array_set_clear_func(tree->lane_paths, clear_path);
-    Observer observer = {.data = tree, .kinds = KIND_BIT(EVENT_SAMPLE), .on_event = on_event};
+    Observer observer = {
+        .data = tree, .kinds = KIND_BIT(EVENT_SAMPLE), .ignores_args = true, .on_event = on_event};
     if (!options.has_only_samples) {
         observer.kinds |= KIND_BIT(EVENT_SPAN_BEGIN);
         observer.on_span = on_span;

@@ -27,7 +27,7 @@ typedef struct {
     bool is_unread;      /* `whole` is at its start */
     const Event *events; /* read from `whole` and not yet used */
     size_t count;
-    Machine *machine; /* follows the window itself */
+    Machine *machine; /* follows the window itself, to choose events or to mark its end */
     Batch batch;      /* its events' arguments are still those of `whole` */
 } WindowSource;
 
@@ -113,7 +113,9 @@ static void enter(WindowSource *part) {
 
     machine_free(part->machine);
     part->machine = machine_new(part->whole->catalog);
-    machine_observe(part->machine, (Observer){.data = part, .kinds = ALL_KINDS, .on_event = keep});
+    if (part->is_chosen)
+        machine_observe(part->machine,
+                        (Observer){.data = part, .kinds = ALL_KINDS, .on_event = keep});
     Batch opening = {0};
     if (part->count) {
         machine_restate(before, window->since, &opening);
@@ -121,6 +123,8 @@ static void enter(WindowSource *part) {
         restate_levels(levels, before, window->since, &opening);
     }
     machine_feed(part->machine, opening.events, opening.count);
+    if (!part->is_chosen && opening.count)
+        batch_add_copies(&part->batch, opening.events, opening.count);
     batch_clear(&opening);
     part->stage = STAGE_INSIDE;
 }
@@ -163,10 +167,13 @@ static size_t window_next(Source *source, Event **events) {
     while (part->stage == STAGE_INSIDE && !part->batch.count) {
         const Event *inside = NULL;
         size_t count = take_before(part, part->window.until, &inside);
-        if (count)
-            machine_feed(part->machine, inside, count);
-        else
+        if (!count)
             leave(part);
+        else if (part->is_chosen || part->window.until < INT64_MAX)
+            machine_feed(part->machine, inside, count);
+        *events = (Event *)inside;
+        if (count && !part->is_chosen)
+            return count;
     }
     *events = part->batch.events;
     return part->batch.count;
