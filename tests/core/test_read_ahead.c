@@ -61,7 +61,8 @@ static void read_range(Counter *counter, int64_t time, int64_t end) {
 }
 
 TEST(events_come_whole_and_in_order_and_names_change_only_between_batches) {
-    Counter counter = {.source = {count_on, go_to, close_counter, 0}, .args = g_byte_array_new()};
+    Counter counter = {.source = {.next = count_on, .seek = go_to, .close = close_counter},
+                       .args = g_byte_array_new()};
     counter.ahead = read_ahead_new(&counter.source);
     read_range(&counter, 0, 70000);
     read_range(&counter, 1000, 2000);
