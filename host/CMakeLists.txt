@@ -7,7 +7,7 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
     libelf
     libmicrohttpd
     libzstd
-    sqlite3>=3.38
+    sqlite3
     yajl
     zlib)
 

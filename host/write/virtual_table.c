@@ -39,9 +39,11 @@ static int plan_scan(sqlite3_vtab *connection, sqlite3_index_info *plan) {
     VirtualTable *table = ((Connection *)connection)->table;
     table->is_read = true;
     table->fields_read |= (unsigned)plan->colUsed;
+#if SQLITE_VERSION_NUMBER >= 3038000
     /* DISTINCT is quick without, and then gives values in the order in which they first occur. */
     if (sqlite3_vtab_distinct(plan) > 1)
         return SQLITE_OK;
+#endif
     g_autoptr(GString) order = g_string_new(NULL);
     for (int i = 0; i < plan->nOrderBy; i++) {
         int field = plan->aOrderBy[i].iColumn;
