@@ -5,7 +5,7 @@
 #include "base/id_map.h"
 #include "machine/machine.h"
 
-/* The loop over events takes in all that it calls, but for these. */
+/* The loop over events takes in all that it calls, but for what is this or G_NO_INLINE. */
 #define RARE __attribute__((cold, noinline))
 
 /* The observers that want one thing, in the order in which they came. */
@@ -72,7 +72,7 @@ static inline Inner *inner_of(const Machine *machine) {
 #define TELL(machine, callback, ...) \
     TELL_THOSE(inner_of(machine)->to.callback, machine, callback, __VA_ARGS__)
 
-/* observers.c */
+/* observers.c. Empties the trays, and makes them if there are none. */
 G_NO_INLINE void tell_trays(Machine *machine);
 
 /* Whether it is wanted takes no branch. */

@@ -205,8 +205,8 @@ typedef struct {
     /* These narrow what is told, likewise as KIND_BITs. 0 stands for all. */
     uint32_t objects;        /* the ObjectKinds whose puts, gets, failures and peaks it wants */
     uint32_t leaves, enters; /* the RunStates between which on_state wants changes */
-    /* It reads no arguments, or only those of the first log of each format and level. One that is
-     * added midway must not. */
+    /* It reads no arguments but those of the first log of each format and level. This must hold
+     * for any that is added midway. */
     bool ignores_args;
     /* Before the event takes effect, but after the end of a gap that it closes. */
     void (*on_event)(void *data, const Machine *machine, const Event *event);
@@ -220,7 +220,7 @@ typedef struct {
     void (*on_interrupt)(void *data, const Machine *machine, const Interrupt *interrupt);
     void (*on_gap)(void *data, const Machine *machine, const Gap *gap);
     /* For adding up, these are quicker. They tell of many at once, in order but after the machine
-     * has moved on, and at the latest when machine_feed() returns. */
+     * has moved on, and at the latest when machine_feed() returns. Add them before any event. */
     void (*on_spans)(void *data, const Machine *machine, const Span *spans, size_t count);
     void (*on_interrupts)(void *data, const Machine *machine, const Interrupt *interrupts,
                           size_t count);

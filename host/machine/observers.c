@@ -17,7 +17,6 @@ static void join_if(bool is_wanted, Machine *machine, Audience **audience,
 
 void machine_observe(Machine *machine, Observer observer) {
     Audiences *to = &inner_of(machine)->to;
-    tell_trays(machine); /* what has ended already is not for this one */
     Audience **by_object[EVENT_KINDS] = {[EVENT_PUT] = to->on_put,
                                          [EVENT_GET] = to->on_get,
                                          [EVENT_FAIL] = to->on_fail,

@@ -52,7 +52,7 @@ static inline void close_slice(Machine *machine, LaneState *lane) {
 }
 
 /* Each of these two opens a new slice if the lane now does something else. */
-static inline void run(Machine *machine, LaneState *lane, Id context, Activity activity) {
+static inline void run_context(Machine *machine, LaneState *lane, Id context, Activity activity) {
     if (G_UNLIKELY(context == lane->slice.context && activity == lane->slice.activity))
         return;
     close_slice(machine, lane);
@@ -75,12 +75,14 @@ static inline void run_nobody(Machine *machine, LaneState *lane, Activity activi
 /* Call after any change to a lane. */
 static inline void settle(Machine *machine, LaneState *lane) {
     if (lane->interrupt_depth)
-        run(machine, lane, lane->interrupts[lane->interrupt_depth - 1].context, ACTIVITY_RUNNING);
+        run_context(machine, lane, lane->interrupts[lane->interrupt_depth - 1].context,
+                    ACTIVITY_RUNNING);
     else if (lane->is_in_scheduler || !lane->task)
         run_nobody(machine, lane, lane->is_in_scheduler ? ACTIVITY_SCHEDULER : lane->idle_activity);
     else
-        run(machine, lane, lane->task,
-            ACTIVITY_RUNNING + (machine->contexts[lane->task].status.state == STATE_SPINNING));
+        run_context(machine, lane, lane->task,
+                    ACTIVITY_RUNNING +
+                        (machine->contexts[lane->task].status.state == STATE_SPINNING));
 }
 
 /* As machine_cpu_ns(), of a context that is on this lane or on none. */
@@ -164,7 +166,7 @@ static inline void switch_to(Machine *machine, LaneState *lane, Id id, bool is_t
     }
     lane->is_in_scheduler = false;
     if (G_LIKELY(!lane->interrupt_depth))
-        run(machine, lane, id, ACTIVITY_RUNNING);
+        run_context(machine, lane, id, ACTIVITY_RUNNING);
 }
 
 void switch_task(Machine *machine, LaneState *lane, Id id, bool is_timed) {
@@ -237,7 +239,7 @@ void enter_interrupt(Machine *machine, LaneState *lane, const Event *event, bool
     context->idle_ends += is_timed & is_idle(machine, lane->slice.context);
     lane->interrupts[lane->interrupt_depth++] =
         (OpenInterrupt){id, is_timed, machine->now, cpu_ns_on(machine, lane, id)};
-    run(machine, lane, id, ACTIVITY_RUNNING);
+    run_context(machine, lane, id, ACTIVITY_RUNNING);
 }
 
 void exit_interrupt(Machine *machine, LaneState *lane, const Event *event) {

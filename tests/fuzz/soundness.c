@@ -56,7 +56,9 @@ static void check_document(const Document *document) {
     g_assert_null(strchr(text->str, '\033'));
 }
 
-static void report_and_explain(Trace *trace) {
+/* From a first reading, which may leave arguments out. */
+static void report_and_explain(const char *path, const ReadOptions *options) {
+    g_autoptr(Trace) trace = trace_open((const char *const[]){path, NULL}, options, NULL);
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     g_autoptr(Report) report = report_start(machine, NULL);
     Answer answer = {0};
@@ -88,7 +90,7 @@ static size_t count_writers(void) {
     return writers;
 }
 
-static void use(Trace *trace, const char *path, size_t choice) {
+static void use(Trace *trace, const char *path, const ReadOptions *options, size_t choice) {
     size_t writers = count_writers();
     g_assert_true(trace_seek(trace, TRACE_START, NULL));
     g_autoptr(Output) output = output_open("/dev/null", NULL);
@@ -101,7 +103,7 @@ static void use(Trace *trace, const char *path, size_t choice) {
     else if (choice == writers + 1)
         view(trace, path);
     else
-        report_and_explain(trace);
+        report_and_explain(path, options);
 }
 
 void read_soundly(const char *path, const ReadOptions *options) {
@@ -113,9 +115,9 @@ void read_soundly(const char *path, const ReadOptions *options) {
         return;
     size_t uses = count_writers() + 3;
     if (!tries_every_use)
-        use(trace, path, events % (uses + MORE_REPORTS));
+        use(trace, path, options, events % (uses + MORE_REPORTS));
     for (size_t choice = 0; tries_every_use && choice < uses; choice++)
-        use(trace, path, choice);
+        use(trace, path, options, choice);
 }
 
 void read_bytes_soundly(const void *bytes, size_t size, const ReadOptions *options) {

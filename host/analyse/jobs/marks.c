@@ -40,10 +40,6 @@ typedef struct {
     MarkedJob *job;
 } Marking;
 
-/* Each mark takes in all that it calls, but for these. */
-#define RARE __attribute__((cold, noinline))
-#define ON_MARK __attribute__((flatten))
-
 static MarkedJob *job_of(const JobTracker *tracker, Id id) {
     return *per_id(tracker->jobs, MarkedJob *, id);
 }
@@ -106,7 +102,7 @@ static OpenInstance *open_instance(Marking at, int64_t mark, int64_t release) {
     return open;
 }
 
-static RARE void let_go_of_first(Marking at) {
+static G_NO_INLINE void let_go_of_first(Marking at) {
     g_autofree Instance *first = g_steal_pointer(&at.job->first);
     if (at.job->has_release_marks)
         first->fate = FATE_NO_RELEASE;
@@ -384,15 +380,18 @@ static inline void take_mark(JobTracker *tracker, const Machine *machine, const 
         TAILQ_LAST(&at.job->open, OpenInstances)->instance.fate = FATE_NO_RELEASE;
 }
 
-ON_MARK static void on_release(void *tracker, const Machine *machine, const Event *event) {
+/* With all that it calls inlined, each kind of mark skips the cases that it cannot meet. */
+#define FLAT __attribute__((flatten))
+
+FLAT static void on_release(void *tracker, const Machine *machine, const Event *event) {
     take_mark(tracker, machine, event, take_release);
 }
 
-ON_MARK static void on_begin(void *tracker, const Machine *machine, const Event *event) {
+FLAT static void on_begin(void *tracker, const Machine *machine, const Event *event) {
     take_mark(tracker, machine, event, take_begin);
 }
 
-ON_MARK static void on_end(void *tracker, const Machine *machine, const Event *event) {
+FLAT static void on_end(void *tracker, const Machine *machine, const Event *event) {
     take_mark(tracker, machine, event, take_end);
 }
 

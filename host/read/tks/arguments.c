@@ -33,7 +33,7 @@ static uint32_t take_whole(ArgReader *reader, Repeat *repeat) {
     return args_size(args);
 }
 
-/* It copies in pieces of a fixed size, and reads a change as a whole word. */
+/* It copies in pieces of a fixed size, and reads a change as a whole word: hence CHUNK_SLACK. */
 static inline uint32_t take_repeat(ArgReader *reader, Repeat *repeat, uint8_t *args) {
     RepeatNumber *number = repeat_numbers(repeat, reader->first_whole, reader->numbers);
     const uint8_t *model = reader->first_whole + repeat->offset;
