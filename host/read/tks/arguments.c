@@ -69,8 +69,7 @@ bool arg_reader_fill(ArgReader *restrict reader, Event *events, const Row *rows,
         uint32_t size = 0;
         if (G_LIKELY(step == ARGS_REPEATED && repeat->size)) {
             size = take_repeat(reader, repeat, args);
-        } else if (step == ARGS_WHOLE) {
-            size = take_whole(reader, repeat);
+        } else if (step == ARGS_WHOLE && (size = take_whole(reader, repeat))) {
             if (size > REPEAT_SIZE_LIMIT) {
                 batch_use_args_room(batch, (size_t)(args - start));
                 start = args = batch_args_room(batch, size + count * REPEAT_SIZE_LIMIT);
