@@ -98,8 +98,8 @@ static const char *phrase_meanwhile(const Story *story, const Part *wait) {
         return NULL;
     return phrase(story, "%s had the processor%s%s",
                   phrase_context(story, most->context, most->priority),
-                  most->site && most->ns * 2 >= ns ? "," : "",
-                  phrase_in_span(story, most->ns * 2 >= ns ? most->site : 0));
+                  most->site && most->ns >= ns - most->ns ? "," : "",
+                  phrase_in_span(story, most->ns >= ns - most->ns ? most->site : 0));
 }
 
 static Cause tell_late_wake(const Story *story, const char *wait, const char *meanwhile) {
@@ -195,7 +195,7 @@ static Cause tell_blocking(const Story *story, const Part *part) {
                        phrase(story, "Deadlock: %s waited %s%s for %s.", task, time, where,
                               phrase_chain(story, deadlock)),
                        "Take these locks in the same order everywhere."};
-    if (inversion && inverted_ns(story, part) * MINOR_DIVISOR >= part->ns)
+    if (inversion && inverted_ns(story, part) > (part->ns - 1) / MINOR_DIVISOR)
         return (Cause){"priority_inversion",
                        phrase(story, "Priority inversion: %s waited %s for %s, %s.", task, time,
                               phrase_chain(story, parent_of(story, inversion)),
