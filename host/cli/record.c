@@ -28,7 +28,11 @@ static const GOptionEntry entries[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static void say_result(const RecordOptions *options, CollectorCounts counts) {
+static void say_result(const RecordOptions *options, const RecordResult *result) {
+    CollectorCounts counts = result->counts;
+    if (result->has_kernel_loss)
+        cli_say("the kernel dropped context switches or samples before they could be taken, so the "
+                "trace has gaps; --no-switches or a quieter machine avoids that");
     if (counts.lost)
         cli_say("wrote %s, but %s events were dropped; a larger --buffer or --wait keeps more",
                 options->path, units_count(counts.lost).text);
@@ -73,7 +77,7 @@ static int run(char **words) {
         int status = cli_fail(error);
         return result.status > 0 ? result.status : status;
     }
-    say_result(&options, result.counts);
+    say_result(&options, &result);
     return result.status;
 }
 

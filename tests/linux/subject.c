@@ -2,6 +2,7 @@
  * number that its test needs. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <tickscope.h>
@@ -252,6 +254,25 @@ static void starves_collector(void) {
     }
 }
 
+/* It ends while the collector is stopped, so the kernel has no chance to tell of the loss. */
+static void overflows_switches(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    prctl(PR_SET_TIMERSLACK, 1);
+    pid_t collector = getppid();
+    kill(collector, SIGSTOP);
+    TKS_BEGIN("work");
+    for (int i = 0; i < 12000; i++)
+        usleep(50);
+    TKS_END();
+    if (fork() == 0) {
+        usleep(100000);
+        _exit(kill(collector, SIGCONT));
+    }
+}
+
 static void kills_collector(void) {
     spans(10);
     usleep(600000);
@@ -374,6 +395,7 @@ static const struct {
     SCENARIO(dies),
     SCENARIO(interrupted),
     SCENARIO(starves_collector),
+    SCENARIO(overflows_switches),
     SCENARIO(floods),
     SCENARIO(texts),
     SCENARIO(kills_collector),

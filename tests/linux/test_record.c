@@ -224,6 +224,15 @@ TEST(a_starved_collector_drops_and_counts_exactly) {
     assert_true(numbers.whole_spans > 1000);
 }
 
+TEST(a_loss_of_context_switches_is_a_gap_from_where_it_began) {
+    g_auto(Recorded) recorded = RECORD(0, SUBJECT, "overflows_switches");
+    NEED_SWITCHES(recorded);
+    assert_contains(recorded.run.err, "the kernel dropped context switches");
+    assert_null(strstr(recorded.run.err, "--buffer"));
+    assert_true(json_int(recorded.report, "gaps") > 0);
+    assert_int_equal(json_length(recorded.report, "spans"), 0);
+}
+
 static void note_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *gap) {
     if (gap->events > 50000) {
         assert_true(gap->end - gap->begin >= 20000000); /* it slept in the middle of each */
@@ -365,6 +374,7 @@ int main(void) {
         cmocka_unit_test(a_kill_or_crash_loses_nothing),
         cmocka_unit_test(an_interrupt_reaches_the_program_and_leaves_a_whole_file),
         cmocka_unit_test(a_starved_collector_drops_and_counts_exactly),
+        cmocka_unit_test(a_loss_of_context_switches_is_a_gap_from_where_it_began),
         cmocka_unit_test(a_context_switch_does_not_end_a_gap),
         cmocka_unit_test(waiting_drops_nothing_and_ends_with_the_collector),
         cmocka_unit_test(time_agrees_with_the_programs_clock_across_a_long_silence),

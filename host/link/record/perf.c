@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 enum {
-    LARGEST_RING = 512 * 1024 /* what the kernel lets any user lock for each processor */
+    LARGEST_RING = 512 * 1024, /* what the kernel lets any user lock for each processor */
+    LEAST_ROOM = 128           /* for a thread's exit, and the word of a loss before it */
 };
 
 typedef struct {
@@ -98,10 +99,23 @@ static void copy_out(const Ring *ring, uint64_t position, void *out, size_t size
     memcpy((uint8_t *)out + first, data, size - first);
 }
 
+/* The kernel tells of a loss only with the next record, if one ever comes. This puts one with no
+ * count where it began. */
+static void mark_loss(Perf *perf) {
+    static const uint64_t id_and_count[2];
+    PerfRecord record = g_array_index(perf->records, PerfRecord, perf->records->len - 1);
+    record.type = PERF_RECORD_LOST;
+    record.body = (uint64_t *)(uintptr_t)perf->bytes->len;
+    record.body_size = sizeof id_and_count;
+    g_byte_array_append(perf->bytes, (const uint8_t *)id_and_count, sizeof id_and_count);
+    g_array_append_val(perf->records, record);
+}
+
 /* Bodies go to `bytes`, which may yet move, so `body` is for now an offset. */
 static void drain(Perf *perf, const Ring *ring, uint64_t until) {
     uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
     uint64_t tail = ring->page->data_tail;
+    bool is_full = head - tail > ring->page->data_size - LEAST_ROOM;
     for (struct perf_event_header header; tail < head; tail += header.size) {
         Stamp stamp;
         copy_out(ring, tail, &header, sizeof header);
@@ -118,6 +132,8 @@ static void drain(Perf *perf, const Ring *ring, uint64_t until) {
                              stamp.processor, stamp.time,  (uint64_t *)offset, size};
         g_array_append_val(perf->records, record);
     }
+    if (is_full && tail == head)
+        mark_loss(perf);
     __atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     Perf *perf;
     Sampler *sampler;
     Batch batch;
-    int64_t switches_lost;
+    int64_t kernel_records;
+    bool has_kernel_loss;
 } Recording;
 
 static void recording_clear(Recording *recording) {
@@ -126,8 +127,9 @@ static int64_t collect(Recording *recording) {
             switches_decode(&recording->roster, record, time, &recording->batch);
         if (recording->sampler)
             sampler_decode(recording->sampler, record, time, &recording->batch);
-        recording->switches_lost += record->type == PERF_RECORD_LOST ? record->body[1] : 0;
+        recording->has_kernel_loss |= record->type == PERF_RECORD_LOST;
     }
+    recording->kernel_records += records->len;
     tks_writer_write(recording->writer, recording->batch.events, recording->batch.count);
     batch_empty(&recording->batch);
     return now.time;
@@ -142,9 +144,11 @@ static void follow(Recording *recording) {
     bool has_told = false;
     for (int64_t pause = BUSY_POLL_NS;;) {
         child_wait(child, pause);
-        int64_t events = counts->events;
+        int64_t events = counts->events + recording->kernel_records;
         int64_t now = collect(recording);
-        pause = counts->events - events > BUSY_EVENTS ? BUSY_POLL_NS : MIN(2 * pause, IDLE_POLL_NS);
+        pause = counts->events + recording->kernel_records - events > BUSY_EVENTS
+                    ? BUSY_POLL_NS
+                    : MIN(2 * pause, IDLE_POLL_NS);
         ended = child->status < 0 ? now : ended;
         last_sign_of_life = counts->threads ? now : MAX(last_sign_of_life, ended);
         if (child->status >= 0 &&
@@ -173,7 +177,7 @@ bool record_program(const RecordOptions *options, RecordResult *result, GError *
         tks_writer_finish(recording.writer);
         is_sound = output_commit(recording.output, error);
         result->counts = *collector_counts(recording.collector);
-        result->counts.lost += recording.switches_lost;
+        result->has_kernel_loss = recording.has_kernel_loss;
     }
     result->status = recording.child.status;
     return is_sound;

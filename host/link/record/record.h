@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     int status; /* the program's, as a shell gives it; -1 if it was never started */
     CollectorCounts counts;
+    bool has_kernel_loss; /* of context switches or samples */
 } RecordResult;
 
 /* After a write error the program still runs to its end, and what was written opens. */
