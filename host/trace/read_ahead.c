@@ -53,8 +53,7 @@ static void *work(void *data) {
         g_mutex_lock(&ahead->lock);
         has_more = parcel->batch.count > 0;
         ahead->filled++;
-        if (!has_more || ahead->filled - ahead->freed >= PARCELS / 2)
-            g_cond_signal(&ahead->changed);
+        g_cond_signal(&ahead->changed);
     }
     g_mutex_unlock(&ahead->lock);
     return NULL;
@@ -65,7 +64,6 @@ void read_ahead_catch_up(Source *source) {
     if (!ahead || ahead->batches <= BATCHES_BEFORE_STARTING)
         return;
     g_mutex_lock(&ahead->lock);
-    g_cond_signal(&ahead->changed);
     while (ahead->asked <= ahead->filled && !ahead->is_stopping)
         g_cond_wait(&ahead->changed, &ahead->lock);
     g_mutex_unlock(&ahead->lock);
@@ -74,7 +72,7 @@ void read_ahead_catch_up(Source *source) {
 static const Parcel *take_parcel(ReadAhead *ahead) {
     g_mutex_lock(&ahead->lock);
     ahead->freed = ahead->asked++;
-    /* Each thread wakes the other for half of the parcels at a time. */
+    /* The thread is woken for half of the parcels at a time. */
     if (ahead->filled - ahead->freed <= PARCELS / 2)
         g_cond_signal(&ahead->changed);
     while (ahead->filled < ahead->asked)

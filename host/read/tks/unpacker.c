@@ -1,7 +1,9 @@
 #include "read/tks/unpacker.h"
 
 enum {
-    CHUNKS_BEFORE_STARTING = 4
+    CHUNKS_BEFORE_STARTING = 4,
+    /* With fewer, analysis is the slower part, and more threads only get in its way. */
+    LEAST_BYTES_PER_EVENT = 7
 };
 
 static bool unpack_place(const TksFile *file, const Place *place, GByteArray *bytes) {
@@ -46,7 +48,8 @@ bool unpacker_take(Unpacker *unpacker, TksFile *file, const Place *place, const 
     } else {
         is_sound = unpack_place(file, place, *bytes);
     }
-    bool is_worthwhile = file->has_few_tracks && unpacker->in_a_row >= CHUNKS_BEFORE_STARTING;
+    bool is_worthwhile = file->has_few_tracks && unpacker->in_a_row >= CHUNKS_BEFORE_STARTING &&
+                         (*bytes)->len / LEAST_BYTES_PER_EVENT >= place->count;
     for (int i = 1; is_worthwhile && i <= CHUNKS_AHEAD && i < end - place; i++) {
         unpacking = &unpacker->ahead[(end - place - i) % CHUNKS_AHEAD];
         if (!unpacking->place)
