@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "write/query.h"
+#include "write/sql/query.h"
 
 static int run(char **arguments) {
     g_autoptr(GError) error = NULL;

@@ -1,7 +1,7 @@
 #include "write/exports.h"
 
 #include "read/open.h"
-#include "write/query.h"
+#include "write/sql/query.h"
 #include "write/tks.h"
 
 SimOptions varied_schedule(uint32_t seed, bool loses) {

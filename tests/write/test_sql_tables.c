@@ -1,7 +1,7 @@
 /* `sql` stores and sorts rows itself. Here SQLite does both, in an exported database. */
 #include "sim/shapes.h"
-#include "write/database.h"
 #include "write/exports.h"
+#include "write/sql/database.h"
 
 #include <stdio.h>
 

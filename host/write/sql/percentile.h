@@ -1,8 +1,8 @@
 /* The SQL aggregate percentile(value, percent). */
-#ifndef WRITE_PERCENTILE_H
-#define WRITE_PERCENTILE_H
+#ifndef WRITE_SQL_PERCENTILE_H
+#define WRITE_SQL_PERCENTILE_H
 
-#include "write/database.h"
+#include "write/sql/database.h"
 
 void percentile_add_to(Database *database);
 

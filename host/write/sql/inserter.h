@@ -1,8 +1,8 @@
 /* Inserts rows into SQLite tables in bulk, on a thread of its own. */
-#ifndef WRITE_INSERTER_H
-#define WRITE_INSERTER_H
+#ifndef WRITE_SQL_INSERTER_H
+#define WRITE_SQL_INSERTER_H
 
-#include "write/database.h"
+#include "write/sql/database.h"
 
 typedef struct Inserting Inserting;
 typedef struct Inserter Inserter;

@@ -1,6 +1,6 @@
 /* Runs one read-only SQL statement on a trace. */
-#ifndef WRITE_QUERY_H
-#define WRITE_QUERY_H
+#ifndef WRITE_SQL_QUERY_H
+#define WRITE_SQL_QUERY_H
 
 #include "table/document.h"
 #include "write/export.h"

@@ -1,6 +1,6 @@
-#include "write/virtual_table.h"
+#include "write/sql/virtual_table.h"
 
-#include "write/row_sort.h"
+#include "write/sql/row_sort.h"
 
 /* An order is a text with a letter for each field: 'a' up for ascending, 'A' up for descending. */
 G_STATIC_ASSERT('a' + FIELDS <= 'z');

@@ -1,8 +1,8 @@
 /* Sorts stored rows by a field that repeats, in time that follows the number of rows. */
-#ifndef WRITE_ROW_SORT_H
-#define WRITE_ROW_SORT_H
+#ifndef WRITE_SQL_ROW_SORT_H
+#define WRITE_SQL_ROW_SORT_H
 
-#include "write/row_store.h"
+#include "write/sql/row_store.h"
 
 /* Its text must be lasting. A copy in the order that SQL gives, with equal rows in their old order.
  * Null if the field has only one value, so that the store will do as it is. */

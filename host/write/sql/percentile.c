@@ -1,4 +1,4 @@
-#include "write/percentile.h"
+#include "write/sql/percentile.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Most queries pass over each table once, and read it from a virtual table. SQLite neither indexes
  * those nor weighs their filters when it orders a join, so nested loops get real tables. */
-#include "write/query_tables.h"
+#include "write/sql/query_tables.h"
 
-#include "write/inserter.h"
+#include "write/sql/inserter.h"
 
 enum {
     IS_A_PLAN = 2 /* from sqlite3_stmt_isexplain() */

@@ -1,5 +1,5 @@
 /* Ranks the field's few values, and then deals the rows into bins by each byte of the rank. */
-#include "write/row_sort.h"
+#include "write/sql/row_sort.h"
 
 #include "base/id_map.h"
 

@@ -1,7 +1,7 @@
-#include "write/inserter.h"
+#include "write/sql/inserter.h"
 
 #include "base/background.h"
-#include "write/virtual_table.h"
+#include "write/sql/virtual_table.h"
 
 enum {
     LOAD_SIZE = 1 << 17

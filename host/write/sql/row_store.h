@@ -1,7 +1,7 @@
 /* Some fields of many rows, packed. Past a few megabytes they go to a temporary file of SQLite's.
  */
-#ifndef WRITE_ROW_STORE_H
-#define WRITE_ROW_STORE_H
+#ifndef WRITE_SQL_ROW_STORE_H
+#define WRITE_SQL_ROW_STORE_H
 
 #include "write/rows.h"
 

@@ -1,8 +1,8 @@
 /* The tables of docs/sql.md for one query, with just the columns that it reads. */
-#ifndef WRITE_QUERY_TABLES_H
-#define WRITE_QUERY_TABLES_H
+#ifndef WRITE_SQL_QUERY_TABLES_H
+#define WRITE_SQL_QUERY_TABLES_H
 
-#include "write/virtual_table.h"
+#include "write/sql/virtual_table.h"
 
 typedef struct {
     Database *database;

@@ -2,7 +2,7 @@
  * _NAME has the times, and points at a row of _NAME_keys for the columns that repeat. */
 #include "base/error.h"
 #include "base/id_map.h"
-#include "write/inserter.h"
+#include "write/sql/inserter.h"
 
 enum {
     KEYED_CORES = 32,

@@ -1,8 +1,8 @@
-#include "write/query.h"
+#include "write/sql/query.h"
 
 #include "base/error.h"
-#include "write/percentile.h"
-#include "write/query_tables.h"
+#include "write/sql/percentile.h"
+#include "write/sql/query_tables.h"
 
 struct Query {
     QueryTables tables;

@@ -1,6 +1,6 @@
 /* A row is its size, a slot for each field, each field's number in as few bytes as it needs, and
  * then its texts. The number of a text is its distance from the end, or its address if it lasts. */
-#include "write/row_store.h"
+#include "write/sql/row_store.h"
 
 #include <sqlite3.h>
 

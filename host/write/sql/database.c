@@ -1,4 +1,4 @@
-#include "write/database.h"
+#include "write/sql/database.h"
 
 #include "base/error.h"
 

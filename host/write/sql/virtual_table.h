@@ -1,10 +1,10 @@
 /* Shows SQLite a store of rows as a table, whose column f0 is field 0 and so on. It has no index,
  * but gives rows in the order of any repeating fields, which spares GROUP BY a slow sort. */
-#ifndef WRITE_VIRTUAL_TABLE_H
-#define WRITE_VIRTUAL_TABLE_H
+#ifndef WRITE_SQL_VIRTUAL_TABLE_H
+#define WRITE_SQL_VIRTUAL_TABLE_H
 
-#include "write/database.h"
-#include "write/row_store.h"
+#include "write/sql/database.h"
+#include "write/sql/row_store.h"
 
 typedef struct {
     /* Compiling a statement adds to these. */

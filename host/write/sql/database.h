@@ -1,6 +1,6 @@
 /* What the SQLite export and the `sql` command share. */
-#ifndef WRITE_DATABASE_H
-#define WRITE_DATABASE_H
+#ifndef WRITE_SQL_DATABASE_H
+#define WRITE_SQL_DATABASE_H
 
 #include "write/rows.h"
 
