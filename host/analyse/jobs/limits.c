@@ -161,7 +161,9 @@ void frame_limits_add(FrameLimits *limits, const Machine *machine, const Instanc
     if (gpu_ns < 0)
         return;
     int64_t frame_ns = instance_response(frame);
-    int64_t polled_ns = end_stretch(limits, machine, frame->context) - set->polled_at_begin;
+    /* The set's last begin may have been another context's. */
+    int64_t polled_at_end = end_stretch(limits, machine, frame->context);
+    int64_t polled_ns = MAX(polled_at_end - set->polled_at_begin, 0);
     /* Where the trace has no waits, the rest of the frame stands in. */
     const LaneState *lane = &machine->lanes[frame->lane];
     int64_t cpu_ns = lane->is_scheduled
