@@ -50,8 +50,7 @@ static void keep_begin_args(void *data, const Machine *machine, const Event *eve
     BeginArgs *kept = per_id(rows->begin_args, BeginArgs, index);
     rows->first_free = kept->next;
     *kept = (BeginArgs){g_memdup2(event->args, args_size(event->args)),
-                        id_map_get(&rows->open_spans, key)};
-    id_map_set(&rows->open_spans, key, index);
+                        id_map_set(&rows->open_spans, key, index)};
 }
 
 /* Null if there are none. The caller frees them. */

@@ -167,7 +167,7 @@ Track *track_of_job(Tracks *tracks, Id job, int64_t time) {
     return freest;
 }
 
-Track *track_of_counter(Tracks *tracks, MarkName *name) {
+Track *track_of_counter(Tracks *tracks, const MarkName *name) {
     NameEntry *entry = entry_of(tracks, name->number);
     if (G_UNLIKELY(!entry->counter))
         entry->counter =
@@ -175,11 +175,11 @@ Track *track_of_counter(Tracks *tracks, MarkName *name) {
     return entry->counter;
 }
 
-static uint64_t named_key(MarkName *name, int64_t key) {
+static uint64_t named_key(const MarkName *name, int64_t key) {
     return (uint64_t)key + name->number * UINT64_C(0x9E3779B97F4A7C15);
 }
 
-Track *track_of_async(Tracks *tracks, MarkName *name, int64_t key) {
+Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key) {
     Track *track = tracks->tracks->pdata[id_map_get(&tracks->open_async, named_key(name, key))];
     if (track)
         return track;
@@ -192,7 +192,7 @@ Track *track_of_async(Tracks *tracks, MarkName *name, int64_t key) {
     return track;
 }
 
-void track_release_async(Tracks *tracks, MarkName *name, int64_t key) {
+void track_release_async(Tracks *tracks, const MarkName *name, int64_t key) {
     Track *track = track_of_async(tracks, name, key);
     id_map_set(&tracks->open_async, named_key(name, key), 0);
     track->next_free = id_map_get(&tracks->free_async, name->number);

@@ -38,10 +38,10 @@ Track *track_of_runs(Tracks *tracks, Id lane, int64_t processor);
 Track *track_of_gaps(Tracks *tracks, Id lane);
 /* Instances that wait for one another overlap, so a job has several. Prefers one that is free. */
 Track *track_of_job(Tracks *tracks, Id job, int64_t time);
-Track *track_of_counter(Tracks *tracks, MarkName *name);
+Track *track_of_counter(Tracks *tracks, const MarkName *name);
 /* Spans with one name and key share a track while any of them is open. */
-Track *track_of_async(Tracks *tracks, MarkName *name, int64_t key);
-void track_release_async(Tracks *tracks, MarkName *name, int64_t key);
+Track *track_of_async(Tracks *tracks, const MarkName *name, int64_t key);
+void track_release_async(Tracks *tracks, const MarkName *name, int64_t key);
 
 /* Numbers flows, since viewers need one id and one name for each, and keys are used again. A later
  * step is given the name of the flow's begin. 0 if that was not seen. */

@@ -109,6 +109,11 @@ static G_NO_INLINE void let_go_of_first(Marking at) {
     tell(at, first);
 }
 
+static inline void let_go_of_any_first(Marking at) {
+    if (G_UNLIKELY(at.job->first))
+        let_go_of_first(at);
+}
+
 static void discard(MarkedJob *job, OpenInstance *open) {
     TAILQ_REMOVE(&job->open, open, link);
     job->open_count--;
@@ -157,8 +162,7 @@ static void take_release(Marking at, const Event *event) {
     MarkedJob *job = at.job;
     bool is_first = !job->has_release_marks;
     job->has_release_marks = true;
-    if (G_UNLIKELY(at.job->first))
-        let_go_of_first(at);
+    let_go_of_any_first(at);
     for (OpenInstance *open = TAILQ_FIRST(&job->open); is_first && open;
          open = TAILQ_NEXT(open, link))
         open->instance.fate = FATE_NO_RELEASE;
@@ -223,8 +227,7 @@ static OpenInstance *find_beginner(Marking at, const Event *event, Id context) {
 static void take_begin(Marking at, const Event *event) {
     MarkedJob *job = at.job;
     Id context = event->other ? event->other : machine_actor(at.machine, event);
-    if (G_UNLIKELY(at.job->first))
-        let_go_of_first(at);
+    let_go_of_any_first(at);
     job->has_many_contexts |= job->context && context && context != job->context;
     job->context = context;
     job->lane = event->lane;
@@ -449,8 +452,7 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
         /* The last frame has no end, and says nothing of the time after the thread's last event. */
         bool is_frame = tracker->catalog->jobs[id].is_frame;
         int64_t end = status->state == STATE_GONE ? status->since : machine->now;
-        if (G_UNLIKELY(at.job->first))
-            let_go_of_first(at);
+        let_go_of_any_first(at);
         for (OpenInstance *open; (open = TAILQ_FIRST(&at.job->open));)
             give_up(at, open, FATE_UNFINISHED, is_frame ? open->instance.release : end);
         tell_of_silence(at, lane->is_core ? end : lane->last_time);
