@@ -69,6 +69,7 @@ TEST(only_one_query_is_allowed) {
     g_autofree char *attach = g_strdup_printf("attach '%s' as x", scratch_path("made.db"));
     g_autofree char *vacuum = g_strdup_printf("vacuum into '%s'", scratch_path("made.db"));
     const char *const bad[][2] = {{"delete from spans", "cannot modify"},
+                                  {"delete from _spans", "may not be modified"},
                                   {"create table t(a)", "only queries"},
                                   {attach, "only queries"},
                                   {vacuum, "only queries"},
