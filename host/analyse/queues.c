@@ -45,7 +45,7 @@ static void change_level(Traffic *traffic, const Machine *machine, int64_t level
 static void add_use(void *all, const Machine *machine, const Event *event) {
     Id id = event->kind == EVENT_BLOCK ? event->other : event->id;
     ObjectKind kind = machine->catalog->objects[id].kind;
-    if (!id || !(WITH_TRAFFIC & KIND_BIT(kind)))
+    if (!id)
         return;
     Traffic *traffic = per_id(all, Traffic, id);
     if (event->kind == EVENT_PEAK)

@@ -11,8 +11,11 @@
 /* The observers that want one thing, in the order in which they came. */
 typedef struct Audience {
     struct Audience *next;
+    uint32_t leaves; /* for on_state, the STATUS_BITs of what ends */
     Observer observer;
 } Audience;
+
+#define STATUS_BIT(state, has_object) (1U << ((state) + RUN_STATES * (has_object)))
 
 typedef struct {
     AsyncSpan span;
@@ -22,9 +25,9 @@ typedef struct {
 } OpenAsyncSpan;
 
 typedef struct {
-    Audience *on_event[EVENT_KINDS], *on_state[RUN_STATES][RUN_STATES];
+    Audience *on_event[EVENT_KINDS], *on_state[RUN_STATES]; /* that is entered */
     Audience *on_put[OBJECT_KINDS], *on_get[OBJECT_KINDS], *on_fail[OBJECT_KINDS];
-    Audience *on_peak[OBJECT_KINDS];
+    Audience *on_peak[OBJECT_KINDS], *on_block[OBJECT_KINDS];
     Audience *on_slice, *on_span, *on_async_span, *on_interrupt, *on_gap;
     Audience *on_spans, *on_interrupts, *on_wakes, *on_latencies;
     bool wants_trays;

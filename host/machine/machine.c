@@ -192,7 +192,6 @@ static inline void apply(Machine *machine, LaneState *lane, const Event *event, 
         ON(EVENT_ISR_EXIT, exit_interrupt(machine, lane, event));
         ON(EVENT_SWITCH, switch_task(machine, lane, event->id, is_timed));
         ON(EVENT_READY, make_ready(machine, lane, event, is_timed));
-        ON(EVENT_BLOCK, block_task(machine, lane, event, is_timed));
         ON(EVENT_EXIT, end_task(machine, lane, event, is_timed));
         ON(EVENT_LOST, begin_gap(machine, lane, event));
         ON(EVENT_PRIORITY, set_priority(machine, event));
@@ -202,6 +201,12 @@ static inline void apply(Machine *machine, LaneState *lane, const Event *event, 
         ON_OBJECT(EVENT_GET, on_get, use_object(machine, lane, event, kind, true));
         ON_OBJECT(EVENT_FAIL, on_fail, );
         ON_OBJECT(EVENT_PEAK, on_peak, );
+    case EVENT_BLOCK:
+        TELL_THOSE(event->other ? to->on_block[machine->catalog->objects[event->other].kind]
+                                : to->on_event[EVENT_BLOCK],
+                   machine, on_event, event);
+        block_task(machine, lane, event, is_timed);
+        break;
     default:
         TELL_THOSE(to->on_event[event_kind], machine, on_event, event);
     }

@@ -203,7 +203,8 @@ typedef struct {
     void *data;
     uint64_t kinds; /* the events that on_event wants, as KIND_BITs */
     /* These narrow what is told, likewise as KIND_BITs. 0 stands for all. */
-    uint32_t objects;        /* the ObjectKinds whose puts, gets, failures and peaks it wants */
+    uint32_t objects; /* the ObjectKinds whose puts, gets, failures, peaks and blocks it wants. With
+                         any, it wants only changes of state that end a wait for an object */
     uint32_t leaves, enters; /* the RunStates between which on_state wants changes */
     /* It reads no arguments but those of the first log of each format and level. This must hold
      * for any that is added midway. */

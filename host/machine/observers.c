@@ -5,13 +5,21 @@ static bool is_among(uint32_t wanted, int kind) {
     return !wanted || wanted & KIND_BIT(kind);
 }
 
+static uint32_t statuses_left(const Observer *observer) {
+    uint32_t bits = 0;
+    for (int state = 0; state < RUN_STATES; state++)
+        if (is_among(observer->leaves, state))
+            bits |= STATUS_BIT(state, true) | (observer->objects ? 0 : STATUS_BIT(state, false));
+    return bits;
+}
+
 static void join_if(bool is_wanted, Machine *machine, Audience **audience,
                     const Observer *observer) {
     if (!is_wanted)
         return;
     while (*audience)
         audience = &(*audience)->next;
-    *audience = g_memdup2(&(Audience){.observer = *observer}, sizeof **audience);
+    *audience = g_memdup2(&(Audience){NULL, statuses_left(observer), *observer}, sizeof **audience);
     g_ptr_array_add(inner_of(machine)->audiences, *audience);
 }
 
@@ -20,18 +28,18 @@ void machine_observe(Machine *machine, Observer observer) {
     Audience **by_object[EVENT_KINDS] = {[EVENT_PUT] = to->on_put,
                                          [EVENT_GET] = to->on_get,
                                          [EVENT_FAIL] = to->on_fail,
-                                         [EVENT_PEAK] = to->on_peak};
+                                         [EVENT_PEAK] = to->on_peak,
+                                         [EVENT_BLOCK] = to->on_block};
     for (int kind = 0; observer.on_event && kind < EVENT_KINDS; kind++) {
         bool is_wanted = observer.kinds & KIND_BIT(kind);
-        join_if(is_wanted && !by_object[kind], machine, &to->on_event[kind], &observer);
+        bool needs_object = by_object[kind] && (kind != EVENT_BLOCK || observer.objects);
+        join_if(is_wanted && !needs_object, machine, &to->on_event[kind], &observer);
         for (int object = 0; is_wanted && by_object[kind] && object < OBJECT_KINDS; object++)
             join_if(is_among(observer.objects, object), machine, &by_object[kind][object],
                     &observer);
     }
-    for (int before = 0; observer.on_state && before < RUN_STATES; before++)
-        for (int after = 0; after < RUN_STATES; after++)
-            join_if(is_among(observer.leaves, before) && is_among(observer.enters, after), machine,
-                    &to->on_state[before][after], &observer);
+    for (int state = 0; observer.on_state && state < RUN_STATES; state++)
+        join_if(is_among(observer.enters, state), machine, &to->on_state[state], &observer);
     join_if(observer.on_slice, machine, &to->on_slice, &observer);
     join_if(observer.on_span, machine, &to->on_span, &observer);
     join_if(observer.on_async_span, machine, &to->on_async_span, &observer);

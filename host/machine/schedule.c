@@ -22,8 +22,11 @@ __attribute__((always_inline)) static inline void set_status(Machine *machine, I
     context->has_pending = false;
     if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN)
         list_as_known(machine, id);
-    TELL_THOSE(inner_of(machine)->to.on_state[before.state][after.state], machine, on_state, id,
-               &before, &context->status);
+    /* A branch, where a table would make each observer wait for the context to be fetched. */
+    for (const Audience *told = inner_of(machine)->to.on_state[after.state]; told;
+         told = told->next)
+        if (told->leaves & STATUS_BIT(before.state, before.object != 0))
+            told->observer.on_state(told->observer.data, machine, id, &before, &context->status);
 }
 
 /* Of a thread, of spinning, or that an observer wants. */
@@ -143,8 +146,8 @@ static inline void hand_over(Machine *machine, LaneState *lane, Id id, bool is_t
     /* With no branch, since what a core does next cannot be predicted. */
     bool ends_idle = is_timed & is_idle(machine, lane->last_task) & !is_idle(machine, id);
     context->idle_ends += ends_idle;
-    machine->contexts[context->status.waker].idle_ends_caused +=
-        ends_idle & context->status.is_woken;
+    machine->contexts[context->status.waker * ends_idle].idle_ends_caused +=
+        context->status.is_woken;
     context->lane = lane_id;
     lane->task = lane->last_task = id;
 }
@@ -276,6 +279,7 @@ void make_ready(Machine *machine, const LaneState *lane, const Event *event, boo
     context->has_pending = false;
     if (G_UNLIKELY(!event->id || has_a_lane(context) || context->status.state == STATE_READY))
         return;
+    __builtin_prefetch(context->spans + context->depth);
     Status before = context->status;
     Id waker = claim_waker(machine, lane, event, &before);
     *inner_of(machine)->trays->wakes.next = (Wake){event->id, waker, before.object, before.cause};

@@ -1,6 +1,6 @@
 tickscope_test(accounts LIBRARIES sim)
 tickscope_test(diff LIBRARIES sim)
-tickscope_test(instances SOURCES story.c)
+tickscope_test(instances SOURCES story.c LIBRARIES sim)
 tickscope_test(explain SOURCES story.c)
 tickscope_test(check SOURCES story.c LIBRARIES sim)
 tickscope_test(corpus_timing)

@@ -1,4 +1,5 @@
 /* The report's jobs, frames, flows and data age, on traces whose figures can be worked by hand. */
+#include "sim/shapes.h"
 #include "timing/story.h"
 
 #define US(count) ((count)*INT64_C(1000))
@@ -41,6 +42,24 @@ TEST(the_metrics_follow_their_definitions) {
     assert_int_equal(json_int(job, "preemptions"), 2);
     assert_int_equal(json_length(report, "jobs"), 1);
     assert_int_equal(json_int(json_member(report, "frames"), "count"), 0);
+}
+
+/* So many that another thread tallies them, in several parcels. */
+TEST(hundreds_of_jobs_have_the_figures_of_their_instances) {
+    const char *path = scratch_path("jobs.tks");
+    assert_true(shape_save("jobs", 100000, 600, path, NULL));
+    g_autoptr(Json) report = TOOL_JSON("report", path);
+    g_autoptr(Json) sums = TOOL_JSON("sql", path,
+                                     "select name, count(*) n, sum(missed) missed, "
+                                     "max(response_ns) worst from jobs group by name");
+    assert_int_equal(json_length(report, "jobs"), 600);
+    for (size_t i = 0; i < 600; i++) {
+        Json *job = json_item(report, "jobs", i);
+        Json *sum = json_named(sums, "rows", json_text(job, "name"));
+        assert_int_equal(json_int(job, "count"), json_int(sum, "n"));
+        assert_int_equal(json_int(job, "misses"), json_int(sum, "missed"));
+        assert_int_equal(json_int(job, "response_max_ns"), json_int(sum, "worst"));
+    }
 }
 
 TEST(a_response_equal_to_the_deadline_meets_it) {
@@ -166,6 +185,7 @@ TEST(a_report_says_when_only_part_of_the_run_was_kept) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
+        cmocka_unit_test(hundreds_of_jobs_have_the_figures_of_their_instances),
         cmocka_unit_test(a_response_equal_to_the_deadline_meets_it),
         cmocka_unit_test(a_job_that_never_starts_or_ends_misses),
         cmocka_unit_test(releases_queue_up_or_merge_during_an_overrun),

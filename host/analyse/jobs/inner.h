@@ -18,14 +18,21 @@ typedef struct {
 
 typedef struct MarkedJob MarkedJob;
 
+/* As much of an instance as is known before its end. */
+typedef struct {
+    int64_t release, begin, free_at;
+    Usage usage; /* the context's totals at its begin */
+} Cycle;
+
 typedef struct {
     int64_t woken_at, free_at;
     const char *name; /* for which `is_named` was looked up */
     bool is_named;    /* as a job, by the user */
     bool is_in_cycle, is_stuck;
     bool awaits_lock; /* blocked on a semaphore that serves as one */
-    Instance *cycle;
+    uint32_t series;
     int64_t cycles;
+    Cycle cycle;
     Contract contract; /* from the budgets */
 } Worker;
 
@@ -80,22 +87,19 @@ static inline Usage usage_so_far(const Machine *machine, Id id) {
     return usage;
 }
 
-/* Between these two calls, the instance's usage holds the context's totals. */
-static inline void instance_begin(const Worker *worker, const Machine *machine,
-                                  Instance *instance) {
-    instance->free_at = worker->free_at ? worker->free_at : NEVER;
-    instance->begin = machine->now;
-    instance->usage = usage_so_far(machine, instance->context);
+/* Of the context, since `then` was taken at the instance's begin. */
+static inline Usage usage_since(const Machine *machine, Id context, int64_t begin,
+                                const Usage *then) {
+    if (G_UNLIKELY(begin == NOT_BEGUN))
+        return (Usage){0};
+    Usage now = usage_so_far(machine, context);
+    return (Usage){now.net_ns - then->net_ns, now.ready_ns - then->ready_ns,
+                   now.waiting_ns - then->waiting_ns, now.polling_ns - then->polling_ns,
+                   now.preemptions - then->preemptions};
 }
 
-static inline void instance_end(const Machine *machine, Instance *instance) {
-    Usage now = usage_so_far(machine, instance->context);
-    Usage then = G_UNLIKELY(instance->begin == NOT_BEGUN) ? now : instance->usage;
-    instance->usage = (Usage){now.net_ns - then.net_ns, now.ready_ns - then.ready_ns,
-                              now.waiting_ns - then.waiting_ns, now.polling_ns - then.polling_ns,
-                              now.preemptions - then.preemptions};
-    instance->end = machine->now;
-    instance->gap_edges = machine->gap_edges;
+static inline int64_t worker_free_at(const Worker *worker) {
+    return worker->free_at ? worker->free_at : NEVER;
 }
 
 /* marks.c */

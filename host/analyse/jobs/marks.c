@@ -238,7 +238,9 @@ static void take_begin(Marking at, const Event *event) {
         open = open_unreleased(at, event, context);
     open->instance.context = context;
     open->instance.lane = event->lane;
-    instance_begin(worker_of(at.tracker, context), at.machine, &open->instance);
+    open->instance.free_at = worker_free_at(worker_of(at.tracker, context));
+    open->instance.begin = at.machine->now;
+    open->instance.usage = usage_so_far(at.machine, context); /* the totals, until its end */
 }
 
 static OpenInstance *find_ender(Marking at, const Event *event) {
@@ -277,7 +279,9 @@ static void take_end(Marking at, const Event *event) {
         instance->context = job->context = machine_actor(at.machine, event);
         instance->lane = event->lane;
     }
-    instance_end(at.machine, instance);
+    instance->usage = usage_since(at.machine, instance->context, instance->begin, &instance->usage);
+    instance->end = at.machine->now;
+    instance->gap_edges = at.machine->gap_edges;
     if (open->is_cut && instance->fate == FATE_DONE)
         instance->fate = FATE_CROSSED;
     if (G_UNLIKELY(is_first && !job->has_release_marks))

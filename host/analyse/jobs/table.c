@@ -1,13 +1,13 @@
 /* The report's figures for jobs. */
 #include "analyse/analyses.h"
 #include "analyse/jobs/limits.h"
-#include "analyse/jobs/tally.h"
+#include "analyse/jobs/tallies.h"
 #include "base/per_id.h"
 #include "base/units.h"
 
 typedef struct {
     JobTracker *tracker;
-    GArray *tallies;
+    JobTallies *tallies;
     const Budgets *budgets;
     FrameLimits *limits;
 } Jobs;
@@ -45,7 +45,7 @@ static const Column columns[] = {
 /* clang-format on */
 
 static void take_instance(void *data, const Machine *machine, const Instance *instance) {
-    job_tally_add(((Jobs *)data)->tallies, instance);
+    job_tallies_add(((Jobs *)data)->tallies, instance);
     frame_limits_add(((Jobs *)data)->limits, machine, instance);
 }
 
@@ -54,7 +54,7 @@ static void *start(Machine *machine, const ReportOptions *options) {
     *jobs =
         (Jobs){options->tracker ? job_tracker_share(options->tracker, take_instance, jobs)
                                 : job_tracker_start(machine, options->budgets, take_instance, jobs),
-               durations_per_id(sizeof(JobTally)), options->budgets, frame_limits_start(machine)};
+               job_tallies_new(), options->budgets, frame_limits_start(machine)};
     return jobs;
 }
 
@@ -102,14 +102,14 @@ static void add_row(Table *table, const Machine *machine, const JobTally *tally)
 }
 
 /* A job that the trace declares and never runs still has a row. */
-static void add_absent_jobs(Table *table, const Jobs *jobs, const Machine *machine) {
+static void add_absent_jobs(Table *table, GArray *tallies, const Budgets *budgets,
+                            const Machine *machine) {
     const Catalog *catalog = machine->catalog;
     g_autofree bool *is_present = g_new0(bool, catalog->counts[LIST_JOBS]);
-    for (guint i = 0; i < jobs->tallies->len; i++)
-        is_present[per_id(jobs->tallies, JobTally, i)->last.job] = true;
+    for (guint i = 0; i < tallies->len; i++)
+        is_present[per_id(tallies, JobTally, i)->last.job] = true;
     for (Id id = 1; id < catalog->counts[LIST_JOBS]; id++) {
-        JobTally empty = {
-            .last = {.job = id, .contract = job_contract(catalog, jobs->budgets, id)}};
+        JobTally empty = {.last = {.job = id, .contract = job_contract(catalog, budgets, id)}};
         if (!is_present[id] && !catalog->jobs[id].is_frame)
             add_row(table, machine, &empty);
     }
@@ -121,9 +121,10 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     if (machine->is_finishing)
         job_tracker_finish(jobs->tracker, machine);
     Table *table = document_table(document, "jobs", "Jobs, from release to end", columns);
+    GArray *tallies = job_tallies_so_far(jobs->tallies);
     int64_t misses = 0;
-    for (guint i = 0; i < jobs->tallies->len; i++) {
-        const JobTally *tally = per_id(jobs->tallies, JobTally, i);
+    for (guint i = 0; i < tallies->len; i++) {
+        const JobTally *tally = per_id(tallies, JobTally, i);
         if (!(tally->last.job || tally->responses.histogram.count || tally->misses) ||
             catalog->jobs[tally->last.job].is_frame ||
             !job_tracker_counts(jobs->tracker, &tally->last))
@@ -131,7 +132,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         add_row(table, machine, tally);
         misses = sum_ns(misses, tally->misses);
     }
-    add_absent_jobs(table, jobs, machine);
+    add_absent_jobs(table, tallies, jobs->budgets, machine);
     table_sort(table, "response_max_ns");
     table_sort(table, "misses");
     if (misses)
@@ -140,14 +141,14 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
             "%s deadline%s missed in the trace. 'tickscope explain' gives the cause%s.",
             units_count(misses).text, misses == 1 ? " was" : "s were",
             misses == 1 ? "" : " of the worst");
-    frames_tabulate(jobs->tallies, catalog, document);
+    frames_tabulate(tallies, catalog, document);
     frame_limits_tabulate(jobs->limits, catalog, document);
 }
 
 static void free_jobs(void *data) {
     Jobs *jobs = data;
     job_tracker_free(jobs->tracker);
-    g_array_unref(jobs->tallies);
+    job_tallies_free(jobs->tallies);
     frame_limits_free(jobs->limits);
     g_free(jobs);
 }

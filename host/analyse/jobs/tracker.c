@@ -75,24 +75,15 @@ static bool is_locked_against(const JobTracker *tracker, Id object, Id context) 
     return use->is_given_back && !use->is_given_by_others && use->taker && use->taker != context;
 }
 
-static G_NO_INLINE Instance *first_cycle(JobTracker *tracker, Id context) {
-    return g_memdup2(&(Instance){.series = ++tracker->series_count, .context = context, .count = 1},
-                     sizeof(Instance));
-}
-
 static void open_cycle(JobTracker *tracker, Worker *worker, Id context, int64_t now) {
     ContextKind kind = tracker->catalog->contexts[context].kind;
     if (kind != CONTEXT_TASK && kind != CONTEXT_THREAD)
         return;
-    if (G_UNLIKELY(!worker->cycle))
-        worker->cycle = first_cycle(tracker, context);
-    Instance *cycle = worker->cycle;
-    cycle->fate = FATE_DONE;
-    cycle->number = worker->cycles++;
-    cycle->release = now;
-    cycle->begin = NOT_BEGUN;
-    cycle->free_at = NEVER;
-    cycle->contract = worker->contract;
+    if (G_UNLIKELY(!worker->cycles++))
+        worker->series = ++tracker->series_count;
+    worker->cycle.release = now;
+    worker->cycle.begin = NOT_BEGUN;
+    worker->cycle.free_at = NEVER;
     tracker->open_cycles += !worker->is_in_cycle;
     worker->is_in_cycle = true;
 }
@@ -109,22 +100,35 @@ static void allow_for_silent_block(JobTracker *tracker, Instance *cycle, const S
     cycle->end = before->since;
 }
 
-static void close_cycle(JobTracker *tracker, const Machine *machine, Worker *worker,
+static void close_cycle(JobTracker *tracker, const Machine *machine, Id context,
                         const Status *before, const Status *after) {
-    Instance *cycle = worker->cycle;
+    Worker *worker = &g_array_index(tracker->workers, Worker, context);
+    const Cycle *open = &worker->cycle;
     worker->is_in_cycle = false;
     tracker->open_cycles--;
-    if (after->state == STATE_UNKNOWN)
-        cycle->fate = machine->is_finishing ? FATE_UNFINISHED : FATE_LOST;
-    else if (cycle->begin == NOT_BEGUN)
+    Fate fate = FATE_DONE;
+    if (G_UNLIKELY(after->state == STATE_UNKNOWN))
+        fate = machine->is_finishing ? FATE_UNFINISHED : FATE_LOST;
+    else if (G_UNLIKELY(open->begin == NOT_BEGUN))
         return;
-    cycle->lane = machine->contexts[cycle->context].lane;
-    cycle->is_stuck = worker->is_stuck;
-    instance_end(machine, cycle);
-    if (before->state == STATE_READY && !before->is_woken && cycle->begin != NOT_BEGUN)
-        allow_for_silent_block(tracker, cycle, before, after);
-    if (job_tracker_counts(tracker, cycle))
-        instance_tell(tracker, machine, cycle);
+    Instance cycle = {.series = worker->series,
+                      .context = context,
+                      .lane = machine->contexts[context].lane,
+                      .fate = fate,
+                      .is_stuck = worker->is_stuck,
+                      .number = worker->cycles - 1,
+                      .count = 1,
+                      .release = open->release,
+                      .begin = open->begin,
+                      .end = machine->now,
+                      .free_at = open->free_at,
+                      .gap_edges = machine->gap_edges,
+                      .contract = worker->contract,
+                      .usage = usage_since(machine, context, open->begin, &open->usage)};
+    if (G_UNLIKELY(before->state == STATE_READY) && !before->is_woken && open->begin != NOT_BEGUN)
+        allow_for_silent_block(tracker, &cycle, before, after);
+    if (job_tracker_counts(tracker, &cycle))
+        instance_tell(tracker, machine, &cycle);
 }
 
 __attribute__((flatten)) static void take_wake(void *data, G_GNUC_UNUSED const Machine *machine,
@@ -147,9 +151,12 @@ __attribute__((flatten)) static void take_run(void *data, const Machine *machine
     const JobTracker *tracker = data;
     if (!tracker->open_cycles)
         return;
-    const Worker *worker = worker_of(tracker, context);
-    if (worker->is_in_cycle && worker->cycle->begin == NOT_BEGUN)
-        instance_begin(worker, machine, worker->cycle);
+    Worker *worker = worker_of(tracker, context);
+    if (!worker->is_in_cycle || worker->cycle.begin != NOT_BEGUN)
+        return;
+    worker->cycle.begin = machine->now;
+    worker->cycle.free_at = worker_free_at(worker);
+    worker->cycle.usage = usage_so_far(machine, context);
 }
 
 __attribute__((flatten)) static void take_stop(void *data, const Machine *machine, Id context,
@@ -161,7 +168,7 @@ __attribute__((flatten)) static void take_stop(void *data, const Machine *machin
     worker->awaits_lock = is_locked_against(tracker, after->object, context);
     if (worker->is_in_cycle && (after->state == STATE_UNKNOWN ||
                                 (!worker->awaits_lock && ends_a_cycle(tracker->catalog, after))))
-        close_cycle(tracker, machine, worker, before, after);
+        close_cycle(tracker, machine, context, before, after);
 }
 
 static void observe_cycles(JobTracker *tracker, Machine *machine) {
@@ -212,8 +219,6 @@ void job_tracker_finish(JobTracker *tracker, const Machine *machine) {
 static void clear_tracker(void *data) {
     JobTracker *tracker = data;
     marks_free(tracker);
-    for (Id id = 0; id < tracker->workers->len; id++)
-        g_free(worker_of(tracker, id)->cycle);
     g_array_unref(tracker->jobs);
     g_array_unref(tracker->alert);
     g_array_unref(tracker->semaphores);
