@@ -18,6 +18,9 @@ void chunk_writer_free(ChunkWriter *writer);
 /* Fills in the header's marker, sizes and check. Each large part gets its own entropy tables. */
 void chunk_writer_add(ChunkWriter *writer, ChunkHeader header, const ChunkPart *parts,
                       size_t count);
+/* If the parts from `args` on are large, they get a frame to themselves. */
+void chunk_writer_add_events(ChunkWriter *writer, ChunkHeader header, const ChunkPart *parts,
+                             size_t args, size_t count);
 void chunk_writer_finish(ChunkWriter *writer);
 
 #endif

@@ -255,7 +255,7 @@ void columns_write(Columns *columns, ChunkWriter *chunks, ChunkHeader header) {
     header.count = columns->count;
     header.first = columns->first;
     header.last = columns->last;
-    chunk_writer_add(chunks, header, parts, G_N_ELEMENTS(parts));
+    chunk_writer_add_events(chunks, header, parts, 1 + COLUMN_ARGS, G_N_ELEMENTS(parts));
     memset(columns->slots, 0, columns->slot_count * sizeof(CodeSlot));
     g_array_set_size(columns->repeats, 0);
     g_array_set_size(columns->numbers, 0);

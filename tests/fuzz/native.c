@@ -37,7 +37,7 @@ static void pack_chunks(Bytes plain, GString *file) {
     output_flush(output);
     ChunkHeader end = {.type = CHUNK_END, .previous_index = index_at, .own_offset = file->len};
     if (index_at)
-        chunk_writer_add(writer, end, NULL, 0);
+        chunk_writer_add(writer, end, &(ChunkPart){0}, 0);
     else
         chunk_writer_finish(writer);
     output_flush(output);

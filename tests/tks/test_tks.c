@@ -226,6 +226,8 @@ static Sample make_growing_logs(int count) {
         event->detail = event->kind == EVENT_LOG ? g_rand_int_range(random, 0, LOG_LEVELS) : 0;
         args_reset(args);
         args_add_integer(args, "", ARG_INT, i);
+        g_autofree char *text = g_strdup_printf("%*d", i / 10000 * 40, i); /* ever longer */
+        args_add_text(args, "", text, -1);
         event->args = batch_keep_args(&sample.batch, args->data);
     }
     return written(sample, 400);
@@ -252,6 +254,39 @@ TEST(omitting_arguments_spares_other_kinds_and_each_first_log) {
     assert_true(trace_seek(trace, TRACE_START, NULL));
     trace_omit_args(trace, KIND_BIT(EVENT_LOG));
     assert_int_equal(read_subset(trace, &sample).events, 50000);
+}
+
+static size_t events_without_args(const GString *file, bool *is_damaged) {
+    g_autoptr(Trace) trace = open_bytes(file->str, file->len);
+    trace_omit_args(trace, KIND_BIT(EVENT_LOG));
+    size_t logs = 0;
+    const Event *events;
+    for (size_t count; (count = trace_next(trace, &events));)
+        for (size_t i = 0; i < count; i++)
+            logs += events[i].kind == EVENT_LOG;
+    *is_damaged = trace->catalog->is_damaged;
+    return logs;
+}
+
+TEST(damage_is_found_in_arguments_that_are_not_unpacked) {
+    g_auto(Sample) sample = make_logs(6000, 1000);
+    bool is_damaged = false;
+    assert_true(events_without_args(sample.file, &is_damaged) == 6000 && !is_damaged);
+    ChunkHeader header;
+    int chunks = 0;
+    for (size_t at = sizeof(FileHeader); at < sample.file->len; at += sizeof header + header.size) {
+        memcpy(&header, sample.file->str + at, sizeof header);
+        if (header.type != CHUNK_EVENTS)
+            continue;
+        char *frames = sample.file->str + at + sizeof header;
+        size_t in_args = (ZSTD_findFrameCompressedSize(frames, header.size) + header.size) / 2;
+        assert_true(in_args + sizeof(ChunkSeal) < header.size);
+        frames[in_args] ^= 1;
+        assert_true(events_without_args(sample.file, &is_damaged) == 5000 && is_damaged);
+        frames[in_args] ^= 1;
+        chunks++;
+    }
+    assert_int_equal(chunks, 6);
 }
 
 TEST(later_changes_and_notes_are_kept) {
@@ -409,6 +444,7 @@ int main(void) {
         cmocka_unit_test(seeking_finds_the_first_event_at_a_time),
         cmocka_unit_test(arguments_that_repeat_come_back),
         cmocka_unit_test(omitting_arguments_spares_other_kinds_and_each_first_log),
+        cmocka_unit_test(damage_is_found_in_arguments_that_are_not_unpacked),
         cmocka_unit_test(later_changes_and_notes_are_kept),
         cmocka_unit_test(two_files_keep_their_own_lanes_and_share_labels),
         cmocka_unit_test(a_file_cut_at_any_byte_keeps_its_whole_chunks),

@@ -65,7 +65,8 @@ static bool add_names(Directory *directory, uint64_t offset, const ChunkHeader *
     TksFile *file = directory->file;
     GByteArray *bytes = directory->bytes;
     directory->names_size += MIN(header->unpacked_size, CHUNK_SIZE_LIMIT);
-    return !has_too_many_names(directory) && chunk_unpack(file, offset, header, bytes) &&
+    return !has_too_many_names(directory) &&
+           chunk_unpack(file, offset, header, UNPACK_ALL, bytes) &&
            names_read(file, (Bytes){.at = bytes->data, .end = bytes->data + bytes->len});
 }
 
@@ -79,7 +80,8 @@ static void add_chunk(Directory *directory, uint64_t offset, const ChunkHeader *
 
 static bool read_index(TksFile *file, uint64_t offset, ChunkHeader *header, GByteArray *bytes) {
     return chunk_read_header(file, offset, header) && header->type == CHUNK_INDEX &&
-           header->previous_index < offset && chunk_unpack(file, offset, header, bytes) &&
+           header->previous_index < offset &&
+           chunk_unpack(file, offset, header, UNPACK_ALL, bytes) &&
            bytes->len % sizeof(IndexEntry) == 0;
 }
 

@@ -46,11 +46,16 @@ typedef struct {
     uint64_t hidden_problems;
 } TksFile;
 
+typedef enum {
+    UNPACK_ALL,
+    UNPACK_BUT_ARGS /* which are left out only if they have a frame to themselves */
+} UnpackExtent;
+
 /* chunks.c, for any thread. Both are false for a chunk that is damaged or cut. CHUNK_SLACK bytes
  * can be read past the end. */
 bool chunk_read_header(const TksFile *file, uint64_t offset, ChunkHeader *header);
 bool chunk_unpack(const TksFile *file, uint64_t offset, const ChunkHeader *header,
-                  GByteArray *bytes);
+                  UnpackExtent extent, GByteArray *bytes);
 bool chunk_header_is_valid(const ChunkHeader *header);
 
 /* directory.c. Finds every chunk of events, and reads every chunk of names. */

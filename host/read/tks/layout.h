@@ -30,7 +30,7 @@ typedef enum {
 
 typedef struct {
     uint32_t marker, type;
-    uint32_t size, unpacked_size; /* of the zstd frame that follows */
+    uint32_t size, unpacked_size; /* of the zstd frames that follow */
     uint32_t stream, count;
     uint32_t before; /* the stream's events in earlier chunks, modulo 2^32 */
     uint32_t check;
@@ -52,6 +52,16 @@ typedef struct {
 static inline uint32_t chunk_check(ChunkHeader header) {
     header.check = 0;
     return (uint32_t)crc32(0, (const Bytef *)&header, sizeof header);
+}
+
+/* Ends a chunk whose arguments have a frame to themselves. It is a skippable frame, and lets a
+ * reader that has no use for them find damage without unpacking them. */
+typedef struct {
+    uint32_t magic, size, check;
+} ChunkSeal;
+
+static inline ChunkSeal chunk_seal(const uint8_t *frames, size_t size) {
+    return (ChunkSeal){0x184D2A50, sizeof(uint32_t), (uint32_t)crc32_z(0, frames, size)};
 }
 
 /* The records of a chunk of names. The first six have the numbers of their List. */

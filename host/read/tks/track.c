@@ -100,16 +100,27 @@ static uint32_t take_word(Bytes *bytes) {
     return word;
 }
 
-static bool find_columns(Track *track) {
+/* `has_args` is false if the bytes stop short of those columns. */
+static bool find_columns(Track *track, bool *has_args) {
     Bytes rest = {.at = track->bytes->data, .end = track->bytes->data + track->bytes->len};
     Bytes sizes = bytes_take(&rest, (uint64_t)take_word(&rest) * sizeof(uint32_t));
     for (size_t i = 0; i < COLUMNS; i++)
         track->columns[i] = bytes_take(&rest, take_word(&sizes));
+    *has_args = !rest.has_failed;
     size_t high_codes = column_size(track, COLUMN_CODE_HIGH);
-    return !rest.has_failed && column_size(track, COLUMN_CODE_LOW) == track->count &&
+    return !track->columns[COLUMN_ARGS - 1].has_failed &&
+           column_size(track, COLUMN_CODE_LOW) == track->count &&
            (high_codes == 0 || high_codes == track->count) &&
            column_size(track, COLUMN_DELTA_LOW) == track->count &&
            column_size(track, COLUMN_DELTA_HIGH) == track->count;
+}
+
+static bool unpack(Track *track, const Place *place, UnpackExtent extent) {
+    bool has_args = false;
+    return unpacker_take(&track->unpacker, track->file, place, track->places + track->place_count,
+                         extent, &track->bytes) &&
+           find_columns(track, &has_args) && read_dictionary(track) &&
+           (has_args || (extent == UNPACK_BUT_ARGS && !(track->fields & FIELD_ARGS)));
 }
 
 static bool open_chunk(Track *track, const Place *place) {
@@ -121,9 +132,10 @@ static bool open_chunk(Track *track, const Place *place) {
     if (file->held_size > UNPACKED_LIMIT)
         return false;
     file->held_size -= track->bytes->len + track->patterns->len * sizeof(Event);
-    bool is_sound = unpacker_take(&track->unpacker, file, place, track->places + track->place_count,
-                                  &track->bytes) &&
-                    find_columns(track) && read_dictionary(track);
+    /* Only the dictionary tells whether arguments are wanted, so the last one serves as a guess. */
+    bool may_omit = file->omitted_args && !(track->fields & FIELD_ARGS);
+    bool is_sound =
+        (may_omit && unpack(track, place, UNPACK_BUT_ARGS)) || unpack(track, place, UNPACK_ALL);
     file->held_size += track->bytes->len + track->patterns->len * sizeof(Event);
     return is_sound;
 }

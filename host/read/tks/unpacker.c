@@ -6,24 +6,26 @@ enum {
     LEAST_BYTES_PER_EVENT = 7
 };
 
-static bool unpack_place(const TksFile *file, const Place *place, GByteArray *bytes) {
+static bool unpack_place(const TksFile *file, const Place *place, UnpackExtent extent,
+                         GByteArray *bytes) {
     ChunkHeader header;
     return !place->is_missing && chunk_read_header(file, place->offset, &header) &&
-           chunk_unpack(file, place->offset, &header, bytes);
+           chunk_unpack(file, place->offset, &header, extent, bytes);
 }
 
 static void work(void *data, void *file) {
     Unpacking *unpacking = data;
-    unpacking->is_sound = unpack_place(file, unpacking->place, unpacking->bytes);
+    unpacking->is_sound = unpack_place(file, unpacking->place, unpacking->extent, unpacking->bytes);
     g_async_queue_push(unpacking->done, unpacking);
 }
 
-static void start(Unpacking *unpacking, TksFile *file, const Place *place) {
+static void start(Unpacking *unpacking, TksFile *file, const Place *place, UnpackExtent extent) {
     if (!file->unpackers)
         file->unpackers = g_thread_pool_new(work, file, CHUNKS_AHEAD, true, NULL);
     if (!unpacking->done)
         *unpacking = (Unpacking){.bytes = g_byte_array_new(), .done = g_async_queue_new()};
     unpacking->place = place;
+    unpacking->extent = extent;
     g_thread_pool_push(file->unpackers, unpacking, NULL);
 }
 
@@ -35,25 +37,25 @@ static const Place *finish(Unpacking *unpacking) {
 }
 
 bool unpacker_take(Unpacker *unpacker, TksFile *file, const Place *place, const Place *end,
-                   GByteArray **bytes) {
+                   UnpackExtent extent, GByteArray **bytes) {
     unpacker->in_a_row = place == unpacker->expected ? unpacker->in_a_row + 1 : 0;
     unpacker->expected = place + 1;
     Unpacking *unpacking = &unpacker->ahead[(end - place) % CHUNKS_AHEAD];
     bool is_sound = false;
-    if (finish(unpacking) == place) {
+    if (finish(unpacking) == place && unpacking->extent <= extent) {
         GByteArray *used = *bytes;
         *bytes = unpacking->bytes;
         unpacking->bytes = used;
         is_sound = unpacking->is_sound;
     } else {
-        is_sound = unpack_place(file, place, *bytes);
+        is_sound = unpack_place(file, place, extent, *bytes);
     }
     bool is_worthwhile = file->has_few_tracks && unpacker->in_a_row >= CHUNKS_BEFORE_STARTING &&
                          (*bytes)->len / LEAST_BYTES_PER_EVENT >= place->count;
     for (int i = 1; is_worthwhile && i <= CHUNKS_AHEAD && i < end - place; i++) {
         unpacking = &unpacker->ahead[(end - place - i) % CHUNKS_AHEAD];
         if (!unpacking->place)
-            start(unpacking, file, place + i);
+            start(unpacking, file, place + i, extent);
     }
     return is_sound;
 }

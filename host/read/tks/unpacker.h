@@ -8,6 +8,7 @@
 
 typedef struct {
     const Place *place; /* null unless it has been given to a thread */
+    UnpackExtent extent;
     GByteArray *bytes;
     bool is_sound;
     GAsyncQueue *done;
@@ -23,7 +24,7 @@ typedef struct {
 /* Fills `*bytes`, or exchanges it for an array that is full already. The track's places stop at
  * `end`. False for a chunk that is damaged or cut. */
 bool unpacker_take(Unpacker *unpacker, TksFile *file, const Place *place, const Place *end,
-                   GByteArray **bytes);
+                   UnpackExtent extent, GByteArray **bytes);
 void unpacker_clear(Unpacker *unpacker);
 
 #endif
