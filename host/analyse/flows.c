@@ -22,10 +22,14 @@ typedef struct {
     IdMap hop_index;
 } Flows;
 
+static uint64_t word_of(FlowStop stop) {
+    return (uint64_t)stop.context << 32 | stop.label;
+}
+
 static void add_hop(Flows *flows, const OpenFlow *flow, FlowStop to, int64_t now) {
-    uint64_t key = id_map_mix(id_map_mix(id_map_mix(0, flow->name),
-                                         (uint64_t)flow->last.label << 32 | flow->last.context),
-                              (uint64_t)to.label << 32 | to.context);
+    /* Two short chains of multiplications are quicker than one long one. */
+    uint64_t key =
+        id_map_mix(id_map_mix(0, word_of(to)), flow->name) + id_map_mix(0, word_of(flow->last));
     uint32_t index = id_map_get(&flows->hop_index, key);
     if (!index) {
         index = MAX(flows->hops->len, 1);
