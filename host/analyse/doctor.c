@@ -283,7 +283,10 @@ static void check_drops(Doctor *doctor) {
             : NULL;
     g_autofree char *faster =
         g_strconcat("Use a faster link, drain more often, or switch categories off.", need, NULL);
-    if (is_one_shot)
+    if (catalog_fact(machine->catalog, "program"))
+        find(doctor, FAULT, "Buffer too small", "Give record a larger --buffer, or --wait.", "%s",
+             loss);
+    else if (is_one_shot)
         find(doctor, DOUBT, "Buffer too small",
              "Give it more room, call tks_stop once it holds enough, or use TKS_RING.",
              "%s after it filled", loss);
@@ -337,7 +340,11 @@ Document *doctor_conclude(Doctor *doctor, size_t *faults) {
              "the recording is empty");
     check_clock(doctor);
     check_hooks(doctor);
-    if (doctor->losses[LOSS_DROPPED].count)
+    if (doctor->losses[LOSS_SWITCHES].count)
+        find(doctor, FAULT, "Switches dropped",
+             "Give record a processor to itself or a higher priority, or use --no-switches.",
+             "the kernel's buffer filled while record was kept from running");
+    else if (doctor->losses[LOSS_DROPPED].count)
         check_drops(doctor);
     check_damage(doctor);
     if (doctor->findings->row_count == 0)

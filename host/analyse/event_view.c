@@ -11,7 +11,8 @@ EventView event_view(const Machine *machine, const Event *event) {
         const OpenSpan *open = stack->depth ? &stack->spans[stack->depth - 1] : NULL;
         if (open && (!event->id || event->id == open->label)) {
             view.subject = open->label;
-            view.duration = open->is_timed ? event->time - open->begin : NO_DURATION;
+            view.duration =
+                open->outcome != OUTCOME_NO_BEGIN ? event->time - open->begin : NO_DURATION;
         }
     } else if (event->kind == EVENT_ISR_EXIT && lane->interrupt_depth &&
                (!event->id || event->id == lane->actor)) {

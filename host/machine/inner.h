@@ -145,8 +145,7 @@ static inline void span_close(Machine *machine, ContextState *stack, Span how, i
     *span = (Span){.label = open.label,
                    .context = how.context,
                    .lane = how.lane,
-                   .outcome = how.outcome == OUTCOME_COMPLETE && !open.is_timed ? OUTCOME_NO_BEGIN
-                                                                                : how.outcome,
+                   .outcome = how.outcome == OUTCOME_COMPLETE ? open.outcome : how.outcome,
                    .depth = depth,
                    .begin = open.begin,
                    .end = machine->now,

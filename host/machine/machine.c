@@ -127,8 +127,11 @@ static inline void begin_span(Machine *machine, LaneState *lane, const Event *ev
     ContextState *actor = lane->acting;
     if (G_UNLIKELY(actor->depth == actor->span_room))
         spans_make_room(machine, event->lane, actor);
+    Outcome outcome = is_timed ? OUTCOME_COMPLETE : OUTCOME_NO_BEGIN;
+    if (G_UNLIKELY(lane_lacks_switches(lane)))
+        outcome = OUTCOME_LOST;
     actor->spans[actor->depth++] =
-        (OpenSpan){event->id, is_timed, machine->now, actor_cpu_ns(machine, lane, actor), {0, 0}};
+        (OpenSpan){event->id, outcome, machine->now, actor_cpu_ns(machine, lane, actor), {0, 0}};
     inner_of(machine)->last_openers[event->id] = lane->actor;
 }
 

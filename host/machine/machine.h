@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct {
     Id label;
-    bool is_timed;
+    Outcome outcome; /* at best */
     int64_t begin, cpu_at_begin;
     SpanSums children;
 } OpenSpan;
@@ -270,6 +270,11 @@ void machine_restate(const Machine *machine, int64_t time, Batch *batch);
 
 static inline Id machine_actor(const Machine *machine, const Event *event) {
     return machine->lanes[event->lane].actor;
+}
+
+/* A thread that records, while it cannot be known whether it is on a processor. */
+static inline bool lane_lacks_switches(const LaneState *lane) {
+    return lane->slice.activity == ACTIVITY_UNKNOWN && !lane->is_core && lane->is_open;
 }
 
 /* The open spans of a context; for context 0, those of the lane that have no known owner. */

@@ -72,6 +72,8 @@ static void add_lane(const Restating *restating, Id id) {
         add_spans(restating, id, task);
     } else if (is_waiting(task)) {
         add_visit(restating, id, lane->last_task);
+    } else if (lane_lacks_switches(lane)) {
+        add_spans(restating, id, task);
     } else if (lane->is_core) {
         add(restating, lane->idle_activity == ACTIVITY_SCHEDULER ? EVENT_SWITCH : EVENT_META, id,
             0);
@@ -131,7 +133,7 @@ void machine_restate(const Machine *machine, int64_t time, Batch *batch) {
     Restating restating = {machine, batch, time};
     for (Id id = 1; id < machine->lane_count; id++) {
         const LaneState *lane = &machine->lanes[id];
-        if (lane->is_seen && !lane->is_open)
+        if ((lane->is_seen && !lane->is_open) || lane_lacks_switches(lane))
             add(&restating, EVENT_LOST, id, 0)->detail = (uint8_t)lane->gap.cause;
         add_spans(&restating, id, &lane->stray);
     }

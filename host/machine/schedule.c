@@ -408,8 +408,14 @@ void lane_open(Machine *machine, Id lane_id) {
         lane->slice = (Slice){.lane = lane_id, .begin = thread ? machine->now : machine->start};
     }
     lane->is_open = true;
-    if (thread)
+    if (thread && lane->gap.cause == LOSS_SWITCHES) {
+        machine->contexts[thread].lane = lane_id;
+        lane->last_task = thread;
+        lane->is_scheduled = true;
+        settle(machine, lane);
+    } else if (thread) {
         switch_to(machine, lane, thread, false);
+    }
 }
 
 void lane_close(Machine *machine, Id lane_id) {

@@ -8,7 +8,8 @@ static const char *const phases[] = {"begin", "step", "end"};
 static const char *const returns[] = {"", "to scheduler"};
 static const char *const waits[] = {"", "sleep", "object", "suspended", "spin", "done"};
 static const char *const origins[] = {"", "inherited"};
-static const char *const losses[] = {"dropped", "damaged", "not kept", "clock", "reset"};
+static const char *const losses[] = {"dropped", "damaged", "not kept",
+                                     "clock",   "reset",   "switches"};
 
 #define DETAILS(names) .details = (names), .detail_count = G_N_ELEMENTS(names)
 

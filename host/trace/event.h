@@ -96,6 +96,8 @@ typedef enum {
     LOSS_NOT_KEPT, /* left out on purpose: overwritten, stopped, or between kept windows */
     LOSS_CLOCK,    /* the length of the gap cannot be known */
     LOSS_RESET,    /* the target started again */
+    LOSS_SWITCHES, /* a thread's were dropped. Its own events do not show that it ran undisturbed
+                      until its next switch or gap */
     LOSS_CAUSES
 } LossCause;
 

@@ -267,6 +267,9 @@ static void overflows_switches(void) {
     for (int i = 0; i < 12000; i++)
         usleep(50);
     TKS_END();
+    TKS_BEGIN("asleep");
+    usleep(20000);
+    TKS_END();
     if (fork() == 0) {
         usleep(100000);
         _exit(kill(collector, SIGCONT));

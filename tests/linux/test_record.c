@@ -231,6 +231,11 @@ TEST(a_loss_of_context_switches_is_a_gap_from_where_it_began) {
     assert_null(strstr(recorded.run.err, "--buffer"));
     assert_true(json_int(recorded.report, "gaps") > 0);
     assert_int_equal(json_length(recorded.report, "spans"), 0);
+    g_auto(Run) asleep = RUN_TOOL(
+        "sql", TRACE, "select incomplete, cpu_ns from spans where name = 'asleep'", "--json");
+    assert_contains(asleep.out, "\"lost\"");
+    g_auto(Run) doctor = RUN_TOOL("doctor", TRACE);
+    assert_contains(doctor.out, "Switches dropped");
 }
 
 static void note_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap *gap) {

@@ -37,7 +37,7 @@ static const struct {
     {"flow", EVENT_FLOW, FLOW_BEGIN, 0},
     {"step", EVENT_FLOW, FLOW_STEP, 0}, {"arrive", EVENT_FLOW, FLOW_END, 0},
     {"stack", EVENT_STACK, 0, 0}, {"alloc", EVENT_ALLOC, 0, OBJECT_HEAP}, {"tick", EVENT_META, 0, 0},
-    {"doze", EVENT_SLEEP, 0, 0}, {"wake", EVENT_WAKE, 0, 0}, {"reset", EVENT_LOST, LOSS_RESET, 0}};
+    {"doze", EVENT_SLEEP, 0, 0}, {"wake", EVENT_WAKE, 0, 0}, {"blind", EVENT_LOST, LOSS_SWITCHES, 0}};
 /* clang-format on */
 
 static Id named(Catalog *catalog, List list, const char *name, int type) {

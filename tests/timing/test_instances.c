@@ -62,6 +62,22 @@ TEST(hundreds_of_jobs_have_the_figures_of_their_instances) {
     }
 }
 
+TEST(nothing_counts_as_running_while_switches_are_dropped) {
+    const char *path = story_trace("0 thread t; 0 deadline j 10; 0 run t; 5 blind; 10 open s; 20 "
+                                   "close; 30 release j; 30 begin j;"
+                                   "50 end j; 60 done; 70 run t; 70 open s; 73 close; 74 done");
+    g_autoptr(Json) report = TOOL_JSON("report", path);
+    Json *span = json_named(report, "spans", "s");
+    assert_int_equal(json_int(span, "cpu_ns"), US(3));
+    assert_true(json_int(span, "count") == 1 && json_int(span, "cut_by_gaps") == 1);
+    assert_int_equal(json_int(json_named(report, "contexts", "t"), "run_ns"), US(9));
+    Json *job = json_named(report, "jobs", "j");
+    assert_true(json_int(job, "count") == 0 && json_int(job, "misses") == 1);
+    g_autoptr(Json) part = TOOL_JSON("report", path, "--since", "15us");
+    assert_int_equal(json_int(json_named(part, "contexts", "t"), "run_ns"), US(4));
+    assert_int_equal(json_length(part, "unmatched"), 0);
+}
+
 TEST(a_response_equal_to_the_deadline_meets_it) {
     assert_job("0 deadline j 10; 0 release j; 1 begin j; 10 end j", 1, 0, 10);
     assert_job("0 deadline j 10; 0 release j; 1 begin j; 11 end j", 1, 1, 11);
@@ -186,6 +202,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
         cmocka_unit_test(hundreds_of_jobs_have_the_figures_of_their_instances),
+        cmocka_unit_test(nothing_counts_as_running_while_switches_are_dropped),
         cmocka_unit_test(a_response_equal_to_the_deadline_meets_it),
         cmocka_unit_test(a_job_that_never_starts_or_ends_misses),
         cmocka_unit_test(releases_queue_up_or_merge_during_an_overrun),

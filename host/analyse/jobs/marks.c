@@ -238,6 +238,7 @@ static void take_begin(Marking at, const Event *event) {
         open = open_unreleased(at, event, context);
     open->instance.context = context;
     open->instance.lane = event->lane;
+    open->is_cut |= lane_lacks_switches(&at.machine->lanes[event->lane]);
     open->instance.free_at = worker_free_at(worker_of(at.tracker, context));
     open->instance.begin = at.machine->now;
     open->instance.usage = usage_so_far(at.machine, context); /* the totals, until its end */

@@ -29,6 +29,8 @@ typedef struct {
 struct Perf {
     GArray *rings, *records;
     GByteArray *bytes;
+    bool is_in_loss;
+    uint64_t emptied_at; /* when a full ring last was; 0 once that has been told */
 };
 
 static void close_ring(void *data) {
@@ -39,7 +41,7 @@ static void close_ring(void *data) {
 
 Perf *perf_new(void) {
     Perf perf = {g_array_new(false, false, sizeof(Ring)),
-                 g_array_new(false, false, sizeof(PerfRecord)), g_byte_array_new()};
+                 g_array_new(false, false, sizeof(PerfRecord)), .bytes = g_byte_array_new()};
     g_array_set_clear_func(perf.rings, close_ring);
     return g_memdup2(&perf, sizeof perf);
 }
@@ -99,16 +101,8 @@ static void copy_out(const Ring *ring, uint64_t position, void *out, size_t size
     memcpy((uint8_t *)out + first, data, size - first);
 }
 
-/* The kernel tells of a loss only with the next record, if one ever comes. This puts one with no
- * count where it began. */
-static void mark_loss(Perf *perf) {
-    static const uint64_t id_and_count[2];
-    PerfRecord record = g_array_index(perf->records, PerfRecord, perf->records->len - 1);
-    record.type = PERF_RECORD_LOST;
-    record.body = (uint64_t *)(uintptr_t)perf->bytes->len;
-    record.body_size = sizeof id_and_count;
-    g_byte_array_append(perf->bytes, (const uint8_t *)id_and_count, sizeof id_and_count);
-    g_array_append_val(perf->records, record);
+static void add_mark(Perf *perf, uint32_t type, uint64_t time) {
+    g_array_append_vals(perf->records, &(PerfRecord){.type = type, .monotonic_ns = time}, 1);
 }
 
 /* Bodies go to `bytes`, which may yet move, so `body` is for now an offset. */
@@ -132,9 +126,12 @@ static void drain(Perf *perf, const Ring *ring, uint64_t until) {
                              stamp.processor, stamp.time,  (uint64_t *)offset, size};
         g_array_append_val(perf->records, record);
     }
-    if (is_full && tail == head)
-        mark_loss(perf);
     __atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
+    if (is_full && tail == head) {
+        add_mark(perf, PERF_RING_FULL,
+                 g_array_index(perf->records, PerfRecord, perf->records->len - 1).monotonic_ns);
+        perf->emptied_at = ((uint64_t)g_get_monotonic_time() + 1) * 1000;
+    }
 }
 
 static gint by_time(gconstpointer left, gconstpointer right) {
@@ -143,15 +140,33 @@ static gint by_time(gconstpointer left, gconstpointer right) {
     return (a > b) - (a < b);
 }
 
+/* While one processor's switches are missing, those of the others tell only half the story. */
+static void drop_switches_in_loss(Perf *perf) {
+    PerfRecord *records = (PerfRecord *)perf->records->data;
+    guint kept = 0;
+    for (guint i = 0; i < perf->records->len; i++) {
+        if (records[i].type >= PERF_RING_FULL)
+            perf->is_in_loss = records[i].type == PERF_RING_FULL;
+        if (!perf->is_in_loss || records[i].type != PERF_RECORD_SWITCH)
+            records[kept++] = records[i];
+    }
+    g_array_set_size(perf->records, kept);
+}
+
 const GArray *perf_take(Perf *perf, uint64_t monotonic_ns) {
     g_array_set_size(perf->records, 0);
     g_byte_array_set_size(perf->bytes, 0);
     for (guint i = 0; i < perf->rings->len; i++)
         drain(perf, &g_array_index(perf->rings, Ring, i), monotonic_ns);
+    if (perf->emptied_at && perf->emptied_at <= monotonic_ns) {
+        add_mark(perf, PERF_RING_EMPTIED, perf->emptied_at);
+        perf->emptied_at = 0;
+    }
     for (guint i = 0; i < perf->records->len; i++) {
         PerfRecord *record = &g_array_index(perf->records, PerfRecord, i);
         record->body = (const void *)(perf->bytes->data + (uintptr_t)record->body);
     }
     g_array_sort(perf->records, by_time);
+    drop_switches_in_loss(perf);
     return perf->records;
 }

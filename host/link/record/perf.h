@@ -9,8 +9,15 @@
 
 typedef struct Perf Perf;
 
+/* The kernel tells of a loss only with its next record, if one ever comes. These two are made up:
+ * they say when a ring filled and when it had room again. No switch is given between them. */
+enum {
+    PERF_RING_FULL = 1 << 16,
+    PERF_RING_EMPTIED
+};
+
 typedef struct {
-    uint32_t type; /* PERF_RECORD_... */
+    uint32_t type; /* PERF_RECORD_..., or one of those */
     uint16_t misc;
     uint32_t pid, tid, processor;
     uint64_t monotonic_ns;

@@ -122,12 +122,12 @@ static int64_t collect(Recording *recording) {
     for (guint i = 0; i < records->len; i++) {
         const PerfRecord *record = &g_array_index(records, PerfRecord, i);
         int64_t time = now.time - (int64_t)(now.monotonic_ns - record->monotonic_ns);
-        if (recording->roster.is_watched || record->type == PERF_RECORD_LOST ||
-            record->type == PERF_RECORD_EXIT)
+        bool is_loss = record->type == PERF_RECORD_LOST || record->type == PERF_RING_FULL;
+        if (recording->roster.is_watched || is_loss || record->type == PERF_RECORD_EXIT)
             switches_decode(&recording->roster, record, time, &recording->batch);
         if (recording->sampler)
             sampler_decode(recording->sampler, record, time, &recording->batch);
-        recording->has_kernel_loss |= record->type == PERF_RECORD_LOST;
+        recording->has_kernel_loss |= is_loss;
     }
     recording->kernel_records += records->len;
     tks_writer_write(recording->writer, recording->batch.events, recording->batch.count);

@@ -74,22 +74,24 @@ static void decode_exit(Roster *roster, const TaskBody *task, int64_t time, Batc
     roster_forget(roster, lane);
 }
 
-static void add_loss(Id lane, uint64_t count, int64_t time, Batch *batch) {
+static void add_loss(Id lane, LossCause cause, uint64_t count, int64_t time, Batch *batch) {
     Event *event = batch_add(batch, EVENT_LOST, time, lane, 0);
     event->value = (int64_t)count;
+    event->detail = cause;
     event->flags = EVENT_DERIVED;
 }
 
 /* The kernel does not say whose records it dropped. Each lane is left in a gap with no count, which
  * its next switch ends. */
-static void decode_loss(const Roster *roster, uint64_t count, int64_t time, Batch *batch) {
+static void decode_loss(const Roster *roster, LossCause cause, uint64_t count, int64_t time,
+                        Batch *batch) {
     for (size_t i = 0; i < roster->lanes.size; i++) {
         Id lane = roster->lanes.slots[i].id;
         if (!lane)
             continue;
         if (count)
-            add_loss(lane, count, time, batch);
-        add_loss(lane, count = 0, time, batch);
+            add_loss(lane, cause, count, time, batch);
+        add_loss(lane, cause, count = 0, time, batch);
     }
 }
 
@@ -103,5 +105,9 @@ void switches_decode(Roster *roster, const PerfRecord *record, int64_t time, Bat
     else if (record->type == PERF_RECORD_EXIT)
         decode_exit(roster, (const void *)record->body, time, batch);
     else if (record->type == PERF_RECORD_LOST)
-        decode_loss(roster, record->body[1], time, batch);
+        decode_loss(roster, LOSS_DROPPED, record->body[1], time, batch);
+    else if (record->type == PERF_RING_FULL)
+        decode_loss(roster, roster->is_watched ? LOSS_SWITCHES : LOSS_DROPPED, 0, time, batch);
+    else if (record->type == PERF_RING_EMPTIED && roster->is_watched)
+        decode_loss(roster, LOSS_DROPPED, 0, time, batch);
 }
