@@ -5,6 +5,7 @@ foreach(program scopes scopes-traced)
 endforeach()
 target_compile_definitions(scopes PRIVATE TKS_STOPWATCH=1)
 tickscope_bench(cost DEPENDS scopes scopes-traced)
+target_include_directories(bench_cost PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
 # Only `make bench` installs stb, and the tests must configure without it.
 find_path(STB_FOLDER stb/stb_image.h)

@@ -1,7 +1,7 @@
 /* The stopwatch, compensation and function tracing on Linux. tests/cost has firmware's figures. */
-#include "analyse/report.h"
 #include "read/open.h"
 #include "support/bench.h"
+#include "support/whole_report.h"
 
 #include <math.h>
 

@@ -58,10 +58,3 @@ void report_free(Report *report) {
             analyses[i]->free(report->states[i]);
     g_free(report);
 }
-
-Document *report_trace(Trace *trace, const ReportOptions *options) {
-    g_autoptr(Machine) machine = machine_new(trace->catalog);
-    g_autoptr(Report) report = report_start(machine, options);
-    machine_run(machine, trace);
-    return report_tabulate(report);
-}

@@ -12,7 +12,4 @@ Document *report_tabulate(Report *report);
 void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
-/* Reads the rest of the trace. */
-Document *report_trace(Trace *trace, const ReportOptions *options);
-
 #endif

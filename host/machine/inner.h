@@ -75,7 +75,8 @@ static inline Inner *inner_of(const Machine *machine) {
 #define TELL(machine, callback, ...) \
     TELL_THOSE(inner_of(machine)->to.callback, machine, callback, __VA_ARGS__)
 
-/* observers.c. Empties the trays, and makes them if there are none. */
+/* observers.c */
+G_NO_INLINE Trays *trays_new(void);
 G_NO_INLINE void tell_trays(Machine *machine);
 
 /* Whether it is wanted takes no branch. */

@@ -119,7 +119,7 @@ static inline void follow_catalog(Machine *machine) {
         inner_of(machine)->label_count != counts[LIST_LABELS])
         grow(machine);
     if (!inner_of(machine)->trays)
-        tell_trays(machine);
+        inner_of(machine)->trays = trays_new();
 }
 
 static inline void begin_span(Machine *machine, LaneState *lane, const Event *event,

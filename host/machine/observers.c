@@ -59,15 +59,22 @@ uint64_t machine_unread_args(const Machine *machine) {
     return ~inner_of(machine)->to.args_read;
 }
 
-#define TELL_TRAY(tray)                                           \
-    if (trays->tray.next && trays->tray.next > trays->tray.items) \
-        TELL(machine, on_##tray, trays->tray.items,               \
-             (size_t)(trays->tray.next - trays->tray.items));     \
+#define TELL_TRAY(tray)                                       \
+    if (trays->tray.next > trays->tray.items)                 \
+        TELL(machine, on_##tray, trays->tray.items,           \
+             (size_t)(trays->tray.next - trays->tray.items)); \
     trays->tray.next = trays->tray.items
 
+Trays *trays_new(void) {
+    Trays *trays = g_new(Trays, 1);
+    trays->spans.next = trays->spans.items;
+    trays->interrupts.next = trays->interrupts.items;
+    trays->wakes.next = trays->wakes.items;
+    trays->latencies.next = trays->latencies.items;
+    return trays;
+}
+
 void tell_trays(Machine *machine) {
-    if (!inner_of(machine)->trays)
-        inner_of(machine)->trays = g_new0(Trays, 1);
     Trays *trays = inner_of(machine)->trays;
     TELL_TRAY(spans);
     TELL_TRAY(interrupts);

@@ -1,6 +1,7 @@
 #include "write/spool.h"
 
 #include "base/error.h"
+#include "base/input.h"
 #include "base/per_id.h"
 
 #include <stdio.h>
@@ -26,11 +27,9 @@ static void clear_stream(void *stream) {
 }
 
 Spool *spool_new(GError **error) {
-    g_autofree char *path = NULL;
-    int descriptor = g_file_open_tmp(NULL, &path, error);
+    int descriptor = input_temporary_file(error);
     if (descriptor < 0)
         return NULL;
-    remove(path);
     Spool spool = {.file = fdopen(descriptor, "w+"), .streams = per_id_new(Stream)};
     g_array_set_clear_func(spool.streams, clear_stream);
     return g_memdup2(&spool, sizeof spool);

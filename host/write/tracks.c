@@ -55,12 +55,17 @@ static const char *joined(Tracks *tracks, const char *first, const char *second)
     return g_string_chunk_insert(tracks->texts, text);
 }
 
+/* `owned` is the track itself, or null if it lies in an array. */
+static Track *declare(Tracks *tracks, Track *track, Track *owned) {
+    track->number = tracks->tracks->len;
+    g_ptr_array_add(tracks->tracks, owned);
+    tracks->painter.declare(tracks->painter.data, track);
+    return track;
+}
+
 static Track *add_track(Tracks *tracks, Track track) {
-    track.number = tracks->tracks->len;
     Track *kept = g_memdup2(&track, sizeof track);
-    g_ptr_array_add(tracks->tracks, kept);
-    tracks->painter.declare(tracks->painter.data, kept);
-    return kept;
+    return declare(tracks, kept, kept);
 }
 
 static Track *find(const Tracks *tracks, Role role, Id id) {
@@ -111,9 +116,7 @@ Track *track_of_context(Tracks *tracks, Id lane, Id context) {
         const Context *entry = &tracks->catalog->contexts[context];
         *track = (Track){TRACK_THREAD, entry->name, .process = process_of(tracks, entry),
                          .is_gpu = entry->kind == CONTEXT_GPU};
-        track->number = tracks->tracks->len;
-        g_ptr_array_add(tracks->tracks, NULL);
-        tracks->painter.declare(tracks->painter.data, track);
+        declare(tracks, track, NULL);
     }
     return track;
 }

@@ -1,6 +1,6 @@
 /* The report and the dump of a trace small enough to work out on paper. */
-#include "analyse/report.h"
 #include "support/script.h"
+#include "support/whole_report.h"
 #include "table/render.h"
 #include "write/dump.h"
 

@@ -1,6 +1,6 @@
 /* `report --compensate` on a model of a processor that hides part of each probe behind the work. */
-#include "analyse/report.h"
 #include "support/script.h"
+#include "support/whole_report.h"
 
 enum {
     WORK_NS = 40,

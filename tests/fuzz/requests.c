@@ -1,8 +1,8 @@
 /* What is not a trace: a GDB server's replies and budgets files. */
 #include "analyse/check/check.h"
-#include "analyse/report.h"
 #include "link/port.h"
 #include "support/qemu.h"
+#include "support/whole_report.h"
 #include "table/render.h"
 #include "target.h"
 

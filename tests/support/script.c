@@ -1,6 +1,6 @@
 #include "support/script.h"
 
-#include "analyse/report.h"
+#include "support/whole_report.h"
 #include "table/render.h"
 
 /* Small and odd, so that tests cross the edges of batches. */

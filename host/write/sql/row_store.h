@@ -1,5 +1,5 @@
-/* Some fields of many rows, packed. Past a few megabytes they go to a temporary file of SQLite's.
- */
+/* Some fields of many rows, packed. Past a few megabytes they go to a temporary file of SQLite's,
+ * beside those in which it sorts. */
 #ifndef WRITE_SQL_ROW_STORE_H
 #define WRITE_SQL_ROW_STORE_H
 
