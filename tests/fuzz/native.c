@@ -22,6 +22,16 @@ static void mend_chunk_headers(uint8_t *bytes, size_t size) {
     }
 }
 
+/* Half of the chunks of events are padded, so that what follows `size` bytes is a second frame. */
+static void add_chunk(ChunkWriter *writer, ChunkHeader header, Bytes body) {
+    static const uint8_t padding[8192];
+    size_t size = (size_t)(body.end - body.at), first = MIN(header.size, size);
+    ChunkPart parts[] = {
+        {body.at, first}, {body.at + first, size - first}, {padding, sizeof padding}};
+    chunk_writer_add_events(writer, header, parts, 1,
+                            header.type == CHUNK_EVENTS && header.check & 1 ? 3 : 2);
+}
+
 /* Each chunk is a header and then its bytes, not compressed. An index of its own ends the file. */
 static void pack_chunks(Bytes plain, GString *file) {
     g_autoptr(Output) output = output_to_string(file);
@@ -32,7 +42,7 @@ static void pack_chunks(Bytes plain, GString *file) {
         Bytes body = bytes_take(&plain, MIN(header.unpacked_size, plain.end - plain.at));
         output_flush(output);
         index_at = header.type == CHUNK_INDEX ? file->len : 0;
-        chunk_writer_add(writer, header, &(ChunkPart){body.at, (size_t)(body.end - body.at)}, 1);
+        add_chunk(writer, header, body);
     }
     output_flush(output);
     ChunkHeader end = {.type = CHUNK_END, .previous_index = index_at, .own_offset = file->len};
@@ -78,6 +88,7 @@ static void add_tks_seeds(GPtrArray *seeds) {
     g_assert_true(sim_save(SMALL_SYSTEM, scratch_path("seed.tks"), NULL));
     add_tks_forms(seeds, scratch_path("seed.tks"));
     add_tks_forms(seeds, FIXTURE("tour.tks"));
+    add_tks_forms(seeds, FIXTURE("long-arguments.tks"));
     g_autoptr(Trace) costs = costs_trace();
     g_autoptr(Output) output = output_open(scratch_path("seed.tks"), NULL);
     g_autoptr(TksWriter) writer = tks_writer_new(output, costs->catalog);
