@@ -1,5 +1,8 @@
 # tickscope::tickscope is the recorder: on Linux a static library, elsewhere the firmware drop-in,
 # which each program compiles with its own options.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    set(as_system SYSTEM) # as when installed, so that the user's warnings pass over our headers
+endif()
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     set(drop_in ${CMAKE_CURRENT_BINARY_DIR}/dist)
     execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${CMAKE_COMMAND}
@@ -7,7 +10,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
         -P ${PROJECT_SOURCE_DIR}/cmake/amalgamate.cmake)
     add_library(tickscope INTERFACE)
     target_sources(tickscope INTERFACE ${drop_in}/tickscope.c)
-    target_include_directories(tickscope INTERFACE ${drop_in})
+    target_include_directories(tickscope ${as_system} INTERFACE ${drop_in})
     add_library(tickscope::tickscope ALIAS tickscope)
     return()
 endif()
@@ -17,7 +20,7 @@ file(GLOB sources CONFIGURE_DEPENDS ports/linux/*.c cost/*.c frames/*.c overlay/
 add_library(tickscope STATIC ${sources})
 add_library(tickscope-shared SHARED ${sources})
 foreach(library tickscope tickscope-shared)
-    target_include_directories(${library} PUBLIC
+    target_include_directories(${library} ${as_system} PUBLIC
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_compile_definitions(${library} PRIVATE _GNU_SOURCE)

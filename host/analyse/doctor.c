@@ -327,6 +327,14 @@ static void check_damage(Doctor *doctor) {
                  (const char *)catalog->problems->pdata[i]);
 }
 
+static bool has_only_switches(const Doctor *doctor) {
+    uint64_t kinds = 0;
+    for (int kind = 0; kind < EVENT_KINDS; kind++)
+        kinds |= doctor->counts[kind] ? KIND_BIT(kind) : 0;
+    return !(kinds & ~(KIND_BIT(EVENT_SWITCH) | KIND_BIT(EVENT_BLOCK) | KIND_BIT(EVENT_CREATE) |
+                       KIND_BIT(EVENT_EXIT)));
+}
+
 Document *doctor_conclude(Doctor *doctor, size_t *faults) {
     static const Column columns[] = {{"events", "events", CELL_COUNT},
                                      {"duration_ns", "over", CELL_TIME},
@@ -338,6 +346,10 @@ Document *doctor_conclude(Doctor *doctor, size_t *faults) {
         find(doctor, FAULT, "No events",
              "Call tks_start first, and check that TKS_ENABLED is not 0.",
              "the recording is empty");
+    else if (catalog_fact(machine->catalog, "program") && has_only_switches(doctor))
+        find(doctor, DOUBT, "No probes",
+             "Link the program with libtickscope, and check that TKS_ENABLED is not 0.",
+             "the trace has only what the kernel told");
     check_clock(doctor);
     check_hooks(doctor);
     if (doctor->losses[LOSS_SWITCHES].count)

@@ -5,6 +5,12 @@
 #include "base/id_map.h"
 #include "base/per_id.h"
 
+/* More than these, as from a thread for each request, do not read as a path: the longest go first.
+ */
+enum {
+    HOPS_IN_ORDER = 25
+};
+
 typedef struct {
     Durations durations;
     int64_t begun, cut_by_gaps;
@@ -86,6 +92,8 @@ static void add_hops(const Flows *flows, const Catalog *catalog, Document *docum
                   cell_int(hop->durations.histogram.count), SPREAD_CELLS(spread),
                   cell_int(per_id(flows->flows, FlowTimes, hop->name)->begun));
     }
+    if (table->row_count > HOPS_IN_ORDER)
+        table_sort(table, "max_ns");
     table_sort(table, "flow_count");
 }
 

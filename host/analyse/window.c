@@ -203,7 +203,8 @@ static bool choose_contexts(WindowSource *part, GError **error) {
     for (char **pattern = part->window.contexts; *pattern; pattern++) {
         bool is_found = false;
         for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++)
-            if (text_matches(*pattern, catalog->contexts[id].name))
+            if (text_matches(*pattern, catalog->contexts[id].name) ||
+                catalog_is_full_name(catalog, id, *pattern))
                 is_found = part->is_chosen[id] = true;
         if (!is_found)
             return error_set(error, "no context is named '%s'; `tickscope report` lists them",

@@ -28,6 +28,9 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 void spelling_offer(Spelling *spelling, const char *word) {
+    for (size_t i = 0; i < MIN(spelling->offered, G_N_ELEMENTS(spelling->first)); i++)
+        if (!strcmp(spelling->first[i], word))
+            return;
     if (spelling->offered < G_N_ELEMENTS(spelling->first))
         spelling->first[spelling->offered] = word;
     spelling->offered++;

@@ -30,6 +30,9 @@ static const GOptionEntry entries[] = {
 
 static void say_result(const RecordOptions *options, const RecordResult *result) {
     CollectorCounts counts = result->counts;
+    if (result->crash)
+        cli_say("the program crashed (%s); 'tickscope explain --end' shows where it was",
+                result->crash);
     if (result->has_kernel_loss)
         cli_say("the kernel dropped context switches or samples before they could be taken, so the "
                 "trace has gaps; --no-switches or a quieter machine avoids that");

@@ -109,7 +109,7 @@ void lane_open(Machine *machine, Id lane);
 void lane_close(Machine *machine, Id lane);
 void enter_interrupt(Machine *machine, LaneState *lane, const Event *event, bool is_timed);
 void exit_interrupt(Machine *machine, LaneState *lane, const Event *event);
-void switch_task(Machine *machine, LaneState *lane, Id id, bool is_timed);
+void switch_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed);
 void make_ready(Machine *machine, const LaneState *lane, const Event *event, bool is_timed);
 void block_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed);
 G_NO_INLINE void end_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed);

@@ -193,7 +193,7 @@ static inline void apply(Machine *machine, LaneState *lane, const Event *event, 
         ON(EVENT_SPAN_END, end_span(machine, lane, event));
         ON(EVENT_ISR_ENTER, enter_interrupt(machine, lane, event, is_timed));
         ON(EVENT_ISR_EXIT, exit_interrupt(machine, lane, event));
-        ON(EVENT_SWITCH, switch_task(machine, lane, event->id, is_timed));
+        ON(EVENT_SWITCH, switch_task(machine, lane, event, is_timed));
         ON(EVENT_READY, make_ready(machine, lane, event, is_timed));
         ON(EVENT_EXIT, end_task(machine, lane, event, is_timed));
         ON(EVENT_LOST, begin_gap(machine, lane, event));

@@ -81,6 +81,7 @@ typedef struct {
     int64_t spin_ns, unscheduled_ns; /* the parts of `cpu_ns` that are in no running slice */
     uint64_t pending;                /* the word of that status */
     int32_t priority;                /* as last changed; see machine_priority() */
+    uint32_t last_depth;             /* of its spans when it or the trace ended */
 } ContextState;
 
 typedef enum {
@@ -141,7 +142,8 @@ typedef struct {
     int64_t switches;
     int64_t use_ns[USES]; /* in its ended slices */
     int64_t first_time;
-    Gap gap;            /* the open one, while seen and not open */
+    Id awaited; /* the object that its thread said it would wait for, until it says that it runs */
+    Gap gap;    /* the open one, while seen and not open */
     ContextState stray; /* holds the spans of events whose actor is 0 */
 } LaneState;
 
@@ -234,6 +236,7 @@ typedef struct {
 struct Machine {
     const Catalog *catalog;
     bool is_started;
+    bool has_spans;
     bool is_finishing;  /* intervals now end only because the trace does */
     int64_t start, now; /* of the first event and the present one */
     int64_t events;     /* not derived, restated or lost; counted batch by batch */

@@ -172,8 +172,11 @@ static inline void switch_to(Machine *machine, LaneState *lane, Id id, bool is_t
         run_context(machine, lane, id, ACTIVITY_RUNNING);
 }
 
-void switch_task(Machine *machine, LaneState *lane, Id id, bool is_timed) {
+void switch_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+    Id id = event->id;
     lane->is_scheduled = true;
+    if (!event->value) /* the kernel's switches name a processor */
+        lane->awaited = 0;
     if (id) {
         switch_to(machine, lane, id, is_timed);
         return;
@@ -279,7 +282,7 @@ void make_ready(Machine *machine, const LaneState *lane, const Event *event, boo
     context->has_pending = false;
     if (G_UNLIKELY(!event->id || has_a_lane(context) || context->status.state == STATE_READY))
         return;
-    __builtin_prefetch(context->spans + context->depth);
+    __builtin_prefetch(context->spans);
     Status before = context->status;
     Id waker = claim_waker(machine, lane, event, &before);
     *inner_of(machine)->trays->wakes.next = (Wake){event->id, waker, before.object, before.cause};
@@ -327,12 +330,17 @@ static inline void stop_task(Machine *machine, LaneState *lane, Id named, Status
 }
 
 void block_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
+    Id object = event->other;
+    WaitCause cause = event->detail < WAIT_CAUSES ? event->detail : WAIT_OTHER;
     lane->is_scheduled = true;
-    stop_task(machine, lane, event->id,
-              (Status){.state = STATE_BLOCKED,
-                       .object = event->other,
-                       .cause = event->detail < WAIT_CAUSES ? event->detail : WAIT_OTHER,
-                       .is_timed = is_timed});
+    /* The kernel may run a thread in the middle of its wait, and then tells only that it blocks. */
+    if (G_UNLIKELY(!lane->is_core)) {
+        object = lane->awaited = object || cause ? object : lane->awaited;
+        cause = object && !cause ? WAIT_OBJECT : cause;
+    }
+    stop_task(
+        machine, lane, event->id,
+        (Status){.state = STATE_BLOCKED, .object = object, .cause = cause, .is_timed = is_timed});
 }
 
 void end_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
@@ -366,7 +374,7 @@ static void forget_lane(Machine *machine, Id lane_id, Outcome outcome) {
     spans_abandon(machine, lane_id, 0, outcome);
     if (lane->last_task)
         forget_task(machine, lane->last_task, outcome);
-    lane->task = lane->last_task = 0;
+    lane->task = lane->last_task = lane->awaited = 0;
     lane->is_in_scheduler = false;
     lane->idle_activity = ACTIVITY_UNKNOWN;
     settle(machine, lane);

@@ -39,6 +39,7 @@ static void close_at(Machine *machine, uint32_t depth, Span span) {
 }
 
 void spans_make_room(Machine *machine, Id lane, ContextState *actor) {
+    machine->has_spans = true;
     if (actor->depth >= SPAN_DEPTH_LIMIT) {
         spans_abandon(machine, lane, machine->lanes[lane].actor, OUTCOME_UNFINISHED);
         return;
@@ -67,7 +68,9 @@ void spans_end_elsewhere(Machine *machine, const Event *event) {
 }
 
 void spans_abandon(Machine *machine, Id lane, Id context, Outcome outcome) {
-    const ContextState *stack = stack_of(machine, lane, context);
+    ContextState *stack = stack_of(machine, lane, context);
+    if (outcome == OUTCOME_UNFINISHED && stack->depth)
+        stack->last_depth = stack->depth;
     while (stack->depth)
         close_at(machine, stack->depth - 1,
                  (Span){.context = context, .lane = lane, .outcome = outcome});

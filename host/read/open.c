@@ -41,7 +41,8 @@ static const ReadFormat *find_format(const Input *input, const ReadOptions *opti
     else
         error_set(error,
                   "byte 0: not a trace in any known format; if it is one, name its format "
-                  "with --from (%s)",
+                  "with --from (%s). Of the exports, Perfetto, CSV, SQLite and folded stacks "
+                  "cannot be read back",
                   names->str);
     return NULL;
 }

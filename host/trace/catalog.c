@@ -242,6 +242,19 @@ const char *catalog_fact(const Catalog *catalog, const char *key) {
     return NULL;
 }
 
+bool catalog_was_killed(const Catalog *catalog) {
+    return catalog_fact(catalog, FACT_KILLED) || catalog_fact(catalog, FACT_CRASHED);
+}
+
+bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text) {
+    const Context *named = &catalog->contexts[context];
+    if (!text || !g_str_has_suffix(text, "]"))
+        return false;
+    g_autofree char *full =
+        g_strdup_printf("%s[%" G_GUINT64_FORMAT "]", named->name, named->handle);
+    return g_str_equal(full, text);
+}
+
 G_GNUC_PRINTF(2, 0)
 static void add_problem(Catalog *catalog, const char *format, va_list values) {
     g_autofree char *message = g_strdup_vprintf(format, values);

@@ -143,12 +143,22 @@ bool catalog_is_site(const Catalog *catalog, Id label);
 /* The name of any entry; "" for entry 0 and LIST_NONE. */
 const char *catalog_name(const Catalog *catalog, List list, Id id);
 
+/* Whether the text is like "worker[1234]": the name and handle, which tell namesakes apart. */
+bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
+
 /* Seconds in the trace for each on the host that captured it, and then the margin of error. */
 #define FACT_PACE "pace by the host's clock"
+/* Of a program under `record`, at most one of these is set: to its status, or to the signal. */
+#define FACT_EXITED "exit status"
+#define FACT_KILLED "ended by signal"
+#define FACT_CRASHED "crashed"
+/* What came before this time was left out on request, yet the target's own figures include it. */
+#define FACT_SINCE "since"
 
 /* Sets a fact, replacing its old value. */
 void catalog_set_fact(Catalog *catalog, const char *key, const char *value);
 const char *catalog_fact(const Catalog *catalog, const char *key); /* null when not set */
+bool catalog_was_killed(const Catalog *catalog);                   /* by a signal or a crash */
 
 /* Something odd that cost no data. Begin with the position: "byte 120: ..." or "line 7: ...".
  * Only the first few messages are kept, and all are counted. */

@@ -41,6 +41,18 @@ static int parse_amount(const char **at, ArgCursor *args) {
     return (int)CLAMP(amount, -WIDTH_LIMIT, WIDTH_LIMIT);
 }
 
+/* Takes the "2$" that chooses an argument, if it is there. */
+static const char *parse_position(const char *at, const uint8_t *args, ArgCursor *cursor) {
+    const char *end = at + strspn(at, "0123456789");
+    if (end == at || *end != '$')
+        return at;
+    Arg arg;
+    *cursor = args_first(args);
+    for (long skipped = strtol(at, NULL, 10) - 1; skipped > 0 && args_next(cursor, &arg);)
+        skipped--;
+    return end + 1;
+}
+
 /* `at` follows the percent sign. Returns the position of the conversion letter. */
 static const char *parse_conversion(const char *at, ArgCursor *args, Conversion *conversion) {
     *conversion = (Conversion){.precision = NO_PRECISION, .bits = 32};
@@ -48,8 +60,8 @@ static const char *parse_conversion(const char *at, ArgCursor *args, Conversion 
         conversion->letter = *at;
         return at;
     }
-    for (size_t count = 0; *at && strchr("-+ #0", *at); at++)
-        if (!strchr(conversion->flags, *at))
+    for (size_t count = 0; *at && strchr("-+ #0'", *at); at++)
+        if (*at != '\'' && !strchr(conversion->flags, *at))
             conversion->flags[count++] = *at;
     conversion->width = parse_amount(&at, args);
     if (*at == '.') {
@@ -147,7 +159,9 @@ void log_append_text(GString *text, const char *format, const uint8_t *args) {
         text_append(text, format, (size_t)(percent - format));
         Conversion conversion;
         Arg arg;
-        format = parse_conversion(percent + 1, &cursor, &conversion);
+        format = parse_conversion(
+            g_ascii_isdigit(percent[1]) ? parse_position(percent + 1, args, &cursor) : percent + 1,
+            &cursor, &conversion);
         bool is_known = conversion.letter == '%' || has_letter(conversion.letter, ANY_LETTER);
         format += is_known;
         if (conversion.letter == '%')

@@ -50,10 +50,17 @@ static void prepare(Dump *dump, const char *name, Shown *shown) {
     shown->text = g_string_chunk_insert(dump->texts, text->str);
 }
 
+static G_NO_INLINE void prepare_entry(Dump *dump, const Catalog *catalog, List list, Id id,
+                                      Shown *shown) {
+    prepare(dump, catalog_name(catalog, list, id), shown);
+    for (char **name = dump->options->contexts; list == LIST_CONTEXTS && name && *name; name++)
+        shown->is_wanted_context |= catalog_is_full_name(catalog, id, *name);
+}
+
 static inline Shown shown_name(Dump *dump, const Catalog *catalog, List list, Id id) {
     Shown *shown = per_id(dump->shown[list], Shown, id);
     if (!shown->text)
-        prepare(dump, catalog_name(catalog, list, id), shown);
+        prepare_entry(dump, catalog, list, id, shown);
     return *shown;
 }
 

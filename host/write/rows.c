@@ -304,6 +304,8 @@ void rows_produce(Export *export, unsigned tables, unsigned fields, RowListener 
     g_autoptr(JobTracker) jobs = tables & 1U << ROWS_JOBS
                                      ? job_tracker_start(export->machine, NULL, on_instance, &rows)
                                      : NULL;
+    if (jobs && !rows.has_marked_jobs)
+        job_tracker_follow(jobs, "*");
     EXPORT_PREFETCH(export, LIST_LABELS, export->catalog->labels, name);
     EXPORT_PREFETCH(export, LIST_CONTEXTS, export->catalog->contexts, name);
     export_run(export);

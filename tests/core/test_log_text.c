@@ -67,11 +67,22 @@ TEST(a_format_that_does_not_fit_its_arguments_is_harmless) {
     assert_log("%99999999999999999999d", (Arg){ARG_INT, .value = 1}, widest);
 }
 
+TEST(arguments_may_be_chosen_by_their_place) {
+    g_autoptr(GByteArray) args = g_byte_array_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    args_reset(args);
+    args_add_integer(args, "", ARG_INT, 1234);
+    args_add_text(args, "", "two", -1);
+    log_append_text(text, "%2$s %1$'6d %3$d", args->data);
+    assert_string_equal(text->str, "two   1234 %3$d");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conversions_agree_with_printf),
         cmocka_unit_test(numbers_round_and_pad_as_printf_has_it),
         cmocka_unit_test(a_format_that_does_not_fit_its_arguments_is_harmless),
+        cmocka_unit_test(arguments_may_be_chosen_by_their_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -171,6 +171,7 @@ TEST(a_kill_or_crash_loses_nothing) {
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
         g_autofree char *number = g_strdup_printf("%d", signals[i]);
         g_auto(Recorded) recorded = RECORD(128 + signals[i], "--wait", SUBJECT, "dies", number);
+        json_named(recorded.report, "facts", signals[i] == SIGKILL ? FACT_KILLED : FACT_CRASHED);
         assert_nothing_finished_is_missing(TRACE, &recorded);
     }
 }

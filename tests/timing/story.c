@@ -23,6 +23,7 @@ static const struct {
     {"run", EVENT_SWITCH, 0, 0}, {"yield", EVENT_SWITCH, 0, 0}, {"ready", EVENT_READY, 0, 0},
     {"sleep", EVENT_BLOCK, WAIT_SLEEP, 0}, {"done", EVENT_BLOCK, WAIT_DONE, 0},
     {"wait", EVENT_BLOCK, WAIT_OBJECT, OBJECT_QUEUE}, {"exit", EVENT_EXIT, 0, 0},
+    {"await", EVENT_BLOCK, WAIT_OBJECT, OBJECT_CONDITION}, {"off", EVENT_BLOCK, WAIT_OTHER, 0},
     {"blocked", EVENT_BLOCK, WAIT_OBJECT, OBJECT_MUTEX},
     {"lock", EVENT_GET, 0, OBJECT_MUTEX}, {"unlock", EVENT_PUT, 0, OBJECT_MUTEX},
     {"take", EVENT_GET, 0, OBJECT_SEMAPHORE}, {"give", EVENT_PUT, 0, OBJECT_SEMAPHORE}, {"pause", EVENT_JOB_PAUSE, 0, 0},
@@ -63,6 +64,12 @@ static bool declare(Teller *teller, const char *verb, const char *name, int64_t 
     } else if (!strcmp(verb, "thread")) {
         teller->lane =
             catalog_add_lane(catalog, name, named(catalog, LIST_CONTEXTS, name, CONTEXT_THREAD));
+    } else if (g_strv_contains((const char *[]){"exited", "killed", "crashed", NULL}, verb)) {
+        catalog_set_fact(catalog,
+                         *verb == 'e'   ? FACT_EXITED
+                         : *verb == 'k' ? FACT_KILLED
+                                        : FACT_CRASHED,
+                         name);
     } else if (!strcmp(verb, "on")) {
         teller->lane = named(catalog, LIST_LANES, name, 0);
     } else if (g_strv_contains((const char *[]){"period", "deadline", "budget", NULL}, verb)) {

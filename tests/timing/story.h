@@ -6,8 +6,9 @@
  *     period JOB US, deadline JOB US, budget JOB US, release JOB, begin JOB, end JOB, frame
  *     summary JOB MISSES, lost EVENTS, cut, reset, flow NAME KEY, step NAME KEY, arrive NAME KEY
  *     write SIGNAL, read SIGNAL, stack TASK BYTES, alloc HEAP BYTES, tick, doze, wake
- *     reset, start SPAN KEY, finish SPAN KEY (asynchronous), take SEMAPHORE, give SEMAPHORE, pause
- * JOB
+ *     start SPAN KEY, finish SPAN KEY (asynchronous), take SEMAPHORE, give SEMAPHORE, pause JOB
+ *     await CONDITION, off (as the kernel tells of a thread's block), blind (it dropped switches)
+ *     exited STATUS, killed SIGNAL, crashed SIGNAL
  *
  * A task called idle is the idle task. A span's source is NAME.c:7. */
 #ifndef TIMING_STORY_H

@@ -203,6 +203,39 @@ TEST(a_pause_is_no_missing_release) {
     assert_check(story_trace(RESTS("11 pause j;")), "", 0, "PASS");
 }
 
+#define TWO_FRAMES "0 thread game; 0 frame; 10000 frame; 20000 frame;"
+#define FRAME_BUDGET "[frames]\nbudget = 17ms"
+
+TEST(the_last_frame_misses_only_if_the_program_hung_in_it) {
+    assert_check(story_trace(TWO_FRAMES "99000 tick; 0 killed Terminated"), FRAME_BUDGET, 1,
+                 "missed 1 time");
+    assert_check(story_trace(TWO_FRAMES "21000 open path; 99000 tick"), FRAME_BUDGET, 1,
+                 "had still not finished");
+    assert_check(story_trace(TWO_FRAMES "21000 open path; 99000 tick"), "[frames]\nmax = 20ms", 1,
+                 "79.0 ms");
+    assert_check(story_trace(TWO_FRAMES "21000 open quit; 99000 tick; 0 exited 0"), FRAME_BUDGET, 0,
+                 "PASS");
+    assert_check(story_trace(TWO_FRAMES "21000 open save; 99000 close"), FRAME_BUDGET, 0, "PASS");
+    assert_check(story_trace(TWO_FRAMES), "[job frame]\ndeadline = 17ms", 0, "1 of 1");
+    assert_check(story_trace(RUN_OF_TWO), FRAME_BUDGET, 3, "never appears");
+}
+
+TEST(a_crash_passes_nothing) {
+    assert_check(story_trace(TWO_FRAMES "0 crashed Aborted"), FRAME_BUDGET, 3, "crashed (Aborted)");
+}
+
+TEST(a_range_is_not_judged_by_the_figures_of_the_whole_run) {
+    const char *trace = story_trace("0 deadline control 800;" RUN_OF_TWO "2000 summary control 1");
+    g_auto(Run) whole = RUN_TOOL("check", trace);
+    g_auto(Run) part = RUN_TOOL("check", trace, "--since", "500us");
+    assert_true(whole.status == 1 && part.status == 0);
+}
+
+TEST(a_count_of_none_holds_for_what_never_appears) {
+    assert_check(story_trace(RUN_OF_TWO), "[zone panic]\nmax_count = 0", 0, "PASS");
+    assert_check(story_trace(RUN_OF_TWO), "[span filter]\nmax_count = 0", 1, "FAIL");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -218,6 +251,10 @@ int main(void) {
         cmocka_unit_test(first_budgets_allow_for_an_unfinished_job_and_for_stalled_threads),
         cmocka_unit_test(a_frame_budget_in_the_trace_is_checked),
         cmocka_unit_test(a_pause_is_no_missing_release),
+        cmocka_unit_test(the_last_frame_misses_only_if_the_program_hung_in_it),
+        cmocka_unit_test(a_crash_passes_nothing),
+        cmocka_unit_test(a_range_is_not_judged_by_the_figures_of_the_whole_run),
+        cmocka_unit_test(a_count_of_none_holds_for_what_never_appears),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

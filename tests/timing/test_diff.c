@@ -1,6 +1,6 @@
 #include "sim/sim.h"
 #include "sim/trials.h"
-#include "support/test.h"
+#include "timing/story.h"
 
 enum {
     SYSTEMS = 60
@@ -47,10 +47,31 @@ TEST(a_regression_fails_a_repeat_passes_and_a_lossy_run_is_inconclusive) {
     assert_float_equal(json_number(top, "change"), 0.1, 0.02);
 }
 
+/* 1,000 frames of about 100 us, of which every `spacing`th takes thirty times as long. */
+static const char *frames(int run, int spacing) {
+    g_autoptr(GString) steps = g_string_new("0 thread game; 0 deadline frame 200;");
+    for (int i = 1, time = 0; i <= 1000; time += i++ % spacing ? 100 + (i + run) % 3 : 3000)
+        g_string_append_printf(steps, "%d frame;", time);
+    return story_trace(steps->str);
+}
+
+TEST(rare_slow_frames_raise_the_mean_the_misses_and_the_hitches) {
+    g_autoptr(Json) json =
+        TOOL_JSON("diff", frames(0, 5000), frames(1, 5000), "vs", frames(0, 40), frames(1, 40));
+    assert_int_equal(json_int(json, "worse"), 3);
+    g_autoptr(GString) figures = g_string_new(NULL);
+    for (size_t i = 0; i < 3; i++)
+        g_string_append(figures, json_text(json_item(json, "changes", i), "figure"));
+    assert_contains(figures->str, "mean");
+    assert_contains(figures->str, "misses");
+    assert_contains(figures->str, "hitches");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_a_slowdown_and_rarely_cries_wolf),
         cmocka_unit_test(a_regression_fails_a_repeat_passes_and_a_lossy_run_is_inconclusive),
+        cmocka_unit_test(rare_slow_frames_raise_the_mean_the_misses_and_the_hitches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

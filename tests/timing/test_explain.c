@@ -263,6 +263,47 @@ TEST(a_release_that_comes_after_its_deadline_is_the_miss) {
     assert_contains(paused.out, "met its 800 us deadline");
 }
 
+TEST(a_wait_on_a_condition_names_the_thread_that_signals_it) {
+    assert_explained("0 thread game; 0 run game 1; 0 begin j; 1 await cv; 2 off; 2 thread physics; "
+                     "2 run physics 2;"
+                     "2 open solve; 900 close; 900 give cv; 910 on game; 910 run game 1; 911 run "
+                     "game; 912 end j",
+                     "blocking", "condition cv, to be signalled by physics, which ran for 908 us");
+}
+
+#define DEADLOCKED_THREADS                                                                    \
+    "0 thread a; 0 run a 1; 0 lock x; 0 thread b; 0 run b 2; 0 lock y; 10 blocked x; 11 off;" \
+    "12 on a; 12 open save; 12 blocked y; 13 off; 20 run a 1; 21 off;"                        \
+    "90000 run a 1; 90001 exit; 90002 on b; 90002 run b 2; 90003 exit; 0 killed Terminated"
+
+TEST(the_kernel_running_a_thread_does_not_hide_its_wait) {
+    const char *path = story_trace(DEADLOCKED_THREADS);
+    g_autoptr(Json) end = TOOL_JSON("explain", path, "--end");
+    assert_contains(json_text(end, "summary"), "Deadlock: a was waiting for mutex y, held by b");
+    assert_int_equal(json_int(end, "end_ns"), 90000000);
+    g_autoptr(Json) span = TOOL_JSON("explain", path, "--span", "save");
+    assert_contains(json_text(span, "summary"), "had still not finished");
+    assert_string_equal(json_text(json_item(span, "causes", 0), "kind"), "deadlock");
+}
+
+TEST(sleeps_in_different_spans_are_told_apart) {
+    assert_explained(
+        "0 run a; 0 begin j; 0 open vsync; 0 sleep; 80 ready a; 80 run a; 80 close; 80 end j;"
+        "100 begin j; 100 open audio; 100 sleep; 350 ready a; 350 run a; 350 close; 350 end j",
+        "sleep", "slept for 250 us (typically none) in audio");
+}
+
+TEST(a_thread_with_spans_is_a_job_only_if_it_is_named) {
+    const char *path = story_trace("0 thread t; 0 run t 1; 1 off; 10 run t 1; 11 open s; 12 close; "
+                                   "13 open s; 18 close; 50 off; 60 run t 1; 61 off");
+    g_autoptr(Json) report = TOOL_JSON("report", path);
+    assert_int_equal(json_length(report, "jobs"), 0);
+    g_autoptr(Json) any = TOOL_JSON("explain", path);
+    assert_string_equal(json_text(any, "job"), "s");
+    g_autoptr(Json) named = TOOL_JSON("explain", path, "--job", "t[0]");
+    assert_int_equal(json_int(named, "response_ns"), 40000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -288,6 +329,10 @@ int main(void) {
         cmocka_unit_test(an_asynchronous_span_waits_for_whoever_ends_it),
         cmocka_unit_test(a_semaphore_that_serves_as_a_lock_does_not_end_a_task_s_job),
         cmocka_unit_test(a_release_that_comes_after_its_deadline_is_the_miss),
+        cmocka_unit_test(a_wait_on_a_condition_names_the_thread_that_signals_it),
+        cmocka_unit_test(the_kernel_running_a_thread_does_not_hide_its_wait),
+        cmocka_unit_test(sleeps_in_different_spans_are_told_apart),
+        cmocka_unit_test(a_thread_with_spans_is_a_job_only_if_it_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

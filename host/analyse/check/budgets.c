@@ -13,7 +13,8 @@
 #include <string.h>
 
 enum {
-    FILE_LIMIT = 4 << 20
+    FILE_LIMIT = 4 << 20,
+    DEADLINE_TERM = 1
 };
 
 static const struct {
@@ -179,12 +180,18 @@ static int take_setting(void *data, G_GNUC_UNUSED const char *section, const cha
     g_autofree char *key = g_strdelimit(g_ascii_strdown(typed, -1), "- ", '_');
     g_autofree char *copy = g_strdup(value);
     const char *text = unquoted(copy);
+    if (g_str_has_suffix(key, "<") || g_str_has_suffix(key, ">"))
+        return error_set(&parser->error,
+                         "write a limit as 'key = value'; the key tells which way it holds");
     Spelling spelling = {.typed = key};
     for (size_t i = 0; subject == &subjects[SUBJECT_JOB] && i < G_N_ELEMENTS(terms); i++) {
         if (!strcmp(key, terms[i].key))
             return set_term(parser, i, text);
         spelling_offer(&spelling, terms[i].key);
     }
+    if (subject == &subjects[SUBJECT_FRAMES] &&
+        (!strcmp(key, "budget") || !strcmp(key, "deadline")))
+        return set_term(parser, DEADLINE_TERM, text);
     for (const Measure *measure = subject->measures; measure->key; measure++) {
         if (!strcmp(key, measure->key))
             return add_limit(parser, measure, text);
@@ -239,11 +246,14 @@ bool budget_covers(const Budget *budget, const char *name) {
            (strpbrk(budget->name, "*?") && text_matches(budget->name, name));
 }
 
-bool budgets_amend_contract(const Budgets *budgets, const char *job, Contract *contract) {
+bool budgets_amend_contract(const Budgets *budgets, const char *job, bool is_frame,
+                            Contract *contract) {
     bool is_covered = false;
     for (guint i = 0; i < budgets->sections->len; i++) {
         Budget *budget = budgets->sections->pdata[i];
-        if (budget->subject != &subjects[SUBJECT_JOB] || !budget_covers(budget, job))
+        bool is_of_kind = budget->subject == &subjects[SUBJECT_JOB] ||
+                          (is_frame && budget->subject == &subjects[SUBJECT_FRAMES]);
+        if (!is_of_kind || !budget_covers(budget, job))
             continue;
         is_covered = true;
         for (size_t term = 0; term < G_N_ELEMENTS(terms); term++)

@@ -36,6 +36,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Budgets, budgets_free)
 
 bool budget_covers(const Budget *budget, const char *name);
 /* Overwrites the terms that the file states for that job. False if no section covers it. */
-bool budgets_amend_contract(const Budgets *budgets, const char *job, Contract *contract);
+bool budgets_amend_contract(const Budgets *budgets, const char *job, bool is_frame,
+                            Contract *contract);
 
 #endif

@@ -104,7 +104,7 @@ static void add_check(Checker *checker, const Check *check) {
               cell_toned(verdict ? tone : TONE_PLAIN, cell_text(measured)), cell_text(note),
               cell_if(check->limit.line, cell_int(check->limit.line)), cell_int(verdict));
     checker->counts[verdict]++;
-    if (check->subject == &subjects[SUBJECT_JOB])
+    if (check->subject == &subjects[SUBJECT_JOB] || check->subject == &subjects[SUBJECT_FRAMES])
         g_hash_table_add(checker->judged_jobs, (char *)check->name);
 }
 
@@ -132,6 +132,15 @@ static bool check_spelling(const Checker *checker, const Budget *budget, GError 
                      spelling.best);
 }
 
+/* Null if the trace does not state it. */
+static const char *fact_of(const Document *report, const char *key) {
+    const Table *facts = document_find(report, "facts");
+    for (size_t row = 0; row < facts->row_count; row++)
+        if (!strcmp(table_cell(facts, row, "name")->text, key))
+            return table_cell(facts, row, "value")->text;
+    return NULL;
+}
+
 static bool is_job_table(const Table *table) {
     return !strcmp(table->key, subjects[SUBJECT_JOB].table);
 }
@@ -157,12 +166,12 @@ static bool keeps_its_deadline(const Checker *checker, const Table *jobs, size_t
 static bool is_up_to_date(const Checker *checker, const Table *table, size_t row) {
     const Table *totals = document_find(checker->report, "");
     return !figure(table, row, "gap_follows") && !figure(totals, 0, "gaps") &&
-           !figure(totals, 0, "damaged");
+           !figure(totals, 0, "damaged") && !catalog_fact(checker->catalog, FACT_CRASHED);
 }
 
-/* The number of rows if there is none. */
-static size_t whole_run_row(const Table *run, const char *job) {
-    size_t row = 0;
+/* The number of rows if there is none that may be used. */
+static size_t whole_run_row(const Checker *checker, const Table *run, const char *job) {
+    size_t row = catalog_fact(checker->catalog, FACT_SINCE) ? run->row_count : 0;
     while (row < run->row_count && strcmp(table_cell(run, row, "name")->text, job) != 0)
         row++;
     return row;
@@ -173,7 +182,7 @@ static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row,
     const Table *run = document_find(checker->report, "whole_run");
     const char *column = check->limit.measure->column;
     column = strcmp(column, "max_ns") ? column : "response_max_ns";
-    size_t at = whole_run_row(run, check->name);
+    size_t at = whole_run_row(checker, run, check->name);
     if (at == run->row_count ||
         (strcmp(column, "count") != 0 && strcmp(column, "response_max_ns") != 0 &&
          (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row))))
@@ -203,7 +212,7 @@ static const char *whole_run_bound(const char *column) {
 static bool is_bounded_by_whole_run(const Checker *checker, const Check *check) {
     const char *column = whole_run_bound(check->limit.measure->column);
     const Table *run = document_find(checker->report, "whole_run");
-    size_t row = column ? whole_run_row(run, check->name) : run->row_count;
+    size_t row = column ? whole_run_row(checker, run, check->name) : run->row_count;
     return row < run->row_count && is_up_to_date(checker, run, row) &&
            table_cell(run, row, column)->content != HOLDS_NOTHING &&
            MAX(figure(run, row, column), check->measured.value) <= check->limit.value.value;
@@ -219,6 +228,9 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
         check.is_whole = is_up_to_date(checker, table, row);
     if (subject != &subjects[SUBJECT_JOB] && subject != &subjects[SUBJECT_FRAMES])
         return check;
+    if (!strcmp(limit.measure->column, "response_max_ns") ||
+        !strcmp(limit.measure->column, "max_ns"))
+        check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
     bool counts_misses = !strcmp(limit.measure->column, "misses");
     bool has_run = add_whole_run(checker, table, row, &check) || figure(table, row, "count");
     if (checker->shortfall && !check.note && is_bounded_by_whole_run(checker, &check)) {
@@ -248,11 +260,15 @@ static void check_limit(Checker *checker, const Budget *budget, Limit limit) {
         check_rows(checker, budget, limit, measure_table(budget->subject, limit.measure));
     if (budget->subject == &subjects[SUBJECT_SPAN])
         found += check_rows(checker, budget, limit, "async_spans");
-    if (!found)
+    if (!found && !strcmp(limit.measure->key, "max_count") && !limit.value.value)
         add_check(checker,
-                  &(Check){budget->subject, budget->name, limit,
-                           .note = limit.measure->table ? "the trace does not tell"
-                                                        : "it never appears in the trace"});
+                  &(Check){budget->subject, budget->name, limit, cell_int(0), .note = NULL});
+    else if (!found)
+        add_check(checker, &(Check){budget->subject, budget->name, limit,
+                                    .note = limit.measure->table ||
+                                                    budget->subject == &subjects[SUBJECT_CORE]
+                                                ? "the trace does not tell"
+                                                : "it never appears in the trace"});
 }
 
 static bool allows_misses(const Checker *checker, const Check *check) {
@@ -321,7 +337,9 @@ static void check_section(Checker *checker, const Budget *budget) {
     static const Measure appears = {"appears", CELL_COUNT, "count", .sense = LIMIT_FLOOR};
     for (guint i = 0; i < budget->limits->len; i++)
         check_limit(checker, budget, g_array_index(budget->limits, Limit, i));
-    if (budget->subject == &subjects[SUBJECT_JOB] && !is_judged(checker, budget))
+    const Table *table = document_find(checker->report, budget->subject->table);
+    if (is_job_table(table) ? !is_judged(checker, budget)
+                            : budget->contract.deadline && !table->row_count)
         check_limit(checker, budget, (Limit){&appears, cell_int(1), budget->line});
 }
 
@@ -329,6 +347,8 @@ char *report_shortfall(const Document *report) {
     const Table *totals = document_find(report, "");
     const Table *gaps = document_find(report, "loss");
     int64_t lost = figure(totals, 0, "lost_events");
+    if (fact_of(report, FACT_CRASHED))
+        return g_strdup_printf("the program crashed (%s)", fact_of(report, FACT_CRASHED));
     if (lost)
         return g_strdup_printf("%s event%s lost", units_count(lost).text,
                                lost == 1 ? " was" : "s were");

@@ -81,7 +81,23 @@ static Estimate trimmed_mean(double *values, size_t count) {
     return (Estimate){sum / kept, kept > 1 ? squares / (kept * (kept - 1)) : 0, kept - 1};
 }
 
-static Estimate over_stretches(const Series *series, bool wants_tail) {
+static double typical_of(double *values, size_t count) {
+    return trimmed_mean(values, count).value;
+}
+
+static double tail_of(double *values, size_t count) {
+    return place_rank(values, count, (count * 95 - 1) / 100);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it stands in for the two above */
+static double mean_of(double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum / (double)count;
+}
+
+static Estimate over_stretches(const Series *series, double (*figure_of)(double *, size_t)) {
     size_t count = series->values->len;
     size_t stretches = MIN(count, STRETCHES);
     g_autofree double *values = g_memdup2(series->values->data, count * sizeof *values);
@@ -89,21 +105,25 @@ static Estimate over_stretches(const Series *series, bool wants_tail) {
     for (size_t i = 0; i < stretches; i++) {
         double *first = values + count * i / stretches;
         size_t length = count * (i + 1) / stretches - count * i / stretches;
-        figures[i] = log1p(wants_tail ? place_rank(first, length, (length * 95 - 1) / 100)
-                                      : trimmed_mean(first, length).value);
+        figures[i] = log1p(figure_of(first, length));
     }
     return trimmed_mean(figures, stretches);
 }
 
 Estimate series_typical(const Series *series) {
-    return over_stretches(series, false);
+    return over_stretches(series, typical_of);
 }
 
-bool series_tail(const Series *series, Estimate *estimate) {
-    if (series->values->len < STRETCHES * TAIL_STRETCH)
-        return false;
-    *estimate = over_stretches(series, true);
-    return true;
+bool series_is_long(const Series *series) {
+    return series->values->len >= STRETCHES * TAIL_STRETCH;
+}
+
+Estimate series_tail(const Series *series) {
+    return over_stretches(series, tail_of);
+}
+
+Estimate series_mean(const Series *series) {
+    return over_stretches(series, mean_of);
 }
 
 Estimate estimate_mean(const Estimate *runs, size_t count) {

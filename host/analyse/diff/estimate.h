@@ -26,9 +26,11 @@ typedef struct {
 } Estimate;
 
 /* Neighbouring durations are alike, so the noise is judged between stretches of the run, and not
- * between single durations. Both leave out the extremes. */
+ * between single durations. Extreme stretches are left out. */
 Estimate series_typical(const Series *series);
-bool series_tail(const Series *series, Estimate *estimate); /* p95; false if it is too short */
+bool series_is_long(const Series *series);  /* enough for these two */
+Estimate series_tail(const Series *series); /* p95 */
+Estimate series_mean(const Series *series); /* which slow ones raise if they recur, however rare */
 
 /* The mean of several runs, with the scatter among them as its variance. */
 Estimate estimate_mean(const Estimate *runs, size_t count);

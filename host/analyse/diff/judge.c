@@ -28,8 +28,8 @@ typedef enum {
 
 static const char *const change_names[CHANGES] = {"same", "unsure", "gone",
                                                   "new",  "better", "worse"};
-static const char *const figure_names[FIGURE_KINDS] = {"typical", "on cpu", "p95", "misses",
-                                                       "peak"};
+static const char *const figure_names[FIGURE_KINDS] = {"typical", "on cpu",  "p95", "mean",
+                                                       "misses",  "hitches", "peak"};
 
 typedef struct {
     const Figure *figure;
@@ -125,7 +125,7 @@ static Finding weigh(const Figure *figure, double usual_scatter) {
         finding.sides[side] = estimate_mean(runs_of(figure, side), figure->runs[side]->len);
     if (!is_on_both_sides(figure))
         return finding;
-    if (figure->kind == FIGURE_MISSES) {
+    if (figure_is_count(figure->kind)) {
         weigh_misses(&finding);
         return finding;
     }
@@ -134,7 +134,8 @@ static Finding weigh(const Figure *figure, double usual_scatter) {
     bool has_one_run = scatter_of(figure).freedom == 0;
     finding.error = sqrt(noise.variance);
     finding.is_tested =
-        noise.freedom >= LEAST_FREEDOM && !(has_one_run && figure->kind == FIGURE_TAIL);
+        noise.freedom >= LEAST_FREEDOM &&
+        !(has_one_run && (figure->kind == FIGURE_TAIL || figure->kind == FIGURE_MEAN));
     if (finding.is_tested)
         finding.chance = chance_of(finding.difference / MAX(finding.error, 1e-9), noise.freedom);
     else if (figure->kind == FIGURE_BYTES)
@@ -186,7 +187,7 @@ static GArray *find_changes(const Comparison *comparison, double threshold) {
 
 static Cell value_of(const Finding *finding, Side side) {
     double value = finding->sides[side].value;
-    return cell_if(finding->figure->runs[side]->len, finding->figure->kind == FIGURE_MISSES
+    return cell_if(finding->figure->runs[side]->len, figure_is_count(finding->figure->kind)
                                                          ? cell_real(value)
                                                          : cell_int(llround(expm1(value))));
 }
@@ -195,7 +196,7 @@ static void add_row(Table *table, const Finding *finding) {
     static const Tone tones[CHANGES] = {[CHANGE_BETTER] = TONE_GOOD, [CHANGE_WORSE] = TONE_BAD};
     const Figure *figure = finding->figure;
     bool is_ratio = is_on_both_sides(figure) &&
-                    (figure->kind != FIGURE_MISSES || finding->sides[SIDE_BEFORE].value > 0);
+                    (!figure_is_count(figure->kind) || finding->sides[SIDE_BEFORE].value > 0);
     Cell values[SIDES] = {value_of(finding, SIDE_BEFORE), value_of(finding, SIDE_AFTER)};
     g_autoptr(GString) before = g_string_new(NULL);
     g_autoptr(GString) after = g_string_new(NULL);
@@ -209,7 +210,7 @@ static void add_row(Table *table, const Finding *finding) {
               cell_text(before->str), cell_text(after->str),
               cell_if(is_ratio,
                       cell_toned(tones[finding->change], cell_real(expm1(finding->difference)))),
-              cell_if(finding->is_tested && figure->kind != FIGURE_MISSES,
+              cell_if(finding->is_tested && !figure_is_count(figure->kind),
                       cell_real(expm1(2 * finding->error))),
               cell_if(finding->is_tested, cell_real(finding->chance)),
               cell_int(figure->counts[SIDE_BEFORE]), cell_int(figure->counts[SIDE_AFTER]));

@@ -4,6 +4,7 @@
 #include "analyse/analyses.h"
 #include "analyse/jobs/tracker.h"
 #include "analyse/report.h"
+#include "base/id_map.h"
 #include "base/per_id.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ typedef struct {
     Side side;
     GRand *random;
     GArray *spans, *async_spans, *interrupts, *jobs; /* Timed */
+    IdMap thread_series;                             /* by name */
 } Reading;
 
 static void free_figure(void *data) {
@@ -97,25 +99,35 @@ static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
                  interrupt->cpu_ns);
 }
 
-static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
-                          const Instance *instance) {
+/* Threads of one name come in no fixed order, so they count as one. */
+static uint32_t series_of(Reading *reading, const Catalog *catalog, const Instance *instance) {
+    const Context *context = &catalog->contexts[instance->context];
+    if (instance->job || context->kind != CONTEXT_THREAD)
+        return instance->series;
+    if (!id_map_get(&reading->thread_series, (uintptr_t)context->name))
+        id_map_set(&reading->thread_series, (uintptr_t)context->name, instance->series);
+    return id_map_get(&reading->thread_series, (uintptr_t)context->name);
+}
+
+static void take_instance(void *data, const Machine *machine, const Instance *instance) {
     if (instance->fate == FATE_DONE)
-        add_time(data, ((Reading *)data)->jobs, instance->series, instance_response(instance),
-                 instance->usage.net_ns)
+        add_time(data, ((Reading *)data)->jobs, series_of(data, machine->catalog, instance),
+                 instance_response(instance), instance->usage.net_ns)
             ->last = *instance;
 }
 
 static void add_timed(const Reading *reading, const char *subject, const char *name,
                       const Timed *timed) {
     int64_t count = timed->whole.count;
-    Estimate tail;
     if (!count)
         return;
     add_figure(reading, subject, name, FIGURE_TYPICAL, series_typical(&timed->whole), count);
     if (timed->has_lost_time)
         add_figure(reading, subject, name, FIGURE_CPU, series_typical(&timed->cpu), count);
-    if (series_tail(&timed->whole, &tail))
-        add_figure(reading, subject, name, FIGURE_TAIL, tail, count);
+    if (!series_is_long(&timed->whole))
+        return;
+    add_figure(reading, subject, name, FIGURE_TAIL, series_tail(&timed->whole), count);
+    add_figure(reading, subject, name, FIGURE_MEAN, series_mean(&timed->cpu), count);
 }
 
 static void add_list(const Reading *reading, const char *subject, GArray *all,
@@ -137,11 +149,12 @@ static void add_column(const Reading *reading, const char *subject, const Table 
                        const char *column, FigureKind kind) {
     for (size_t row = 0; row < table->row_count; row++) {
         double value = (double)table_cell(table, row, column)->value;
-        bool is_misses = kind == FIGURE_MISSES;
-        if (!is_misses || table_cell(table, row, "deadline_ns")->value)
+        bool is_count = figure_is_count(kind);
+        const char *limit = strcmp(table->key, "jobs") ? "budget_ns" : "deadline_ns";
+        if (kind != FIGURE_MISSES || table_cell(table, row, limit)->value)
             add_figure(reading, subject, table_cell(table, row, "name")->text, kind,
-                       (Estimate){.value = is_misses ? value : log1p(value)},
-                       is_misses ? table_cell(table, row, "count")->value : 1);
+                       (Estimate){.value = is_count ? value : log1p(value)},
+                       is_count ? table_cell(table, row, "count")->value : 1);
     }
 }
 
@@ -165,7 +178,7 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     g_autoptr(GArray) async_spans = timed_per_id();
     g_autoptr(GArray) interrupts = timed_per_id();
     g_autoptr(GArray) jobs = timed_per_id();
-    Reading reading = {comparison, side, random, spans, async_spans, interrupts, jobs};
+    Reading reading = {comparison, side, random, spans, async_spans, interrupts, jobs, {0}};
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     g_autoptr(JobTracker) tracker = job_tracker_start(machine, budgets, take_instance, &reading);
     g_autoptr(GPtrArray) needs = check_needs(NULL);
@@ -189,7 +202,10 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     add_list(&reading, "async span", async_spans, trace->catalog, LIST_LABELS);
     add_list(&reading, "interrupt", interrupts, trace->catalog, LIST_CONTEXTS);
     add_column(&reading, "job", document_find(report, "jobs"), "misses", FIGURE_MISSES);
+    add_column(&reading, "frames", document_find(report, "frame_sets"), "misses", FIGURE_MISSES);
+    add_column(&reading, "frames", document_find(report, "frame_sets"), "hitches", FIGURE_HITCHES);
     add_column(&reading, "stack", document_find(report, "stacks"), "used_bytes", FIGURE_BYTES);
     add_column(&reading, "heap", document_find(report, "heaps"), "peak_bytes", FIGURE_BYTES);
+    id_map_clear(&reading.thread_series);
     return machine->is_started;
 }

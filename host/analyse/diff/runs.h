@@ -9,10 +9,17 @@ typedef enum {
     FIGURE_TYPICAL,
     FIGURE_CPU,
     FIGURE_TAIL,
-    FIGURE_MISSES, /* its value is a count, and not a logarithm */
+    FIGURE_MEAN,
+    FIGURE_MISSES,
+    FIGURE_HITCHES,
     FIGURE_BYTES,
     FIGURE_KINDS
 } FigureKind;
+
+/* The value of any other is a logarithm. */
+static inline bool figure_is_count(FigureKind kind) {
+    return kind == FIGURE_MISSES || kind == FIGURE_HITCHES;
+}
 
 /* One figure of one named thing, over the runs that have it. */
 typedef struct {

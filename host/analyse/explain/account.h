@@ -46,7 +46,8 @@ typedef struct {
     Nuance nuance;
     Id by;
     Id holder; /* of blocking: who held the object, or else who ended the wait */
-    Id within; /* of blocking with neither: the span, which is all that tells such waits apart */
+    Id within; /* of a sleep, or blocking with neither: the span, which is all that tells such waits
+                  apart */
 } PartKey;
 
 /* Parts with no parent sum to the response time. Those of a blocking part are its holder's

@@ -104,6 +104,17 @@ static void enter_meanwhile(const Link *link, uint32_t wait) {
                lane_of(link), NUANCE_MEANWHILE);
 }
 
+static Id group_within(const Link *link) {
+    const Machine *machine = link->at->machine;
+    return machine->catalog->labels[innermost_span(machine, lane_of(link), link->context)].group;
+}
+
+static void enter_sleep(const Link *link, const Status *status) {
+    ledger_shade(&link->at->ledger, link->context, SHADE_WAITING);
+    enter_meanwhile(link, enter(link, &(PartKey){.kind = PART_SLEEP, .within = group_within(link)},
+                                0, status->since));
+}
+
 /* The context has the lane, or wants it. */
 static void contend(const Link *link, Id lane_id) {
     const Machine *machine = link->at->machine;
@@ -179,14 +190,13 @@ static void follow_wait(const Link *link, const Status *status, NextState next) 
     const Machine *machine = link->at->machine;
     Id holder = machine_holder(machine, status->object);
     Link inner = {.at = link->at, .waiter = link, .is_firm = holder != 0};
-    inner.context = holder || next.state != STATE_READY ? holder : next.waker;
+    inner.context = holder ? holder : next.waker;
     PartKey key = {.kind = PART_BLOCKING,
                    .nuance = wait_nuance(status),
                    .by = status->object,
                    .holder = inner.context};
     if (!key.by && !key.holder)
-        key.within =
-            machine->catalog->labels[innermost_span(machine, lane_of(link), link->context)].group;
+        key.within = group_within(link);
     bool awaits_interrupt = machine->catalog->contexts[inner.context].kind == CONTEXT_ISR;
     bool goes_on = inner.context && !awaits_interrupt;
     bool is_firm = inner.is_firm;
@@ -245,7 +255,7 @@ static void follow_task(const Link *link) {
     else if (is_hidden || status->state == STATE_UNKNOWN)
         enter_unknown(link);
     else if (status->cause == WAIT_SLEEP)
-        enter_meanwhile(link, enter_plain(link, PART_SLEEP, NUANCE_NONE, SHADE_WAITING));
+        enter_sleep(link, status);
     else
         follow_wait(link, status, next);
 }

@@ -2,6 +2,7 @@
 #include "analyse/explain/story.h"
 
 enum {
+    DRIFT_DIVISOR = 8,     /* of a period */
     MINOR_DIVISOR = 5,     /* a cause has at least this share of the first one's weight */
     STORM_ENTRIES = 8,     /* at least */
     STORM_RATE_FACTOR = 3, /* over the rate in a typical instance */
@@ -177,7 +178,19 @@ static const char *advise_on_inversion(const Story *story, const Part *inversion
                   *object ? object : "this", holder);
 }
 
+/* A job that is timed from its period, and that even typically waits well past being due. */
+static const char *advise_on_drift(const Story *story, const Part *part) {
+    const Instance *instance = story->instance;
+    if (!instance->is_implied || part->first_at >= instance->begin ||
+        part->typical_ns <= instance->contract.period / DRIFT_DIVISOR)
+        return NULL;
+    return "It is usually late to wake. A loop that sleeps for a period after its work falls ever "
+           "further behind: sleep until a fixed time instead.";
+}
+
 static const char *advise_on_unnamed_wait(const Story *story, const Part *part) {
+    if (advise_on_drift(story, part))
+        return advise_on_drift(story, part);
     if (story->catalog->contexts[part->context].kind != CONTEXT_THREAD || !story->is_unusual ||
         story->catalog->counts[LIST_OBJECTS] > 1)
         return NULL;
@@ -356,10 +369,11 @@ static Cause tell_sleep(const Story *story, const Part *part) {
     const char *meanwhile = phrase_meanwhile(story, part);
     if (meanwhile)
         return tell_late_wake(story, wait, meanwhile);
-    return (Cause){"sleep", phrase(story, "%s after it was due.", wait),
-                   is_thread ? "The trace does not tell when a thread is woken, so this includes "
-                               "its wait for a processor."
-                             : NULL};
+    const char *advice = advise_on_drift(story, part);
+    if (!advice && is_thread)
+        advice = "The trace does not tell when a thread is woken, so this includes its wait for a "
+                 "processor.";
+    return (Cause){"sleep", phrase(story, "%s after it was due.", wait), advice};
 }
 
 static Cause tell_scheduler(const Story *story, const Part *part) {
@@ -374,6 +388,10 @@ static Cause tell_scheduler(const Story *story, const Part *part) {
                        phrase(story, "It was ready for %s while its core stayed idle.", time),
                        "Look for a slow wake from sleep, or an interrupt that wakes a task and "
                        "does not yield."};
+    if (story->catalog->contexts[part->context].kind == CONTEXT_THREAD)
+        return (Cause){"scheduler",
+                       phrase(story, "Once due to wake, it waited %s for a processor.", time),
+                       NULL};
     return (Cause){"scheduler", phrase(story, "It was ready for %s while the scheduler ran.", time),
                    NULL};
 }

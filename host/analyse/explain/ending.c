@@ -4,34 +4,67 @@
 #include "analyse/explain/ledger.h"
 #include "analyse/figures.h"
 #include "base/error.h"
+#include "base/per_id.h"
 
 enum {
     SPANS_SHOWN = 4, /* the innermost */
     CHAIN_LIMIT = 16,
-    LANES_TOLD = 8
+    LANES_TOLD = 8,
+    DYING_NS = 50000000 /* within which a process's threads end */
 };
 
 typedef struct {
     int64_t events; /* from the start of the trace */
+    int64_t time;
     bool is_reset;
 } Ending;
 
+/* The kernel wakes a thread to end it, which would hide what it was waiting for. */
+typedef struct {
+    bool is_blocked, has_exited;
+    Ending before_wake;
+} ThreadEnd;
+
+/* False if the event is more than a thread's switch. */
+static bool follow_thread(ThreadEnd *thread, const Event *event, int64_t before) {
+    if (event->kind == EVENT_SWITCH && thread->is_blocked)
+        thread->before_wake = (Ending){before, event->time, false};
+    thread->is_blocked = event->kind == EVENT_BLOCK;
+    thread->has_exited = event->kind == EVENT_EXIT;
+    return thread->is_blocked || thread->has_exited || event->kind == EVENT_SWITCH;
+}
+
+static Ending before_dying(const GArray *threads, Ending end, int64_t last_deed) {
+    int64_t earliest = end.time - DYING_NS;
+    for (guint i = 0; i < threads->len; i++) {
+        const ThreadEnd *thread = &g_array_index(threads, ThreadEnd, i);
+        Ending wake = thread->before_wake;
+        if (thread->has_exited && wake.events && wake.events >= last_deed &&
+            wake.events < end.events && wake.time >= earliest)
+            end = wake;
+    }
+    return end;
+}
+
 /* Gaps and exits make the machine forget, so those that come last are left out. */
 static Ending find_ending(Trace *trace) {
+    g_autoptr(GArray) threads = per_id_new(ThreadEnd);
     Ending end = {0};
     Ending reset = {0};
-    int64_t seen = 0;
+    int64_t seen = 0, last_deed = 0;
     const Event *events = NULL;
     for (size_t count; (count = trace_next(trace, &events));) {
-        for (const Event *event = events; event < events + count; event++) {
-            seen++;
+        for (const Event *event = events; event < events + count; event++, seen++) {
+            if (!trace->catalog->lanes[event->lane].context ||
+                !follow_thread(per_id(threads, ThreadEnd, event->lane), event, seen))
+                last_deed = seen + 1;
             if (event->kind == EVENT_LOST && event->detail == LOSS_RESET)
-                reset = (Ending){end.events, true};
+                reset = (Ending){end.events, end.time, true};
             else if (event->kind != EVENT_LOST && event->kind != EVENT_EXIT)
-                end.events = seen;
+                end = (Ending){seen + 1, event->time, false};
         }
     }
-    return reset.events ? reset : end;
+    return reset.events ? reset : before_dying(threads, end, last_deed);
 }
 
 static void run_for(Machine *machine, Trace *trace, int64_t left) {
@@ -133,6 +166,9 @@ static void add_summary(const Story *story, const Machine *machine, bool is_rese
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "The last event%s is at %s.", is_reset ? " before the reset" : "",
                     phrase_moment(story, machine->now));
+    const char *crash = catalog_fact(story->catalog, FACT_CRASHED);
+    if (crash)
+        g_string_append_printf(text, " The program crashed (%s).", crash);
     tell_deadlock(story, machine, text);
     int told = 0;
     for (Id id = 1; id < machine->lane_count; id++)
@@ -201,6 +237,7 @@ Document *explain_ending(Trace *trace, GError **error) {
         return NULL;
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     run_for(machine, trace, ending.events);
+    machine->now = ending.time;
     /* Phrases need a story, and this one has no instance. */
     Ledger ledger = ledger_open(&(Instance){0});
     g_autoptr(Account) account = ledger_close(&ledger);

@@ -102,7 +102,9 @@ static const Candidate *choose(const GPtrArray *candidates, const Question *ques
         const char *name = candidate_name(catalog, candidate);
         if (!is_of_kind(question, candidate))
             continue;
-        if (question->name && strcmp(name, question->name) != 0) {
+        if (question->name && strcmp(name, question->name) != 0 &&
+            (candidate->label ||
+             !catalog_is_full_name(catalog, candidate->worst->context, question->name))) {
             spelling_offer(&spelling, name);
             continue;
         }

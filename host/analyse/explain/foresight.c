@@ -12,24 +12,43 @@ typedef struct {
     guint passed;
 } Future;
 
+typedef struct {
+    Id by;
+    int64_t time;
+} Signal;
+
 struct Foresight {
     Trace *trace;
     Machine *scout;
     int64_t until;
     GArray *futures;
+    GArray *signals; /* the last of each condition */
     GQueue batches, spares;
     Batch *given;
     size_t events_ahead;
     bool is_at_end;
 };
 
-static void foresee(void *data, const Machine *scout, Id context,
-                    G_GNUC_UNUSED const Status *before, const Status *after) {
+static void note_signal(void *data, const Machine *scout, const Event *event) {
+    *per_id(((Foresight *)data)->signals, Signal, event->id) =
+        (Signal){machine_actor(scout, event), event->time};
+}
+
+/* No event makes a thread ready, so whoever last signalled its condition is taken to have. */
+static Id waker_of(const Foresight *foresight, const Status *before, const Status *after) {
+    if (before->state != STATE_BLOCKED || after->state != STATE_RUNNING)
+        return after->waker;
+    const Signal *signal = per_id(foresight->signals, Signal, before->object);
+    return signal->time >= before->since ? signal->by : 0;
+}
+
+static void foresee(void *data, const Machine *scout, Id context, const Status *before,
+                    const Status *after) {
     Future *future = per_id(((Foresight *)data)->futures, Future, context);
     if (!future->changes)
         future->changes = per_id_new(NextState);
-    NextState next = {after->state, after->is_timed, scout->contexts[context].lane, after->waker,
-                      scout->gap_edges};
+    NextState next = {after->state, after->is_timed, scout->contexts[context].lane,
+                      waker_of(data, before, after), scout->gap_edges};
     g_array_append_val(future->changes, next);
 }
 
@@ -47,8 +66,13 @@ Foresight *foresight_new(Machine *machine, Trace *trace, int64_t until) {
     *foresight = (Foresight){.trace = trace,
                              .scout = machine_copy(machine),
                              .until = until,
-                             .futures = per_id_new(Future)};
+                             .futures = per_id_new(Future),
+                             .signals = per_id_new(Signal)};
     machine_observe(foresight->scout, (Observer){.data = foresight, .on_state = foresee});
+    machine_observe(foresight->scout, (Observer){.data = foresight,
+                                                 .kinds = KIND_BIT(EVENT_PUT),
+                                                 .objects = KIND_BIT(OBJECT_CONDITION),
+                                                 .on_event = note_signal});
     machine_observe(machine, (Observer){.data = foresight, .on_state = catch_up});
     return foresight;
 }
@@ -65,6 +89,7 @@ void foresight_free(Foresight *foresight) {
         if (per_id(foresight->futures, Future, id)->changes)
             g_array_unref(per_id(foresight->futures, Future, id)->changes);
     g_array_unref(foresight->futures);
+    g_array_unref(foresight->signals);
     if (foresight->given)
         free_batch(foresight->given);
     g_queue_clear_full(&foresight->batches, free_batch);

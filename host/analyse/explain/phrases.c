@@ -199,10 +199,14 @@ static const char *phrase_hindrance(const Story *story, const Part *part) {
     case PART_BLOCKING:
         return phrase_blocking(story, part);
     case PART_SLEEP:
-        return "asleep";
+        return part->key.within
+                   ? phrase(story, "asleep in %s", story->catalog->labels[part->key.within].name)
+                   : "asleep";
     case PART_SCHEDULER:
         if (part->key.nuance == NUANCE_LEFT_IDLE)
             return "switched out, with its core idle";
+        if (story->catalog->contexts[part->context].kind == CONTEXT_THREAD)
+            return "waiting for a processor";
         return part->key.nuance == NUANCE_IDLE ? "ready on an idle core" : "in the scheduler";
     default:
         return part->key.nuance == NUANCE_GONE     ? "had exited"

@@ -88,6 +88,12 @@ static void consider(Survey *survey, Candidate *candidate, const Instance *insta
     candidate->done++;
 }
 
+static void consider_unfinished(Survey *survey, Candidate *candidate, Instance instance) {
+    instance.is_stuck |=
+        candidate->done && instance_response(&instance) / STUCK_FACTOR > candidate->longest_done;
+    consider(survey, candidate, &instance);
+}
+
 /* A release mark that comes after its own deadline leaves an instance that looks quick. The miss
  * is the time before it, from when it was due. */
 static void consider_late_release(Survey *survey, Candidate *candidate, const Instance *instance) {
@@ -115,15 +121,10 @@ static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
     candidate->kind = job->is_frame ? TOPIC_FRAME : TOPIC_JOB;
     candidate->label = job->label;
     consider_late_release(survey, candidate, instance);
-    /* The last frame goes on while the program shuts down, so its length means nothing. */
-    if (instance->fate == FATE_UNFINISHED && !job->is_frame && candidate->done &&
-        instance_response(instance) / STUCK_FACTOR > candidate->longest_done) {
-        Instance stuck = *instance;
-        stuck.is_stuck = true;
-        consider(survey, candidate, &stuck);
-    } else {
+    if (instance->fate == FATE_UNFINISHED)
+        consider_unfinished(survey, candidate, *instance);
+    else
         consider(survey, candidate, instance);
-    }
     survey->has_better_topic |=
         survey->question->kind == TOPIC_ANY && instance->job && instance->fate == FATE_DONE;
 }
@@ -135,19 +136,35 @@ typedef struct {
     int64_t key;
 } Interval;
 
+static Instance instance_of(const Candidate *candidate, const Interval *interval) {
+    return (Instance){.context = interval->context,
+                      .lane = interval->lane,
+                      .number = candidate->done,
+                      .count = 1,
+                      .is_passed_on =
+                          interval->kind == TOPIC_FLOW || interval->kind == TOPIC_ASYNC_SPAN,
+                      .key = interval->key,
+                      .release = interval->begin,
+                      .begin = interval->kind == TOPIC_WAIT ? interval->end : interval->begin,
+                      .end = interval->end};
+}
+
 static void consider_interval(Survey *survey, Candidate *candidate, const Interval *interval) {
     candidate->kind = interval->kind;
-    Instance instance = {.context = interval->context,
-                         .lane = interval->lane,
-                         .number = candidate->done,
-                         .count = 1,
-                         .is_passed_on =
-                             interval->kind == TOPIC_FLOW || interval->kind == TOPIC_ASYNC_SPAN,
-                         .key = interval->key,
-                         .release = interval->begin,
-                         .begin = interval->kind == TOPIC_WAIT ? interval->end : interval->begin,
-                         .end = interval->end};
+    Instance instance = instance_of(candidate, interval);
     consider(survey, candidate, &instance);
+}
+
+/* Any trace may end inside a span, so this needs a name, or a program that was killed. */
+static G_NO_INLINE void take_unfinished_span(Survey *survey, const Interval *interval, Id label) {
+    if (!survey->question->name && !catalog_was_killed(survey->catalog))
+        return;
+    Candidate *candidate = per_id(survey->candidates[TOPIC_SPAN], Candidate, interval->index);
+    candidate->kind = TOPIC_SPAN;
+    candidate->label = label;
+    Instance instance = instance_of(candidate, interval);
+    instance.fate = FATE_UNFINISHED;
+    consider_unfinished(survey, candidate, instance);
 }
 
 static inline Candidate *take_interval(Survey *survey, Interval interval) {
@@ -163,12 +180,14 @@ static inline Candidate *take_interval(Survey *survey, Interval interval) {
 
 static void take_span(void *data, const Machine *machine, const Span *span) {
     Survey *survey = data;
-    if (survey->has_better_topic || span->outcome != OUTCOME_COMPLETE)
+    if (survey->has_better_topic)
         return;
     Id group = machine->catalog->labels[span->label].group;
-    take_interval(
-        survey, (Interval){TOPIC_SPAN, group, span->context, span->lane, span->begin, span->end, 0})
-        ->label = span->label;
+    Interval interval = {TOPIC_SPAN, group, span->context, span->lane, span->begin, span->end, 0};
+    if (G_LIKELY(span->outcome == OUTCOME_COMPLETE))
+        take_interval(survey, interval)->label = span->label;
+    else if (span->outcome == OUTCOME_UNFINISHED)
+        take_unfinished_span(survey, &interval, span->label);
 }
 
 static void note_ender(void *data, const Machine *machine, const Event *event) {

@@ -11,7 +11,7 @@ static const Column columns[] = {
     {"lowest_fps", "0.1% low", CELL_REAL}, SPREAD_COLUMNS, {"hitches", "hitches", CELL_COUNT},
     {"budget_ns", NULL, CELL_TIME}, {"misses", "over budget", CELL_COUNT},
     {"max_at_ns", "max at", CELL_MOMENT}, {"cut_by_gaps", NULL, CELL_COUNT},
-    {"longest_miss_ns", NULL, CELL_TIME}, {0}};
+    {"longest_miss_ns", NULL, CELL_TIME}, {"longest_seen_ns", NULL, CELL_TIME}, {0}};
 /* clang-format on */
 
 static Cell rate_of(double mean_ns) {
@@ -31,7 +31,7 @@ static void add_row(Table *table, const char *name, const JobTally *tally) {
         cell_if(budget, cell_int(budget)),
         cell_if(budget, cell_toned(tally->misses ? TONE_BAD : TONE_PLAIN, cell_int(tally->misses))),
         cell_if(times->count, cell_int(tally->responses.longest_at)), cell_int(tally->cut_by_gaps),
-        cell_if(tally->longest_miss, cell_int(tally->longest_miss)));
+        cell_if(tally->longest_miss, cell_int(tally->longest_miss)), cell_int(tally->longest_seen));
 }
 
 void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document) {
@@ -40,7 +40,8 @@ void frames_tabulate(GArray *tallies, const Catalog *catalog, Document *document
     Table *sets = document_table(document, "frame_sets", "Frames", columns);
     for (guint i = 0; i < tallies->len; i++) {
         const JobTally *tally = per_id(tallies, JobTally, i);
-        if (!catalog->jobs[tally->last.job].is_frame || !tally->responses.histogram.count)
+        if (!catalog->jobs[tally->last.job].is_frame ||
+            !(tally->responses.histogram.count || tally->misses))
             continue;
         add_row(sets, instance_name(catalog, &tally->last), tally);
         if (tally->responses.histogram.count > commonest->responses.histogram.count)

@@ -48,6 +48,7 @@ typedef struct {
 } Listening;
 
 struct JobTracker {
+    const Machine *machine;
     const Catalog *catalog;
     const Budgets *budgets;
     const char *followed;

@@ -11,7 +11,8 @@ enum {
 typedef struct OpenInstance {
     TAILQ_ENTRY(OpenInstance) link;
     bool is_numbered;
-    bool is_cut; /* a gap has begun since its release, first at `cut_at` */
+    bool is_cut;    /* a gap has begun since its release, first at `cut_at` */
+    uint32_t depth; /* of its context's spans, at its begin */
     int64_t cut_at;
     Instance instance;
 } OpenInstance;
@@ -96,6 +97,7 @@ static OpenInstance *open_instance(Marking at, int64_t mark, int64_t release) {
     job->open_count++;
     set_up(at, &open->instance, mark, release);
     open->is_numbered = mark > 0;
+    open->depth = 0;
     open->is_cut = at.machine->open_gaps != 0;
     open->cut_at = at.machine->now;
     TAILQ_INSERT_TAIL(&job->open, open, link);
@@ -238,6 +240,7 @@ static void take_begin(Marking at, const Event *event) {
         open = open_unreleased(at, event, context);
     open->instance.context = context;
     open->instance.lane = event->lane;
+    open->depth = at.machine->contexts[context].depth;
     open->is_cut |= lane_lacks_switches(&at.machine->lanes[event->lane]);
     open->instance.free_at = worker_free_at(worker_of(at.tracker, context));
     open->instance.begin = at.machine->now;
@@ -447,6 +450,15 @@ void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int6
     }
 }
 
+/* The last frame has no end, and goes on while the program shuts down. Its length means something
+ * only if the program was killed in it, or the trace ends inside one of its spans. */
+static bool is_last_frame(Marking at, const OpenInstance *open) {
+    const Catalog *catalog = at.tracker->catalog;
+    return catalog->jobs[at.id].is_frame && !catalog_was_killed(catalog) &&
+           (catalog_fact(catalog, FACT_EXITED) ||
+            at.machine->contexts[open->instance.context].last_depth <= open->depth);
+}
+
 void marks_finish(JobTracker *tracker, const Machine *machine) {
     for (Id id = 0; id < tracker->jobs->len; id++) {
         if (!job_of(tracker, id))
@@ -454,12 +466,11 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
         Marking at = marking_of(tracker, machine, id);
         const LaneState *lane = &machine->lanes[at.job->lane];
         const Status *status = &machine->contexts[at.job->context].status;
-        /* The last frame has no end, and says nothing of the time after the thread's last event. */
-        bool is_frame = tracker->catalog->jobs[id].is_frame;
         int64_t end = status->state == STATE_GONE ? status->since : machine->now;
         let_go_of_any_first(at);
         for (OpenInstance *open; (open = TAILQ_FIRST(&at.job->open));)
-            give_up(at, open, FATE_UNFINISHED, is_frame ? open->instance.release : end);
+            give_up(at, open, FATE_UNFINISHED,
+                    is_last_frame(at, open) ? open->instance.release : end);
         tell_of_silence(at, lane->is_core ? end : lane->last_time);
     }
 }

@@ -1,5 +1,6 @@
 /* What each context has been through, and the cycles of tasks that have no marks. */
 #include "analyse/jobs/inner.h"
+#include "base/text.h"
 
 static Contract completed(Contract contract) {
     contract.deadline = contract.deadline ? contract.deadline : contract.period;
@@ -12,7 +13,8 @@ G_NO_INLINE Contract job_contract(const Catalog *catalog, const Budgets *budgets
                          CLAMP(stated->deadline, 0, TIME_LIMIT),
                          CLAMP(stated->budget, 0, TIME_LIMIT)};
     if (budgets)
-        budgets_amend_contract(budgets, catalog->labels[stated->label].name, &contract);
+        budgets_amend_contract(budgets, catalog->labels[stated->label].name, stated->is_frame,
+                               &contract);
     return completed(contract);
 }
 
@@ -21,19 +23,22 @@ const char *instance_name(const Catalog *catalog, const Instance *instance) {
                          : catalog->contexts[instance->context].name;
 }
 
-static G_NO_INLINE void look_up_name(const JobTracker *tracker, Worker *worker, const char *name) {
+static G_NO_INLINE void look_up_name(const JobTracker *tracker, Worker *worker, Id context) {
+    const char *name = tracker->catalog->contexts[context].name;
     worker->name = name;
     worker->contract = (Contract){0};
-    worker->is_named =
-        tracker->budgets && budgets_amend_contract(tracker->budgets, name, &worker->contract);
-    worker->is_named |= !g_strcmp0(name, tracker->followed);
+    worker->is_named = tracker->budgets &&
+                       budgets_amend_contract(tracker->budgets, name, false, &worker->contract);
+    worker->is_named |=
+        tracker->followed && (text_matches(tracker->followed, name) ||
+                              catalog_is_full_name(tracker->catalog, context, tracker->followed));
     worker->contract = completed(worker->contract);
 }
 
 static inline Worker *named_worker(const JobTracker *tracker, Id context) {
     Worker *worker = worker_of(tracker, context);
     if (G_UNLIKELY(worker->name != tracker->catalog->contexts[context].name))
-        look_up_name(tracker, worker, tracker->catalog->contexts[context].name);
+        look_up_name(tracker, worker, context);
     return worker;
 }
 
@@ -46,11 +51,14 @@ static G_NO_INLINE bool shares_name_with_job(const JobTracker *tracker, Id conte
 }
 
 static inline bool has_cycles(const JobTracker *tracker, const Worker *worker, Id context) {
-    return !tracker->has_marks || (worker->is_named && !shares_name_with_job(tracker, context));
+    if (worker->is_named)
+        return !tracker->has_marks || !shares_name_with_job(tracker, context);
+    return !tracker->has_marks && (tracker->catalog->contexts[context].kind != CONTEXT_THREAD ||
+                                   !tracker->machine->has_spans);
 }
 
 bool job_tracker_counts(const JobTracker *tracker, const Instance *instance) {
-    return instance->job || !tracker->has_marks ||
+    return instance->job ||
            has_cycles(tracker, named_worker(tracker, instance->context), instance->context);
 }
 
@@ -127,7 +135,7 @@ static void close_cycle(JobTracker *tracker, const Machine *machine, Id context,
                       .usage = usage_since(machine, context, open->begin, &open->usage)};
     if (G_UNLIKELY(before->state == STATE_READY) && !before->is_woken && open->begin != NOT_BEGUN)
         allow_for_silent_block(tracker, &cycle, before, after);
-    if (job_tracker_counts(tracker, &cycle))
+    if (has_cycles(tracker, named_worker(tracker, context), context))
         instance_tell(tracker, machine, &cycle);
 }
 
@@ -187,7 +195,8 @@ static void observe_cycles(JobTracker *tracker, Machine *machine) {
 JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, InstanceListener *listener,
                               void *data) {
     JobTracker *tracker = g_rc_box_new(JobTracker);
-    *tracker = (JobTracker){.catalog = machine->catalog,
+    *tracker = (JobTracker){.machine = machine,
+                            .catalog = machine->catalog,
                             .budgets = budgets,
                             .listeners = per_id_new(Listening),
                             .jobs = per_id_new(MarkedJob *),

@@ -1,6 +1,7 @@
 /* Finds the instances of jobs and frames. A job is either marked in the trace, or is a task whose
  * instances run from being made ready to blocking on anything but a lock. Tasks count as jobs
- * until the first mark is seen, and throughout if the budgets name them. */
+ * until the first mark is seen, threads also until the first span, and either throughout if it is
+ * named. */
 #ifndef ANALYSE_JOBS_TRACKER_H
 #define ANALYSE_JOBS_TRACKER_H
 
@@ -69,7 +70,7 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                               void *data);
 /* Adds a listener to a tracker, which may have been started with none. Each user frees it. */
 JobTracker *job_tracker_share(JobTracker *tracker, InstanceListener *listener, void *data);
-/* Makes the task of that name a job, though the trace has marks. The name must outlive it. */
+/* Makes jobs of the tasks that match, whatever else the trace has. The pattern must outlive it. */
 void job_tracker_follow(JobTracker *tracker, const char *task);
 /* Call after machine_finish(), for the instances that are still open. */
 void job_tracker_finish(JobTracker *tracker, const Machine *machine);
@@ -80,7 +81,8 @@ void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int6
 void job_tracker_free(JobTracker *tracker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobTracker, job_tracker_free)
 
-/* False for a task's cycle that was told before marks turned up, and is no job after all. */
+/* False for a task's cycle that was told before marks or spans turned up, and is no job after all.
+ */
 bool job_tracker_counts(const JobTracker *tracker, const Instance *instance);
 /* The contract of a marked job. The deadline is the period unless it is stated. */
 Contract job_contract(const Catalog *catalog, const Budgets *budgets, Id job);

@@ -57,7 +57,8 @@ bool child_prepare(Child *child, char **words, char **environment, GError **erro
 }
 
 static void note_end(Child *child, int status) {
-    child->status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+    child->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+    child->status = child->signal ? STATUS_SIGNALLED + child->signal : WEXITSTATUS(status);
 }
 
 bool child_release(Child *child, const char *program, GError **error) {

@@ -10,6 +10,7 @@
 typedef struct {
     int pid;
     int status;           /* as a shell gives it; -1 while the program runs */
+    int signal;           /* that ended it, or 0 */
     bool has_heirs;       /* it has ended, but processes that it started have not */
     bool is_told_to_stop; /* a signal came when there was no program to pass it to */
     int gate, report;

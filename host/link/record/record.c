@@ -54,6 +54,22 @@ static void add_facts(Catalog *catalog, const char *program) {
                                     system.release, system.machine, g_get_num_processors()));
 }
 
+static const char *crash_of(const Child *child) {
+    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        if (child->signal == faults[i])
+            return g_strsignal(child->signal);
+    return NULL;
+}
+
+static void add_end(Catalog *catalog, const Child *child) {
+    if (child->signal)
+        catalog_set_fact(catalog, crash_of(child) ? FACT_CRASHED : FACT_KILLED,
+                         g_strsignal(child->signal));
+    else
+        catalog_set_fact(catalog, FACT_EXITED, catalog_printf(catalog, "%d", child->status));
+}
+
 static char **make_environment(const Recording *recording, GError **error) {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), TKS_COLLECTOR_VARIABLE,
                                                  collector_address(recording->collector), true);
@@ -174,9 +190,11 @@ bool record_program(const RecordOptions *options, RecordResult *result, GError *
         output_publish(recording.output, NULL); /* the commit tries again, and tells */
         follow(&recording);
         collector_finish(recording.collector);
+        add_end(recording.roster.catalog, &recording.child);
         tks_writer_finish(recording.writer);
         is_sound = output_commit(recording.output, error);
         result->counts = *collector_counts(recording.collector);
+        result->crash = crash_of(&recording.child);
         result->has_kernel_loss = recording.has_kernel_loss;
     }
     result->status = recording.child.status;

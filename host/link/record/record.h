@@ -16,7 +16,8 @@ typedef struct {
 } RecordOptions;
 
 typedef struct {
-    int status; /* the program's, as a shell gives it; -1 if it was never started */
+    int status;        /* the program's, as a shell gives it; -1 if it was never started */
+    const char *crash; /* the signal, if it was one that tells of a fault; else null */
     CollectorCounts counts;
     bool has_kernel_loss; /* of context switches or samples */
 } RecordResult;
