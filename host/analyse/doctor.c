@@ -11,6 +11,7 @@ enum {
     ENOUGH = 16, /* events, before the lack of some kind means anything */
     BITS_PER_SERIAL_BYTE = 10
 };
+#define FASTEST_CLOCK_HZ 1e10
 #define RATE_TOLERANCE 0.02
 /* A link that drops more than this share cannot keep up; one that drops less loses only bursts. */
 #define STEADY_LOSS 0.1
@@ -124,6 +125,10 @@ static double fact_number(const Doctor *doctor, const char *key) {
     return text ? g_ascii_strtod(text, NULL) : 0;
 }
 
+static bool is_in_mode(const Doctor *doctor, const char *mode) {
+    return g_strcmp0(catalog_fact(doctor->machine->catalog, "mode"), mode) == 0;
+}
+
 /* `pace` is how much time the trace shows for each true second. */
 static void find_rate(Doctor *doctor, Severity severity, double pace, const char *evidence) {
     double stated = fact_number(doctor, "clock");
@@ -132,7 +137,12 @@ static void find_rate(Doctor *doctor, Severity severity, double pace, const char
                                      "clock_hz, and call tks_clock_rate when the rate changes.",
                                      units_rate(stated).text, units_rate(stated * pace).text)
                    : g_strdup_printf("Multiply the rate that the target states by %.3f.", pace);
-    find(doctor, severity, "Clock rate wrong", remedy, "%s", evidence);
+    bool is_absurd = stated * pace > FASTEST_CLOCK_HZ;
+    find(doctor, severity, "Clock rate wrong",
+         is_absurd ? "No clock runs that fast. Check its width and direction: TKS_CLOCK_BITS and "
+                     "TKS_CLOCK_DOWN."
+                   : remedy,
+         "%s", evidence);
 }
 
 /* The usual tick rate that is nearest to this one. */
@@ -272,7 +282,6 @@ static void check_drops(Doctor *doctor) {
     double share = (double)drops->events / produced;
     double seconds = (double)(machine->now - machine->start) / 1e9;
     double needed = fact_number(doctor, "link") / (double)machine->events * produced / seconds;
-    bool is_one_shot = g_strcmp0(catalog_fact(machine->catalog, "mode"), "one-shot") == 0;
     g_autofree char *loss = g_strdup_printf(
         "%s events (%s) were dropped", units_count(drops->events).text, units_share(share).text);
     g_autofree char *need =
@@ -286,7 +295,12 @@ static void check_drops(Doctor *doctor) {
     if (catalog_fact(machine->catalog, "program"))
         find(doctor, FAULT, "Buffer too small", "Give record a larger --buffer, or --wait.", "%s",
              loss);
-    else if (is_one_shot)
+    else if (is_in_mode(doctor, "stream") && !catalog_fact(machine->catalog, "link"))
+        find(doctor, FAULT, "Buffer too small",
+             "A stream must be drained: call tks_drain often, or use TKS_RING for a copy of the "
+             "buffer.",
+             "%s", loss);
+    else if (is_in_mode(doctor, "one-shot"))
         find(doctor, DOUBT, "Buffer too small",
              "Give it more room, call tks_stop once it holds enough, or use TKS_RING.",
              "%s after it filled", loss);
@@ -335,6 +349,14 @@ static bool has_only_switches(const Doctor *doctor) {
                        KIND_BIT(EVENT_EXIT)));
 }
 
+static const char *remedy_for_nothing(const Doctor *doctor) {
+    if (doctor->losses[LOSS_DROPPED].count)
+        return "Every event was dropped. If the clock counts down, define TKS_CLOCK_DOWN.";
+    if (is_in_mode(doctor, "ring") && catalog_fact(doctor->machine->catalog, "link"))
+        return "A ring is sent only after tks_stop. For a live trace, use TKS_STREAM.";
+    return "Call tks_start first, and check that TKS_ENABLED is not 0.";
+}
+
 Document *doctor_conclude(Doctor *doctor, size_t *faults) {
     static const Column columns[] = {{"events", "events", CELL_COUNT},
                                      {"duration_ns", "over", CELL_TIME},
@@ -343,9 +365,7 @@ Document *doctor_conclude(Doctor *doctor, size_t *faults) {
                                      {0}};
     const Machine *machine = doctor->machine;
     if (machine->events == 0 && doctor->faults == 0)
-        find(doctor, FAULT, "No events",
-             "Call tks_start first, and check that TKS_ENABLED is not 0.",
-             "the recording is empty");
+        find(doctor, FAULT, "No events", remedy_for_nothing(doctor), "the recording is empty");
     else if (catalog_fact(machine->catalog, "program") && has_only_switches(doctor))
         find(doctor, DOUBT, "No probes",
              "Link the program with libtickscope, and check that TKS_ENABLED is not 0.",
@@ -356,7 +376,7 @@ Document *doctor_conclude(Doctor *doctor, size_t *faults) {
         find(doctor, FAULT, "Switches dropped",
              "Give record a processor to itself or a higher priority, or use --no-switches.",
              "the kernel's buffer filled while record was kept from running");
-    else if (doctor->losses[LOSS_DROPPED].count)
+    else if (doctor->losses[LOSS_DROPPED].count && machine->events)
         check_drops(doctor);
     check_damage(doctor);
     if (doctor->findings->row_count == 0)

@@ -16,6 +16,7 @@ struct FlowTracker {
     IdMap by_key;      /* the newest with each key */
     IdMap by_name;     /* those whose key a flow of another name has taken */
     GArray *has_begun; /* bool for each name */
+    int64_t orphans;
 };
 
 static uint64_t named_key(Id name, int64_t key) {
@@ -64,8 +65,10 @@ __attribute__((flatten)) static void take_event(void *data, const Machine *machi
     if (is_begin)
         begin_flow(flows, machine, event, stop);
     uint32_t index = is_begin ? flows->newest : find_flow(flows, stop.label, event->value);
-    if (!index)
+    if (!index) {
+        flows->orphans += event->detail == FLOW_END;
         return;
+    }
     OpenFlow *flow = per_id(flows->open, OpenFlow, index);
     flows->listener(flows->data, machine, flow, event->detail, stop);
     flow->last = stop;
@@ -80,6 +83,10 @@ FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *
     machine_observe(
         machine, (Observer){.data = flows, .kinds = KIND_BIT(EVENT_FLOW), .on_event = take_event});
     return flows;
+}
+
+int64_t flow_tracker_orphans(const FlowTracker *tracker) {
+    return tracker->orphans;
 }
 
 void flow_tracker_free(FlowTracker *tracker) {

@@ -28,6 +28,8 @@ typedef struct FlowTracker FlowTracker;
 
 /* Observes the machine. */
 FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *data);
+/* The ends that fitted no open flow. */
+int64_t flow_tracker_orphans(const FlowTracker *tracker);
 void flow_tracker_free(FlowTracker *tracker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlowTracker, flow_tracker_free)
 

@@ -5,9 +5,9 @@
 #include "base/id_map.h"
 #include "base/per_id.h"
 
-/* More than these, as from a thread for each request, do not read as a path: the longest go first.
- */
 enum {
+    FEW_FLOWS = 8,
+    /* More hops, as from a thread for each request, do not read as a path: the longest go first. */
     HOPS_IN_ORDER = 25
 };
 
@@ -49,11 +49,10 @@ static void take_step(void *data, const Machine *machine, const OpenFlow *flow, 
                       FlowStop stop) {
     Flows *flows = data;
     FlowTimes *times = per_id(flows->flows, FlowTimes, flow->name);
-    if (phase == FLOW_BEGIN)
-        times->begun++;
-    else if (!flow_is_whole(flow, machine))
-        times->cut_by_gaps++;
-    else
+    times->begun += phase == FLOW_BEGIN;
+    if (!flow_is_whole(flow, machine)) /* one that begins in a gap may never be heard of again */
+        times->cut_by_gaps += phase == FLOW_BEGIN || flow->gaps_before != UINT64_MAX;
+    else if (phase != FLOW_BEGIN)
         add_hop(flows, flow, stop, machine->now);
     if (phase == FLOW_END && flow_is_whole(flow, machine))
         durations_add(&times->durations, flow->begun_at, machine->now - flow->begun_at);
@@ -107,10 +106,13 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                                      {0}};
     const Flows *flows = data;
     Table *table = document_table(document, "flows", "Flows, end to end", columns);
+    int64_t whole = 0, unfinished = 0;
     for (Id id = 1; id < flows->flows->len; id++) {
         const FlowTimes *times = per_id(flows->flows, FlowTimes, id);
         const Histogram *histogram = &times->durations.histogram;
         Spread spread = histogram_spread(histogram);
+        whole += histogram->count;
+        unfinished += times->begun - histogram->count - times->cut_by_gaps;
         if (histogram->count)
             TABLE_ROW(table, cell_text(machine->catalog->labels[id].name),
                       cell_int(histogram->count),
@@ -119,6 +121,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                       cell_int(times->durations.longest_at));
     }
     table_sort(table, "max_ns");
+    if (MIN(unfinished, flow_tracker_orphans(flows->tracker)) > MAX(whole, FEW_FLOWS))
+        document_paragraph(
+            document, NULL, TONE_WARNING,
+            "Most flows have a begin and an end that do not pair. Either their ids differ, or they "
+            "end on a core whose clock is behind: see TKS_SYNC_POINTS.");
     add_hops(flows, machine->catalog, document);
 }
 

@@ -1,5 +1,5 @@
-/* The highest level that a target says an object has had. It counts only where a gap may have
- * hidden the peak, so that a range of a whole trace still shows its own. */
+/* The highest level that a target says an object has had, perhaps before the trace began. A range
+ * that was asked for shows its own peak, unless a gap may have hidden that. */
 #ifndef ANALYSE_PEAK_MARK_H
 #define ANALYSE_PEAK_MARK_H
 
@@ -11,7 +11,7 @@ typedef struct {
 } PeakMark;
 
 static inline void peak_mark_take(PeakMark *mark, const Machine *machine, const Event *event) {
-    if (machine->gap_edges)
+    if (machine->gap_edges || !catalog_fact(machine->catalog, FACT_SINCE))
         *mark = (PeakMark){MAX(mark->level, event->value), machine->gap_edges};
 }
 

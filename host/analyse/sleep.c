@@ -50,7 +50,8 @@ static void follow_sleep(void *data, const Machine *machine, const Event *event)
         credit_sleep(all, sleep, event->id, event->time);
         break;
     case EVENT_SWITCH:
-        credit_sleep(all, sleep, 0, event->time);
+        if (!event->flags)
+            credit_sleep(all, sleep, 0, event->time);
         break;
     case EVENT_LOST:
         sleep->lacks_cause = false;

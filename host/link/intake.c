@@ -116,7 +116,7 @@ static void next_of_systemview(Intake *intake) {
 
 static const Batch *next_of_copy(Intake *intake) {
     if (intake->must_restart)
-        history_restart(&intake->history, &intake->batch);
+        history_restart(&intake->history, false, &intake->batch);
     intake->must_restart = false;
     if (intake->batch.count || !intake->image)
         return &intake->batch;

@@ -152,6 +152,8 @@ bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
 #define FACT_EXITED "exit status"
 #define FACT_KILLED "ended by signal"
 #define FACT_CRASHED "crashed"
+/* tks_recover sent what a stream still held at a reset. */
+#define FACT_RECOVERED "recovered"
 /* What came before this time was left out on request, yet the target's own figures include it. */
 #define FACT_SINCE "since"
 

@@ -43,7 +43,8 @@ typedef enum {
     EVENT_JOB_BEGIN,   /* as EVENT_JOB_RELEASE; other: context that does it, or 0 for the actor */
     EVENT_JOB_END,     /* as EVENT_JOB_RELEASE */
     EVENT_JOB_SUMMARY, /* id: job; args: the target's count, misses, min_ns and max_ns of the
-                          run so far, and for each bucket of responses up_to_ns and bucket */
+                          run so far, for each bucket of responses up_to_ns and bucket, and
+                          can_pause if the program may rest it */
     EVENT_SAMPLE,      /* id: innermost call site */
     EVENT_SLEEP,       /* the processor stops */
     EVENT_WAKE,        /* it runs again */

@@ -36,7 +36,8 @@ TKS_PRIVATE_ uint8_t *tks_frame_target(tks_link_frame *frame, tks_frame_kind kin
     fields[TKS_TARGET_VERSION] = TKS_FORMAT_VERSION;
     fields[TKS_TARGET_ID_BITS] = TKS_ID_BITS;
     fields[TKS_TARGET_CORES] = TKS_CORES;
-    fields[TKS_TARGET_MODE] = image->mode;
+    fields[TKS_TARGET_MODE] =
+        image->mode == tks_current.config.mode ? image->mode : TKS_MODE_RESENT;
     fields[TKS_TARGET_BUILD] = image->build;
     fields[TKS_TARGET_SITES] = 0;
     for (const tks_site_entry *site = tks_first_site; TKS_NAMES_IN_FLASH && tks_is_site(site);

@@ -142,12 +142,16 @@ TKS_STEP_ bool tks_store_if_open(const uint32_t *record, uint32_t count) {
     return stored;
 }
 
+/* If a user's clock counts the wrong way, each step follows a long silence and no try succeeds. */
+#define TKS_MOST_TRIES 64U
+
 __attribute__((noinline)) bool tks_store(const uint32_t *record, uint32_t count) {
-    if (!tks_can_lock()) {
-        tks_count_unsafe(tks_this_core()->stream);
-        return false;
-    }
+    uint32_t tries = 0;
     do {
+        if (!tks_can_lock() || (TKS_CLOCK_IS_USERS_ && ++tries > TKS_MOST_TRIES)) {
+            tks_count_unsafe(tks_this_core()->stream);
+            break;
+        }
         if (tks_current.pass_kept_blocks)
             tks_current.pass_kept_blocks();
         tks_look_at_clock();

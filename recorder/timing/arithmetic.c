@@ -7,6 +7,12 @@ uint64_t tks_multiply(uint32_t a, uint32_t b) {
 
 uint64_t tks_divide(uint64_t *value, uint64_t divisor) {
     uint64_t rest = *value;
+#if defined(__ARM_FEATURE_IDIV) || defined(__riscv_div)
+    if (!((rest | divisor) >> 32)) {
+        *value = (uint32_t)rest % (uint32_t)divisor;
+        return (uint32_t)rest / (uint32_t)divisor;
+    }
+#endif
     uint64_t quotient = 0;
     unsigned steps = 1;
     for (; divisor <= rest >> 1; divisor <<= 1)

@@ -50,7 +50,8 @@ static void assert_marks_are_exact(void) {
         assert_in_range(g_array_index(times, int64_t, i) - g_array_index(times, int64_t, 0), ns,
                         ns + 1);
     }
-    assert_int_equal(decoded->all.count, decoded->recorded.count + 1);
+    for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+        assert_int_equal(decoded->gaps[cause], 0);
 }
 
 TEST(silences_of_every_length) {

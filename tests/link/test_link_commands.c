@@ -169,6 +169,48 @@ TEST(a_systemview_target_is_greeted_started_and_captured) {
     assert_same_contexts(exported, path);
 }
 
+static void assert_remedy(const void *bytes, size_t size, const char *remedy) {
+    g_auto(Run) run = RUN_TOOL("doctor", scratch_file("trace.bin", bytes, (gssize)size), "--json");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.out, remedy);
+}
+
+TEST(a_mode_that_does_not_suit_its_use_is_named) {
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    for (tks_mode mode = TKS_RING; mode <= TKS_STREAM; mode += TKS_STREAM) {
+        mock_start(1024, mode, HZ);
+        for (uint32_t tick = 1; tick <= 500; tick++) {
+            run_tick((Flaws){0}, tick);
+            if (mode == TKS_RING)
+                drain_all(bytes, 64);
+        }
+    }
+    assert_remedy(bytes->data, bytes->len, "A ring is sent only after tks_stop");
+    assert_remedy(mock_buffer, mock_size, "A stream must be drained");
+}
+
+TEST(a_clock_that_counts_the_wrong_way_hangs_nothing) {
+    mock_start(8192, TKS_STREAM, HZ);
+    mock.ticks_per_read = UINT32_MAX;
+    for (int i = 0; i < 5; i++)
+        TKS_INSTANT("mark");
+    assert_remedy(mock_buffer, mock_size, "TKS_CLOCK_DOWN");
+}
+
+TEST(sleep_with_no_kernel_is_idle_time) {
+    mock_start(8192, TKS_ONE_SHOT, HZ);
+    for (int i = 0; i < 10; i++) {
+        TKS_INSTANT("awake");
+        mock.ticks += 100;
+        tks_sleep();
+        mock.ticks += 900;
+        tks_wake(900);
+    }
+    g_autoptr(Json) report = TOOL_JSON(
+        "report", scratch_file("trace.bin", mock_buffer, (gssize)mock_size), "--elf", mock_elf());
+    assert_int_equal(json_int(json_item(report, "cores", 0), "idle_ns"), 9000000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sound_set_up_has_no_finding),
@@ -178,6 +220,9 @@ int main(void) {
         cmocka_unit_test(capture_keeps_an_earlier_file_when_nothing_decodes),
         cmocka_unit_test(bad_addresses_and_commands_are_refused),
         RIG_TEST(a_systemview_target_is_greeted_started_and_captured),
+        cmocka_unit_test(a_mode_that_does_not_suit_its_use_is_named),
+        cmocka_unit_test(a_clock_that_counts_the_wrong_way_hangs_nothing),
+        cmocka_unit_test(sleep_with_no_kernel_is_idle_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -141,6 +141,29 @@ TEST(the_clocks_of_cores_are_aligned) {
     assert_int_equal(sequence_of(decoded).jumps, 0);
 }
 
+TEST(a_recovered_stream_goes_on_where_its_sending_stopped) {
+    for (uint32_t end = 10; end < 700; end += 37) {
+        g_autoptr(GByteArray) bytes = g_byte_array_new();
+        mock_start(SIZE, TKS_STREAM, HZ);
+        tks_task_create(1, "control", 1);
+        tks_task_switch(1);
+        for (uint32_t n = 0; n < end + 20; n++) {
+            TKS_SCOPE("step");
+            mock.ticks += 10;
+            TKS_COUNTER("n", n);
+            if (n < end)
+                drain_all(bytes, 64);
+        }
+        reset();
+        assert_true(tks_recover(mock_buffer, mock_size));
+        drain_all(bytes, 64);
+        g_autoptr(Decoded) decoded = decode_bytes(bytes->data, bytes->len, NULL);
+        assert_int_equal(decoded_count(decoded, EVENT_COUNTER, "n"), end + 20);
+        assert_int_equal(decoded->gaps[LOSS_RESET], 0);
+        assert_int_equal(decoded->catalog->counts[LIST_CONTEXTS], 2 + 1); /* none, and main */
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_are_obeyed_and_other_lines_are_not),
@@ -148,6 +171,7 @@ int main(void) {
         cmocka_unit_test(cold_memory_and_another_build_are_refused),
         cmocka_unit_test(a_corrupt_buffer_is_refused_or_drains_to_an_end),
         cmocka_unit_test(the_clocks_of_cores_are_aligned),
+        cmocka_unit_test(a_recovered_stream_goes_on_where_its_sending_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

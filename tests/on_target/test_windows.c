@@ -225,6 +225,29 @@ TEST(a_window_survives_an_interrupt_at_every_unmasking) {
     assert_true(holds(steps, 2850, 3000));
 }
 
+TKS_JOB(feed, .period = TKS_US(200));
+
+static bool seems_stopped_after(int steps) {
+    int step = 0;
+    start();
+    for (int i = 0; i < 3000; i++) {
+        TKS_JOB_BEGIN(feed);
+        count_up(&step, 10);
+        TKS_JOB_END(feed);
+        mock.ticks += 190;
+    }
+    count_up(&step, steps);
+    g_auto(Run) run = RUN_TOOL("report", scratch_file("ring.bin", mock_buffer, (gssize)mock_size),
+                               "--elf", mock_elf(), "--json");
+    g_autoptr(Json) report = json_parse(run.out);
+    return YAJL_IS_TRUE(json_member(json_named(report, "whole_run", "feed"), "stops_short"));
+}
+
+TEST(a_job_that_stopped_where_nothing_was_kept_is_noticed) {
+    assert_false(seems_stopped_after(1));
+    assert_true(seems_stopped_after(RING_BYTES));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_worst_instances_are_kept_whole_in_the_image_and_the_drain),
@@ -233,6 +256,7 @@ int main(void) {
         cmocka_unit_test(a_trigger_keeps_what_was_asked_and_outranks_misses),
         cmocka_unit_test(an_instance_that_hangs_keeps_its_beginning),
         cmocka_unit_test(a_window_survives_an_interrupt_at_every_unmasking),
+        cmocka_unit_test(a_job_that_stopped_where_nothing_was_kept_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

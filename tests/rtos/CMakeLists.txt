@@ -9,7 +9,7 @@ tickscope_kernel_firmware(freertos-tickless SOURCES target/scenario.c DEFINES KE
 tickscope_kernel_firmware(freertos-many-tasks SOURCES target/scenario.c
     DEFINES TKS_FREERTOS_TASKS=4 OPTIONS -Os)
 tickscope_kernel_firmware(freertos-ring SOURCES target/scenario.c
-    DEFINES DRAINED_MODE=TKS_RING DRAINED_WORDS=1024)
+    DEFINES DRAINED_MODE=TKS_RING DRAINED_WORDS=2048)
 tickscope_kernel_firmware(freertos-debug SOURCES target/scenario.c OPTIONS -O0)
 tickscope_firmware(freertos-stopped-clock SOURCES target/stopped_clock.c DEFINES TKS_CLOCK_SLEEPS=1)
 tickscope_firmware(freertos-idle-sleep SOURCES target/idle_sleep.c DEFINES TKS_CLOCK_SLEEPS=1)

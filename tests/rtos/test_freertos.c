@@ -124,6 +124,8 @@ TEST(peaks_outlast_the_events_that_a_ring_overwrites) {
     assert_int_equal(FIGURE(ring, "heaps", "heap", "allocations"), 0);
     assert_int_equal(FIGURE(ring, "heaps", "heap", "peak_bytes"),
                      FIGURE(whole, "heaps", "heap", "peak_bytes"));
+    assert_int_equal(FIGURE(ring, "stacks", "fullest deleted task", "used_bytes"),
+                     FIGURE(whole, "stacks", "deep", "used_bytes"));
     assert_int_equal(highest_level(ring, 4), 4);
     assert_int_equal(highest_level(ring, 64), 24);
 }

@@ -124,6 +124,13 @@ TEST(a_sleep_is_credited_to_the_interrupt_before_or_just_after_the_wake) {
     assert_int_equal(FIGURE(report, "processor_wakes", "(not traced)", "asleep_ns"), 50);
 }
 
+TEST(a_peak_from_before_the_trace_began_counts) {
+    g_autoptr(Json) report =
+        REPORT(AT(0, SWITCH, .id = LOW), AT(10, PUT, .id = QUEUE, .value = 1),
+               AT(20, PEAK, .id = QUEUE, .value = 7), AT(30, GET, .id = QUEUE));
+    assert_int_equal(FIGURE(report, "queues", "queue", "level_max"), 7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_mean_level_is_over_time_and_leaves_out_gaps),
@@ -133,6 +140,7 @@ int main(void) {
         cmocka_unit_test(the_deepest_stack_mark_stands),
         cmocka_unit_test(a_timeout_is_not_credited_to_an_earlier_signal),
         cmocka_unit_test(a_sleep_is_credited_to_the_interrupt_before_or_just_after_the_wake),
+        cmocka_unit_test(a_peak_from_before_the_trace_began_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -236,6 +236,15 @@ TEST(a_count_of_none_holds_for_what_never_appears) {
     assert_check(story_trace(RUN_OF_TWO), "[span filter]\nmax_count = 0", 1, "FAIL");
 }
 
+/* The target counted at most 300 us from each begin, which came 600 us after its wake. */
+TEST(a_start_delay_that_the_target_cannot_see_may_hide_a_miss) {
+#define DELAYED                                                                               \
+    "0 period j 2000; 0 cut; 0 run a; 0 sleep; 0 run b; 10 ready a; 610 run a; 610 begin j; " \
+    "700 end j; 700 summary j 0;"
+    assert_check(story_trace("0 deadline j 899;" DELAYED), "", 3, "add a release mark");
+    assert_check(story_trace("0 deadline j 900;" DELAYED), "", 0, "PASS");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -255,6 +264,7 @@ int main(void) {
         cmocka_unit_test(a_crash_passes_nothing),
         cmocka_unit_test(a_range_is_not_judged_by_the_figures_of_the_whole_run),
         cmocka_unit_test(a_count_of_none_holds_for_what_never_appears),
+        cmocka_unit_test(a_start_delay_that_the_target_cannot_see_may_hide_a_miss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

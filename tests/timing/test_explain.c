@@ -304,6 +304,26 @@ TEST(a_thread_with_spans_is_a_job_only_if_it_is_named) {
     assert_int_equal(json_int(named, "response_ns"), 40000);
 }
 
+TEST(an_inversion_down_a_chain_is_not_blamed_on_the_inner_mutex) {
+    g_auto(Run) run = RUN_TOOL(
+        "explain",
+        story_trace(CALM "0 task chain 1; 800 lock flash; 810 ready chain; 810 run chain; 820 lock "
+                         "bus; 830 blocked flash; 830 run low;" SECOND
+                         "1010 blocked bus; 1010 run low; 1020 ready mid; 1020 run mid; 1900 sleep;"
+                         "1900 run low; 1900 unlock flash; 1900 ready chain; 1900 run chain; 1910 "
+                         "unlock bus; 1910 ready high; 1910 run high; 1950 end control"));
+    assert_contains(run.out, "did not pass along the chain to low");
+}
+
+TEST(the_end_tells_of_an_interrupt_that_keeps_firing) {
+    g_autoptr(GString) steps = g_string_new("0 run main; 5 run a; 10 isr dma; 11 iret;");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(steps, "%d isr dma; %d iret;", 1000 + 10 * i, 1009 + 10 * i);
+    g_autoptr(Json) json = TOOL_JSON("explain", "--end", story_trace(steps->str));
+    assert_contains(json_text(json, "summary"), "dma had been firing without a pause, 100 times");
+    assert_null(strstr(json_text(json, "summary"), "main"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -333,6 +353,8 @@ int main(void) {
         cmocka_unit_test(the_kernel_running_a_thread_does_not_hide_its_wait),
         cmocka_unit_test(sleeps_in_different_spans_are_told_apart),
         cmocka_unit_test(a_thread_with_spans_is_a_job_only_if_it_is_named),
+        cmocka_unit_test(an_inversion_down_a_chain_is_not_blamed_on_the_inner_mutex),
+        cmocka_unit_test(the_end_tells_of_an_interrupt_that_keeps_firing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

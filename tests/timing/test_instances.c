@@ -198,6 +198,30 @@ TEST(a_report_says_when_only_part_of_the_run_was_kept) {
     assert_null(strstr(whole.out, "Only part"));
 }
 
+#define WAKE_AND_WORK(wake, begin, end)                                                      \
+#wake " ready a;" #begin " run a;" #begin " begin j;" #end " end j;" #end " sleep;" #end \
+          " run b;"
+
+TEST(a_wake_corrects_a_period_that_only_begins_had_placed) {
+    assert_job("0 period j 1000; 600 run a; 600 begin j; 610 end j; 610 sleep; 610 run b;" //
+               WAKE_AND_WORK(1000, 1600, 1610) WAKE_AND_WORK(2000, 2600, 2610),
+               3, 0, 610);
+}
+
+TEST(a_wake_before_a_gap_is_no_release_after_it) {
+    assert_job("0 period j 1000; 0 run a; 0 sleep; 0 run b;" WAKE_AND_WORK(1000, 1100, 1110) //
+               "2000 ready a; 2001 cut; 9100 run a; 9100 begin j; 9120 end j",
+               2, 0, 120);
+}
+
+TEST(flows_that_do_not_pair_are_told_of) {
+    g_autoptr(GString) steps = g_string_new("0 run a; 0 flow f 99; 1 arrive f 99;");
+    for (int i = 1; i < 20; i++)
+        g_string_append_printf(steps, "%d arrive f %d; %d flow f %d;", 10 * i, i, 10 * i + 1, i);
+    g_auto(Run) run = RUN_TOOL("report", story_trace(steps->str));
+    assert_contains(run.out, "do not pair");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
@@ -216,6 +240,9 @@ int main(void) {
         cmocka_unit_test(flows_are_timed_hop_by_hop_and_signals_by_age),
         cmocka_unit_test(a_job_with_no_instance_shows_no_time),
         cmocka_unit_test(a_report_says_when_only_part_of_the_run_was_kept),
+        cmocka_unit_test(a_wake_corrects_a_period_that_only_begins_had_placed),
+        cmocka_unit_test(a_wake_before_a_gap_is_no_release_after_it),
+        cmocka_unit_test(flows_that_do_not_pair_are_told_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

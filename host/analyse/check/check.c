@@ -177,6 +177,17 @@ static size_t whole_run_row(const Checker *checker, const Table *run, const char
     return row;
 }
 
+/* With no release marks, the target cannot see the part of a start delay that never varies. */
+static int64_t unseen_delay(const Table *jobs, size_t row) {
+    return is_job_table(jobs) && figure(jobs, row, "releases_implied")
+               ? figure(jobs, row, "start_delay_min_ns")
+               : 0;
+}
+
+static bool covers_the_run(const Checker *checker, const Table *run, size_t row) {
+    return is_up_to_date(checker, run, row) && !figure(run, row, "stops_short");
+}
+
 /* The target's misses are of the deadline that it was built with. */
 static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row, Check *check) {
     const Table *run = document_find(checker->report, "whole_run");
@@ -188,7 +199,17 @@ static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row,
          (strcmp(column, "misses") != 0 || !keeps_its_deadline(checker, jobs, row))))
         return false;
     check->measured.value = MAX(check->measured.value, figure(run, at, column));
-    check->is_whole = is_up_to_date(checker, run, at);
+    int64_t longest = figure(run, at, "response_max_ns");
+    int64_t most =
+        strcmp(column, "misses") ? check->limit.value.value : deadline_of(jobs, row)->value;
+    bool may_hide_breach =
+        strcmp(column, "count") && longest <= most && longest + unseen_delay(jobs, row) > most;
+    check->is_whole = covers_the_run(checker, run, at) && !may_hide_breach;
+    if (checker->shortfall && may_hide_breach && check->measured.value <= check->limit.value.value)
+        check->note = "add a release mark to be sure";
+    else if (checker->shortfall && figure(run, at, "stops_short") &&
+             check->measured.value <= check->limit.value.value)
+        check->note = "it seems to have stopped";
     return figure(run, at, "count") > 0;
 }
 
@@ -209,13 +230,14 @@ static const char *whole_run_bound(const char *column) {
     return NULL;
 }
 
-static bool is_bounded_by_whole_run(const Checker *checker, const Check *check) {
+static bool is_bounded_by_whole_run(const Checker *checker, const Check *check, int64_t unseen_ns) {
     const char *column = whole_run_bound(check->limit.measure->column);
     const Table *run = document_find(checker->report, "whole_run");
     size_t row = column ? whole_run_row(checker, run, check->name) : run->row_count;
-    return row < run->row_count && is_up_to_date(checker, run, row) &&
+    return row < run->row_count && covers_the_run(checker, run, row) &&
            table_cell(run, row, column)->content != HOLDS_NOTHING &&
-           MAX(figure(run, row, column), check->measured.value) <= check->limit.value.value;
+           MAX(figure(run, row, column) + unseen_ns, check->measured.value) <=
+               check->limit.value.value;
 }
 
 static Check check_of_row(const Checker *checker, const Subject *subject, Limit limit,
@@ -233,7 +255,10 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
         check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
     bool counts_misses = !strcmp(limit.measure->column, "misses");
     bool has_run = add_whole_run(checker, table, row, &check) || figure(table, row, "count");
-    if (checker->shortfall && !check.note && is_bounded_by_whole_run(checker, &check)) {
+    if (checker->shortfall && !check.note &&
+        is_bounded_by_whole_run(
+            checker, &check,
+            strcmp(limit.measure->column, "net_max_ns") ? unseen_delay(table, row) : 0)) {
         check.is_whole = true;
         check.note = "in the whole run too";
     }

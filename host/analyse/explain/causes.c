@@ -167,6 +167,13 @@ static const char *advise_on_inversion(const Story *story, const Part *inversion
     const Part *wait = parent_of(story, inversion);
     const char *holder = phrase_name(story, wait->key.holder);
     const char *object = phrase_object(story, wait->key.by);
+    const Part *outer = parent_of(story, wait);
+    if (outer && story_is_lock(story, outer) && story_is_lock(story, wait))
+        return phrase(story,
+                      "The priority did not pass along the chain to %s, as in many kernels it does "
+                      "not. Give %s a ceiling, or have %s not wait for it while holding %s.",
+                      holder, object, phrase_name(story, wait->context),
+                      phrase_object(story, outer->key.by));
     if (story->catalog->objects[wait->key.by].kind == OBJECT_MUTEX)
         return phrase(story,
                       "The holder did not inherit the waiter's priority: give %s priority "

@@ -10,6 +10,7 @@ enum {
     SPANS_SHOWN = 4, /* the innermost */
     CHAIN_LIMIT = 16,
     LANES_TOLD = 8,
+    STORM_ENTRIES = 50,
     DYING_NS = 50000000 /* within which a process's threads end */
 };
 
@@ -73,6 +74,30 @@ static void run_for(Machine *machine, Trace *trace, int64_t left) {
         machine_feed(machine, events, MIN(count, (size_t)left));
 }
 
+/* Interrupts on one lane that left less time between them than they took. */
+typedef struct {
+    Id context; /* of the last */
+    int64_t count, begin, end;
+} Burst;
+
+static void follow_bursts(void *bursts, G_GNUC_UNUSED const Machine *machine,
+                          const Interrupt *interrupt) {
+    Burst *burst = per_id(bursts, Burst, interrupt->lane);
+    if (interrupt->depth)
+        return;
+    if (!burst->count || interrupt->begin - burst->end > interrupt->end - interrupt->begin)
+        *burst = (Burst){.begin = interrupt->begin};
+    *burst = (Burst){interrupt->context, burst->count + 1, burst->begin, interrupt->end};
+}
+
+/* The code before a kernel's first switch never runs again, and has no word of blocking. */
+static bool is_start_up(const Machine *machine, Id id) {
+    const Context *context = &machine->catalog->contexts[id];
+    const ContextState *state = &machine->contexts[id];
+    return state->status.state == STATE_READY && state->runs == 1 && !context->handle &&
+           context->priority == PRIORITY_UNKNOWN && g_str_has_prefix(context->name, "main");
+}
+
 static const char *phrase_since(const Story *story, int64_t ns, bool is_timed) {
     return phrase(story, "%s%s", is_timed ? "" : "at least ", phrase_time(story, ns));
 }
@@ -87,7 +112,8 @@ static const char *phrase_innermost(const Story *story, const ContextState *stat
     return phrase(story, ", in %s", phrase_span(story, state->spans[state->depth - 1].label));
 }
 
-static void tell_lane(const Story *story, const Machine *machine, Id id, GString *text) {
+static void tell_lane(const Story *story, const Machine *machine, Id id, const Burst *burst,
+                      GString *text) {
     const LaneState *lane = &machine->lanes[id];
     const ContextState *task = &machine->contexts[lane->task];
     const char *since =
@@ -101,7 +127,13 @@ static void tell_lane(const Story *story, const Machine *machine, Id id, GString
         g_string_append_printf(text, "%s had been running for %s%s",
                                phrase_task(story, machine, lane->task), since,
                                phrase_innermost(story, task));
-    if (lane->interrupt_depth) {
+    if (burst->count >= STORM_ENTRIES &&
+        machine->now - burst->end < (burst->end - burst->begin) / STORM_ENTRIES) {
+        g_string_append_printf(
+            text, "; interrupt %s had been firing without a pause, %s times in %s",
+            story->catalog->contexts[burst->context].name, units_count(burst->count).text,
+            phrase_time(story, burst->end - burst->begin));
+    } else if (lane->interrupt_depth) {
         const OpenInterrupt *top = &lane->interrupts[lane->interrupt_depth - 1];
         g_string_append_printf(text, "; interrupt %s had not returned%s",
                                story->catalog->contexts[top->context].name,
@@ -147,6 +179,7 @@ static void tell_longest_ready(const Story *story, const Machine *machine, GStri
     for (Id id = 1; id < machine->context_count; id++) {
         const Status *status = &machine->contexts[id].status;
         if (status->state == STATE_READY && story->catalog->contexts[id].kind != CONTEXT_IDLE &&
+            !is_start_up(machine, id) &&
             status->since < (longest ? machine->contexts[longest].status.since : machine->now))
             longest = id;
     }
@@ -157,7 +190,7 @@ static void tell_longest_ready(const Story *story, const Machine *machine, GStri
                                phrase_since(story, machine->now - status->since, status->is_timed));
 }
 
-static void add_summary(const Story *story, const Machine *machine, bool is_reset,
+static void add_summary(const Story *story, const Machine *machine, bool is_reset, GArray *bursts,
                         Document *document) {
     static const Column columns[] = {
         {"end_ns", NULL, CELL_MOMENT}, {"reset", NULL, CELL_BOOL}, {0}};
@@ -173,9 +206,14 @@ static void add_summary(const Story *story, const Machine *machine, bool is_rese
     int told = 0;
     for (Id id = 1; id < machine->lane_count; id++)
         if (machine->lanes[id].is_core && machine->lanes[id].is_open && told++ < LANES_TOLD)
-            tell_lane(story, machine, id, text);
+            tell_lane(story, machine, id, per_id(bursts, Burst, id), text);
     tell_longest_ready(story, machine, text);
     document_paragraph(document, "summary", TONE_PLAIN, "%s", text->str);
+    if (is_reset && !g_strcmp0(catalog_fact(story->catalog, "mode"), "stream") &&
+        !catalog_fact(story->catalog, FACT_RECOVERED))
+        document_paragraph(document, NULL, TONE_WARNING,
+                           "A stream is sent late, and not at all during a hang, so the cause may "
+                           "have come after this. Call tks_recover at boot to send the rest.");
 }
 
 static const char *phrase_state(const Story *story, const Machine *machine, Id context) {
@@ -215,7 +253,8 @@ static void add_contexts(const Story *story, const Machine *machine, Document *d
         int32_t priority = machine_priority(machine, id);
         int64_t ns = machine->now - status->since;
         Id span = state->depth ? state->spans[state->depth - 1].label : 0;
-        if (story->catalog->contexts[id].kind == CONTEXT_IDLE || (!words && !state->depth))
+        if (story->catalog->contexts[id].kind == CONTEXT_IDLE || is_start_up(machine, id) ||
+            (!words && !state->depth))
             continue;
         TABLE_ROW(table, cell_text(phrase_name(story, id)),
                   cell_if(priority != PRIORITY_UNKNOWN, cell_int(priority)), cell_text(words),
@@ -236,6 +275,8 @@ Document *explain_ending(Trace *trace, GError **error) {
     if (!ending.events || !trace_seek(trace, TRACE_START, error))
         return NULL;
     g_autoptr(Machine) machine = machine_new(trace->catalog);
+    g_autoptr(GArray) bursts = per_id_new(Burst);
+    machine_observe(machine, (Observer){.data = bursts, .on_interrupt = follow_bursts});
     run_for(machine, trace, ending.events);
     machine->now = ending.time;
     /* Phrases need a story, and this one has no instance. */
@@ -243,7 +284,7 @@ Document *explain_ending(Trace *trace, GError **error) {
     g_autoptr(Account) account = ledger_close(&ledger);
     g_auto(Story) story = story_open(trace->catalog, &(Topic){0}, account);
     Document *document = document_new();
-    add_summary(&story, machine, ending.is_reset, document);
+    add_summary(&story, machine, ending.is_reset, bursts, document);
     add_contexts(&story, machine, document);
     return document;
 }

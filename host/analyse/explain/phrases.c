@@ -118,7 +118,7 @@ const char *phrase_context(const Story *story, Id context, int32_t priority) {
 const char *phrase_object(const Story *story, Id object) {
     const Object *named = &story->catalog->objects[object];
     const char *kind = object_kind_names[named->kind];
-    if (!object || named->kind == OBJECT_OTHER ||
+    if (!object || named->kind == OBJECT_OTHER || g_str_has_suffix(named->name, kind) ||
         !g_ascii_strncasecmp(named->name, kind, strlen(kind)))
         return named->name;
     /* One with no name of its own is "object" and its address. */

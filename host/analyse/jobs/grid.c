@@ -22,7 +22,9 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
                      int64_t *skipped) {
     int64_t margin = period / REST_DIVISOR;
     int64_t due = grid->is_set ? grid->last_release + period : now - period + margin;
-    bool is_woken_for_it = woken_at != NEVER && woken_at >= last_end && woken_at >= due - margin;
+    int64_t earliest =
+        grid->is_set && !grid->has_wake ? MIN(now - period, due - margin) : due - margin;
+    bool is_woken_for_it = woken_at != NEVER && woken_at >= last_end && woken_at >= earliest;
     int64_t seen_at = is_woken_for_it ? woken_at : now;
     *skipped = 0;
     if (!grid->is_set) {
@@ -35,6 +37,7 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
         due += *skipped * period;
     }
     int64_t release = MIN(due, seen_at);
+    grid->has_wake = is_woken_for_it || (grid->has_wake && grid->is_set);
     grid->is_set = true;
     grid->has_lapsed = false;
     grid->last_release = release;

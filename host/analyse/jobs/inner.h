@@ -10,6 +10,7 @@
 /* Where the releases of a job with a period and no release marks fall. */
 typedef struct {
     bool is_set;
+    bool has_wake; /* it was placed by a wake, and not only by begins, which may come long after */
     bool has_lapsed; /* instances may have gone by unseen */
     int64_t last_release;
     int64_t least_lateness; /* among the last `seen` instances */

@@ -24,7 +24,8 @@ typedef struct {
     RANGE_CELL(tally, metric, max)
 
 static const Column columns[] = {
-    {"name", "job", CELL_TEXT}, {"marked", NULL, CELL_BOOL}, {"count", "count", CELL_COUNT},
+    {"name", "job", CELL_TEXT}, {"marked", NULL, CELL_BOOL},
+    {"releases_implied", NULL, CELL_BOOL}, {"count", "count", CELL_COUNT},
     {"misses", NULL, CELL_COUNT}, {NULL, "misses", CELL_COUNT},
     {"period_ns", NULL, CELL_TIME}, {"deadline_ns", "deadline", CELL_TIME},
     {"budget_ns", NULL, CELL_TIME},
@@ -78,7 +79,8 @@ static void add_row(Table *table, const Machine *machine, const JobTally *tally)
     bool is_judged = contract.deadline && times->count;
     Tone tone = tally->misses ? TONE_BAD : TONE_PLAIN;
     TABLE_ROW(table, cell_text(instance_name(machine->catalog, &tally->last)),
-              cell_int(tally->last.job != 0), cell_int(times->count), cell_int(tally->misses),
+              cell_int(tally->last.job != 0), cell_int(tally->last.is_implied),
+              cell_int(times->count), cell_int(tally->misses),
               cell_if(contract.deadline, cell_toned(tone, cell_int(tally->misses))),
               cell_if(contract.period, cell_int(contract.period)),
               cell_if(contract.deadline, cell_int(contract.deadline)),

@@ -173,6 +173,8 @@ __attribute__((flatten)) static void take_stop(void *data, const Machine *machin
     Worker *worker = worker_of(tracker, context);
     if (G_UNLIKELY(machine->is_finishing))
         worker->is_stuck = tracker->catalog->objects[before->object].kind == OBJECT_MUTEX;
+    if (G_UNLIKELY(after->state == STATE_UNKNOWN))
+        worker->woken_at = 0;
     worker->awaits_lock = is_locked_against(tracker, after->object, context);
     if (worker->is_in_cycle && (after->state == STATE_UNKNOWN ||
                                 (!worker->awaits_lock && ends_a_cycle(tracker->catalog, after))))

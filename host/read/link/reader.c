@@ -6,6 +6,7 @@
 #include "read/link/recording.h"
 
 #include <inttypes.h>
+#include <tickscope/control.h>
 
 #define MOST_HELD_FRAMES 32768
 #define LEFTOVER_BYTES 8192
@@ -26,7 +27,8 @@ typedef struct {
     uint32_t fields[TKS_TARGET_FIELDS];
     unsigned lists_since_records;
     GQueue held;
-    Recording *recording; /* null while frames are held */
+    Recording *recording;  /* null while frames are held */
+    Recording *overlapped; /* the one before, if this one sends its end again */
     Progress progress[MOST_CORES];
 } Current;
 
@@ -56,6 +58,7 @@ LinkReader *link_reader_new(Catalog *catalog, const ReadOptions *options, bool i
 static void current_clear(Current *current) {
     g_queue_clear_full(&current->held, g_free);
     recording_free(current->recording);
+    recording_free(current->overlapped);
     *current = (Current){0};
 }
 
@@ -120,9 +123,9 @@ static bool continues(Current *current, const Frame *frame) {
 }
 
 static void state_facts(Catalog *catalog, const uint32_t *fields, uint64_t position) {
-    static const char *const modes[] = {"ring", "one-shot", "stream"};
-    if (fields[TKS_TARGET_MODE] < G_N_ELEMENTS(modes))
-        catalog_set_fact(catalog, "mode", modes[fields[TKS_TARGET_MODE]]);
+    cores_state_mode(catalog, fields[TKS_TARGET_MODE]);
+    if (fields[TKS_TARGET_MODE] == TKS_MODE_RESENT)
+        catalog_set_fact(catalog, FACT_RECOVERED, "the end of a stream");
     catalog_set_fact(catalog, "buffer",
                      catalog_printf(catalog, "%" PRIu32 " bytes", fields[TKS_TARGET_BUFFER_BYTES]));
     if (fields[TKS_TARGET_NAMES_LOST])
@@ -195,7 +198,7 @@ static bool release_held(LinkReader *reader, GError **error) {
     if (current->fields[TKS_TARGET_VERSION] > TKS_FORMAT_VERSION)
         return error_set(error, "the stream's format, version %" PRIu32 ", needs a newer tickscope",
                          current->fields[TKS_TARGET_VERSION]);
-    current->recording = recording_new(&reader->target, current->fields);
+    current->recording = recording_new(&reader->target, current->fields, current->overlapped);
     if (!use_elf(reader, error))
         return false;
     if (current->fields[TKS_TARGET_CORES] > 1)
@@ -215,11 +218,24 @@ static void drop_held(LinkReader *reader) {
     g_queue_clear_full(held, g_free);
 }
 
+static bool is_resent(const Current *current, const Frame *opening) {
+    Body body = frame_body(opening);
+    uint32_t fields[TKS_TARGET_FIELDS];
+    return is_list(opening) && read_target_fields(&body, fields) &&
+           fields[TKS_TARGET_MODE] == TKS_MODE_RESENT &&
+           current->fields[TKS_TARGET_MODE] == TKS_STREAM &&
+           current->fields[TKS_TARGET_BUILD] == fields[TKS_TARGET_BUILD];
+}
+
 /* Closes a recording that has yielded its last event, and starts on the next. */
 static void turn_over(LinkReader *reader, Batch *batch) {
     drop_held(reader);
-    history_restart(&reader->target.history, batch);
+    Recording *overlapped = is_resent(&reader->current, reader->next_opening)
+                                ? g_steal_pointer(&reader->current.recording)
+                                : NULL;
+    history_restart(&reader->target.history, overlapped != NULL, batch);
     current_clear(&reader->current);
+    reader->current.overlapped = overlapped;
     continues(&reader->current, reader->next_opening);
     accept(reader, g_steal_pointer(&reader->next_opening));
 }
@@ -259,8 +275,12 @@ bool link_reader_next(LinkReader *reader, Batch *batch, GError **error) {
             recording_end(current->recording);
         if (current->recording)
             recording_run(current->recording, batch);
-        if (batch->count >= BATCH_EVENTS || (batch->count && current->has_ended))
-            break;
+        if (batch->count >= BATCH_EVENTS || (batch->count && current->has_ended)) {
+            history_place(&reader->target.history, batch);
+            if (batch->count) /* else it held only repeats */
+                return true;
+            continue;
+        }
         if (current->has_ended && !reader->next_opening) {
             drop_held(reader);
             break;

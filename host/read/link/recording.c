@@ -57,7 +57,8 @@ bool read_target_fields(Body *body, uint32_t fields[TKS_TARGET_FIELDS]) {
            fields[TKS_TARGET_CORES] - 1 < MOST_CORES;
 }
 
-Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS]) {
+Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS],
+                         Recording *overlapped) {
     size_t count = fields[TKS_TARGET_CORES];
     Recording *recording = g_malloc0(sizeof *recording + count * sizeof(Core));
     recording->target = target;
@@ -69,6 +70,8 @@ Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS
     for (unsigned i = 0; i < count; i++)
         recording->cores[i].stream = decoder_add_stream(
             recording->decoder, history_lane(&target->history, target->catalog, i));
+    if (overlapped)
+        decoder_inherit(recording->decoder, overlapped->decoder);
     return recording;
 }
 
@@ -195,7 +198,8 @@ static void take_status(Recording *recording, Core *core, const Frame *frame, Ba
         report_losses(recording, core, frame, count, lost, batch);
     if (unsafe && !core->told_of_unsafe)
         catalog_warn(recording->target->catalog,
-                     "byte %" PRIu64 ": events from unprivileged code or an NMI were dropped",
+                     "byte %" PRIu64 ": events from unprivileged code or an NMI were dropped, or "
+                     "else the clock counts the wrong way: see TKS_CLOCK_DOWN",
                      frame->position);
     core->told_of_unsafe |= unsafe > 0;
 }
@@ -311,7 +315,7 @@ void recording_align(Recording *recording, const GQueue *frames, bool are_all) {
     recording->needs_realigning = !are_all;
     g_autoptr(Catalog) scratch = catalog_new();
     Target target = {.catalog = scratch, .forced_hz = recording->target->forced_hz};
-    Recording *scout = recording_new(&target, recording->fields);
+    Recording *scout = recording_new(&target, recording->fields, NULL);
     for (const GList *link = frames->head; link; link = link->next)
         recording_add(scout, frame_copy(link->data));
     recording_end(scout);

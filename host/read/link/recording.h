@@ -21,7 +21,9 @@ typedef struct {
 /* Reads the fields at the start of a list frame. False if they describe no possible target. */
 bool read_target_fields(Body *body, uint32_t fields[TKS_TARGET_FIELDS]);
 
-Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS]);
+/* `overlapped` is null, or the recording whose end this one sends again. */
+Recording *recording_new(Target *target, const uint32_t fields[TKS_TARGET_FIELDS],
+                         Recording *overlapped);
 void recording_free(Recording *recording);
 
 /* Takes sites from the ELF file, which must be of the same build. */

@@ -2,6 +2,12 @@
 
 #include "read/native/clock_fit.h"
 
+void cores_state_mode(Catalog *catalog, uint32_t mode) {
+    static const char *const modes[] = {"ring", "one-shot", "stream"};
+    if (mode < G_N_ELEMENTS(modes))
+        catalog_set_fact(catalog, "mode", modes[mode]);
+}
+
 void cores_align(Stream *const *streams, Stream *const *scouts, size_t count, unsigned first_core,
                  Catalog *catalog) {
     const GArray *points[MOST_CORES] = {0};
@@ -79,8 +85,35 @@ Id history_lane(History *history, Catalog *catalog, unsigned core) {
     return history->lanes[core];
 }
 
+static bool closes(const Event *event, const Event *before) {
+    return event->lane == before->lane &&
+           ((event->kind == EVENT_SPAN_END && before->kind == EVENT_SPAN_BEGIN) ||
+            (event->kind == EVENT_ISR_EXIT && before->kind == EVENT_ISR_ENTER));
+}
+
+/* Of what has come before, only the state that it leads to is wanted. */
+static void restate_repeats(History *history, Batch *batch) {
+    const uint64_t of_state = KIND_BIT(EVENT_SPAN_BEGIN) | KIND_BIT(EVENT_SPAN_END) |
+                              KIND_BIT(EVENT_ISR_ENTER) | KIND_BIT(EVENT_ISR_EXIT) |
+                              KIND_BIT(EVENT_SWITCH) | KIND_BIT(EVENT_READY) |
+                              KIND_BIT(EVENT_BLOCK) | KIND_BIT(EVENT_EXIT) |
+                              KIND_BIT(EVENT_PRIORITY) | KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET);
+    size_t kept = 0;
+    for (Event *event = batch->events; event < batch->events + batch->count; event++) {
+        history->is_repeating &= event->time + history->shift <= history->latest;
+        event->flags = history->is_repeating ? EVENT_RESTATED : event->flags;
+        if (history->is_repeating && kept && closes(event, &batch->events[kept - 1]))
+            kept--;
+        else if (!history->is_repeating || of_state & KIND_BIT(event->kind))
+            batch->events[kept++] = *event;
+    }
+    batch->count = kept;
+}
+
 void history_place(History *history, Batch *batch) {
     Event *events = batch->events;
+    if (history->is_repeating)
+        restate_repeats(history, batch);
     if (batch->count == 0)
         return;
     /* A gap is dated from its start, which another core's events may have passed. */
@@ -97,13 +130,13 @@ void history_place(History *history, Batch *batch) {
     history->has_events = history->is_continuing = true;
 }
 
-void history_restart(History *history, Batch *batch) {
+void history_restart(History *history, bool repeats, Batch *batch) {
     for (size_t core = 0; history->is_continuing && core < MOST_CORES; core++) {
         if (!history->lanes[core])
             continue;
         Event *event = batch_add(batch, EVENT_LOST, history->latest, history->lanes[core], 0);
-        event->detail = LOSS_RESET;
+        event->detail = repeats ? LOSS_NOT_KEPT : LOSS_RESET;
         event->flags = EVENT_DERIVED;
     }
-    history->is_continuing = false;
+    history->is_repeating = history->is_continuing = repeats && history->is_continuing;
 }

@@ -18,6 +18,8 @@ typedef struct Stream Stream;
 /* `id_bits` is that of narrow heads, 12 to 15, or DECODER_WIDE. */
 Decoder *decoder_new(Catalog *catalog, unsigned id_bits);
 void decoder_free(Decoder *decoder); /* and its streams */
+/* For a new decoder of the same run: takes over the other's tasks, interrupts and objects. */
+void decoder_inherit(Decoder *heir, Decoder *from);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 
 typedef struct {

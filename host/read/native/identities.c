@@ -226,7 +226,27 @@ void decoder_learn_names(Decoder *decoder, const Decoder *scout) {
     }
 }
 
+void decoder_inherit(Decoder *heir, Decoder *from) {
+    for (Space space = 0; space < SPACES; space++) {
+        g_hash_table_unref(heir->identities[space]);
+        heir->identities[space] = g_hash_table_ref(from->identities[space]);
+    }
+    for (guint i = 0; i < MIN(heir->streams->len, from->streams->len); i++) {
+        Stream *stream = heir->streams->pdata[i], *old = from->streams->pdata[i];
+        stream->idle = old->idle;
+        stream->main = old->main;
+        stream->interrupts = g_steal_pointer(&old->interrupts);
+    }
+    heir->heap = from->heap;
+    heir->gaps = from->gaps;
+    heir->is_heir = true;
+}
+
 static void create(Decoder *decoder, Space space, Identity *identity, Description what) {
+    if (decoder->is_heir && identity->id && what.generation <= identity->generation) {
+        identity->is_deleted = false;
+        return;
+    }
     if (identity->has_offered_name && identity->generation >= what.generation)
         describe(decoder, space, identity, (Description){0});
     begin_identity(decoder, space, identity, what);

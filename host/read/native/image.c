@@ -141,7 +141,8 @@ static void add_core(ImageSource *image, const Share *share, Catalog *catalog) {
         catalog_warn(catalog,
                      "byte %" PRIu64 ": %" PRIu32
                      " events were dropped because they came from unprivileged code, or from an "
-                     "NMI while interrupts were masked",
+                     "NMI while interrupts were masked, or because the clock counts the wrong way: "
+                     "see TKS_CLOCK_DOWN",
                      share->position, share->header.unsafe_lost);
 }
 
@@ -188,10 +189,8 @@ static void scout_ahead(ImageSource *image, size_t rest, Catalog *catalog,
 }
 
 static void state_facts(const ImageSource *image, Catalog *catalog) {
-    static const char *const modes[] = {"ring", "one-shot", "stream"};
     const Core *core = &image->cores[0];
-    if (core->share.header.mode < G_N_ELEMENTS(modes))
-        catalog_set_fact(catalog, "mode", modes[core->share.header.mode]);
+    cores_state_mode(catalog, core->share.header.mode);
     if (core->blocks->len > 0 && !image->forced_hz)
         catalog_set_fact(catalog, "clock",
                          catalog_printf(catalog, "%" PRIu32 " Hz",

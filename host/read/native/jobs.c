@@ -87,9 +87,22 @@ static void add_bucket(GByteArray *args, int64_t up_to_ns, int64_t count) {
     args_add_integer(args, "bucket", ARG_INT, count);
 }
 
+static bool can_pause(const Decoder *decoder, Id job) {
+    const Catalog *catalog = decoder->catalog;
+    for (guint i = 0; i < decoder->sites->len; i++) {
+        const Site *site = &g_array_index(decoder->sites, Site, i);
+        if (site->kind == TKS_KIND_JOB_PAUSE &&
+            catalog->labels[site->label].name == catalog_name(catalog, LIST_JOBS, job))
+            return true;
+    }
+    return false;
+}
+
 static Event *add_summary(Stream *stream, Id job, uint64_t count, Batch *batch) {
     GByteArray *args = stream->decoder->args;
     args_add_integer(args, "count", ARG_INT, (int64_t)count);
+    if (can_pause(stream->decoder, job))
+        args_add_integer(args, "can_pause", ARG_INT, 1);
     Event *event = stream_add(stream, EVENT_JOB_SUMMARY, job, batch);
     event->args = batch_keep_args(batch, args->data);
     return event;

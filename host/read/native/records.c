@@ -153,6 +153,22 @@ static void decode_category(Stream *stream, Payload *payload, Batch *batch) {
             ((Stream *)decoder->streams->pdata[i])->must_cut_spans = true;
 }
 
+/* With no kernel there is no idle task to sleep in, so main gives way to one. */
+static void decode_sleep(Stream *stream, bool falls_asleep, Batch *batch) {
+    bool is_main = stream->task == TKS_NO_TASK && stream->decoder->id_bits != DECODER_WIDE;
+    Id main = is_main ? stream_running(stream, TKS_NO_TASK) : 0;
+    if (main && falls_asleep) {
+        Event *block = stream_add(stream, EVENT_BLOCK, main, batch);
+        block->detail = WAIT_SLEEP;
+        block->flags = EVENT_DERIVED;
+        stream_add(stream, EVENT_SWITCH, stream_running(stream, TKS_IDLE), batch)->flags =
+            EVENT_DERIVED;
+    }
+    stream_add(stream, falls_asleep ? EVENT_SLEEP : EVENT_WAKE, 0, batch);
+    if (main && !falls_asleep)
+        stream_add(stream, EVENT_SWITCH, main, batch)->flags = EVENT_DERIVED;
+}
+
 static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
     Decoder *decoder = stream->decoder;
     Event *event;
@@ -184,7 +200,7 @@ static void decode_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *
         break;
     case TKS_KIND_SLEEP:
     case TKS_KIND_WAKE:
-        stream_add(stream, kind == TKS_KIND_SLEEP ? EVENT_SLEEP : EVENT_WAKE, 0, batch);
+        decode_sleep(stream, kind == TKS_KIND_SLEEP, batch);
         break;
     case TKS_KIND_CLOCK_RATE:
         event = stream_add(stream, EVENT_CLOCK_RATE, 0, batch);

@@ -91,6 +91,7 @@ struct Decoder {
     struct Symbols *firmware; /* from --elf */
     GHashTable *programs;     /* the symbols of Linux programs, once a function is met */
     IdMap namesakes, objects_by_origin; /* see origins.c */
+    bool is_heir;                       /* it may meet creations that have been decoded before */
     bool told_of_unknown_site, told_of_addresses;
 };
 

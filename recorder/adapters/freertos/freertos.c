@@ -33,6 +33,9 @@ static struct {
         const void *object; /* null in a free slot */
         uint32_t level;
     } peaks[TKS_FREERTOS_PEAKS];
+    struct {
+        uint32_t used, size;
+    } fullest_deleted; /* stack, in bytes. Its address is the handle of a stand-in task */
     uint32_t heap_bytes, heap_peak;
     uint32_t last_created;
     uint32_t scanned_task, scanned_words;
@@ -79,20 +82,39 @@ uint32_t tks_freertos_create_(const void *tcb, const char *name, int32_t priorit
     return task;
 }
 
+TKS_INLINE_ uint32_t tks_freertos_untouched(uint32_t task, uint32_t untouched, uint32_t end) {
+    while (untouched < end && tks_freertos.tasks[task].stack[untouched] == TKS_FREERTOS_STACK_FILL)
+        untouched++;
+    return untouched;
+}
+
 /* Goes on past the `untouched` words at the stack's far end, for at most `most` more. Returns how
  * many are now known, or 0 once it has found the mark and recorded it. */
 TKS_PRIVATE_ uint32_t tks_freertos_scan(uint32_t task, uint32_t untouched, uint32_t most) {
-    const uint32_t *stack = tks_freertos.tasks[task].stack;
     uint32_t words = tks_freertos.tasks[task].stack_words;
-    if (!stack)
+    if (!tks_freertos.tasks[task].stack)
         return 0;
     uint32_t end = words - untouched > most ? untouched + most : words;
-    while (untouched < end && stack[untouched] == TKS_FREERTOS_STACK_FILL)
-        untouched++;
+    untouched = tks_freertos_untouched(task, untouched, end);
     if (untouched == end && end < words)
         return untouched;
     tks_stack_use(task, 4 * (words - untouched), 4 * words);
     return 0;
+}
+
+/* A ring will overwrite a task's last mark, so the fullest goes on under another name. */
+TKS_INLINE_ void tks_freertos_last_mark(uint32_t task) {
+    uint32_t size = 4 * tks_freertos.tasks[task].stack_words;
+    uint32_t used = size - 4 * tks_freertos_untouched(task, 0, size / 4);
+    tks_stack_use(task, used, size);
+    if (tks_current.config.mode != TKS_RING ||
+        (tks_freertos.fullest_deleted.size &&
+         tks_multiply(used, tks_freertos.fullest_deleted.size) <=
+             tks_multiply(tks_freertos.fullest_deleted.used, size)))
+        return;
+    tks_freertos.fullest_deleted.used = used;
+    tks_freertos.fullest_deleted.size = size;
+    tks_task_create((uintptr_t)&tks_freertos.fullest_deleted, "fullest deleted task", 0);
 }
 
 /* A stream buffer is written under no lock of the kernel's, so a slot is claimed under ours. */
@@ -138,6 +160,9 @@ TKS_PRIVATE_ void tks_freertos_repeat_peaks(uint32_t task) {
     }
     if (task == 0 && tks_freertos.heap_peak)
         tks_heap_peak(tks_freertos.heap_peak);
+    if (task == 0 && tks_freertos.fullest_deleted.size)
+        tks_stack_use((uintptr_t)&tks_freertos.fullest_deleted, tks_freertos.fullest_deleted.used,
+                      tks_freertos.fullest_deleted.size);
 }
 
 void tks_freertos_marks(void) {
@@ -149,8 +174,8 @@ void tks_freertos_marks(void) {
 
 void tks_freertos_delete_(uint32_t task) {
     if (task < TKS_FREERTOS_TASKS) {
-        if (TKS_FREERTOS_STACK_WORDS)
-            tks_freertos_scan(task, 0, UINT32_MAX);
+        if (TKS_FREERTOS_STACK_WORDS && tks_freertos.tasks[task].stack)
+            tks_freertos_last_mark(task);
         tks_freertos.tasks[task].stack = NULL;
         if (task == tks_freertos.scanned_task)
             tks_freertos.scanned_words = 0;

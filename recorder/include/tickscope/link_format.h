@@ -44,6 +44,9 @@ typedef enum {
 /* A frame's `wait` is the ticks from its time until it was sent, without these low bits. */
 #define TKS_WAIT_SHIFT 16
 
+/* In place of a tks_mode: what a stream held at a reset, which may have been sent in part. */
+#define TKS_MODE_RESENT 3U
+
 /* The numbers that describe the target, after a count of them. Later versions may add more. */
 enum {
     TKS_TARGET_VERSION,

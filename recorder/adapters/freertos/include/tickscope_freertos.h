@@ -259,6 +259,12 @@ TKS_INLINE_ tks_type tks_freertos_queue_type_(uint8_t type) {
     tks_object_take_by_isr((uintptr_t)(queue), (uint32_t)(queue)->uxMessagesWaiting - 1, \
                            TKS_THIS_ISR())
 
+#define traceENTER_xQueueGenericReset(queue, is_new) /* from V11 */ \
+    do {                                                            \
+        if (!(is_new) && (queue) && (queue)->uxMessagesWaiting)     \
+            tks_object_take((uintptr_t)(queue), 0);                 \
+    } while (0)
+
 #define traceBLOCKING_ON_QUEUE_RECEIVE(queue)                                                      \
     tks_freertos_wait_(queue, (queue)->uxQueueType == queueQUEUE_IS_MUTEX ? (queue)->uxQueueNumber \
                                                                           : TKS_NO_TASK)
