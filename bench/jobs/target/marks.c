@@ -42,6 +42,8 @@ int main(void) {
     for (uint32_t round = 0, due = COUNTER; round < ROUNDS; round++, due += PERIOD_TICKS) {
         while ((int32_t)(due - COUNTER) > 0)
             board_spin(5);
+        if (round * 2654435761U >> 31) /* or the same mark would meet the end of every block */
+            TKS_INSTANT("other work");
         for (unsigned step = 0; step < STEPS; step++)
             ticks[step] += steps[step]();
         if (round < 4) { /* the first marks set the jobs up, so the beat starts anew */
