@@ -84,12 +84,20 @@ TKS_INLINE_ bool tks_claim_name(tks_name_table table, uint32_t at, uint32_t word
     return claimed;
 }
 
-TKS_PRIVATE_ bool tks_add_name(tks_name_table table, const tks_name *name) {
-    uint32_t text_words = 0;
-    while (!tks_text_word_is_last(tks_text_word(name->text, text_words++))) {
+TKS_INLINE_ uint32_t tks_text_words_of(const tks_name *name) {
+    uint32_t words = 0;
+    while (!tks_text_word_is_last(tks_text_word(name->text, words++))) {
     }
-    /* Few sizes, so that a freed entry suits the next name. */
-    uint32_t words = (TKS_NAME_HEADER_WORDS + text_words + 3) & ~3U;
+    return words;
+}
+
+/* Few sizes, so that a freed entry suits the next name. */
+TKS_INLINE_ uint32_t tks_entry_words(uint32_t text_words) {
+    return (TKS_NAME_HEADER_WORDS + text_words + 3) & ~3U;
+}
+
+TKS_PRIVATE_ bool tks_add_name(tks_name_table table, const tks_name *name) {
+    uint32_t text_words = tks_text_words_of(name), words = tks_entry_words(text_words);
     uint32_t at = 0;
     while ((at = tks_skip_names(table, at)) < table.size && !tks_claim_name(table, at, words)) {
         if (!tks_name_at(table, at))
@@ -110,9 +118,30 @@ TKS_PRIVATE_ bool tks_add_name(tks_name_table table, const tks_name *name) {
     return true;
 }
 
+/* Returns false if a name was lost. An idle task is made last, and its time would count as load,
+ * so it takes the place of the last name that is as long. */
+TKS_PRIVATE_ bool tks_keep_name(tks_name_table table, const tks_name *name) {
+    if (tks_add_name(table, name))
+        return true;
+    if (TKS_IDENTITY_TYPE(name->identity) != TKS_TYPE_IDLE_TASK)
+        return false;
+    volatile tks_name_entry *entry, *last = NULL;
+    for (uint32_t at = 0; (entry = tks_name_at(table, at)); at += entry->words) {
+        uint32_t type = TKS_IDENTITY_TYPE(entry->identity);
+        if (entry->state == TKS_NAME_LIVE && type != TKS_TYPE_IDLE_TASK && type < TKS_TYPE_JOB &&
+            entry->words >= tks_entry_words(tks_text_words_of(name)))
+            last = entry;
+    }
+    if (last) {
+        last->state = TKS_NAME_FREE;
+        tks_add_name(table, name);
+    }
+    return false;
+}
+
 TKS_PRIVATE_ void tks_show_name(unsigned core, const tks_name *name) {
     tks_name_table table = tks_table(TKS_CORES + core);
-    if (table.size && !tks_add_name(table, name)) {
+    if (table.size && !tks_keep_name(table, name)) {
         tks_image *image = &tks_stream_of(core)->image;
         image->names_lost++;
         TKS_CACHE_CLEAN(image, sizeof *image);
@@ -180,7 +209,7 @@ void tks_port_identify(tks_kind kind, tks_type type, uintptr_t handle, int32_t d
         return;
     }
     if (safe) {
-        tks_kept[core].lost += !tks_add_name(tks_table(core), &name);
+        tks_kept[core].lost += !tks_keep_name(tks_table(core), &name);
         tks_show_name(core, &name);
     }
     tks_record_name(kind, &name);

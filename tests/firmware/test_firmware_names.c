@@ -125,6 +125,19 @@ TEST(a_name_of_255_bytes_and_a_rename) {
     exit_tasks(1);
 }
 
+TEST(the_idle_task_finds_room_in_a_full_table) {
+    start(4096, TKS_RING);
+    for (uintptr_t task = 0; task < 100; task++)
+        tks_task_create(task, "worker", 1);
+    tks_idle_task_create(100, "IDLE", 0);
+    overwrite_the_ring();
+    tks_task_switch(100);
+    g_autoptr(Decoded) decoded = mock_decode();
+    Id last = decoded->recorded.events[decoded->recorded.count - 1].id;
+    assert_int_equal(decoded->catalog->contexts[last].kind, CONTEXT_IDLE);
+    exit_tasks(101);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_from_before_the_start_need_no_elf),
@@ -132,6 +145,7 @@ int main(void) {
         cmocka_unit_test(a_name_of_255_bytes_and_a_rename),
         cmocka_unit_test(two_hundred_tasks),
         cmocka_unit_test(a_full_table_is_reported_and_misnames_nothing),
+        cmocka_unit_test(the_idle_task_finds_room_in_a_full_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
