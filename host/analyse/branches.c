@@ -35,7 +35,8 @@ static Twig *weigh(const CallTree *tree, const Catalog *catalog, Weighing weighi
         branch->name = name_of(catalog, node);
         branch->self = weighing == WEIGH_SAMPLES ? node->samples : MAX(node->self_ns, 0);
         branch->total = sum_ns(branch->total, branch->self);
-        if (!twigs[index].is_shown && !(weighing == WEIGH_SAMPLES ? node->samples : node->count))
+        if (!twigs[index].is_shown &&
+            !(weighing == WEIGH_SAMPLES ? node->samples : node->count || node->total_ns))
             continue;
         twigs[node->parent].is_shown = true;
         twigs[node->parent].branch.total = sum_ns(twigs[node->parent].branch.total, branch->total);

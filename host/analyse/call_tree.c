@@ -71,13 +71,15 @@ static void on_event(void *tree, const Machine *machine, const Event *event) {
 
 static void on_span(void *tree, G_GNUC_UNUSED const Machine *machine, const Span *span) {
     Path *path = path_of(tree, span->lane, span->context);
-    CallNode *node = call_tree_node(tree, path->nodes[span->depth]);
-    for (uint32_t depth = span->depth + 1; depth < path->depth; depth++)
-        path->nodes[depth - 1] = path->nodes[depth];
-    path->depth--;
-    if (span->outcome != OUTCOME_COMPLETE)
+    uint32_t index = path->nodes[span->depth], depth = path->depth;
+    /* Those that outlast it were not its children. */
+    path->depth = span->depth;
+    for (uint32_t inner = span->depth + 1; inner < depth; inner++)
+        begin_span(tree, path, call_tree_node(tree, path->nodes[inner])->label);
+    if (span->outcome == OUTCOME_LOST)
         return;
-    node->count++;
+    CallNode *node = call_tree_node(tree, index);
+    node->count += span->outcome == OUTCOME_COMPLETE;
     node->total_ns += span->end - span->begin;
     node->self_ns += span->self_ns;
     node->self_cpu_ns += span->self_cpu_ns;

@@ -5,7 +5,7 @@
 #include "base/id_map.h"
 #include "machine/machine.h"
 
-/* The figures are of complete spans only. */
+/* The count is of complete spans. The times include what was seen of those with one end. */
 typedef struct {
     uint32_t parent;  /* always an earlier node; 0 for a root, which stands for a context */
     Id label;         /* the group; 0 for a root */

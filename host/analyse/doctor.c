@@ -61,7 +61,8 @@ static void note_event(void *data, const Machine *machine, const Event *event) {
         doctor->losses[event->detail].count++;
         doctor->losses[event->detail].events += MIN(event->value, UINT32_MAX);
     }
-    doctor->counts[event->kind] += !(event->flags & EVENT_RESTATED);
+    doctor->counts[event->kind] +=
+        event->kind == EVENT_SWITCH ? !event->flags : !(event->flags & EVENT_RESTATED);
     doctor->yields += event->kind == EVENT_ISR_EXIT && event->detail == ISR_TO_SCHEDULER;
     if (event->flags)
         return;
@@ -376,7 +377,7 @@ Document *doctor_conclude(Doctor *doctor, size_t *faults) {
         find(doctor, FAULT, "Switches dropped",
              "Give record a processor to itself or a higher priority, or use --no-switches.",
              "the kernel's buffer filled while record was kept from running");
-    else if (doctor->losses[LOSS_DROPPED].count && machine->events)
+    if (doctor->losses[LOSS_DROPPED].count && machine->events)
         check_drops(doctor);
     check_damage(doctor);
     if (doctor->findings->row_count == 0)

@@ -38,3 +38,13 @@ Id *context_rows(const Catalog *catalog) {
     id_map_clear(&firsts);
     return rows;
 }
+
+Table *never_ended_table(Document *document) {
+    static const Column columns[] = {{"kind", NULL, CELL_TEXT},
+                                     {"name", NULL, CELL_TEXT},
+                                     {"count", NULL, CELL_COUNT},
+                                     {"longest_seen_ns", NULL, CELL_TIME},
+                                     {0}};
+    Table *table = document_find(document, "never_ended");
+    return table ? table : document_table(document, "never_ended", NULL, columns);
+}

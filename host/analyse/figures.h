@@ -42,6 +42,12 @@ GArray *durations_per_id(size_t entry_size);
     cell_if(*(label)->file, cell_text((label)->file)), cell_if((label)->line, cell_int((label)->line))
 /* clang-format on */
 
+/* The one table of what began and has no row of its own. `kind` is as in a budgets file. */
+Table *never_ended_table(Document *document);
+#define NEVER_ENDED_ROW(document, kind, name, count, longest_seen)                            \
+    TABLE_ROW(never_ended_table(document), cell_text(kind), cell_text(name), cell_int(count), \
+              cell_if(longest_seen, cell_int(longest_seen)))
+
 /* For each context, the one whose row it shares: an interrupt or idle task has a context on
  * every core, and one row. The caller frees it. */
 Id *context_rows(const Catalog *catalog);

@@ -119,6 +119,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                       cell_int(times->begun - histogram->count - times->cut_by_gaps),
                       cell_int(times->cut_by_gaps), SPREAD_CELLS(spread),
                       cell_int(times->durations.longest_at));
+        else if (times->begun)
+            NEVER_ENDED_ROW(document, "flow", machine->catalog->labels[id].name, times->begun, 0);
     }
     table_sort(table, "max_ns");
     if (MIN(unfinished, flow_tracker_orphans(flows->tracker)) > MAX(whole, FEW_FLOWS))

@@ -6,14 +6,20 @@
 typedef struct {
     Durations durations;
     int64_t self_ns, nested;
+    int64_t unfinished, longest_unfinished;
 } InterruptTimes;
 
 static void add_interrupts(void *all, G_GNUC_UNUSED const Machine *machine,
                            const Interrupt *interrupts, size_t count) {
     for (const Interrupt *interrupt = interrupts; interrupt < interrupts + count; interrupt++) {
-        if (G_UNLIKELY(interrupt->outcome != OUTCOME_COMPLETE))
-            continue;
         InterruptTimes *times = per_id(all, InterruptTimes, interrupt->context);
+        if (G_UNLIKELY(interrupt->outcome != OUTCOME_COMPLETE)) {
+            times->unfinished++;
+            if (interrupt->outcome != OUTCOME_LOST)
+                times->longest_unfinished =
+                    MAX(times->longest_unfinished, interrupt->end - interrupt->begin);
+            continue;
+        }
         times->self_ns += interrupt->cpu_ns;
         times->nested += interrupt->depth > 0;
         durations_add(&times->durations, interrupt->begin, interrupt->end - interrupt->begin);
@@ -27,11 +33,15 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
-    static const Column columns[] = {
-        {"name", "interrupt", CELL_TEXT},     {"count", "count", CELL_COUNT},
-        {"nested", "nested", CELL_COUNT},     {"total_ns", "total", CELL_TIME},
-        {"self_ns", NULL, CELL_TIME},         SPREAD_COLUMNS,
-        {"max_at_ns", "max at", CELL_MOMENT}, {0}};
+    static const Column columns[] = {{"name", "interrupt", CELL_TEXT},
+                                     {"count", "count", CELL_COUNT},
+                                     {"nested", "nested", CELL_COUNT},
+                                     {"total_ns", "total", CELL_TIME},
+                                     {"self_ns", NULL, CELL_TIME},
+                                     SPREAD_COLUMNS,
+                                     {"max_at_ns", "max at", CELL_MOMENT},
+                                     {"longest_seen_ns", NULL, CELL_TIME},
+                                     {0}};
     GArray *all = data;
     g_autofree Id *rows = context_rows(machine->catalog);
     g_autoptr(GArray) merged = durations_per_id(sizeof(InterruptTimes));
@@ -41,6 +51,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         durations_merge(&row->durations, &times->durations);
         row->self_ns = sum_ns(row->self_ns, times->self_ns);
         row->nested += times->nested;
+        row->unfinished += times->unfinished;
+        row->longest_unfinished = MAX(row->longest_unfinished, times->longest_unfinished);
     }
     Table *table = document_table(document, "interrupts", "Interrupts, entry to exit", columns);
     for (Id id = 1; id < merged->len; id++) {
@@ -51,7 +63,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
             TABLE_ROW(table, cell_text(machine->catalog->contexts[id].name),
                       cell_int(histogram->count), cell_int(row->nested), cell_int(histogram->sum),
                       cell_int(row->self_ns), SPREAD_CELLS(spread),
-                      cell_int(row->durations.longest_at));
+                      cell_int(row->durations.longest_at),
+                      cell_int(MAX(spread.max, row->longest_unfinished)));
+        else if (row->unfinished)
+            NEVER_ENDED_ROW(document, "interrupt", machine->catalog->contexts[id].name,
+                            row->unfinished, row->longest_unfinished);
     }
     table_sort(table, "total_ns");
 }

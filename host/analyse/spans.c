@@ -9,6 +9,7 @@ typedef struct {
     Durations durations;
     int64_t self_ns, cpu_ns;
     int64_t lost, unfinished;
+    int64_t longest_unfinished;
 } SpanTimes;
 
 typedef struct {
@@ -34,6 +35,8 @@ static void add_spans(void *data, const Machine *machine, const Span *spans, siz
         if (G_LIKELY(span->outcome == OUTCOME_COMPLETE)) {
             times->self_ns = sum_ns(times->self_ns, span->self_ns);
             times->cpu_ns = sum_ns(times->cpu_ns, span->cpu_ns);
+        } else if (span->outcome != OUTCOME_LOST) { /* asynchronous ones are often abandoned */
+            times->longest_unfinished = MAX(times->longest_unfinished, span->end - span->begin);
         }
         add(times, span->outcome, span->begin, span->end);
     }
@@ -65,8 +68,9 @@ static bool tells_processor_time(const Machine *machine) {
 }
 
 /* Returns how many of them are too short to trust. */
-static int add_rows(Table *table, const Spans *spans, const Machine *machine, bool is_async,
+static int add_rows(Document *document, Table *table, const Spans *spans, const Machine *machine,
                     SpanTimes *left_out) {
+    bool is_async = !strcmp(table->key, "async_spans");
     GArray *all = is_async ? spans->async_spans : spans->spans;
     bool is_compensated = !is_async && spans->compensator;
     int short_rows = 0;
@@ -77,6 +81,9 @@ static int add_rows(Table *table, const Spans *spans, const Machine *machine, bo
         const Label *label = &machine->catalog->labels[id];
         left_out->lost += times->lost;
         left_out->unfinished += times->unfinished;
+        if (!histogram->count && times->lost + times->unfinished)
+            NEVER_ENDED_ROW(document, "span", label->name, times->lost + times->unfinished,
+                            times->longest_unfinished);
         if (!histogram->count)
             continue;
         Spread spread = histogram_spread(histogram);
@@ -87,7 +94,8 @@ static int add_rows(Table *table, const Spans *spans, const Machine *machine, bo
             cell_int(is_short), cell_int(histogram->count), cell_int(histogram->sum),
             cell_if(!is_async, cell_int(times->self_ns)), cell_if(has_cpu, cell_int(times->cpu_ns)),
             SPREAD_CELLS(spread), cell_int(times->durations.longest_at), cell_int(times->lost),
-            cell_int(times->unfinished), SOURCE_CELLS(label));
+            cell_int(times->unfinished), cell_int(MAX(spread.max, times->longest_unfinished)),
+            SOURCE_CELLS(label));
     }
     table_sort(table, "total_ns");
     return short_rows;
@@ -126,16 +134,19 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                                      {"max_at_ns", NULL, CELL_MOMENT},
                                      {"cut_by_gaps", NULL, CELL_COUNT},
                                      {"unfinished", NULL, CELL_COUNT},
+                                     {"longest_seen_ns", NULL, CELL_TIME},
                                      SOURCE_COLUMNS,
                                      {0}};
     static const Column left_out_columns[] = {
         {"spans_cut_by_gaps", NULL, CELL_COUNT}, {"spans_unfinished", NULL, CELL_COUNT}, {0}};
     const Spans *spans = data;
     SpanTimes left_out = {0};
-    int short_rows = add_rows(document_table(document, "spans", "Spans", columns), spans, machine,
-                              false, &left_out);
-    short_rows += add_rows(document_table(document, "async_spans", "Asynchronous spans", columns),
-                           spans, machine, true, &left_out);
+    int short_rows = add_rows(document, document_table(document, "spans", "Spans", columns), spans,
+                              machine, &left_out);
+    short_rows +=
+        add_rows(document, document_table(document, "async_spans", "Asynchronous spans", columns),
+                 spans, machine, &left_out);
+    never_ended_table(document);
     tell_of_probes(spans, machine->catalog, short_rows > 0, document);
     TABLE_ROW(document_record(document, "", NULL, left_out_columns), cell_int(left_out.lost),
               cell_int(left_out.unfinished));

@@ -66,7 +66,7 @@ static Cell figure(const Summary *summary, const char *key) {
 /* A target counts the misses of a job that has stopped only if it polls. Where a gap hides the
  * stop, it shows as too few instances since the last that was seen, or as none since the gap. */
 static bool stops_short(const Summary *summary, Contract contract) {
-    if (!contract.period || !summary->gap_edges || figure(summary, "can_pause").value ||
+    if (!contract.period || !summary->gap_edges || !figure(summary, "never_pauses").value ||
         (summary->last_number && summary->last_end >= summary->unbroken_since))
         return false;
     double period = (double)contract.period, grace = 2 * period + (double)contract.deadline;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/per_id.h"
 #include "base/text.h"
+#include "base/units.h"
 
 /* Events that say who runs, or that belong to no context. */
 #define SHARED_KINDS                                                                 \
@@ -120,6 +121,8 @@ static void enter(WindowSource *part) {
     if (part->count) {
         machine_restate(before, window->since, &opening);
         job_tracker_restate(jobs, before, window->since, &opening);
+        if (part->owned)
+            job_tracker_restate_periods(jobs, before, window->since, &opening);
         restate_levels(levels, before, window->since, &opening);
     }
     machine_feed(part->machine, opening.events, opening.count);
@@ -154,8 +157,10 @@ static void mark_end(WindowSource *part) {
 static void leave(WindowSource *part) {
     if (part->count)
         mark_end(part);
-    if (part->count && part->owned)
+    if (part->count && part->owned) {
         go_to(part, INT64_MAX); /* names may come later */
+        catalog_set_fact(part->whole->catalog, FACT_UNTIL, units_time(part->window.until).text);
+    }
     part->stage = STAGE_AFTER;
 }
 

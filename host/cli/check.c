@@ -23,8 +23,8 @@ static bool is_standard_output(const char *path) {
     return !g_strcmp0(path, "-");
 }
 
-static bool write_budgets(const Document *report, GError **error) {
-    g_autofree char *shortfall = report_shortfall(report);
+static bool write_budgets(const Document *report, const Catalog *catalog, GError **error) {
+    g_autofree char *shortfall = report_shortfall(report, catalog);
     double headroom = 0;
     if (!units_parse_share(headroom_text, &headroom, error))
         return false;
@@ -77,7 +77,7 @@ static int run(char **paths) {
         return STATUS_ERROR;
     g_autoptr(Document) report = report_tabulate(analyses);
     if (new_budgets_path)
-        return write_budgets(report, &error) ? STATUS_OK : cli_fail(error);
+        return write_budgets(report, trace->catalog, &error) ? STATUS_OK : cli_fail(error);
     Verdict verdict = VERDICT_FAIL;
     g_autoptr(Document) checks =
         check_report(report, trace->catalog, cli_budgets, &verdict, &error);

@@ -242,8 +242,12 @@ const char *catalog_fact(const Catalog *catalog, const char *key) {
     return NULL;
 }
 
+const char *catalog_fact_of_end(const Catalog *catalog, const char *key) {
+    return catalog_fact(catalog, FACT_UNTIL) ? NULL : catalog_fact(catalog, key);
+}
+
 bool catalog_was_killed(const Catalog *catalog) {
-    return catalog_fact(catalog, FACT_KILLED) || catalog_fact(catalog, FACT_CRASHED);
+    return catalog_fact_of_end(catalog, FACT_KILLED) || catalog_fact_of_end(catalog, FACT_CRASHED);
 }
 
 bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text) {

@@ -156,11 +156,14 @@ bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
 #define FACT_RECOVERED "recovered"
 /* What came before this time was left out on request, yet the target's own figures include it. */
 #define FACT_SINCE "since"
+/* What came after this time was left out on request, the program's end included. */
+#define FACT_UNTIL "until"
 
 /* Sets a fact, replacing its old value. */
 void catalog_set_fact(Catalog *catalog, const char *key, const char *value);
-const char *catalog_fact(const Catalog *catalog, const char *key); /* null when not set */
-bool catalog_was_killed(const Catalog *catalog);                   /* by a signal or a crash */
+const char *catalog_fact(const Catalog *catalog, const char *key);        /* null when not set */
+const char *catalog_fact_of_end(const Catalog *catalog, const char *key); /* null if cut off */
+bool catalog_was_killed(const Catalog *catalog); /* by a signal or a crash */
 
 /* Something odd that cost no data. Begin with the position: "byte 120: ..." or "line 7: ...".
  * Only the first few messages are kept, and all are counted. */

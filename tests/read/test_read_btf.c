@@ -42,7 +42,7 @@ TEST(waits_name_what_they_wait_for) {
                "9,B,0,SIG,V,0,read,1.5\n9,S,0,T,B,1,mtalimitexceeded\n",
         "0 switch A\n0 switch B\n1 get L <B>\n2 block A (spin) <L>\n3 block A (object) <L>\n"
         "3 switch idle *\n4 switch A\n4 block A (spin) <L> *\n5 put L <B>\n5 get L <A>\n"
-        "5 switch A\n6 block A (object) <E>\n6 switch idle *\n7 put E <B>\n7 ready A\n"
+        "5 switch A\n6 block A (object) <E>\n6 switch idle *\n7 put E <B>\n7 ready A <B>\n"
         "8 put V -4 <B>\n9 get V <B> note=1.5\n9 instant B: activation refused (global)\n");
 }
 

@@ -10,7 +10,6 @@ typedef struct {
     Catalog *catalog;
     Batch batch;
     Id lane;
-    bool is_in_frame;
 } Teller;
 
 /* clang-format off */
@@ -84,14 +83,13 @@ static bool declare(Teller *teller, const char *verb, const char *name, int64_t 
     return true;
 }
 
-static void add_frame(Teller *teller, int64_t time) {
-    Id job = named(teller->catalog, LIST_JOBS, "frame", 0);
-    teller->catalog->jobs[job].is_frame = true;
-    if (teller->is_in_frame)
+static void add_frame(Teller *teller, int64_t time, const char *set) {
+    Id job = named(teller->catalog, LIST_JOBS, set ? set : "frame", 0);
+    if (teller->catalog->jobs[job].is_frame)
         batch_add(&teller->batch, EVENT_JOB_END, time, teller->lane, job);
     batch_add(&teller->batch, EVENT_JOB_RELEASE, time, teller->lane, job);
     batch_add(&teller->batch, EVENT_JOB_BEGIN, time, teller->lane, job);
-    teller->is_in_frame = true;
+    teller->catalog->jobs[job].is_frame = true;
 }
 
 static void fill_in(Teller *teller, Event *event, const char *name, int64_t number) {
@@ -120,7 +118,7 @@ static void add_step(Teller *teller, char **words) {
         return;
     teller->lane = teller->lane ? teller->lane : catalog_add_lane(teller->catalog, "core 0", 0);
     if (!strcmp(words[1], "frame")) {
-        add_frame(teller, time);
+        add_frame(teller, time, words[2]);
         return;
     }
     size_t i = 0;

@@ -3,7 +3,7 @@
  *     task NAME PRIORITY, thread NAME (which also takes the steps that follow), on NAME (likewise)
  *     run TASK [PROCESSOR], yield, ready TASK, sleep, done, wait QUEUE, blocked MUTEX, exit
  *     lock MUTEX, unlock MUTEX, isr NAME, iret, open SPAN, close, log TEXT, sample FUNCTION
- *     period JOB US, deadline JOB US, budget JOB US, release JOB, begin JOB, end JOB, frame
+ *     period JOB US, deadline JOB US, budget JOB US, release JOB, begin JOB, end JOB, frame [SET]
  *     summary JOB MISSES, lost EVENTS, cut, reset, flow NAME KEY, step NAME KEY, arrive NAME KEY
  *     write SIGNAL, read SIGNAL, stack TASK BYTES, alloc HEAP BYTES, tick, doze, wake
  *     start SPAN KEY, finish SPAN KEY (asynchronous), take SEMAPHORE, give SEMAPHORE, pause JOB

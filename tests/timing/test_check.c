@@ -245,6 +245,46 @@ TEST(a_start_delay_that_the_target_cannot_see_may_hide_a_miss) {
     assert_check(story_trace("0 deadline j 900;" DELAYED), "", 0, "PASS");
 }
 
+TEST(what_never_ended_still_counts) {
+    const char *trace = story_trace("0 run a; 0 open work; 10 close; 20 open work; 30 open panic; "
+                                    "40 flow retry 1; 50 isr fault; 900 tick");
+    assert_check(trace, "[span work]\nmax = 879us", 1, "over by 1.00 us");
+    assert_check(trace, "[span panic]\nmax = 869us", 1, "it never ended");
+    assert_check(trace, "[span panic]\nmax = 870us", 3, "it never ended");
+    assert_check(trace, "[span p*]\nmax_count = 0", 1, "it never ended");
+    assert_check(trace, "[flow retry]\nmax_count = 0", 1, "it never ended");
+    assert_check(trace, "[interrupt fault]\nmax_count = 0", 1, "it never ended");
+    assert_check(trace, "[interrupt fault]\nmax = 1us", 1, "it never ended");
+    assert_check(trace, "[span fault]\nmax_count = 0", 0, "PASS");
+}
+
+static int status_of_range(const char *steps, const char *option, const char *time) {
+    g_auto(Run) run = RUN_TOOL("check", story_trace(steps), option, time);
+    return run.status;
+}
+
+TEST(a_range_keeps_the_phase_of_a_period) {
+    const char *overrun =
+        "0 period j 100; 0 deadline j 50; 0 run a; 0 begin j; 10 end j; 100 begin "
+        "j; 260 end j; 260 begin j; 270 end j; 300 begin j; 310 end j";
+    assert_int_equal(status_of_range(overrun, "--since", "150us"), 1);
+    assert_int_equal(status_of_range(overrun, "--since", "250us"), 0);
+}
+
+TEST(a_range_may_end_in_a_frame_that_hangs) {
+    g_auto(Run) run =
+        RUN_TOOL("check", story_trace(TWO_FRAMES "21000 open path; 99000 close; 0 exited 0"),
+                 "--until", "90ms", "--budgets", scratch_file("b.ini", FRAME_BUDGET, -1));
+    assert_int_equal(run.status, 1);
+}
+
+TEST(a_set_of_frames_that_gave_way_to_another_did_not_hang) {
+    assert_check(story_trace("0 run a; 0 frame menu; 10 frame menu; 40000 frame; 40010 frame; "
+                             "40020 open path; 40030 tick; 0 killed Interrupt"),
+                 FRAME_BUDGET, 0, "2 of 2");
+    assert_check(story_trace(TWO_FRAMES), "[frames render]\nbudget = 1ms", 3, "never appears");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -265,6 +305,10 @@ int main(void) {
         cmocka_unit_test(a_range_is_not_judged_by_the_figures_of_the_whole_run),
         cmocka_unit_test(a_count_of_none_holds_for_what_never_appears),
         cmocka_unit_test(a_start_delay_that_the_target_cannot_see_may_hide_a_miss),
+        cmocka_unit_test(what_never_ended_still_counts),
+        cmocka_unit_test(a_range_keeps_the_phase_of_a_period),
+        cmocka_unit_test(a_range_may_end_in_a_frame_that_hangs),
+        cmocka_unit_test(a_set_of_frames_that_gave_way_to_another_did_not_hang),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -324,6 +324,17 @@ TEST(the_end_tells_of_an_interrupt_that_keeps_firing) {
     assert_null(strstr(json_text(json, "summary"), "main"));
 }
 
+TEST(whoever_has_the_core_at_a_btf_release_is_not_the_waker) {
+#define BTF_WAIT(giving)                                                                       \
+    "#timeScale us\n0,Core,0,T,A,0,start\n9,A,0,EVENT,go,0,wait_event\n10,Core,0,T,A,0,wait\n" \
+    "10,Core,0,T,B,0,start\n" giving "90,Core,0,T,A,0,release\n"
+    g_autoptr(Json) untold = TOOL_JSON("report", scratch_file("t.btf", BTF_WAIT(""), -1));
+    assert_int_equal(json_length(untold, "wakes"), 0);
+    g_autoptr(Json) told =
+        TOOL_JSON("report", scratch_file("t.btf", BTF_WAIT("89,B,0,EVENT,go,0,set_event,A\n"), -1));
+    assert_string_equal(json_text(json_named(told, "wakes", "A"), "by"), "B");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -355,6 +366,7 @@ int main(void) {
         cmocka_unit_test(a_thread_with_spans_is_a_job_only_if_it_is_named),
         cmocka_unit_test(an_inversion_down_a_chain_is_not_blamed_on_the_inner_mutex),
         cmocka_unit_test(the_end_tells_of_an_interrupt_that_keeps_firing),
+        cmocka_unit_test(whoever_has_the_core_at_a_btf_release_is_not_the_waker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -222,6 +222,26 @@ TEST(flows_that_do_not_pair_are_told_of) {
     assert_contains(run.out, "do not pair");
 }
 
+TEST(a_stray_wake_does_not_move_a_loop_that_polls) {
+    assert_job("0 period j 1000; 0 run a; 0 begin j; 10 end j; 10 sleep; 10 run b; 20 ready a; 20 "
+               "run a; 1000 begin j; 1010 end j; 2000 begin j; 2010 end j",
+               3, 0, 10);
+}
+
+TEST(the_tree_has_the_time_of_spans_that_never_end) {
+    g_autoptr(Json) report = TOOL_JSON(
+        "report", "--tree", story_trace("0 run a; 0 open run; 70 open leaf; 90 close; 100 tick"));
+    assert_int_equal(json_int(json_named(report, "hot_spans", "run"), "self_ns"), US(80));
+}
+
+TEST(a_span_that_outlasts_another_is_not_its_child) {
+    const char *events = "[{\"ph\":\"X\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":100},"
+                         "{\"ph\":\"X\",\"name\":\"b\",\"pid\":1,\"tid\":1,\"ts\":90,\"dur\":900}]";
+    g_autoptr(Json) report = TOOL_JSON("report", "--tree", scratch_file("t.json", events, -1));
+    assert_int_equal(json_int(json_named(report, "hot_spans", "a"), "total_ns"), US(90));
+    assert_int_equal(json_int(json_named(report, "hot_spans", "b"), "total_ns"), US(900));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
@@ -243,6 +263,9 @@ int main(void) {
         cmocka_unit_test(a_wake_corrects_a_period_that_only_begins_had_placed),
         cmocka_unit_test(a_wake_before_a_gap_is_no_release_after_it),
         cmocka_unit_test(flows_that_do_not_pair_are_told_of),
+        cmocka_unit_test(a_stray_wake_does_not_move_a_loop_that_polls),
+        cmocka_unit_test(the_tree_has_the_time_of_spans_that_never_end),
+        cmocka_unit_test(a_span_that_outlasts_another_is_not_its_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -132,15 +132,6 @@ static bool check_spelling(const Checker *checker, const Budget *budget, GError 
                      spelling.best);
 }
 
-/* Null if the trace does not state it. */
-static const char *fact_of(const Document *report, const char *key) {
-    const Table *facts = document_find(report, "facts");
-    for (size_t row = 0; row < facts->row_count; row++)
-        if (!strcmp(table_cell(facts, row, "name")->text, key))
-            return table_cell(facts, row, "value")->text;
-    return NULL;
-}
-
 static bool is_job_table(const Table *table) {
     return !strcmp(table->key, subjects[SUBJECT_JOB].table);
 }
@@ -166,7 +157,7 @@ static bool keeps_its_deadline(const Checker *checker, const Table *jobs, size_t
 static bool is_up_to_date(const Checker *checker, const Table *table, size_t row) {
     const Table *totals = document_find(checker->report, "");
     return !figure(table, row, "gap_follows") && !figure(totals, 0, "gaps") &&
-           !figure(totals, 0, "damaged") && !catalog_fact(checker->catalog, FACT_CRASHED);
+           !figure(totals, 0, "damaged") && !catalog_fact_of_end(checker->catalog, FACT_CRASHED);
 }
 
 /* The number of rows if there is none that may be used. */
@@ -248,11 +239,11 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
         check.note = "the trace does not tell";
     if (!strcmp(table->key, "stacks") || !strcmp(limit.measure->column, "peak_bytes"))
         check.is_whole = is_up_to_date(checker, table, row);
+    if (subject->times_the_unfinished && (!strcmp(limit.measure->column, "response_max_ns") ||
+                                          !strcmp(limit.measure->column, "max_ns")))
+        check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
     if (subject != &subjects[SUBJECT_JOB] && subject != &subjects[SUBJECT_FRAMES])
         return check;
-    if (!strcmp(limit.measure->column, "response_max_ns") ||
-        !strcmp(limit.measure->column, "max_ns"))
-        check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
     bool counts_misses = !strcmp(limit.measure->column, "misses");
     bool has_run = add_whole_run(checker, table, row, &check) || figure(table, row, "count");
     if (checker->shortfall && !check.note &&
@@ -280,11 +271,37 @@ static size_t check_rows(Checker *checker, const Budget *budget, Limit limit, co
     return rows->len;
 }
 
+/* Of what has no row, because it never once ended. A pattern does not ask how long those last,
+ * since it would always find the program's main loop. */
+static size_t check_unended(Checker *checker, const Budget *budget, Limit limit) {
+    const Table *table = document_find(checker->report, "never_ended");
+    if (!table) /* no analysis that adds to it was needed */
+        return 0;
+    g_autoptr(GArray) rows = row_index_find(checker->index, table, budget);
+    bool counts = !strcmp(limit.measure->key, "max_count");
+    size_t found = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        size_t row = g_array_index(rows, size_t, i);
+        const char *name = table_cell(table, row, "name")->text;
+        if (strcmp(table_cell(table, row, "kind")->text, budget->subject->name) != 0 ||
+            limit.measure->table || (!counts && strcmp(name, budget->name) != 0))
+            continue;
+        Check check = {budget->subject, name, limit, .note = "it never ended"};
+        const Cell *seen = table_cell(table, row, counts ? "count" : "longest_seen_ns");
+        if (counts || (!strcmp(limit.measure->key, "max") && seen->value > limit.value.value))
+            check.measured = *seen;
+        add_check(checker, &check);
+        found++;
+    }
+    return found;
+}
+
 static void check_limit(Checker *checker, const Budget *budget, Limit limit) {
     size_t found =
         check_rows(checker, budget, limit, measure_table(budget->subject, limit.measure));
     if (budget->subject == &subjects[SUBJECT_SPAN])
         found += check_rows(checker, budget, limit, "async_spans");
+    found += check_unended(checker, budget, limit);
     if (!found && !strcmp(limit.measure->key, "max_count") && !limit.value.value)
         add_check(checker,
                   &(Check){budget->subject, budget->name, limit, cell_int(0), .note = NULL});
@@ -363,17 +380,17 @@ static void check_section(Checker *checker, const Budget *budget) {
     for (guint i = 0; i < budget->limits->len; i++)
         check_limit(checker, budget, g_array_index(budget->limits, Limit, i));
     const Table *table = document_find(checker->report, budget->subject->table);
-    if (is_job_table(table) ? !is_judged(checker, budget)
-                            : budget->contract.deadline && !table->row_count)
+    if ((is_job_table(table) || budget->contract.deadline) && !is_judged(checker, budget))
         check_limit(checker, budget, (Limit){&appears, cell_int(1), budget->line});
 }
 
-char *report_shortfall(const Document *report) {
+char *report_shortfall(const Document *report, const Catalog *catalog) {
     const Table *totals = document_find(report, "");
     const Table *gaps = document_find(report, "loss");
     int64_t lost = figure(totals, 0, "lost_events");
-    if (fact_of(report, FACT_CRASHED))
-        return g_strdup_printf("the program crashed (%s)", fact_of(report, FACT_CRASHED));
+    const char *crash = catalog_fact_of_end(catalog, FACT_CRASHED);
+    if (crash)
+        return g_strdup_printf("the program crashed (%s)", crash);
     if (lost)
         return g_strdup_printf("%s event%s lost", units_count(lost).text,
                                lost == 1 ? " was" : "s were");
@@ -416,7 +433,7 @@ static Verdict conclude(const Checker *checker, Document *document) {
 Document *check_report(const Document *report, const Catalog *catalog, const Budgets *budgets,
                        Verdict *verdict, GError **error) {
     g_autoptr(Document) document = document_new();
-    g_autofree char *shortfall = report_shortfall(report);
+    g_autofree char *shortfall = report_shortfall(report, catalog);
     g_autoptr(RowIndex) index = row_index_new();
     g_autoptr(GHashTable) judged_jobs = g_hash_table_new(g_str_hash, g_str_equal);
     Checker checker = {

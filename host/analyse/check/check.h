@@ -25,7 +25,7 @@ Document *check_report(const Document *report, const Catalog *catalog, const Bud
                        Verdict *verdict, GError **error);
 
 /* Why the report's trace is not the whole run; null if it is. The caller frees it. */
-char *report_shortfall(const Document *report);
+char *report_shortfall(const Document *report, const Catalog *catalog);
 
 /* junit.c. A document from check_report(). An inconclusive check is an error, and not a skip,
  * which CI servers would show as green. */

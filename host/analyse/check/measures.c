@@ -68,10 +68,10 @@ static const Measure latency_measures[] = {SPREAD("", true), {0}};
 /* clang-format on */
 
 const Subject subjects[SUBJECTS] = {
-    [SUBJECT_JOB] = {"job", NULL, "jobs", job_measures},
-    [SUBJECT_FRAMES] = {"frames", "frame", "frame_sets", frame_measures},
-    [SUBJECT_SPAN] = {"span", "zone", "spans", span_measures},
-    [SUBJECT_INTERRUPT] = {"interrupt", "isr", "interrupts", interrupt_measures},
+    [SUBJECT_JOB] = {"job", NULL, "jobs", job_measures, true},
+    [SUBJECT_FRAMES] = {"frames", "frame", "frame_sets", frame_measures, true},
+    [SUBJECT_SPAN] = {"span", "zone", "spans", span_measures, true},
+    [SUBJECT_INTERRUPT] = {"interrupt", "isr", "interrupts", interrupt_measures, true},
     [SUBJECT_TASK] = {"task", "thread", "contexts", task_measures},
     [SUBJECT_CORE] = {"core", "cpu", "cores", core_measures},
     [SUBJECT_HEAP] = {"heap", NULL, "heaps", heap_measures},

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
     const char *name, *alias;
     const char *table;
-    const Measure *measures; /* {0} ends them */
+    const Measure *measures;   /* {0} ends them */
+    bool times_the_unfinished; /* its table has longest_seen_ns */
 } Subject;
 
 enum {

@@ -196,7 +196,7 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     g_autoptr(Document) report = report_tabulate(analyses);
     comparison->runs[side]++;
     if (!comparison->shortfall)
-        comparison->shortfall = report_shortfall(report);
+        comparison->shortfall = report_shortfall(report, trace->catalog);
     add_jobs(&reading, trace->catalog, tracker);
     add_list(&reading, "span", spans, trace->catalog, LIST_LABELS);
     add_list(&reading, "async span", async_spans, trace->catalog, LIST_LABELS);

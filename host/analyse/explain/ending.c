@@ -199,7 +199,7 @@ static void add_summary(const Story *story, const Machine *machine, bool is_rese
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "The last event%s is at %s.", is_reset ? " before the reset" : "",
                     phrase_moment(story, machine->now));
-    const char *crash = catalog_fact(story->catalog, FACT_CRASHED);
+    const char *crash = catalog_fact_of_end(story->catalog, FACT_CRASHED);
     if (crash)
         g_string_append_printf(text, " The program crashed (%s).", crash);
     tell_deadlock(story, machine, text);

@@ -18,12 +18,12 @@ static void follow_drift(Grid *grid, int64_t period, int64_t lateness) {
     grid->seen = 0;
 }
 
-int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at, int64_t now,
-                     int64_t *skipped) {
+int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at,
+                     int64_t running_since, int64_t now, int64_t *skipped) {
     int64_t margin = period / REST_DIVISOR;
     int64_t due = grid->is_set ? grid->last_release + period : now - period + margin;
-    int64_t earliest =
-        grid->is_set && !grid->has_wake ? MIN(now - period, due - margin) : due - margin;
+    bool corrects_phase = grid->is_set && grid->lacks_wake && now - running_since <= margin;
+    int64_t earliest = corrects_phase ? MIN(now - period, due - margin) : due - margin;
     bool is_woken_for_it = woken_at != NEVER && woken_at >= last_end && woken_at >= earliest;
     int64_t seen_at = is_woken_for_it ? woken_at : now;
     *skipped = 0;
@@ -37,7 +37,7 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
         due += *skipped * period;
     }
     int64_t release = MIN(due, seen_at);
-    grid->has_wake = is_woken_for_it || (grid->has_wake && grid->is_set);
+    grid->lacks_wake = !grid->is_set && woken_at == NEVER;
     grid->is_set = true;
     grid->has_lapsed = false;
     grid->last_release = release;

@@ -10,7 +10,7 @@
 /* Where the releases of a job with a period and no release marks fall. */
 typedef struct {
     bool is_set;
-    bool has_wake; /* it was placed by a wake, and not only by begins, which may come long after */
+    bool lacks_wake; /* one begin has placed it, whose wake was before the trace or in a gap */
     bool has_lapsed; /* instances may have gone by unseen */
     int64_t last_release;
     int64_t least_lateness; /* among the last `seen` instances */
@@ -110,8 +110,8 @@ void marks_finish(JobTracker *tracker, const Machine *machine);
 void marks_free(JobTracker *tracker);
 
 /* grid.c. The release of an instance that begins now, and how many before it were skipped. */
-int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at, int64_t now,
-                     int64_t *skipped);
+int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at,
+                     int64_t running_since, int64_t now, int64_t *skipped);
 
 /* A job that stood still for this share of its period had no release waiting. */
 enum {

@@ -1,36 +1,9 @@
 /* Pairs the release, begin and end marks of jobs: by number where they have one, else in order. */
-#include "analyse/jobs/inner.h"
-
-#include <sys/queue.h>
+#include "analyse/jobs/marked.h"
 
 /* With more releases waiting than this, the newest only count as skipped. */
 enum {
     BACKLOG_LIMIT = 4096
-};
-
-typedef struct OpenInstance {
-    TAILQ_ENTRY(OpenInstance) link;
-    bool is_numbered;
-    bool is_cut;    /* a gap has begun since its release, first at `cut_at` */
-    uint32_t depth; /* of its context's spans, at its begin */
-    int64_t cut_at;
-    Instance instance;
-} OpenInstance;
-
-struct MarkedJob {
-    uint32_t series, open_count;
-    TAILQ_HEAD(OpenInstances, OpenInstance) open; /* oldest first */
-    bool has_release_marks, has_many_contexts, is_paused;
-    bool is_alert; /* listed in the tracker's `alert` */
-    bool is_own_open;
-    Id context, lane, release_lane;
-    int64_t next_number, last_end, last_release, release_spacing;
-    uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
-    Instance *first;       /* held until it is known whether it should have had a release mark */
-    Job stated;            /* from which `contract` was made */
-    Contract contract;
-    OpenInstance own; /* saves allocating, where one is open at a time */
-    Grid grid;
 };
 
 /* One job, while an event is applied to it. */
@@ -40,10 +13,6 @@ typedef struct {
     Id id;
     MarkedJob *job;
 } Marking;
-
-static MarkedJob *job_of(const JobTracker *tracker, Id id) {
-    return *per_id(tracker->jobs, MarkedJob *, id);
-}
 
 static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
     MarkedJob *job = job_of(tracker, id);
@@ -192,9 +161,10 @@ static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event,
     if (is_implied) {
         const Worker *worker = worker_of(at.tracker, context);
         release = grid_release(&job->grid, period, job->last_end,
-                               worker->woken_at ? worker->woken_at : NEVER, event->time, &skipped);
+                               worker->woken_at ? worker->woken_at : NEVER,
+                               at.machine->contexts[context].status.since, event->time, &skipped);
     }
-    if (skipped) {
+    if (skipped && release - skipped * period >= at.machine->start) {
         Instance instance;
         set_up(at, &instance, 0, release - skipped * period);
         instance.fate = FATE_SKIPPED;
@@ -203,10 +173,12 @@ static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event,
         job->next_number += skipped - 1;
         tell(at, &instance);
     }
-    OpenInstance *open = open_instance(at, event->value, release);
+    OpenInstance *open = open_instance(at, event->value, MAX(release, at.machine->start));
     open->instance.is_implied = is_implied;
     bool may_be_lost = event->value && at.machine->gap_edges && job->last_end == NEVER;
-    open->instance.fate = job->has_release_marks || may_be_lost ? FATE_NO_RELEASE : FATE_DONE;
+    open->instance.fate = job->has_release_marks || may_be_lost || release < at.machine->start
+                              ? FATE_NO_RELEASE
+                              : FATE_DONE;
     return open;
 }
 
@@ -268,6 +240,8 @@ static OpenInstance *find_ender(Marking at, const Event *event) {
 
 static void take_end(Marking at, const Event *event) {
     MarkedJob *job = at.job;
+    if (G_UNLIKELY(event->flags & EVENT_RESTATED) && marked_take_period(job, event))
+        return;
     OpenInstance *open = find_ender(at, event);
     bool is_first = job->last_end == NEVER;
     job->last_end = event->time;
@@ -421,45 +395,8 @@ void marks_observe(JobTracker *tracker, Machine *machine) {
         machine_observe(machine, observers[i]);
 }
 
-static void restate_instance(const OpenInstance *open, int64_t time, Id lane, Batch *batch) {
-    const Instance *instance = &open->instance;
-    Event mark = {.time = time,
-                  .value = open->is_numbered ? instance->number + 1 : 0,
-                  .id = instance->job,
-                  .lane = lane,
-                  .kind = EVENT_JOB_RELEASE,
-                  .flags = EVENT_RESTATED};
-    batch_add_copy(batch, &mark);
-    mark.kind = EVENT_JOB_BEGIN;
-    mark.other = instance->context;
-    if (instance->begin != NOT_BEGUN)
-        batch_add_copy(batch, &mark);
-}
-
-void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int64_t time,
-                         Batch *batch) {
-    for (Id id = 1; id < tracker->jobs->len; id++) {
-        const MarkedJob *job = job_of(tracker, id);
-        if (!job)
-            continue;
-        Id lane = machine->lanes[job->lane].is_open ? job->lane : job->release_lane;
-        if (job->has_release_marks && machine->lanes[lane].is_open)
-            for (const OpenInstance *open = TAILQ_FIRST(&job->open); open;
-                 open = TAILQ_NEXT(open, link))
-                restate_instance(open, time, lane, batch);
-    }
-}
-
-/* The last frame has no end, and goes on while the program shuts down. Its length means something
- * only if the program was killed in it, or the trace ends inside one of its spans. */
-static bool is_last_frame(Marking at, const OpenInstance *open) {
-    const Catalog *catalog = at.tracker->catalog;
-    return catalog->jobs[at.id].is_frame && !catalog_was_killed(catalog) &&
-           (catalog_fact(catalog, FACT_EXITED) ||
-            at.machine->contexts[open->instance.context].last_depth <= open->depth);
-}
-
 void marks_finish(JobTracker *tracker, const Machine *machine) {
+    g_autoptr(GArray) boundaries = last_frame_boundaries(tracker);
     for (Id id = 0; id < tracker->jobs->len; id++) {
         if (!job_of(tracker, id))
             continue;
@@ -467,10 +404,13 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
         const LaneState *lane = &machine->lanes[at.job->lane];
         const Status *status = &machine->contexts[at.job->context].status;
         int64_t end = status->state == STATE_GONE ? status->since : machine->now;
+        bool is_frame = tracker->catalog->jobs[id].is_frame;
         let_go_of_any_first(at);
         for (OpenInstance *open; (open = TAILQ_FIRST(&at.job->open));)
             give_up(at, open, FATE_UNFINISHED,
-                    is_last_frame(at, open) ? open->instance.release : end);
+                    is_frame && !last_frame_is_hung(machine, open, boundaries)
+                        ? open->instance.release
+                        : end);
         tell_of_silence(at, lane->is_core ? end : lane->last_time);
     }
 }

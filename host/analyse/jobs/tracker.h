@@ -78,6 +78,9 @@ void job_tracker_finish(JobTracker *tracker, const Machine *machine);
  * later marks pair as they do in the whole. */
 void job_tracker_restate(const JobTracker *tracker, const Machine *machine, int64_t time,
                          Batch *batch);
+/* Likewise, a restated end for each job whose period implies its releases, to keep their phase. */
+void job_tracker_restate_periods(const JobTracker *tracker, const Machine *machine, int64_t time,
+                                 Batch *batch);
 void job_tracker_free(JobTracker *tracker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobTracker, job_tracker_free)
 

@@ -110,3 +110,11 @@ void child_clear(Child *child) {
     sigaddset(&child->old_mask, SIGPIPE);
     sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
 }
+
+const char *child_crash(const Child *child) {
+    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        if (child->status == STATUS_SIGNALLED + faults[i]) /* as a shell passes it on, too */
+            return g_strsignal(faults[i]);
+    return NULL;
+}

@@ -24,5 +24,7 @@ bool child_release(Child *child, const char *program, GError **error);
 /* Sleeps for at most that long, passes on signals, and brings the fields up to date. */
 void child_wait(Child *child, int64_t ns);
 void child_clear(Child *child);
+/* The name of the fault that ended it, or null. */
+const char *child_crash(const Child *child);
 
 #endif

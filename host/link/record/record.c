@@ -54,18 +54,11 @@ static void add_facts(Catalog *catalog, const char *program) {
                                     system.release, system.machine, g_get_num_processors()));
 }
 
-static const char *crash_of(const Child *child) {
-    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
-        if (child->signal == faults[i])
-            return g_strsignal(child->signal);
-    return NULL;
-}
-
 static void add_end(Catalog *catalog, const Child *child) {
-    if (child->signal)
-        catalog_set_fact(catalog, crash_of(child) ? FACT_CRASHED : FACT_KILLED,
-                         g_strsignal(child->signal));
+    if (child_crash(child))
+        catalog_set_fact(catalog, FACT_CRASHED, child_crash(child));
+    else if (child->signal)
+        catalog_set_fact(catalog, FACT_KILLED, g_strsignal(child->signal));
     else
         catalog_set_fact(catalog, FACT_EXITED, catalog_printf(catalog, "%d", child->status));
 }
@@ -194,7 +187,7 @@ bool record_program(const RecordOptions *options, RecordResult *result, GError *
         tks_writer_finish(recording.writer);
         is_sound = output_commit(recording.output, error);
         result->counts = *collector_counts(recording.collector);
-        result->crash = crash_of(&recording.child);
+        result->crash = child_crash(&recording.child);
         result->has_kernel_loss = recording.has_kernel_loss;
     }
     result->status = recording.child.status;

@@ -104,15 +104,19 @@ static void take_object(Model *model, const Record *record, ObjectKind kind) {
     Core *core = model_core_near(model, record);
     Id object = object_of(model, record->target, kind);
     if (record->action != ACTION_GET && record->action != ACTION_PUT) {
-        if (record->action == ACTION_REQUEST)
-            record->source->waits_for = object;
-        else if (record->action == ACTION_SHARE)
+        if (record->action == ACTION_REQUEST) {
+            record->source->waits_for = record->target;
+            record->target->triggered_by = 0;
+        } else if (record->action == ACTION_SHARE) {
             model->catalog->objects[object].kind = OBJECT_SEMAPHORE;
+        }
         model_add_meta(model, core, record);
         return;
     }
-    if (record->action == ACTION_GET && record->source->waits_for == object)
-        record->source->waits_for = 0;
+    if (record->action == ACTION_PUT)
+        record->target->triggered_by = record->source->context;
+    else if (record->source->waits_for == record->target)
+        record->source->waits_for = NULL;
     Event *event =
         model_add(model, core, record->action == ACTION_GET ? EVENT_GET : EVENT_PUT, object);
     event->other = record->source->context;

@@ -56,8 +56,8 @@ struct Entity {
     Core *as_core;
     Core *core;       /* where it runs or last ran */
     uint32_t pending; /* instances activated and not yet terminated */
-    Id waits_for;
-    Id triggered_by; /* of a stimulus: the context that last did so, if any */
+    Entity *waits_for;
+    Id triggered_by; /* of a stimulus or an object: the context that last gave it, if any */
     bool is_isr, is_idle;
     uint64_t instances; /* of a runnable, so far */
     uint32_t suspended_runnables;

@@ -148,7 +148,7 @@ static void run_task(Model *model, Core *core, Entity *task) {
 static void block(Model *model, Core *core, const Entity *task, WaitCause cause, uint8_t flags) {
     Event *event = model_add(model, core, EVENT_BLOCK, task->context);
     event->detail = cause == WAIT_OBJECT && !task->waits_for ? WAIT_OTHER : cause;
-    event->other = cause == WAIT_DONE ? 0 : task->waits_for;
+    event->other = cause == WAIT_DONE || !task->waits_for ? 0 : task->waits_for->object;
     event->flags = flags;
     if (core->task == task && cause != WAIT_SPIN) {
         core->task = NULL;
@@ -184,7 +184,7 @@ static void displace(Model *model, Core *core, const Record *record) {
 static void terminate(Model *model, Core *core, const Record *record) {
     Entity *process = record->target;
     process->pending -= process->pending > 0;
-    process->waits_for = 0;
+    process->waits_for = NULL;
     process->is_running = false;
     mark_job(model, core, record, EVENT_JOB_END);
     if (process->is_isr) {
@@ -207,6 +207,13 @@ static void activate(Model *model, const Record *record) {
             waker ? waker : process->context;
 }
 
+/* A release names only the core. Our own files have it where the waker was running. */
+static Id releaser_of(const Model *model, const Entity *process) {
+    if (process->waits_for && process->waits_for->triggered_by)
+        return process->waits_for->triggered_by;
+    return model->is_own ? 0 : process->context;
+}
+
 static void take_change_on_core(Model *model, const Record *record) {
     Entity *process = record->target;
     Core *core = model_core(model, record->source);
@@ -220,11 +227,11 @@ static void take_change_on_core(Model *model, const Record *record) {
     else if (process->is_isr)
         model_add_meta(model, core, record);
     else if (action == ACTION_RELEASE)
-        model_add(model, core, EVENT_READY, process->context);
+        model_add(model, core, EVENT_READY, process->context)->other = releaser_of(model, process);
     else
         block(model, core, process, action == ACTION_POLL ? WAIT_SPIN : WAIT_OBJECT, 0);
     if (action == ACTION_RELEASE)
-        process->waits_for = 0;
+        process->waits_for = NULL;
 }
 
 void take_process(Model *model, const Record *record) {

@@ -101,8 +101,7 @@ static bool can_pause(const Decoder *decoder, Id job) {
 static Event *add_summary(Stream *stream, Id job, uint64_t count, Batch *batch) {
     GByteArray *args = stream->decoder->args;
     args_add_integer(args, "count", ARG_INT, (int64_t)count);
-    if (can_pause(stream->decoder, job))
-        args_add_integer(args, "can_pause", ARG_INT, 1);
+    args_add_integer(args, "never_pauses", ARG_INT, !can_pause(stream->decoder, job));
     Event *event = stream_add(stream, EVENT_JOB_SUMMARY, job, batch);
     event->args = batch_keep_args(batch, args->data);
     return event;

@@ -112,9 +112,10 @@ TKS_INLINE_ void tks_freertos_last_mark(uint32_t task) {
          tks_multiply(used, tks_freertos.fullest_deleted.size) <=
              tks_multiply(tks_freertos.fullest_deleted.used, size)))
         return;
+    if (!tks_freertos.fullest_deleted.size)
+        tks_task_create((uintptr_t)&tks_freertos.fullest_deleted, "fullest deleted task", 0);
     tks_freertos.fullest_deleted.used = used;
     tks_freertos.fullest_deleted.size = size;
-    tks_task_create((uintptr_t)&tks_freertos.fullest_deleted, "fullest deleted task", 0);
 }
 
 /* A stream buffer is written under no lock of the kernel's, so a slot is claimed under ours. */

@@ -1,0 +1,45 @@
+/* What is kept of a job that has marks, between its events. */
+#ifndef ANALYSE_JOBS_MARKED_H
+#define ANALYSE_JOBS_MARKED_H
+
+#include "analyse/jobs/inner.h"
+
+#include <sys/queue.h>
+
+typedef struct OpenInstance {
+    TAILQ_ENTRY(OpenInstance) link;
+    bool is_numbered;
+    bool is_cut;    /* a gap has begun since its release, first at `cut_at` */
+    uint32_t depth; /* of its context's spans, at its begin */
+    int64_t cut_at;
+    Instance instance;
+} OpenInstance;
+
+struct MarkedJob {
+    uint32_t series, open_count;
+    TAILQ_HEAD(OpenInstances, OpenInstance) open; /* oldest first */
+    bool has_release_marks, has_many_contexts, is_paused;
+    bool is_alert; /* listed in the tracker's `alert` */
+    bool is_own_open;
+    Id context, lane, release_lane;
+    int64_t next_number, last_end, last_release, release_spacing;
+    uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
+    Instance *first;       /* held until it is known whether it should have had a release mark */
+    Job stated;            /* from which `contract` was made */
+    Contract contract;
+    OpenInstance own; /* saves allocating, where one is open at a time */
+    Grid grid;
+};
+
+static inline MarkedJob *job_of(const JobTracker *tracker, Id id) {
+    return *per_id(tracker->jobs, MarkedJob *, id);
+}
+
+/* Returns whether a restated end was one from job_tracker_restate_periods(). */
+bool marked_take_period(MarkedJob *job, const Event *event);
+
+/* The last boundary of any set of frames: for each context, and at index 0 for them all. */
+GArray *last_frame_boundaries(const JobTracker *tracker);
+bool last_frame_is_hung(const Machine *machine, const OpenInstance *open, GArray *boundaries);
+
+#endif
