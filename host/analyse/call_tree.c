@@ -3,6 +3,10 @@
 #include "analyse/compensate.h"
 #include "base/per_id.h"
 
+enum {
+    MOST_MOVED = 16
+};
+
 /* The nodes of one owner's open spans, outermost first. */
 typedef struct {
     uint32_t root;
@@ -72,10 +76,14 @@ static void on_event(void *tree, const Machine *machine, const Event *event) {
 static void on_span(void *tree, G_GNUC_UNUSED const Machine *machine, const Span *span) {
     Path *path = path_of(tree, span->lane, span->context);
     uint32_t index = path->nodes[span->depth], depth = path->depth;
-    /* Those that outlast it were not its children. */
+    /* Those that outlast it were not its children. Each that moves may take a new node. */
     path->depth = span->depth;
-    for (uint32_t inner = span->depth + 1; inner < depth; inner++)
-        begin_span(tree, path, call_tree_node(tree, path->nodes[inner])->label);
+    for (uint32_t inner = span->depth + 1; inner < depth; inner++) {
+        if (depth - span->depth <= MOST_MOVED)
+            begin_span(tree, path, call_tree_node(tree, path->nodes[inner])->label);
+        else
+            path->nodes[path->depth++] = path->nodes[inner];
+    }
     if (span->outcome == OUTCOME_LOST)
         return;
     CallNode *node = call_tree_node(tree, index);

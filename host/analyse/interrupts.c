@@ -6,7 +6,7 @@
 typedef struct {
     Durations durations;
     int64_t self_ns, nested;
-    int64_t unfinished, longest_unfinished;
+    int64_t never_ended, longest_never_ended;
 } InterruptTimes;
 
 static void add_interrupts(void *all, G_GNUC_UNUSED const Machine *machine,
@@ -14,10 +14,10 @@ static void add_interrupts(void *all, G_GNUC_UNUSED const Machine *machine,
     for (const Interrupt *interrupt = interrupts; interrupt < interrupts + count; interrupt++) {
         InterruptTimes *times = per_id(all, InterruptTimes, interrupt->context);
         if (G_UNLIKELY(interrupt->outcome != OUTCOME_COMPLETE)) {
-            times->unfinished++;
-            if (interrupt->outcome != OUTCOME_LOST)
-                times->longest_unfinished =
-                    MAX(times->longest_unfinished, interrupt->end - interrupt->begin);
+            times->never_ended += interrupt->outcome != OUTCOME_NO_BEGIN;
+            if (interrupt->outcome == OUTCOME_UNFINISHED)
+                times->longest_never_ended =
+                    MAX(times->longest_never_ended, interrupt->end - interrupt->begin);
             continue;
         }
         times->self_ns += interrupt->cpu_ns;
@@ -51,8 +51,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         durations_merge(&row->durations, &times->durations);
         row->self_ns = sum_ns(row->self_ns, times->self_ns);
         row->nested += times->nested;
-        row->unfinished += times->unfinished;
-        row->longest_unfinished = MAX(row->longest_unfinished, times->longest_unfinished);
+        row->never_ended += times->never_ended;
+        row->longest_never_ended = MAX(row->longest_never_ended, times->longest_never_ended);
     }
     Table *table = document_table(document, "interrupts", "Interrupts, entry to exit", columns);
     for (Id id = 1; id < merged->len; id++) {
@@ -64,10 +64,10 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                       cell_int(histogram->count), cell_int(row->nested), cell_int(histogram->sum),
                       cell_int(row->self_ns), SPREAD_CELLS(spread),
                       cell_int(row->durations.longest_at),
-                      cell_int(MAX(spread.max, row->longest_unfinished)));
-        else if (row->unfinished)
+                      cell_int(MAX(spread.max, row->longest_never_ended)));
+        else if (row->never_ended)
             NEVER_ENDED_ROW(document, "interrupt", machine->catalog->contexts[id].name,
-                            row->unfinished, row->longest_unfinished);
+                            row->never_ended, row->longest_never_ended);
     }
     table_sort(table, "total_ns");
 }

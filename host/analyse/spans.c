@@ -9,7 +9,7 @@ typedef struct {
     Durations durations;
     int64_t self_ns, cpu_ns;
     int64_t lost, unfinished;
-    int64_t longest_unfinished;
+    int64_t never_ended, longest_never_ended; /* among those */
 } SpanTimes;
 
 typedef struct {
@@ -22,10 +22,12 @@ static inline SpanTimes *times_of(GArray *all, const Machine *machine, Id label)
 }
 
 static inline void add(SpanTimes *times, Outcome outcome, int64_t begin, int64_t end) {
-    if (G_LIKELY(outcome == OUTCOME_COMPLETE))
+    if (G_LIKELY(outcome == OUTCOME_COMPLETE)) {
         durations_add(&times->durations, begin, end - begin);
-    else
+    } else {
         ++*(outcome == OUTCOME_LOST ? &times->lost : &times->unfinished);
+        times->never_ended += outcome != OUTCOME_NO_BEGIN;
+    }
 }
 
 static void add_spans(void *data, const Machine *machine, const Span *spans, size_t count) {
@@ -35,8 +37,9 @@ static void add_spans(void *data, const Machine *machine, const Span *spans, siz
         if (G_LIKELY(span->outcome == OUTCOME_COMPLETE)) {
             times->self_ns = sum_ns(times->self_ns, span->self_ns);
             times->cpu_ns = sum_ns(times->cpu_ns, span->cpu_ns);
-        } else if (span->outcome != OUTCOME_LOST) { /* asynchronous ones are often abandoned */
-            times->longest_unfinished = MAX(times->longest_unfinished, span->end - span->begin);
+        } else if (span->outcome ==
+                   OUTCOME_UNFINISHED) { /* asynchronous ones are often abandoned */
+            times->longest_never_ended = MAX(times->longest_never_ended, span->end - span->begin);
         }
         add(times, span->outcome, span->begin, span->end);
     }
@@ -81,9 +84,9 @@ static int add_rows(Document *document, Table *table, const Spans *spans, const 
         const Label *label = &machine->catalog->labels[id];
         left_out->lost += times->lost;
         left_out->unfinished += times->unfinished;
-        if (!histogram->count && times->lost + times->unfinished)
-            NEVER_ENDED_ROW(document, "span", label->name, times->lost + times->unfinished,
-                            times->longest_unfinished);
+        if (!histogram->count && times->never_ended)
+            NEVER_ENDED_ROW(document, "span", label->name, times->never_ended,
+                            times->longest_never_ended);
         if (!histogram->count)
             continue;
         Spread spread = histogram_spread(histogram);
@@ -94,7 +97,7 @@ static int add_rows(Document *document, Table *table, const Spans *spans, const 
             cell_int(is_short), cell_int(histogram->count), cell_int(histogram->sum),
             cell_if(!is_async, cell_int(times->self_ns)), cell_if(has_cpu, cell_int(times->cpu_ns)),
             SPREAD_CELLS(spread), cell_int(times->durations.longest_at), cell_int(times->lost),
-            cell_int(times->unfinished), cell_int(MAX(spread.max, times->longest_unfinished)),
+            cell_int(times->unfinished), cell_int(MAX(spread.max, times->longest_never_ended)),
             SOURCE_CELLS(label));
     }
     table_sort(table, "total_ns");

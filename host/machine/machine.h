@@ -43,7 +43,7 @@ typedef struct {
 G_STATIC_ASSERT(CATALOG_LIMIT < 1 << 24);
 
 typedef enum {
-    OUTCOME_COMPLETE,   /* the only outcome that statistics may use */
+    OUTCOME_COMPLETE,   /* the only outcome whose length is known */
     OUTCOME_NO_BEGIN,   /* it was restated */
     OUTCOME_UNFINISHED, /* still open when its context or the trace ended */
     OUTCOME_LOST,       /* a gap cut it */

@@ -41,8 +41,8 @@ typedef enum {
     EVENT_STACK,       /* id: context; value: most bytes used; other: bytes in all */
     EVENT_JOB_RELEASE, /* id: job; value: instance number + 1, or 0 to pair marks in order */
     EVENT_JOB_BEGIN,   /* as EVENT_JOB_RELEASE; other: context that does it, or 0 for the actor */
-    EVENT_JOB_END,     /* as EVENT_JOB_RELEASE. A restated one with the args released_ns_ago and
-                          ended_ns_ago ends nothing, and gives the phase of the job's period */
+    EVENT_JOB_END,     /* as EVENT_JOB_RELEASE. A restated one with the args period_ns,
+                          released_ns_ago and ended_ns_ago ends nothing: it gives a phase */
     EVENT_JOB_SUMMARY, /* id: job; args: the target's count, misses, min_ns and max_ns of the
                           run so far, for each bucket of responses up_to_ns and bucket, and
                           never_pauses, 1 if it has no pause mark */

@@ -40,7 +40,7 @@ typedef struct {
 static void count_event(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
     Tally *tally = data;
     tally->events[event->kind] += !event->flags;
-    tally->with_args[event->kind] += event->args != NULL;
+    tally->with_args[event->kind] += event->args && !(event->flags & EVENT_RESTATED);
 }
 
 static void note_omissions(Export *export, const WriteFormat *format, const Tally *tally) {

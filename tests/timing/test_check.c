@@ -249,6 +249,7 @@ TEST(what_never_ended_still_counts) {
     const char *trace = story_trace("0 run a; 0 open work; 10 close; 20 open work; 30 open panic; "
                                     "40 flow retry 1; 50 isr fault; 900 tick");
     assert_check(trace, "[span work]\nmax = 879us", 1, "over by 1.00 us");
+    assert_check(trace, "[span]\nmax = 10us", 0, "PASS");
     assert_check(trace, "[span panic]\nmax = 869us", 1, "it never ended");
     assert_check(trace, "[span panic]\nmax = 870us", 3, "it never ended");
     assert_check(trace, "[span p*]\nmax_count = 0", 1, "it never ended");
@@ -269,13 +270,15 @@ TEST(a_range_keeps_the_phase_of_a_period) {
         "j; 260 end j; 260 begin j; 270 end j; 300 begin j; 310 end j";
     assert_int_equal(status_of_range(overrun, "--since", "150us"), 1);
     assert_int_equal(status_of_range(overrun, "--since", "250us"), 0);
+    const char *stall = "0 period j 100; 0 run a; 0 begin j; 10 end j; 100 begin j; 660 end j; 700 "
+                        "begin j; 710 end j; 800 begin j; 810 end j";
+    assert_int_equal(status_of_range(stall, "--since", "350us"), 1);
 }
 
 TEST(a_range_may_end_in_a_frame_that_hangs) {
-    g_auto(Run) run =
-        RUN_TOOL("check", story_trace(TWO_FRAMES "21000 open path; 99000 close; 0 exited 0"),
-                 "--until", "90ms", "--budgets", scratch_file("b.ini", FRAME_BUDGET, -1));
-    assert_int_equal(run.status, 1);
+#define SLOW_END "0 deadline frame 17000;" TWO_FRAMES "21000 open path; 99000 close; 0 exited 0;"
+    assert_int_equal(status_of_range(SLOW_END "99000 frame", "--until", "90ms"), 1);
+    assert_int_equal(status_of_range(SLOW_END, "--until", "90ms"), 0);
 }
 
 TEST(a_set_of_frames_that_gave_way_to_another_did_not_hang) {
@@ -283,6 +286,20 @@ TEST(a_set_of_frames_that_gave_way_to_another_did_not_hang) {
                              "40020 open path; 40030 tick; 0 killed Interrupt"),
                  FRAME_BUDGET, 0, "2 of 2");
     assert_check(story_trace(TWO_FRAMES), "[frames render]\nbudget = 1ms", 3, "never appears");
+}
+
+TEST(a_span_from_before_a_range_is_no_breach_in_it) {
+    g_auto(Run) run = RUN_TOOL(
+        "check", story_trace("0 run a; 0 open work; 500 close; 600 open work; 610 close"),
+        "--since", "100us", "--budgets", scratch_file("b.ini", "[span work]\nmax=10us", -1));
+    assert_int_equal(run.status, 0);
+}
+
+TEST(first_budgets_allow_for_a_span_that_never_ended) {
+    const char *trace = story_trace("0 run a; 0 open work; 10 close; 20 open work; 900 tick");
+    g_auto(Run) written = RUN_TOOL("check", trace, "--write-budgets", scratch_path("open.ini"));
+    g_auto(Run) run = RUN_TOOL("check", trace, "--budgets", scratch_path("open.ini"));
+    assert_int_equal(run.status, 0);
 }
 
 int main(void) {
@@ -309,6 +326,8 @@ int main(void) {
         cmocka_unit_test(a_range_keeps_the_phase_of_a_period),
         cmocka_unit_test(a_range_may_end_in_a_frame_that_hangs),
         cmocka_unit_test(a_set_of_frames_that_gave_way_to_another_did_not_hang),
+        cmocka_unit_test(a_span_from_before_a_range_is_no_breach_in_it),
+        cmocka_unit_test(first_budgets_allow_for_a_span_that_never_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,6 +13,7 @@ typedef struct {
     const Measure *measure;
     Cell value;
     int line;
+    bool spares_the_unfinished;
 } Limit;
 
 /* One section. */

@@ -239,8 +239,7 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
         check.note = "the trace does not tell";
     if (!strcmp(table->key, "stacks") || !strcmp(limit.measure->column, "peak_bytes"))
         check.is_whole = is_up_to_date(checker, table, row);
-    if (subject->times_the_unfinished && (!strcmp(limit.measure->column, "response_max_ns") ||
-                                          !strcmp(limit.measure->column, "max_ns")))
+    if (measure_includes_unfinished(subject, limit.measure) && !limit.spares_the_unfinished)
         check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
     if (subject != &subjects[SUBJECT_JOB] && subject != &subjects[SUBJECT_FRAMES])
         return check;
@@ -271,8 +270,7 @@ static size_t check_rows(Checker *checker, const Budget *budget, Limit limit, co
     return rows->len;
 }
 
-/* Of what has no row, because it never once ended. A pattern does not ask how long those last,
- * since it would always find the program's main loop. */
+/* Of what has no row, because it never once ended. */
 static size_t check_unended(Checker *checker, const Budget *budget, Limit limit) {
     const Table *table = document_find(checker->report, "never_ended");
     if (!table) /* no analysis that adds to it was needed */
@@ -297,11 +295,15 @@ static size_t check_unended(Checker *checker, const Budget *budget, Limit limit)
 }
 
 static void check_limit(Checker *checker, const Budget *budget, Limit limit) {
+    bool is_pattern = strpbrk(budget->name, "*?");
+    /* It would always find the main loop, and workers that wait to the end. */
+    limit.spares_the_unfinished = is_pattern && budget->subject == &subjects[SUBJECT_SPAN];
     size_t found =
         check_rows(checker, budget, limit, measure_table(budget->subject, limit.measure));
     if (budget->subject == &subjects[SUBJECT_SPAN])
         found += check_rows(checker, budget, limit, "async_spans");
-    found += check_unended(checker, budget, limit);
+    if (!found || is_pattern)
+        found += check_unended(checker, budget, limit);
     if (!found && !strcmp(limit.measure->key, "max_count") && !limit.value.value)
         add_check(checker,
                   &(Check){budget->subject, budget->name, limit, cell_int(0), .note = NULL});
@@ -330,7 +332,7 @@ static void check_deadline(Checker *checker, const Subject *subject, size_t row)
     static const Measure of_frames = {"budget", CELL_TIME, "max_ns", .sense = LIMIT_PEAK};
     static const Measure count = {"misses", CELL_COUNT, "misses", .sense = LIMIT_PEAK};
     const Table *table = document_find(checker->report, subject->table);
-    Limit limit = {is_job_table(table) ? &of_job : &of_frames, *deadline_of(table, row), 0};
+    Limit limit = {is_job_table(table) ? &of_job : &of_frames, *deadline_of(table, row), .line = 0};
     Check check = check_of_row(checker, subject, limit, table, row);
     int64_t misses =
         check_of_row(checker, subject, (Limit){.measure = &count}, table, row).measured.value;
@@ -353,13 +355,15 @@ static void check_contract(Checker *checker, const Table *jobs, size_t row) {
                                    .sense = LIMIT_PEAK};
     const Subject *subject = &subjects[SUBJECT_JOB];
     check_deadline(checker, subject, row);
-    Check check = check_of_row(checker, subject,
-                               (Limit){&budget, *table_cell(jobs, row, "budget_ns"), 0}, jobs, row);
+    Check check =
+        check_of_row(checker, subject,
+                     (Limit){&budget, *table_cell(jobs, row, "budget_ns"), .line = 0}, jobs, row);
     if (check.limit.value.value)
         add_check(checker, &check);
     /* A release so late that its period's deadline had passed is one that never came. */
-    check = check_of_row(checker, subject, (Limit){&period, *table_cell(jobs, row, "period_ns"), 0},
-                         jobs, row);
+    check =
+        check_of_row(checker, subject,
+                     (Limit){&period, *table_cell(jobs, row, "period_ns"), .line = 0}, jobs, row);
     check.note = "a release came late or never";
     if (check.limit.value.value &&
         check.measured.value > check.limit.value.value + figure(jobs, row, "deadline_ns"))
@@ -381,7 +385,7 @@ static void check_section(Checker *checker, const Budget *budget) {
         check_limit(checker, budget, g_array_index(budget->limits, Limit, i));
     const Table *table = document_find(checker->report, budget->subject->table);
     if ((is_job_table(table) || budget->contract.deadline) && !is_judged(checker, budget))
-        check_limit(checker, budget, (Limit){&appears, cell_int(1), budget->line});
+        check_limit(checker, budget, (Limit){&appears, cell_int(1), .line = budget->line});
 }
 
 char *report_shortfall(const Document *report, const Catalog *catalog) {

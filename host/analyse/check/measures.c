@@ -87,3 +87,8 @@ bool subject_owns_row(const Subject *subject, const Table *table, size_t row) {
                ? !strcmp(kind, "isr")
                : strcmp(kind, "isr") != 0 && strcmp(kind, "idle") != 0;
 }
+
+bool measure_includes_unfinished(const Subject *subject, const Measure *measure) {
+    return subject->times_the_unfinished &&
+           (!strcmp(measure->column, "response_max_ns") || !strcmp(measure->column, "max_ns"));
+}

@@ -51,4 +51,7 @@ static inline double cell_number(const Cell *cell) {
     return cell->content == HOLDS_REAL ? cell->real : (double)cell->value;
 }
 
+/* Whether the figure is a longest time, for which the column longest_seen_ns stands in. */
+bool measure_includes_unfinished(const Subject *subject, const Measure *measure);
+
 #endif

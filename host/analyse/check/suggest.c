@@ -131,8 +131,10 @@ static void put_subject(const Writer *writer, const Subject *subject) {
             continue;
         const Measure *measure = suggested_for(writer, each);
         g_ptr_array_add(measures, (Measure *)measure);
-        g_ptr_array_add(figures, largest_by_name(writer, subject, measure_table(subject, measure),
-                                                 measure->column));
+        const char *column =
+            measure_includes_unfinished(subject, measure) ? "longest_seen_ns" : measure->column;
+        g_ptr_array_add(figures,
+                        largest_by_name(writer, subject, measure_table(subject, measure), column));
     }
     g_autoptr(GList) names = sorted_names(figures->pdata[0]);
     for (const GList *link = names; link; link = link->next) {

@@ -36,7 +36,7 @@ static inline MarkedJob *job_of(const JobTracker *tracker, Id id) {
 }
 
 /* Returns whether a restated end was one from job_tracker_restate_periods(). */
-bool marked_take_period(MarkedJob *job, const Event *event);
+bool marked_take_period(MarkedJob *job, int64_t period, const Event *event);
 
 /* The last boundary of any set of frames: for each context, and at index 0 for them all. */
 GArray *last_frame_boundaries(const JobTracker *tracker);

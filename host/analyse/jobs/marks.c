@@ -164,7 +164,9 @@ static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event,
                                worker->woken_at ? worker->woken_at : NEVER,
                                at.machine->contexts[context].status.since, event->time, &skipped);
     }
-    if (skipped && release - skipped * period >= at.machine->start) {
+    if (skipped)
+        skipped = MIN(skipped, (release - at.machine->start) / period);
+    if (skipped > 0) {
         Instance instance;
         set_up(at, &instance, 0, release - skipped * period);
         instance.fate = FATE_SKIPPED;
@@ -240,7 +242,8 @@ static OpenInstance *find_ender(Marking at, const Event *event) {
 
 static void take_end(Marking at, const Event *event) {
     MarkedJob *job = at.job;
-    if (G_UNLIKELY(event->flags & EVENT_RESTATED) && marked_take_period(job, event))
+    if (G_UNLIKELY(event->flags & EVENT_RESTATED) &&
+        marked_take_period(job, contract_of(at).period, event))
         return;
     OpenInstance *open = find_ender(at, event);
     bool is_first = job->last_end == NEVER;

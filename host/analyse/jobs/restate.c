@@ -40,6 +40,7 @@ void job_tracker_restate_periods(const JobTracker *tracker, const Machine *machi
             (!job->open_count && time - job->last_end > 2 * job->contract.period))
             continue;
         args_reset(args);
+        args_add_integer(args, "period_ns", ARG_INT, job->contract.period);
         args_add_integer(args, "released_ns_ago", ARG_INT, time - job->grid.last_release);
         args_add_integer(args, "ended_ns_ago", ARG_INT, time - job->last_end);
         Event *event = batch_add(batch, EVENT_JOB_END, time, job->lane, id);
@@ -48,11 +49,14 @@ void job_tracker_restate_periods(const JobTracker *tracker, const Machine *machi
     }
 }
 
-bool marked_take_period(MarkedJob *job, const Event *event) {
-    Arg released, ended;
-    if (!args_find(event->args, "released_ns_ago", &released) ||
+bool marked_take_period(MarkedJob *job, int64_t period, const Event *event) {
+    Arg stated, released, ended;
+    if (!args_find(event->args, "period_ns", &stated) ||
+        !args_find(event->args, "released_ns_ago", &released) ||
         !args_find(event->args, "ended_ns_ago", &ended))
         return false;
+    if (stated.value != period) /* a budgets file has replaced it */
+        return true;
     job->grid =
         (Grid){.is_set = true, .last_release = event->time - CLAMP(released.value, 0, event->time)};
     job->last_end = event->time - CLAMP(ended.value, 0, event->time);

@@ -114,7 +114,7 @@ void child_clear(Child *child) {
 const char *child_crash(const Child *child) {
     static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
-        if (child->status == STATUS_SIGNALLED + faults[i]) /* as a shell passes it on, too */
+        if (child->signal == faults[i])
             return g_strsignal(faults[i]);
     return NULL;
 }
