@@ -1,6 +1,7 @@
 /* The figures are the report's own: a load is the difference between two reports. */
 #include "analyse/glance.h"
 
+#include "analyse/figures.h"
 #include "analyse/report.h"
 #include "analyse/ticks.h"
 #include "base/per_id.h"
@@ -247,9 +248,16 @@ void glance_tabulate(Glance *glance, Document *document) {
     forget_old_reports(glance, now);
     const Document *before = g_queue_peek_head(&glance->earlier);
     const Table *sums = document_find(now, "");
+    Cell lost = *table_cell(sums, 0, "lost_events"), gaps = *table_cell(sums, 0, "gaps");
+    for (Id id = 1; id < glance->machine->lane_count; id++) { /* a report counts a gap at its end */
+        const LaneState *lane = &glance->machine->lanes[id];
+        if (lane->is_seen && !lane->is_open && lane->gap.events) {
+            lost = cell_toned(TONE_BAD, cell_int(sum_ns(lost.value, lane->gap.events)));
+            gaps.value++;
+        }
+    }
     TABLE_ROW(document_record(document, "", "", totals), *table_cell(sums, 0, "duration_ns"),
-              *table_cell(sums, 0, "events"), *table_cell(sums, 0, "lost_events"),
-              *table_cell(sums, 0, "gaps"));
+              *table_cell(sums, 0, "events"), lost, gaps);
     add_contexts(glance, now, before, add_cores(glance, now, before, document), document);
     add_part(now, "jobs", jobs, document);
     add_part(now, "counters", counters, document);

@@ -149,24 +149,27 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
     {"peak_bytes", "peak", CELL_BYTES}, {"peak_at_ns", "peak at", CELL_MOMENT},                    \
     {"unfreed_bytes", "unfreed", CELL_BYTES}, {"unfreed_blocks", "blocks", CELL_COUNT},            \
     {"unknown_blocks", NULL, CELL_COUNT}
-#define USAGE_CELLS(usage)                                                                         \
+#define USAGE_CELLS(usage, sees_frees)                                                             \
     cell_int((usage)->allocations),                                                                \
     cell_toned((usage)->failures ? TONE_BAD : TONE_PLAIN, cell_int((usage)->failures)),            \
-    cell_int(MAX((usage)->peak_bytes, (usage)->mark.level)),                                       \
-    cell_if((usage)->peak_bytes >= MAX((usage)->mark.level, 1), cell_int((usage)->peak_at)),       \
-    cell_int((usage)->bytes), cell_int((usage)->blocks), cell_int((usage)->unknown_blocks)
+    cell_if(sees_frees, cell_int(MAX((usage)->peak_bytes, (usage)->mark.level))),                  \
+    cell_if((sees_frees) && (usage)->peak_bytes >= MAX((usage)->mark.level, 1),                    \
+            cell_int((usage)->peak_at)),                                                           \
+    cell_if(sees_frees, cell_int((usage)->bytes)), cell_if(sees_frees, cell_int((usage)->blocks)), \
+    cell_int((usage)->unknown_blocks)
 /* clang-format on */
 
 static void tabulate_owners(Heaps *all, const Catalog *catalog, Document *document) {
     static const Column columns[] = {
         {"name", "owner", CELL_TEXT}, {"heap", "heap", CELL_TEXT}, USAGE_COLUMNS, {0}};
     Table *table = document_table(document, "heap_owners", "Heap use by owner", columns);
+    bool sees_frees = !catalog_fact(catalog, FACT_CONTEXTS);
     for (Id id = 1; id < all->owners->len; id++) {
         Owner *owner = per_id(all->owners, Owner, id);
         const Usage *usage = up_to_date(all, &owner->usage);
         TABLE_ROW(table,
                   cell_text(owner->context ? catalog->contexts[owner->context].name : "(no task)"),
-                  cell_text(catalog->objects[owner->heap].name), USAGE_CELLS(usage));
+                  cell_text(catalog->objects[owner->heap].name), USAGE_CELLS(usage, sees_frees));
     }
     table_sort(table, "unfreed_bytes");
 }
@@ -178,6 +181,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         {"gap_follows", NULL, CELL_BOOL}, {0}};
     Heaps *all = data;
     Table *table = document_table(document, "heaps", "Heaps", columns);
+    bool sees_frees = !catalog_fact(machine->catalog, FACT_CONTEXTS);
     int64_t unknown_blocks = 0;
     for (Id id = 0; id < all->heaps->len; id++) {
         Heap *heap = per_id(all->heaps, Heap, id);
@@ -185,7 +189,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const Object *object = &machine->catalog->objects[id];
         unknown_blocks += usage->unknown_blocks;
         if (usage->allocations || usage->failures || heap->frees || usage->mark.level)
-            TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage), cell_int(heap->frees),
+            TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage, sees_frees),
+                      cell_int(heap->frees),
                       cell_if(object->capacity, cell_int((int64_t)object->capacity)),
                       cell_int(usage->mark.gap_edges != machine->gap_edges));
     }

@@ -87,14 +87,18 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                                      {0}};
     GArray *all = data;
     Table *table = document_table(document, "queues", "Queues and semaphores", columns);
+    bool is_partial = catalog_fact(machine->catalog, FACT_CONTEXTS);
     for (Id id = 1; id < all->len; id++) {
         Traffic traffic = *per_id(all, Traffic, id);
         const Object *object = &machine->catalog->objects[id];
         if (!(WITH_TRAFFIC & KIND_BIT(object->kind)) ||
-            !(traffic.puts || traffic.gets || traffic.waits || traffic.failures ||
+            !(traffic.puts || traffic.gets || traffic.waits || traffic.failures || traffic.peak ||
               traffic.mark.level))
             continue;
         hold_level(&traffic, machine);
+        if (is_partial)
+            traffic =
+                (Traffic){traffic.puts, traffic.gets, traffic.failures, .waits = traffic.waits};
         bool is_followed = traffic.puts || traffic.gets; /* some kernels report only waits */
         double mean = traffic.level_ns / (double)MAX(traffic.known_ns, 1);
         int64_t peak = MAX(traffic.peak, traffic.mark.level);

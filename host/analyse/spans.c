@@ -122,7 +122,7 @@ static void tell_of_probes(const Spans *spans, const Catalog *catalog, bool has_
         document_paragraph(
             document, NULL, TONE_WARNING,
             "Nothing is compensated: this trace does not have the cost of its probes. "
-            "Firmware stores it with tks_calibrate().");
+            "Firmware stores it with tks_calibrate(), and it holds for one file at a time.");
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {

@@ -67,19 +67,29 @@ static void keep(void *data, const Machine *machine, const Event *event) {
         *batch_add(&part->batch, 0, 0, 0, 0) = *event;
 }
 
+/* The last event that gave a counter or a queue its level. */
+typedef struct {
+    Event event;
+    uint64_t gap_edges;
+} Level;
+
 static void remember_level(void *levels, const Machine *machine, const Event *event) {
-    *per_id((GArray *)levels, Event, machine->catalog->labels[event->id].group) = *event;
+    bool is_queue = event_shapes[event->kind].id == LIST_OBJECTS;
+    Id index = is_queue ? event->id : machine->catalog->labels[event->id].group;
+    *per_id((GArray *)levels, Level, 2 * index + is_queue) = (Level){*event, machine->gap_edges};
 }
 
-/* Counters keep their values from before the window. */
+/* Counters keep their values from before the window, and so do queues unless a gap lies between. */
 static void restate_levels(const GArray *levels, const Machine *machine, int64_t time,
                            Batch *batch) {
     for (guint i = 0; i < levels->len; i++) {
-        const Event *level = &g_array_index(levels, Event, i);
-        const LaneState *lane = &machine->lanes[level->lane];
-        if (lane->is_open && machine->contexts[lane->last_task].status.state != STATE_GONE) {
-            Event *event = batch_add(batch, level->kind, time, level->lane, level->id);
-            event->value = level->value;
+        const Level *level = &g_array_index(levels, Level, i);
+        const LaneState *lane = &machine->lanes[level->event.lane];
+        if (lane->is_open && machine->contexts[lane->last_task].status.state != STATE_GONE &&
+            (i % 2 == 0 || level->gap_edges == machine->gap_edges)) {
+            Event *event =
+                batch_add(batch, level->event.kind, time, level->event.lane, level->event.id);
+            event->value = level->event.value;
             event->flags = EVENT_RESTATED;
         }
     }
@@ -103,10 +113,16 @@ static void enter(WindowSource *part) {
     part->is_unread = false;
     g_autoptr(Machine) before =
         window->checkpoint ? machine_copy(window->checkpoint) : machine_new(part->whole->catalog);
-    g_autoptr(GArray) levels = per_id_new(Event);
+    g_autoptr(GArray) levels = per_id_new(Level);
     machine_observe(before, (Observer){.data = levels,
                                        .kinds = KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE),
                                        .on_event = remember_level});
+    if (part->owned)
+        machine_observe(
+            before, (Observer){.data = levels,
+                               .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
+                               .objects = KIND_BIT(OBJECT_QUEUE) | KIND_BIT(OBJECT_STREAM_BUFFER),
+                               .on_event = remember_level});
     g_autoptr(JobTracker) jobs = job_tracker_start(before, NULL, ignore_instance, NULL);
     const Event *events = NULL;
     for (size_t count; (count = take_before(part, window->since, &events));)

@@ -130,6 +130,8 @@ Trace *cli_open_trace(char **paths, GError **error) {
         trace->on_progress = show_progress;
     if (trace && window.since > 0)
         catalog_set_fact(trace->catalog, FACT_SINCE, units_time(window.since).text);
+    if (trace && chosen_contexts)
+        catalog_set_fact(trace->catalog, FACT_CONTEXTS, "only some");
     if (trace && (since || until || chosen_contexts))
         trace = window_narrow(trace, window, error);
     return trace && (filter.within || cli_drops_inner_spans()) ? span_filter_apply(trace, filter)

@@ -26,9 +26,11 @@ static Progress progress_of(const Catalog *catalog) {
 
 static void sign_additions(const PartSource *source, Progress before) {
     Catalog *catalog = source->catalog;
+    if (source->name) /* it would be taken for that of every file */
+        catalog->probe_cost_ps = 0;
     for (Id lane = before.lanes; source->name && lane < catalog->counts[LIST_LANES]; lane++)
-        catalog->lanes[lane].name =
-            catalog_printf(catalog, "%s: %s", source->name, catalog->lanes[lane].name);
+        catalog->lanes[lane].name = catalog_printf(catalog, "%s" LANE_FILE_SEPARATOR "%s",
+                                                   source->name, catalog->lanes[lane].name);
     for (guint i = before.problems; source->name && i < catalog->problems->len; i++) {
         g_autofree char *message = catalog->problems->pdata[i];
         catalog->problems->pdata[i] = g_strdup_printf("%s: %s", source->name, message);

@@ -242,6 +242,14 @@ const char *catalog_fact(const Catalog *catalog, const char *key) {
     return NULL;
 }
 
+uint64_t catalog_program_of(const Catalog *catalog, Id lane) {
+    const char *name = catalog->lanes[lane].name;
+    uint64_t key = catalog->contexts[catalog->lanes[lane].context].process;
+    for (const char *end = g_strrstr(name, LANE_FILE_SEPARATOR); end && name < end; name++)
+        key = id_map_mix(key, (uint8_t)*name);
+    return key;
+}
+
 const char *catalog_fact_of_end(const Catalog *catalog, const char *key) {
     return catalog_fact(catalog, FACT_UNTIL) ? NULL : catalog_fact(catalog, key);
 }

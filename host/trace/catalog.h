@@ -53,6 +53,7 @@ typedef struct {
     const char *name;
     Id context; /* 0 for a core; else the thread or GPU queue that has the lane to itself */
 } Lane;
+#define LANE_FILE_SEPARATOR ": " /* among several files, a lane's name begins with its file's */
 
 typedef enum {
     OBJECT_OTHER,
@@ -158,10 +159,16 @@ bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
 #define FACT_SINCE "since"
 /* What came after this time was left out on request, the program's end included. */
 #define FACT_UNTIL "until"
+/* Only some contexts were kept, so what they share with the others cannot be followed. */
+#define FACT_CONTEXTS "contexts"
+/* A flight recorder has nothing left of some of its processes, nor of their own figures. */
+#define FACT_OVERWRITTEN "processes overwritten"
 
 /* Sets a fact, replacing its old value. */
 void catalog_set_fact(Catalog *catalog, const char *key, const char *value);
-const char *catalog_fact(const Catalog *catalog, const char *key);        /* null when not set */
+const char *catalog_fact(const Catalog *catalog, const char *key); /* null when not set */
+/* Equal for the lanes of one program: a process, or a target among the files of a trace. */
+uint64_t catalog_program_of(const Catalog *catalog, Id lane);
 const char *catalog_fact_of_end(const Catalog *catalog, const char *key); /* null if cut off */
 bool catalog_was_killed(const Catalog *catalog); /* by a signal or a crash */
 

@@ -1,8 +1,10 @@
 /* Fills a flight recorder many times over. One early instance is very late, and the program is
- * then killed. */
+ * then killed. With `child` or `dies`, none is late, but a child runs first or it dies in one. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
 #include <tickscope.h>
 #include <unistd.h>
 
@@ -18,7 +20,23 @@ static void *side_work(void *unused) {
     return unused;
 }
 
-int main(void) {
+static int run_calmly(bool has_child) {
+    pid_t child = has_child ? fork() : -1;
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    for (int i = 0; i < (child > 0 ? 50000 : 100); i++) {
+        TKS_JOB_BEGIN(step);
+        TKS_JOB_END(step);
+    }
+    if (has_child)
+        return 0;
+    TKS_JOB_BEGIN(step);
+    return raise(SIGKILL);
+}
+
+int main(int count, char **words) {
+    if (count > 1)
+        return run_calmly(strcmp(words[1], "child") == 0);
     tks_keep_worst(1);
     tks_on_miss(print_miss);
     for (int i = 0; i < 50000; i++) {

@@ -24,10 +24,28 @@ TEST(jobs_are_timed_with_no_reader) {
     assert_contains(run.out, "50000 ran");
 }
 
+static void assert_inconclusive(const char *mode, const char *cause) {
+    const char *path = scratch_path(mode);
+    g_autofree char *setting = g_strdup_printf("TICKSCOPE_FLIGHT=%s,256K", path);
+    g_auto(Run) run = RUN("env", setting, (LOOP), mode);
+    g_auto(Run) report = RUN_TOOL("report", path);
+    assert_contains(report.out, cause);
+    g_auto(Run) check =
+        RUN_TOOL("check", path, "--budgets",
+                 scratch_file("b.ini", "[job step]\nmax = 1000s\nmisses = 1000", -1));
+    assert_int_equal(check.status, 3);
+}
+
+TEST(what_a_flight_recorder_cannot_know_does_not_pass) {
+    assert_inconclusive("child", "processes overwritten");
+    assert_inconclusive("dies", "Gaps");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flight_recorder_keeps_the_worst_instance_and_its_contract),
         cmocka_unit_test(jobs_are_timed_with_no_reader),
+        cmocka_unit_test(what_a_flight_recorder_cannot_know_does_not_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

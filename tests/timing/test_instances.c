@@ -242,6 +242,37 @@ TEST(a_span_that_outlasts_another_is_not_its_child) {
     assert_int_equal(json_int(json_named(report, "hot_spans", "b"), "total_ns"), US(900));
 }
 
+TEST(each_file_has_its_own_instances_and_its_own_whole_run) {
+    g_autoptr(Json) report =
+        TOOL_JSON("report", story_trace("0 run a; 0 begin j 1; 160 end j 1; 160 summary j 2"),
+                  story_trace("70 run b; 70 begin j 1; 90 end j 1; 170 summary j 0"));
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "response_max_ns"), US(160));
+    Json *whole = json_named(report, "whole_run", "j");
+    assert_int_equal(json_int(whole, "count"), 10000);
+    assert_int_equal(json_int(whole, "misses"), 2);
+    assert_int_equal(json_int(whole, "response_p50_at_most_ns"), US(150));
+    assert_int_equal(json_length(report, "whole_run_histograms"), 3);
+}
+
+TEST(the_whole_run_adds_up_boots_but_not_recordings) {
+#define RESTART(number)                                                               \
+    "0 run a; 1 summary j 1; 2 reset; 3 run a; 4 begin j " number "; 5 end j " number \
+    "; 6 summary j 1"
+    g_autoptr(Json) booted = REPORT(RESTART("1"));
+    assert_int_equal(json_int(json_named(booted, "whole_run", "j"), "misses"), 2);
+    g_autoptr(Json) went_on = REPORT(RESTART("5001"));
+    assert_int_equal(json_int(json_named(went_on, "whole_run", "j"), "misses"), 1);
+}
+
+TEST(a_part_shows_only_the_levels_that_it_can_know) {
+    const char *trace = story_trace("0 run a; 0 send q 5; 1 alloc ram 64; 100 send q 7; 200 tick");
+    g_autoptr(Json) range = TOOL_JSON("report", trace, "--since", "50us", "--until", "150us");
+    assert_true(json_number(json_named(range, "queues", "q"), "level_mean") == 6);
+    g_autoptr(Json) one = TOOL_JSON("report", trace, "--context", "a");
+    assert_true(YAJL_IS_NULL(json_member(json_named(one, "queues", "q"), "level_mean")));
+    assert_true(YAJL_IS_NULL(json_member(json_named(one, "heaps", "ram"), "unfreed_bytes")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
@@ -266,6 +297,9 @@ int main(void) {
         cmocka_unit_test(a_stray_wake_does_not_move_a_loop_that_polls),
         cmocka_unit_test(the_tree_has_the_time_of_spans_that_never_end),
         cmocka_unit_test(a_span_that_outlasts_another_is_not_its_child),
+        cmocka_unit_test(each_file_has_its_own_instances_and_its_own_whole_run),
+        cmocka_unit_test(the_whole_run_adds_up_boots_but_not_recordings),
+        cmocka_unit_test(a_part_shows_only_the_levels_that_it_can_know),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

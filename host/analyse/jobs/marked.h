@@ -11,6 +11,7 @@ typedef struct OpenInstance {
     bool is_numbered;
     bool is_cut;    /* a gap has begun since its release, first at `cut_at` */
     uint32_t depth; /* of its context's spans, at its begin */
+    Id release_lane;
     int64_t cut_at;
     Instance instance;
 } OpenInstance;

@@ -67,6 +67,7 @@ static OpenInstance *open_instance(Marking at, int64_t mark, int64_t release) {
     set_up(at, &open->instance, mark, release);
     open->is_numbered = mark > 0;
     open->depth = 0;
+    open->release_lane = job->release_lane;
     open->is_cut = at.machine->open_gaps != 0;
     open->cut_at = at.machine->now;
     TAILQ_INSERT_TAIL(&job->open, open, link);
@@ -184,12 +185,22 @@ static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event,
     return open;
 }
 
+/* Each program has its own copy of a job, and numbers its instances by itself. */
+static bool is_of_program(Marking at, const OpenInstance *open, Id lane) {
+    Id own = open->instance.begin == NOT_BEGUN ? open->release_lane : open->instance.lane;
+    const Catalog *catalog = at.tracker->catalog;
+    return own == lane || !open->is_numbered || at.job->open_count == 1 ||
+           catalog_program_of(catalog, own) == catalog_program_of(catalog, lane);
+}
+
 /* Finds the instance that begins, and gives up those that it shows will never finish. */
 static OpenInstance *find_beginner(Marking at, const Event *event, Id context) {
     for (OpenInstance *next = TAILQ_FIRST(&at.job->open); next;) {
         OpenInstance *open = next;
         bool has_begun = open->instance.begin != NOT_BEGUN;
         next = TAILQ_NEXT(open, link);
+        if (!is_of_program(at, open, event->lane))
+            continue;
         if (!has_begun &&
             (!event->value || !open->is_numbered || open->instance.number + 1 == event->value))
             return open;
@@ -226,7 +237,7 @@ static OpenInstance *find_ender(Marking at, const Event *event) {
     OpenInstance *oldest = NULL;
     for (OpenInstance *open = TAILQ_FIRST(&at.job->open); open; open = TAILQ_NEXT(open, link)) {
         if (event->value && open->is_numbered) {
-            if (open->instance.number + 1 == event->value)
+            if (open->instance.number + 1 == event->value && is_of_program(at, open, event->lane))
                 return open;
         } else if (open->instance.begin == NOT_BEGUN) {
             /* A job may have no begin marks at all, but an end can also lack its begin. */

@@ -1,10 +1,12 @@
 #include "read/arena/flight.h"
 
 #include "base/error.h"
+#include "base/per_id.h"
 #include "base/units.h"
 #include "read/arena/chain.h"
 
 #include <inttypes.h>
+#include <linux/futex.h>
 
 typedef struct {
     Chain chain;
@@ -13,11 +15,17 @@ typedef struct {
 } Trail;
 
 typedef struct {
+    bool has_died; /* and so will record no more */
+    bool is_in_job;
+} Thread;
+
+typedef struct {
     Source source;
     Catalog *catalog;
     tks_plan plan; /* of a private copy, which holds still */
     GHashTable *processes;
     GPtrArray *blocks, *trails, *queue;
+    GArray *threads; /* by lane */
     size_t blocks_begun;
     bool has_notes;
     int64_t time;
@@ -92,6 +100,15 @@ static uint64_t measure_rate(const Flight *flight) {
     return arena_rate(arena->start, latest);
 }
 
+/* The kernel marks the lock word, which is the first in glibc's mutex and the second in musl's. */
+static bool has_died(const tks_plan *plan, const tks_arena_block *last) {
+    uint32_t words[2] = {FUTEX_OWNER_DIED};
+    if (last->slot < plan->slots &&
+        tks_plan_slot(plan, last->slot)->thread.serial == last->thread.serial)
+        memcpy(words, tks_plan_slot(plan, last->slot)->lifeline.bytes, sizeof words);
+    return (words[0] | words[1]) & FUTEX_OWNER_DIED;
+}
+
 static void add_trail(Flight *flight, Trail found, Id lane, uint64_t rate) {
     Catalog *catalog = flight->catalog;
     const tks_arena_block *last = found.end[-1];
@@ -106,6 +123,7 @@ static void add_trail(Flight *flight, Trail found, Id lane, uint64_t rate) {
     found.chain.stream = decoder_add_stream(process->decoder, lane);
     found.chain.next_time = units_ticks_to_ns(MAX((*found.next)->time.ticks, start) - start, rate);
     found.open_writer = writer_of(&flight->plan, last);
+    per_id(flight->threads, Thread, lane)->has_died = has_died(&flight->plan, last);
     stream_set_clock(found.chain.stream, start, 0, rate);
     Trail *trail = g_memdup2(&found, sizeof found);
     g_ptr_array_add(flight->trails, trail);
@@ -126,6 +144,37 @@ static void find_trails(Flight *flight) {
         add_trail(flight, (Trail){.next = blocks + first, .end = blocks + end}, lane, rate);
     }
     chain_queue_sort(flight->queue);
+}
+
+static void note_overwritten_processes(const Flight *flight) {
+    const tks_arena *arena = tks_plan_header(&flight->plan);
+    uint32_t threads = 0, missing = 0;
+    for (guint i = 0; i < flight->trails->len; i++)
+        threads += (*((const Trail *)flight->trails->pdata[i])->next)->writer == 0;
+    for (const tks_mapping *entry = arena->mappings; entry < arena->mappings + TKS_MAPPINGS;
+         entry++)
+        missing += entry->process && !g_hash_table_contains(flight->processes, &entry->process);
+    /* A process that recorded nothing has a mapping, but no thread. */
+    if (missing && threads < arena->threads)
+        catalog_set_fact(flight->catalog, FACT_OVERWRITTEN, "some");
+}
+
+static void follow_jobs(Flight *flight, const Event *event) {
+    if (event->kind == EVENT_EXIT || event->kind == EVENT_JOB_END || event->kind == EVENT_JOB_BEGIN)
+        per_id(flight->threads, Thread, event->lane)->is_in_job =
+            event->kind == EVENT_JOB_BEGIN && !flight->catalog->jobs[event->id].is_frame;
+}
+
+/* Nothing says when such a thread died, so its last instance may have hung for any time. */
+static void mark_deaths_in_jobs(Flight *flight, Batch *batch) {
+    for (Id lane = 1; lane < flight->threads->len; lane++) {
+        const Thread *thread = per_id(flight->threads, Thread, lane);
+        if (!thread->has_died || !thread->is_in_job)
+            continue;
+        Event *event = batch_add(batch, EVENT_LOST, flight->time, lane, 0);
+        event->detail = LOSS_CLOCK;
+        event->flags = EVENT_DERIVED;
+    }
 }
 
 static void refill(Flight *flight, Trail *trail) {
@@ -153,10 +202,13 @@ static size_t flight_next(Source *source, Event **events) {
     }
     if (!batch->count && !flight->has_notes) {
         arena_add_notes(tks_plan_header(&flight->plan), flight->catalog, flight->time, batch);
+        mark_deaths_in_jobs(flight, batch);
         flight->has_notes = true;
     }
-    for (size_t i = 0; i < batch->count; i++) /* a damaged block may have any time */
+    for (size_t i = 0; i < batch->count; i++) { /* a damaged block may have any time */
         flight->time = batch->events[i].time = MAX(batch->events[i].time, flight->time);
+        follow_jobs(flight, &batch->events[i]);
+    }
     *events = batch->events;
     return batch->count;
 }
@@ -167,6 +219,7 @@ static void flight_close(Source *source) {
     g_ptr_array_unref(flight->blocks);
     g_ptr_array_unref(flight->trails);
     g_ptr_array_unref(flight->queue);
+    g_array_unref(flight->threads);
     batch_clear(&flight->batch);
     g_free(flight->plan.base);
     g_free(flight);
@@ -206,9 +259,11 @@ static Source *open_flight(Input *input, Catalog *catalog, G_GNUC_UNUSED const R
                        .processes = processes_new(),
                        .blocks = g_ptr_array_new(),
                        .trails = g_ptr_array_new_with_free_func(g_free),
-                       .queue = g_ptr_array_new()};
+                       .queue = g_ptr_array_new(),
+                       .threads = per_id_new(Thread)};
     copy_arena(flight, input);
     find_trails(flight);
+    note_overwritten_processes(flight);
     return &flight->source;
 }
 

@@ -156,7 +156,7 @@ static void note_list(LinkReader *reader, const Frame *frame) {
 
 static void accept(LinkReader *reader, Frame *frame) {
     Current *current = &reader->current;
-    reader->figures.recordings += !current->has_frames;
+    reader->figures.recordings += !current->has_frames && !current->overlapped;
     current->has_frames = true;
     current->has_records |= frame->header.kind == TKS_FRAME_RECORDS;
     current->tag = frame->header.recording;
