@@ -1,6 +1,7 @@
 #include "analyse/call_tree.h"
 
 #include "analyse/compensate.h"
+#include "analyse/histogram.h"
 #include "base/per_id.h"
 
 enum {
@@ -88,9 +89,9 @@ static void on_span(void *tree, G_GNUC_UNUSED const Machine *machine, const Span
         return;
     CallNode *node = call_tree_node(tree, index);
     node->count += span->outcome == OUTCOME_COMPLETE;
-    node->total_ns += span->end - span->begin;
-    node->self_ns += span->self_ns;
-    node->self_cpu_ns += span->self_cpu_ns;
+    node->total_ns = sum_ns(node->total_ns, span->end - span->begin);
+    node->self_ns = sum_ns(node->self_ns, span->self_ns);
+    node->self_cpu_ns = sum_ns(node->self_cpu_ns, span->self_cpu_ns);
 }
 
 static void clear_path(void *path) {

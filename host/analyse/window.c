@@ -171,7 +171,7 @@ static void mark_end(WindowSource *part) {
 }
 
 /* After the last frame of all there is only the program's end, which says if that frame hung. */
-static bool ends_before_last_frame(WindowSource *part) {
+static bool ends_in_last_frame(WindowSource *part) {
     const Catalog *catalog = part->whole->catalog;
     bool has_frames = false;
     for (Id job = 1; job < catalog->counts[LIST_JOBS]; job++)
@@ -180,18 +180,19 @@ static bool ends_before_last_frame(WindowSource *part) {
     for (size_t count; has_frames && (count = take_before(part, INT64_MAX, &events));)
         for (const Event *event = events; event < events + count; event++)
             if (event->kind == EVENT_JOB_END && catalog->jobs[event->id].is_frame)
-                return true;
-    return !has_frames;
+                return false;
+    return has_frames;
 }
 
 static void leave(WindowSource *part) {
     if (part->count)
         mark_end(part);
     if (part->count && part->owned) {
-        bool is_before_the_end = ends_before_last_frame(part);
+        bool is_in_last_frame = ends_in_last_frame(part);
         go_to(part, INT64_MAX); /* names may come later */
-        if (is_before_the_end)
-            catalog_set_fact(part->whole->catalog, FACT_UNTIL, units_time(part->window.until).text);
+        catalog_set_fact(part->whole->catalog, FACT_UNTIL, units_time(part->window.until).text);
+        if (is_in_last_frame)
+            catalog_set_fact(part->whole->catalog, FACT_IN_LAST_FRAME, "the last frame");
     }
     part->stage = STAGE_AFTER;
 }

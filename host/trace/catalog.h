@@ -159,6 +159,8 @@ bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
 #define FACT_SINCE "since"
 /* What came after this time was left out on request, the program's end included. */
 #define FACT_UNTIL "until"
+/* Nothing but that end followed the frame that was then under way. */
+#define FACT_IN_LAST_FRAME "ends in"
 /* Only some contexts were kept, so what they share with the others cannot be followed. */
 #define FACT_CONTEXTS "contexts"
 /* A flight recorder has nothing left of some of its processes, nor of their own figures. */

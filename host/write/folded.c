@@ -1,6 +1,7 @@
 /* Folded stacks for flame graphs: "context;span;span weight". The weight is nanoseconds on a
  * processor, or for a trace with sampled call stacks the number of samples. */
 #include "analyse/call_tree.h"
+#include "analyse/histogram.h"
 #include "base/per_id.h"
 #include "write/export.h"
 
@@ -77,7 +78,8 @@ static bool write_folded(Export *export, G_GNUC_UNUSED GError **error) {
         const CallNode *node = call_tree_node(tree, index);
         int64_t weight = is_sampled ? node->samples : node->self_cpu_ns;
         spans += node->count;
-        *per_id(in_spans, int64_t, node->context) += node->self_cpu_ns;
+        int64_t *in_span = per_id(in_spans, int64_t, node->context);
+        *in_span = sum_ns(*in_span, node->self_cpu_ns);
         deep_stacks += weight > 0 && !put_stack(&folded, tree, node, weight);
     }
     if (!is_sampled)

@@ -38,7 +38,7 @@ static void assert_inconclusive(const char *mode, const char *cause) {
 
 TEST(what_a_flight_recorder_cannot_know_does_not_pass) {
     assert_inconclusive("child", "processes overwritten");
-    assert_inconclusive("dies", "Gaps");
+    assert_inconclusive("dies", "died in: step");
 }
 
 int main(void) {

@@ -248,20 +248,17 @@ TEST(each_file_has_its_own_instances_and_its_own_whole_run) {
                   story_trace("70 run b; 70 begin j 1; 90 end j 1; 170 summary j 0"));
     assert_int_equal(json_int(json_named(report, "jobs", "j"), "response_max_ns"), US(160));
     Json *whole = json_named(report, "whole_run", "j");
-    assert_int_equal(json_int(whole, "count"), 10000);
     assert_int_equal(json_int(whole, "misses"), 2);
-    assert_int_equal(json_int(whole, "response_p50_at_most_ns"), US(150));
-    assert_int_equal(json_length(report, "whole_run_histograms"), 3);
+    assert_int_equal(json_int(whole, "response_max_ns"), US(900));
+    assert_int_equal(json_int(whole, "response_p50_at_most_ns"), US(900));
 }
 
-TEST(the_whole_run_adds_up_boots_but_not_recordings) {
-#define RESTART(number)                                                               \
-    "0 run a; 1 summary j 1; 2 reset; 3 run a; 4 begin j " number "; 5 end j " number \
-    "; 6 summary j 1"
-    g_autoptr(Json) booted = REPORT(RESTART("1"));
-    assert_int_equal(json_int(json_named(booted, "whole_run", "j"), "misses"), 2);
-    g_autoptr(Json) went_on = REPORT(RESTART("5001"));
-    assert_int_equal(json_int(json_named(went_on, "whole_run", "j"), "misses"), 1);
+TEST(one_program_may_release_what_another_does) {
+    g_autoptr(Json) report =
+        TOOL_JSON("report", story_trace("0 run a; 0 release j 1; 1 release j 2"),
+                  story_trace("5 run b; 5 begin j 1; 9 end j 1; 9 begin j 2; 21 end j 2"));
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "count"), 2);
+    assert_int_equal(json_int(json_named(report, "jobs", "j"), "response_max_ns"), US(20));
 }
 
 TEST(a_part_shows_only_the_levels_that_it_can_know) {
@@ -298,7 +295,7 @@ int main(void) {
         cmocka_unit_test(the_tree_has_the_time_of_spans_that_never_end),
         cmocka_unit_test(a_span_that_outlasts_another_is_not_its_child),
         cmocka_unit_test(each_file_has_its_own_instances_and_its_own_whole_run),
-        cmocka_unit_test(the_whole_run_adds_up_boots_but_not_recordings),
+        cmocka_unit_test(one_program_may_release_what_another_does),
         cmocka_unit_test(a_part_shows_only_the_levels_that_it_can_know),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #define ANALYSE_EXPLAIN_EXPLAIN_H
 
 #include "analyse/explain/account.h"
+#include "analyse/jobs/record.h"
 #include "table/document.h"
 
 typedef enum {
@@ -22,7 +23,7 @@ extern const char *const topic_kind_names[TOPIC_KINDS];
 /* The target's own figures for a job. */
 typedef struct {
     bool is_known;
-    int64_t count, misses, max_ns;
+    JobRecord record;
     int64_t as_of;
     uint64_t gap_edges; /* the machine's, then */
     bool gap_follows;

@@ -235,20 +235,12 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
                                  before->since, after->since, 0});
 }
 
-static int64_t figure_of(const Event *summary, const char *key) {
-    Arg arg;
-    return args_find(summary->args, key, &arg) && arg.type == ARG_INT ? arg.value : 0;
-}
-
 static void take_summary(void *data, const Machine *machine, const Event *event) {
-    *per_id(((Survey *)data)->whole_runs, WholeRun, event->id) =
-        (WholeRun){event->id != 0,
-                   figure_of(event, "count"),
-                   figure_of(event, "misses"),
-                   figure_of(event, "max_ns"),
-                   event->time,
-                   machine->gap_edges,
-                   false};
+    WholeRun *run = per_id(((Survey *)data)->whole_runs, WholeRun, event->id);
+    job_record_take(&run->record, event);
+    run->is_known = event->id != 0;
+    run->as_of = event->time;
+    run->gap_edges = machine->gap_edges;
 }
 
 WholeRun survey_whole_run(const Survey *survey, const Candidate *candidate) {

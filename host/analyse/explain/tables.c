@@ -46,15 +46,15 @@ static void add_facts(const Story *story, Document *document) {
 static void append_whole_run(const Story *story, GString *text) {
     const WholeRun *run = &story->topic->whole_run;
     int64_t response = instance_response(story->instance);
-    g_string_append_printf(text, " %s the target counted %s miss%s in %s instances",
-                           run->gap_follows
-                               ? phrase(story, "Up to %s", phrase_moment(story, run->as_of))
-                               : "Over the whole run",
-                           run->misses ? units_count(run->misses).text : "no",
-                           run->misses == 1 ? "" : "es", units_count(run->count).text);
-    if (run->max_ns - run->max_ns / UNUSUAL_DIVISOR > response)
+    g_string_append_printf(
+        text, " %s the target counted %s miss%s in %s instances",
+        run->gap_follows ? phrase(story, "Up to %s", phrase_moment(story, run->as_of))
+                         : "Over the whole run",
+        run->record.misses ? units_count(run->record.misses).text : "no",
+        run->record.misses == 1 ? "" : "es", units_count(run->record.count).text);
+    if (run->record.max_ns - run->record.max_ns / UNUSUAL_DIVISOR > response)
         g_string_append_printf(text, ", of which the longest took %s",
-                               phrase_time(story, run->max_ns));
+                               phrase_time(story, run->record.max_ns));
     g_string_append_c(text, '.');
 }
 

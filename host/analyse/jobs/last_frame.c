@@ -25,6 +25,8 @@ bool last_frame_is_hung(const Machine *machine, const OpenInstance *open, GArray
     bool is_in_span = thread->last_depth > open->depth;
     if (catalog_was_killed(catalog))
         return is_in_span || *per_id(boundaries, int64_t, 0) <= due;
-    return is_in_span && thread->status.state != STATE_GONE &&
-           !catalog_fact_of_end(catalog, FACT_EXITED);
+    bool leads_to_exit = catalog_fact(catalog, FACT_IN_LAST_FRAME)
+                             ? catalog_fact(catalog, FACT_EXITED)
+                             : catalog_fact_of_end(catalog, FACT_EXITED);
+    return is_in_span && thread->status.state != STATE_GONE && !leads_to_exit;
 }

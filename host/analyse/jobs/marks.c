@@ -195,20 +195,23 @@ static bool is_of_program(Marking at, const OpenInstance *open, Id lane) {
 
 /* Finds the instance that begins, and gives up those that it shows will never finish. */
 static OpenInstance *find_beginner(Marking at, const Event *event, Id context) {
+    OpenInstance *foreign = NULL; /* one program may release what another does */
     for (OpenInstance *next = TAILQ_FIRST(&at.job->open); next;) {
         OpenInstance *open = next;
         bool has_begun = open->instance.begin != NOT_BEGUN;
         next = TAILQ_NEXT(open, link);
-        if (!is_of_program(at, open, event->lane))
-            continue;
-        if (!has_begun &&
-            (!event->value || !open->is_numbered || open->instance.number + 1 == event->value))
+        bool fits = !has_begun && (!event->value || !open->is_numbered ||
+                                   open->instance.number + 1 == event->value);
+        if (fits && is_of_program(at, open, event->lane))
             return open;
-        if (has_begun ? open->instance.context == context && (!open->is_numbered || open->is_cut)
-                      : !at.job->has_many_contexts && open->instance.number < event->value)
+        if (fits)
+            foreign = foreign ? foreign : open;
+        else if (has_begun
+                     ? open->instance.context == context && (!open->is_numbered || open->is_cut)
+                     : !at.job->has_many_contexts && open->instance.number < event->value)
             give_up(at, open, has_begun ? FATE_UNFINISHED : FATE_SKIPPED, event->time);
     }
-    return NULL;
+    return foreign;
 }
 
 static void take_begin(Marking at, const Event *event) {
@@ -234,11 +237,14 @@ static void take_begin(Marking at, const Event *event) {
 
 static OpenInstance *find_ender(Marking at, const Event *event) {
     Id context = machine_actor(at.machine, event);
-    OpenInstance *oldest = NULL;
+    OpenInstance *oldest = NULL, *foreign = NULL;
     for (OpenInstance *open = TAILQ_FIRST(&at.job->open); open; open = TAILQ_NEXT(open, link)) {
         if (event->value && open->is_numbered) {
-            if (open->instance.number + 1 == event->value && is_of_program(at, open, event->lane))
+            if (open->instance.number + 1 != event->value)
+                continue;
+            if (is_of_program(at, open, event->lane))
                 return open;
+            foreign = foreign ? foreign : open;
         } else if (open->instance.begin == NOT_BEGUN) {
             /* A job may have no begin marks at all, but an end can also lack its begin. */
             return oldest || (at.job->lane && !open->is_cut) ? oldest : open;
@@ -248,7 +254,7 @@ static OpenInstance *find_ender(Marking at, const Event *event) {
             oldest = open;
         }
     }
-    return oldest;
+    return foreign ? foreign : oldest;
 }
 
 static void take_end(Marking at, const Event *event) {

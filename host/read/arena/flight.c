@@ -15,17 +15,13 @@ typedef struct {
 } Trail;
 
 typedef struct {
-    bool has_died; /* and so will record no more */
-    bool is_in_job;
-} Thread;
-
-typedef struct {
     Source source;
     Catalog *catalog;
     tks_plan plan; /* of a private copy, which holds still */
     GHashTable *processes;
     GPtrArray *blocks, *trails, *queue;
-    GArray *threads; /* by lane */
+    GArray *has_died; /* by lane */
+    GArray *doers;    /* by job, the lane that is in an instance */
     size_t blocks_begun;
     bool has_notes;
     int64_t time;
@@ -123,7 +119,7 @@ static void add_trail(Flight *flight, Trail found, Id lane, uint64_t rate) {
     found.chain.stream = decoder_add_stream(process->decoder, lane);
     found.chain.next_time = units_ticks_to_ns(MAX((*found.next)->time.ticks, start) - start, rate);
     found.open_writer = writer_of(&flight->plan, last);
-    per_id(flight->threads, Thread, lane)->has_died = has_died(&flight->plan, last);
+    *per_id(flight->has_died, bool, lane) = has_died(&flight->plan, last);
     stream_set_clock(found.chain.stream, start, 0, rate);
     Trail *trail = g_memdup2(&found, sizeof found);
     g_ptr_array_add(flight->trails, trail);
@@ -147,32 +143,34 @@ static void find_trails(Flight *flight) {
 }
 
 static void note_overwritten_processes(const Flight *flight) {
-    const tks_arena *arena = tks_plan_header(&flight->plan);
-    uint32_t threads = 0, missing = 0;
-    for (guint i = 0; i < flight->trails->len; i++)
-        threads += (*((const Trail *)flight->trails->pdata[i])->next)->writer == 0;
-    for (const tks_mapping *entry = arena->mappings; entry < arena->mappings + TKS_MAPPINGS;
-         entry++)
-        missing += entry->process && !g_hash_table_contains(flight->processes, &entry->process);
-    /* A process that recorded nothing has a mapping, but no thread. */
-    if (missing && threads < arena->threads)
-        catalog_set_fact(flight->catalog, FACT_OVERWRITTEN, "some");
+    bool is_present[TKS_MAPPINGS] = {0};
+    for (guint i = 0; i < flight->blocks->len; i++)
+        is_present[((const tks_arena_block *)flight->blocks->pdata[i])->thread.pid % TKS_MAPPINGS] =
+            true;
+    for (size_t i = 0; i < TKS_MAPPINGS; i++)
+        if (tks_plan_header(&flight->plan)->has_run_jobs[i] && !is_present[i])
+            catalog_set_fact(flight->catalog, FACT_OVERWRITTEN, "some that ran jobs");
 }
 
+/* A program that exits records a summary of each job. */
 static void follow_jobs(Flight *flight, const Event *event) {
-    if (event->kind == EVENT_EXIT || event->kind == EVENT_JOB_END || event->kind == EVENT_JOB_BEGIN)
-        per_id(flight->threads, Thread, event->lane)->is_in_job =
-            event->kind == EVENT_JOB_BEGIN && !flight->catalog->jobs[event->id].is_frame;
+    if (event_shapes[event->kind].id != LIST_JOBS || flight->catalog->jobs[event->id].is_frame)
+        return;
+    if (event->kind == EVENT_JOB_BEGIN)
+        *per_id(flight->doers, Id, event->id) = event->lane;
+    else if (event->kind == EVENT_JOB_END || event->kind == EVENT_JOB_SUMMARY)
+        *per_id(flight->doers, Id, event->id) = 0;
 }
 
 /* Nothing says when such a thread died, so its last instance may have hung for any time. */
 static void mark_deaths_in_jobs(Flight *flight, Batch *batch) {
-    for (Id lane = 1; lane < flight->threads->len; lane++) {
-        const Thread *thread = per_id(flight->threads, Thread, lane);
-        if (!thread->has_died || !thread->is_in_job)
+    for (Id job = 1; job < flight->doers->len; job++) {
+        Id lane = *per_id(flight->doers, Id, job);
+        if (!*per_id(flight->has_died, bool, lane))
             continue;
+        catalog_set_fact(flight->catalog, "died in", catalog_name(flight->catalog, LIST_JOBS, job));
         Event *event = batch_add(batch, EVENT_LOST, flight->time, lane, 0);
-        event->detail = LOSS_CLOCK;
+        event->detail = LOSS_NOT_KEPT;
         event->flags = EVENT_DERIVED;
     }
 }
@@ -219,7 +217,8 @@ static void flight_close(Source *source) {
     g_ptr_array_unref(flight->blocks);
     g_ptr_array_unref(flight->trails);
     g_ptr_array_unref(flight->queue);
-    g_array_unref(flight->threads);
+    g_array_unref(flight->has_died);
+    g_array_unref(flight->doers);
     batch_clear(&flight->batch);
     g_free(flight->plan.base);
     g_free(flight);
@@ -260,7 +259,8 @@ static Source *open_flight(Input *input, Catalog *catalog, G_GNUC_UNUSED const R
                        .blocks = g_ptr_array_new(),
                        .trails = g_ptr_array_new_with_free_func(g_free),
                        .queue = g_ptr_array_new(),
-                       .threads = per_id_new(Thread)};
+                       .has_died = per_id_new(bool),
+                       .doers = per_id_new(Id)};
     copy_arena(flight, input);
     find_trails(flight);
     note_overwritten_processes(flight);

@@ -87,7 +87,9 @@ typedef struct {
     uint32_t blocks_opened, window_count; /* in a flight recorder */
     uint64_t window_scores[TKS_MOST_WINDOWS];
     tks_window windows[TKS_MOST_WINDOWS];
+    uint8_t has_run_jobs[TKS_MAPPINGS]; /* by process id, modulo that */
 } tks_arena;
+_Static_assert(sizeof(tks_arena) <= 4096, "the directory follows");
 
 /* Followed by the name, file and category, each cut to this length and terminated. */
 #define TKS_SITE_TEXT_BYTES 4095

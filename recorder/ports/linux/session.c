@@ -75,11 +75,11 @@ static uint32_t image_number(void) {
 }
 
 static uint64_t process_key(void) {
-    return (uint64_t)session.image << 32 | (uint32_t)getpid();
+    return (uint64_t)session.image << 32 | session.pid;
 }
 
 static tks_mapping *mapping_entry(tks_arena *arena) {
-    return &arena->mappings[(uint32_t)getpid() % TKS_MAPPINGS];
+    return &arena->mappings[session.pid % TKS_MAPPINGS];
 }
 
 #define ENTRY_IS_CHANGING UINT64_MAX
@@ -120,6 +120,7 @@ static void keep_mapping(tks_arena *arena) {
 }
 
 static void after_fork(void) {
+    session.pid = (uint32_t)getpid();
     tks_forget_slot();
     publish_mapping();
 }
@@ -144,6 +145,7 @@ static void look_for_reader(void) {
     tks_arena *arena = collector ? map_collector(collector) : NULL;
     if (!arena && flight && *flight)
         arena = tks_flight_map(flight);
+    session.pid = (uint32_t)getpid();
     session.image = image_number();
     if (arena && !adopt_mapping(arena))
         keep_mapping(arena);

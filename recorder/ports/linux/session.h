@@ -34,7 +34,7 @@ typedef struct {
     tks_arena *arena; /* null when nobody records */
     tks_plan plan;
     uint8_t *muted; /* by the number of a category's site; the process's own */
-    uint32_t image;
+    uint32_t pid, image;
     bool counts_cycles, is_flight;
 } tks_session;
 

@@ -35,6 +35,10 @@ void tks_port_open_standing(tks_job *job) {
     (void)job;
 }
 
+/* It may not be long enough to hold every process's, and a reader must know what it lacks. */
 void tks_port_write_standing(tks_job *job) {
     (void)job;
+    const tks_session *session = tks_session_get();
+    if (session->is_flight)
+        TKS_STORE(session->arena->has_run_jobs[session->pid % TKS_MAPPINGS], 1);
 }
