@@ -72,11 +72,11 @@ const Subject subjects[SUBJECTS] = {
     [SUBJECT_FRAMES] = {"frames", "frame", "frame_sets", frame_measures, true},
     [SUBJECT_SPAN] = {"span", "zone", "spans", span_measures, true},
     [SUBJECT_INTERRUPT] = {"interrupt", "isr", "interrupts", interrupt_measures, true},
-    [SUBJECT_TASK] = {"task", "thread", "contexts", task_measures},
-    [SUBJECT_CORE] = {"core", "cpu", "cores", core_measures},
-    [SUBJECT_HEAP] = {"heap", NULL, "heaps", heap_measures},
-    [SUBJECT_FLOW] = {"flow", NULL, "flows", latency_measures},
-    [SUBJECT_SIGNAL] = {"signal", NULL, "data_age", latency_measures},
+    [SUBJECT_TASK] = {"task", "thread", "contexts", task_measures, false},
+    [SUBJECT_CORE] = {"core", "cpu", "cores", core_measures, false},
+    [SUBJECT_HEAP] = {"heap", NULL, "heaps", heap_measures, false},
+    [SUBJECT_FLOW] = {"flow", NULL, "flows", latency_measures, false},
+    [SUBJECT_SIGNAL] = {"signal", NULL, "data_age", latency_measures, false},
 };
 
 bool subject_owns_row(const Subject *subject, const Table *table, size_t row) {
