@@ -28,6 +28,7 @@ static void assert_inconclusive(const char *mode, const char *cause) {
     const char *path = scratch_path(mode);
     g_autofree char *setting = g_strdup_printf("TICKSCOPE_FLIGHT=%s,256K", path);
     g_auto(Run) run = RUN("env", setting, (LOOP), mode);
+    assert_string_equal(run.err, "");
     g_auto(Run) report = RUN_TOOL("report", path);
     assert_contains(report.out, cause);
     g_auto(Run) check =

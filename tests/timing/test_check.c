@@ -298,6 +298,7 @@ TEST(a_span_from_before_a_range_is_no_breach_in_it) {
 TEST(first_budgets_allow_for_a_span_that_never_ended) {
     const char *trace = story_trace("0 run a; 0 open work; 10 close; 20 open work; 900 tick");
     g_auto(Run) written = RUN_TOOL("check", trace, "--write-budgets", scratch_path("open.ini"));
+    assert_int_equal(written.status, 0);
     g_auto(Run) run = RUN_TOOL("check", trace, "--budgets", scratch_path("open.ini"));
     assert_int_equal(run.status, 0);
 }

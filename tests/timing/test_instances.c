@@ -49,9 +49,9 @@ TEST(hundreds_of_jobs_have_the_figures_of_their_instances) {
     const char *path = scratch_path("jobs.tks");
     assert_true(shape_save("jobs", 100000, 600, path, NULL));
     g_autoptr(Json) report = TOOL_JSON("report", path);
-    g_autoptr(Json) sums = TOOL_JSON("sql", path,
-                                     "select name, count(*) n, sum(missed) missed, "
-                                     "max(response_ns) worst from jobs group by name");
+    const char *query =
+        "select name, count(*) n, sum(missed) missed, max(response_ns) worst from jobs group by 1";
+    g_autoptr(Json) sums = TOOL_JSON("sql", path, query);
     assert_int_equal(json_length(report, "jobs"), 600);
     for (size_t i = 0; i < 600; i++) {
         Json *job = json_item(report, "jobs", i);

@@ -194,7 +194,7 @@ static bool add_whole_run(const Checker *checker, const Table *jobs, size_t row,
     int64_t most =
         strcmp(column, "misses") ? check->limit.value.value : deadline_of(jobs, row)->value;
     bool may_hide_breach =
-        strcmp(column, "count") && longest <= most && longest + unseen_delay(jobs, row) > most;
+        strcmp(column, "count") != 0 && longest <= most && longest + unseen_delay(jobs, row) > most;
     check->is_whole = covers_the_run(checker, run, at) && !may_hide_breach;
     if (checker->shortfall && may_hide_breach && check->measured.value <= check->limit.value.value)
         check->note = "add a release mark to be sure";
