@@ -3,6 +3,7 @@
 #define ANALYSE_ANALYSES_H
 
 #include "analyse/analysis.h"
+#include "trace/batch.h"
 
 extern const Analysis summary_analysis;
 extern const Analysis job_analysis;
@@ -28,5 +29,7 @@ extern const Analysis log_analysis;
 
 /* By the state of heap_analysis, so far. */
 int64_t heap_bytes_in_use(void *state, Id heap);
+/* Adds a restated allocation for each block that is known to be in use. */
+void heap_restate(void *state, Id lane, int64_t time, Batch *batch);
 
 #endif

@@ -1,15 +1,19 @@
 /* Each heap's peak, and who allocated the blocks that were not freed.
  *
  * Only blocks that the trace saw allocated are counted. A gap may hide frees, so the blocks from
- * before one are set aside as of unknown fate, and no figure overstates. */
+ * before one are set aside as of unknown fate, and no figure overstates. Blocks that a window
+ * restates have no owner, and count only toward the level of their heap. */
 #include "analyse/analyses.h"
 #include "analyse/peak_mark.h"
 #include "base/id_map.h"
 #include "base/per_id.h"
 
+#include <stdlib.h>
+
 typedef struct {
     int64_t allocations, failures;
     int64_t bytes, blocks; /* not freed */
+    int64_t earlier_bytes; /* restated, and not freed */
     int64_t peak_bytes, peak_at;
     PeakMark mark; /* an owner has none */
     int64_t unknown_blocks;
@@ -44,7 +48,7 @@ typedef struct {
 static Usage *up_to_date(const Heaps *all, Usage *usage) {
     if (usage->gaps != all->gaps) {
         usage->unknown_blocks += usage->blocks;
-        usage->bytes = usage->blocks = 0;
+        usage->bytes = usage->blocks = usage->earlier_bytes = 0;
         usage->gaps = all->gaps;
     }
     return usage;
@@ -54,13 +58,15 @@ static void count_allocation(const Heaps *all, Usage *usage, const Event *event)
     up_to_date(all, usage);
     if (!event->value) {
         usage->failures++;
-        return;
+    } else if (event->flags & EVENT_RESTATED) {
+        usage->earlier_bytes += event->other;
+    } else {
+        usage->allocations++;
+        usage->blocks++;
+        usage->bytes += event->other;
     }
-    usage->allocations++;
-    usage->blocks++;
-    usage->bytes += event->other;
-    if (usage->bytes > usage->peak_bytes) {
-        usage->peak_bytes = usage->bytes;
+    if (usage->bytes + usage->earlier_bytes > usage->peak_bytes) {
+        usage->peak_bytes = usage->bytes + usage->earlier_bytes;
         usage->peak_at = event->time;
     }
 }
@@ -80,21 +86,31 @@ static void release(Heaps *all, Heap *heap, uint64_t address) {
     if (!id)
         return;
     Block *block = per_id(all->blocks, Block, id);
-    count_free(all, &heap->usage, block);
-    count_free(all, &per_id(all->owners, Owner, block->owner)->usage, block);
+    if (block->owner) {
+        count_free(all, &heap->usage, block);
+        count_free(all, &per_id(all->owners, Owner, block->owner)->usage, block);
+    } else if (block->gaps == all->gaps) {
+        heap->usage.earlier_bytes -= block->bytes;
+    }
     block->owner = all->free_block;
     all->free_block = id;
 }
 
-static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
+static Id owner_of(Heaps *all, Heap *heap, Id context, const Event *event) {
     Id owner = id_map_get(&heap->owners, context);
     if (!owner) {
         owner = MAX(all->owners->len, 1);
         id_map_set(&heap->owners, context, owner);
         *per_id(all->owners, Owner, owner) = (Owner){.heap = event->id, .context = context};
     }
+    return owner;
+}
+
+static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
+    Id owner = event->flags & EVENT_RESTATED ? 0 : owner_of(all, heap, context, event);
     count_allocation(all, &heap->usage, event);
-    count_allocation(all, &per_id(all->owners, Owner, owner)->usage, event);
+    if (owner)
+        count_allocation(all, &per_id(all->owners, Owner, owner)->usage, event);
     if (!event->value)
         return;
     Id id = all->free_block ? all->free_block : MAX(all->blocks->len, 1);
@@ -188,7 +204,8 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const Usage *usage = up_to_date(all, &heap->usage);
         const Object *object = &machine->catalog->objects[id];
         unknown_blocks += usage->unknown_blocks;
-        if (usage->allocations || usage->failures || heap->frees || usage->mark.level)
+        if (usage->allocations || usage->failures || heap->frees || usage->peak_bytes ||
+            usage->mark.level)
             TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage, sees_frees),
                       cell_int(heap->frees),
                       cell_if(object->capacity, cell_int((int64_t)object->capacity)),
@@ -212,7 +229,33 @@ static void free_heaps(void *data) {
 
 int64_t heap_bytes_in_use(void *state, Id heap) {
     Heaps *all = state;
-    return up_to_date(all, &per_id(all->heaps, Heap, heap)->usage)->bytes;
+    const Usage *usage = up_to_date(all, &per_id(all->heaps, Heap, heap)->usage);
+    return usage->bytes + usage->earlier_bytes;
+}
+
+static int compare_addresses(const void *a, const void *b) {
+    int64_t first = ((const Event *)a)->value, second = ((const Event *)b)->value;
+    return (first > second) - (first < second);
+}
+
+void heap_restate(void *state, Id lane, int64_t time, Batch *batch) {
+    Heaps *all = state;
+    size_t first = batch->count;
+    for (Id id = 0; id < all->heaps->len; id++) {
+        const IdMap *blocks = &per_id(all->heaps, Heap, id)->blocks;
+        for (size_t i = 0; i < blocks->size; i++) {
+            const Block *block = per_id(all->blocks, Block, blocks->slots[i].id);
+            if (!blocks->slots[i].id || block->gaps != all->gaps)
+                continue;
+            Event *event = batch_add(batch, EVENT_ALLOC, time, lane, id);
+            event->value = (int64_t)blocks->slots[i].key;
+            event->other = block->bytes;
+            event->flags = EVENT_RESTATED;
+        }
+    }
+    /* In the order of their hashes, they would pile up in the next map. */
+    if (batch->count > first)
+        qsort(batch->events + first, batch->count - first, sizeof(Event), compare_addresses);
 }
 
 const Analysis heap_analysis = {start, tabulate, free_heaps};

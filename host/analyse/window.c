@@ -1,5 +1,6 @@
 #include "analyse/window.h"
 
+#include "analyse/analyses.h"
 #include "analyse/jobs/tracker.h"
 #include "base/error.h"
 #include "base/per_id.h"
@@ -79,13 +80,25 @@ static void remember_level(void *levels, const Machine *machine, const Event *ev
     *per_id((GArray *)levels, Level, 2 * index + is_queue) = (Level){*event, machine->gap_edges};
 }
 
+static bool can_restate_on(const Machine *machine, Id id) {
+    const LaneState *lane = &machine->lanes[id];
+    return lane->is_open && machine->contexts[lane->last_task].status.state != STATE_GONE;
+}
+
+static void restate_heaps(void *heaps, const Machine *machine, int64_t time, Batch *batch) {
+    Id lane = 1;
+    while (lane < machine->lane_count && !can_restate_on(machine, lane))
+        lane++;
+    if (lane < machine->lane_count)
+        heap_restate(heaps, lane, time, batch);
+}
+
 /* Counters keep their values from before the window, and so do queues unless a gap lies between. */
 static void restate_levels(const GArray *levels, const Machine *machine, int64_t time,
                            Batch *batch) {
     for (guint i = 0; i < levels->len; i++) {
         const Level *level = &g_array_index(levels, Level, i);
-        const LaneState *lane = &machine->lanes[level->event.lane];
-        if (lane->is_open && machine->contexts[lane->last_task].status.state != STATE_GONE &&
+        if (can_restate_on(machine, level->event.lane) &&
             (i % 2 == 0 || level->gap_edges == machine->gap_edges)) {
             Event *event =
                 batch_add(batch, level->event.kind, time, level->event.lane, level->event.id);
@@ -123,6 +136,7 @@ static void enter(WindowSource *part) {
                                .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
                                .objects = KIND_BIT(OBJECT_QUEUE) | KIND_BIT(OBJECT_STREAM_BUFFER),
                                .on_event = remember_level});
+    void *heaps = part->owned ? heap_analysis.start(before, NULL) : NULL;
     g_autoptr(JobTracker) jobs = job_tracker_start(before, NULL, ignore_instance, NULL);
     const Event *events = NULL;
     for (size_t count; (count = take_before(part, window->since, &events));)
@@ -137,14 +151,17 @@ static void enter(WindowSource *part) {
     if (part->count) {
         machine_restate(before, window->since, &opening);
         job_tracker_restate(jobs, before, window->since, &opening);
-        if (part->owned)
+        if (part->owned) {
             job_tracker_restate_periods(jobs, before, window->since, &opening);
+            restate_heaps(heaps, before, window->since, &opening);
+        }
         restate_levels(levels, before, window->since, &opening);
     }
     machine_feed(part->machine, opening.events, opening.count);
     if (!part->is_chosen && opening.count)
         batch_add_copies(&part->batch, opening.events, opening.count);
     batch_clear(&opening);
+    g_clear_pointer(&heaps, heap_analysis.free);
     part->stage = STAGE_INSIDE;
 }
 
