@@ -90,12 +90,17 @@ static int64_t watched_ns(const Load *load, const Machine *machine) {
 }
 
 static void add_contexts(const Load *load, const Machine *machine, Document *document) {
-    static const Column columns[] = {
-        {"name", "name", CELL_TEXT},           {"kind", "kind", CELL_TEXT},
-        {"priority", "priority", CELL_NUMBER}, {"load", "load", CELL_BAR},
-        {"run_ns", "run time", CELL_TIME},     {"spin_ns", "spinning", CELL_TIME},
-        {"runs", "runs", CELL_COUNT},          {"process", "process", CELL_NUMBER},
-        {"handle", NULL, CELL_NUMBER},         {0}};
+    static const Column columns[] = {{"name", "name", CELL_TEXT},
+                                     {"kind", "kind", CELL_TEXT},
+                                     {"priority", "priority", CELL_NUMBER},
+                                     {"load", "load", CELL_BAR},
+                                     {"run_ns", "run time", CELL_TIME},
+                                     {"spin_ns", "spinning", CELL_TIME},
+                                     {"runs", "runs", CELL_COUNT},
+                                     {"process", "process", CELL_NUMBER},
+                                     {"thread", "thread", CELL_NUMBER},
+                                     {"handle", NULL, CELL_NUMBER},
+                                     {0}};
     const Catalog *catalog = machine->catalog;
     Table *table = document_table(document, "contexts", "Tasks, threads and interrupts", columns);
     g_autofree Id *rows = context_rows(catalog);
@@ -118,6 +123,8 @@ static void add_contexts(const Load *load, const Machine *machine, Document *doc
                       cell_int(time->run_ns), cell_if(time->spin_ns, cell_int(time->spin_ns)),
                       cell_int(time->runs),
                       cell_if(context->process, cell_int((int64_t)context->process)),
+                      cell_if(context->kind == CONTEXT_THREAD && context->handle,
+                              cell_int((int64_t)context->handle)),
                       cell_int((int64_t)context->handle));
     }
     table_sort(table, "run_ns");

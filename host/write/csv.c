@@ -2,11 +2,17 @@
 #include "base/error.h"
 #include "write/rows.h"
 
-static const RowColumn shared_columns[] = {
-    {"kind", FIELD_KIND},   {"name", FIELD_NAME},      {"context", FIELD_CONTEXT},
-    {"lane", FIELD_LANE},   {"start_ns", FIELD_START}, {"duration_ns", FIELD_DURATION},
-    {"value", FIELD_VALUE}, {"detail", FIELD_DETAIL},  {"incomplete", FIELD_INCOMPLETE},
-    {"args", FIELD_ARGS}};
+static const RowColumn shared_columns[] = {{"kind", FIELD_KIND},
+                                           {"name", FIELD_NAME},
+                                           {"context", FIELD_CONTEXT},
+                                           {"lane", FIELD_LANE},
+                                           {"start_ns", FIELD_START},
+                                           {"duration_ns", FIELD_DURATION},
+                                           {"value", FIELD_VALUE},
+                                           {"detail", FIELD_DETAIL},
+                                           {"incomplete", FIELD_INCOMPLETE},
+                                           {"args", FIELD_ARGS},
+                                           {"context_id", FIELD_CONTEXT_ID}};
 
 enum {
     CACHE_BITS = 11,

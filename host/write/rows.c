@@ -95,6 +95,7 @@ static inline Cell *interval_row(Rows *rows, Id lane, Id context, int64_t begin,
     Cell *cells = rows->row;
     cells[FIELD_LANE] = cell_of_name(rows, LIST_LANES, lane);
     cells[FIELD_CONTEXT] = cell_of_name(rows, LIST_CONTEXTS, context);
+    cells[FIELD_CONTEXT_ID] = cell_if(context, cell_int(context));
     cells[FIELD_START] = cell_int(begin);
     cells[FIELD_END] = cell_int(end);
     cells[FIELD_DURATION] = cell_if(!incomplete, cell_int(end - begin));
@@ -245,6 +246,8 @@ static void tell_contexts(Rows *rows) {
             cell_if(context->priority != PRIORITY_UNKNOWN, cell_int(context->priority));
         cells[FIELD_DETAIL] = cell_if(context->process_name && *context->process_name,
                                       cell_text(context->process_name));
+        cells[FIELD_CONTEXT_ID] = cell_int(id);
+        cells[FIELD_HANDLE] = cell_int((int64_t)context->handle);
         tell(rows, ROWS_CONTEXTS);
     }
 }

@@ -24,6 +24,8 @@ typedef enum {
     FIELD_BEGIN,
     FIELD_DEADLINE,
     FIELD_MISSED,
+    FIELD_CONTEXT_ID,
+    FIELD_HANDLE,
     FIELD_KEY, /* this and the next are in no schema, and are the listener's to set */
     FIELD_LENGTH,
     FIELDS
@@ -38,8 +40,9 @@ typedef enum {
 #define TEXT_FIELDS (NAMING_FIELDS | FIELD_BIT(FIELD_VALUE) | FIELD_BIT(FIELD_ARGS))
 /* These have few values beside the number of rows. None is both empty and 0, so that a cell's
  * `value` alone tells it from others. */
-#define REPEATING_FIELDS \
-    (NAMING_FIELDS | FIELD_BIT(FIELD_DEPTH) | FIELD_BIT(FIELD_DEADLINE) | FIELD_BIT(FIELD_MISSED))
+#define REPEATING_FIELDS                                                  \
+    (NAMING_FIELDS | FIELD_BIT(FIELD_DEPTH) | FIELD_BIT(FIELD_DEADLINE) | \
+     FIELD_BIT(FIELD_MISSED) | FIELD_BIT(FIELD_CONTEXT_ID))
 
 typedef enum {
     ROWS_SPANS,

@@ -57,7 +57,7 @@ TEST(csv_keeps_its_columns_and_holds_no_formula) {
         assert_int_not_equal(at[1 + (at[1] == '"')], '=');
         commas += *at == ',';
         if (*at == '\n') {
-            assert_int_equal(commas, 10);
+            assert_int_equal(commas, 11);
             commas = 0;
         }
     }

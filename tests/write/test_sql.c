@@ -94,11 +94,29 @@ TEST(text_stays_text_on_a_terminal) {
     assert_true(g_utf8_validate(run.out, -1, NULL));
 }
 
+static void namesakes(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id work = catalog_label(catalog, "work", -1);
+    for (int i = 1; i <= 2; i++) {
+        Id thread = catalog_add_context(catalog, CONTEXT_THREAD, "pool", 70 + (uint64_t)i);
+        Id lane = catalog_add_lane(catalog, "pool", thread);
+        batch_add(batch, EVENT_SPAN_BEGIN, INT64_C(100) * i, lane, work);
+        batch_add(batch, EVENT_SPAN_END, INT64_C(101) * i, lane, work);
+    }
+}
+
+TEST(threads_of_one_name_are_told_apart) {
+    g_autoptr(Trace) trace = script_trace(namesakes, NULL);
+    g_autofree char *rows = rows_of(trace, "select group_concat(handle || ':' || duration_ns) "
+                                           "from spans join contexts using (context_id)");
+    assert_string_equal(g_strchomp(rows), "71:1,72:2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_query_in_the_manual_finds_something),
         cmocka_unit_test(the_manual_lists_every_column),
         cmocka_unit_test(results_are_typed_json),
+        cmocka_unit_test(threads_of_one_name_are_told_apart),
         cmocka_unit_test(a_percentile_is_the_value_of_its_rank),
         cmocka_unit_test(a_table_is_filled_however_the_query_reaches_it),
         cmocka_unit_test(only_one_query_is_allowed),

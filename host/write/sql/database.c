@@ -8,12 +8,12 @@ enum {
 };
 
 static const char views[] =
-    "CREATE VIEW instants AS SELECT time_ns, name, context, lane, args"
+    "CREATE VIEW instants AS SELECT time_ns, name, context, lane, args, context_id"
     " FROM events WHERE kind = 'instant';"
-    "CREATE VIEW counters AS SELECT time_ns, name, value, context, lane"
+    "CREATE VIEW counters AS SELECT time_ns, name, value, context, lane, context_id"
     " FROM events WHERE kind IN ('counter', 'gauge');"
     "CREATE VIEW logs AS SELECT time_ns, detail AS level, value AS text, name AS format, context,"
-    " lane FROM events WHERE kind = 'log';";
+    " lane, context_id FROM events WHERE kind = 'log';";
 
 bool database_fail(Database *database, GError **error) {
     return error_set(error, "SQLite: %s", sqlite3_errmsg(database));

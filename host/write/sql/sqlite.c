@@ -30,8 +30,8 @@ typedef struct {
 /* With many cores or contexts, nearly every row would have a key of its own. */
 static unsigned fields_of_keys(const Catalog *catalog) {
     if (catalog->counts[LIST_CONTEXTS] > KEYED_CONTEXTS)
-        return REPEATING_FIELDS &
-               ~(FIELD_BIT(FIELD_LANE) | FIELD_BIT(FIELD_CONTEXT) | FIELD_BIT(FIELD_DETAIL));
+        return REPEATING_FIELDS & ~(FIELD_BIT(FIELD_LANE) | FIELD_BIT(FIELD_CONTEXT) |
+                                    FIELD_BIT(FIELD_CONTEXT_ID) | FIELD_BIT(FIELD_DETAIL));
     uint32_t cores = 0;
     for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
         cores += !catalog->lanes[lane].context;
