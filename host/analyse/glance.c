@@ -239,6 +239,11 @@ void glance_tabulate(Glance *glance, Document *document) {
                                   {"misses", "misses", CELL_COUNT},
                                   {"response_max_ns", "worst", CELL_TIME},
                                   {0}};
+    static const Column whole_run[] = {{"name", "by the target", CELL_TEXT},
+                                       {"count", "count", CELL_COUNT},
+                                       {"misses", "misses", CELL_COUNT},
+                                       {"response_max_ns", "worst", CELL_TIME},
+                                       {0}};
     static const Column counters[] = {{"name", "value", CELL_TEXT},
                                       {"last", "now", CELL_REAL},
                                       {"min", "min", CELL_REAL},
@@ -260,6 +265,8 @@ void glance_tabulate(Glance *glance, Document *document) {
               *table_cell(sums, 0, "events"), lost, gaps);
     add_contexts(glance, now, before, add_cores(glance, now, before, document), document);
     add_part(now, "jobs", jobs, document);
+    if (gaps.value)
+        add_part(now, "whole_run", whole_run, document);
     add_part(now, "counters", counters, document);
     add_logs(glance, document);
     /* While the trace stands still, so do the loads. */

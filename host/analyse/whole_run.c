@@ -27,7 +27,7 @@ static void keep_summary(void *data, const Machine *machine, const Event *event)
     Summary *summary = per_id(all->summaries, Summary, event->id);
     g_free(summary->args);
     summary->args = g_memdup2(event->args, args_size(event->args));
-    job_record_take(&summary->record, event);
+    job_record_take(&summary->record, machine->catalog, event);
     summary->time = event->time;
     summary->gap_edges = machine->gap_edges;
     summary->unbroken_since = all->gap_end;

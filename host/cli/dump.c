@@ -32,6 +32,24 @@ static bool check_kinds(GError **error) {
     return true;
 }
 
+static bool names_any(const Catalog *catalog, List list, const char *pattern) {
+    for (Id id = 1; id < catalog->counts[list]; id++)
+        if (text_matches(pattern, catalog_name(catalog, list, id)) ||
+            (list == LIST_CONTEXTS && catalog_is_full_name(catalog, id, pattern)))
+            return true;
+    return false;
+}
+
+static bool check_contexts(const Catalog *catalog, GError **error) {
+    for (char **pattern = options.contexts; pattern && *pattern; pattern++)
+        if (!names_any(catalog, LIST_CONTEXTS, *pattern) &&
+            !names_any(catalog, LIST_LANES, *pattern))
+            return error_set(error,
+                             "--context: nothing is named '%s'; `tickscope report` lists the names",
+                             *pattern);
+    return true;
+}
+
 static int run(char **paths) {
     g_autoptr(GError) error = NULL;
     if (!cli_parse_time("--since", since, &options.since, &error) ||
@@ -39,7 +57,8 @@ static int run(char **paths) {
         return cli_fail(error);
     options.is_json = cli_wants_json;
     g_autoptr(Trace) trace = cli_open_trace(paths, &error);
-    if (!trace || !trace_seek(trace, TRACE_START, &error))
+    if (!trace || !trace_seek(trace, TRACE_START, &error) ||
+        !check_contexts(trace->catalog, &error))
         return cli_fail(error);
     g_autoptr(Output) output = output_open(NULL, &error);
     trace->on_progress = NULL; /* it would land among the lines */

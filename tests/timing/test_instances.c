@@ -270,6 +270,42 @@ TEST(a_part_shows_only_the_levels_that_it_can_know) {
     assert_true(YAJL_IS_NULL(json_member(json_named(one, "heaps", "ram"), "unfreed_bytes")));
 }
 
+TEST(the_peak_of_a_heap_in_a_range_counts_earlier_blocks) {
+    const char *trace = story_trace("0 run a; 1 alloc ram 64; 2 alloc ram 32; 100 alloc ram 8; "
+                                    "110 alloc ram 32; 200 tick");
+    g_autoptr(Json) range = TOOL_JSON("report", trace, "--since", "50us");
+    Json *heap = json_named(range, "heaps", "ram");
+    assert_int_equal(json_int(heap, "peak_bytes"), 104);
+    assert_int_equal(json_int(heap, "allocations"), 2);
+    assert_int_equal(json_int(heap, "unfreed_bytes"), 40);
+    assert_int_equal(json_int(json_named(range, "heap_owners", "a"), "peak_bytes"), 40);
+    const char *part = scratch_path("part.tks");
+    g_auto(Run) cut = RUN_TOOL("cut", trace, "--since", "150us", "-o", part);
+    g_autoptr(Json) quiet = TOOL_JSON("report", part);
+    assert_int_equal(json_int(json_named(quiet, "heaps", "ram"), "peak_bytes"), 104);
+}
+
+TEST(figures_of_several_programs_are_told_apart_although_they_rise) {
+    g_auto(Run) run = RUN_TOOL("report", story_trace("0 run a; 1 summary j 0"),
+                               story_trace("0 run b; 2 summary j 3"));
+    assert_contains(run.out, "j ran in several processes or boots");
+}
+
+TEST(top_adds_the_misses_that_the_target_counted_once_events_are_lost) {
+    g_autoptr(Json) top =
+        TOOL_JSON("top", story_trace("0 run a; 1 lost 900; 5000 run a; 5001 summary j 3"));
+    assert_int_equal(json_int(json_named(top, "whole_run", "j"), "misses"), 3);
+}
+
+TEST(dump_refuses_a_context_that_is_not_there) {
+    const char *trace = story_trace("0 run a; 1 tick");
+    g_auto(Run) wrong = RUN_TOOL("dump", trace, "--context", "b");
+    assert_int_equal(wrong.status, 2);
+    assert_contains(wrong.err, "nothing is named 'b'");
+    g_auto(Run) core = RUN_TOOL("dump", trace, "--context", "core *");
+    assert_int_equal(core.status, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_metrics_follow_their_definitions),
@@ -297,6 +333,10 @@ int main(void) {
         cmocka_unit_test(each_file_has_its_own_instances_and_its_own_whole_run),
         cmocka_unit_test(one_program_may_release_what_another_does),
         cmocka_unit_test(a_part_shows_only_the_levels_that_it_can_know),
+        cmocka_unit_test(the_peak_of_a_heap_in_a_range_counts_earlier_blocks),
+        cmocka_unit_test(figures_of_several_programs_are_told_apart_although_they_rise),
+        cmocka_unit_test(top_adds_the_misses_that_the_target_counted_once_events_are_lost),
+        cmocka_unit_test(dump_refuses_a_context_that_is_not_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

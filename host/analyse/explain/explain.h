@@ -22,7 +22,6 @@ extern const char *const topic_kind_names[TOPIC_KINDS];
 
 /* The target's own figures for a job. */
 typedef struct {
-    bool is_known;
     JobRecord record;
     int64_t as_of;
     uint64_t gap_edges; /* the machine's, then */

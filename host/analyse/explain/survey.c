@@ -236,9 +236,10 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
 }
 
 static void take_summary(void *data, const Machine *machine, const Event *event) {
+    if (!event->id)
+        return;
     WholeRun *run = per_id(((Survey *)data)->whole_runs, WholeRun, event->id);
-    job_record_take(&run->record, event);
-    run->is_known = event->id != 0;
+    job_record_take(&run->record, machine->catalog, event);
     run->as_of = event->time;
     run->gap_edges = machine->gap_edges;
 }

@@ -67,7 +67,7 @@ static void append_remarks(const Story *story, GString *text) {
         g_string_append_printf(text, " It used %s of processor time, over its budget of %s.",
                                phrase_time(story, instance->usage.net_ns),
                                phrase_time(story, budget));
-    if (topic->whole_run.is_known)
+    if (topic->whole_run.record.is_known)
         append_whole_run(story, text);
     else if (topic->misses)
         g_string_append_printf(text, " In this trace %s missed %s of %s deadline%s.", topic->name,

@@ -3,15 +3,18 @@
 #ifndef ANALYSE_JOBS_RECORD_H
 #define ANALYSE_JOBS_RECORD_H
 
+#include "trace/catalog.h"
 #include "trace/event.h"
 
 /* Zeroed, it is empty. */
 typedef struct {
     int64_t count, misses, min_ns, max_ns;
     bool never_pauses;
-    bool is_mixed; /* a figure went back, which none does in one run of one program */
+    uint64_t program; /* of the latest */
+    bool is_known;
+    bool is_mixed; /* they came from several programs, or a figure went back as at a reset */
 } JobRecord;
 
-void job_record_take(JobRecord *record, const Event *summary);
+void job_record_take(JobRecord *record, const Catalog *catalog, const Event *summary);
 
 #endif
