@@ -28,6 +28,10 @@ target_compile_options(tickscope-host PRIVATE -fno-tree-slp-vectorize)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(tickscope-host PRIVATE -mstringop-strategy=libcall)
 endif()
+# Without this, a prefetch for writing is one for reading.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(tickscope-host PRIVATE -mprfchw)
+endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/cli/main.c$")

@@ -1,4 +1,5 @@
 /* CSV as RFC 4180 has it: one table, or all that have times under one set of columns. */
+#include "base/background.h"
 #include "base/error.h"
 #include "write/rows.h"
 
@@ -95,6 +96,7 @@ static inline char *put_lasting_text(Csv *csv, char *at, const char *text) {
 static void put_row(void *data, RowTable table, Cell *row) {
     Csv *csv = data;
     char *at = output_reserve(csv->output, ROW_SIZE);
+    background_claim_ahead(at, 128);
     if (csv->is_mixed) {
         at = put_lasting_text(csv, at, row_schemas[table].name);
         *at++ = ',';

@@ -51,7 +51,9 @@ void job_tallies_add(JobTallies *tallies, const Instance *instance) {
     }
     if (!tallies->thread || tallies->parcel->count == PARCEL_INSTANCES)
         start_parcel(tallies);
-    tallies->parcel->instances[tallies->parcel->count++] = *instance;
+    Instance *place = &tallies->parcel->instances[tallies->parcel->count++];
+    background_claim_ahead(place, sizeof *place);
+    *place = *instance;
 }
 
 GArray *job_tallies_so_far(JobTallies *tallies) {
