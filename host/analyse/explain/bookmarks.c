@@ -3,18 +3,19 @@
 enum {
     MOST_BOOKMARKS = 256,
     BYTES_FOR_BOOKMARKS = 24 << 20,
+    BYTES_COPIED_PER_EVENT = 2,
     FIRST_SPACING = 1 << 14 /* events */
 };
 
-/* Returns false if it had to drop every other copy to make room. */
-static bool add_bookmark(GPtrArray *bookmarks, const Machine *machine) {
+/* Returns the events until the next, which are enough to make copying a small part of the work. */
+static size_t add_bookmark(GPtrArray *bookmarks, const Machine *machine, size_t spacing) {
+    size_t size = machine_copy_size(machine);
     g_ptr_array_add(bookmarks, machine_copy(machine));
-    if (bookmarks->len <=
-        CLAMP(BYTES_FOR_BOOKMARKS / machine_copy_size(machine), 2, MOST_BOOKMARKS))
-        return true;
+    if (bookmarks->len <= CLAMP(BYTES_FOR_BOOKMARKS / size, 2, MOST_BOOKMARKS))
+        return MAX(spacing, size / BYTES_COPIED_PER_EVENT);
     for (guint i = 1; i < bookmarks->len; i++)
         g_ptr_array_remove_index(bookmarks, i);
-    return false;
+    return 2 * spacing;
 }
 
 GPtrArray *bookmarks_run(Machine *machine, Trace *trace) {
@@ -32,7 +33,7 @@ GPtrArray *bookmarks_run(Machine *machine, Trace *trace) {
             machine_feed(machine, events, fed);
         }
         if (since_last >= spacing && fed < count) {
-            spacing *= add_bookmark(bookmarks, machine) ? 1 : 2;
+            spacing = add_bookmark(bookmarks, machine, spacing);
             since_last = 0;
         }
         machine_feed(machine, events + fed, count - fed);

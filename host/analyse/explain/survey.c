@@ -4,9 +4,12 @@
 #include "base/per_id.h"
 
 enum {
-    SAMPLE_SIZE = 63,
-    STUCK_FACTOR = 2,      /* times the longest that finished */
-    SAMPLED_LIMIT = 200000 /* instances, over all candidates */
+    LARGEST_SAMPLE = 63,
+    SMALLEST_SAMPLE = 7,
+    STUCK_FACTOR = 2, /* times the longest that finished */
+    /* Instances, over all candidates: what they share as a rule, and at most. */
+    USUALLY_SAMPLED = 1 << 15,
+    SAMPLED_LIMIT = 200000
 };
 
 struct Survey {
@@ -18,7 +21,7 @@ struct Survey {
     GArray *candidates[TOPIC_KINDS]; /* by series, label group or context; frames are with jobs */
     GArray *whole_runs;              /* WholeRun for each job */
     GRand *random;
-    size_t sampled;
+    size_t samples, sampled;
     bool has_better_topic; /* than spans, interrupts and waits */
 };
 
@@ -39,40 +42,48 @@ static int standing_of(const Instance *instance) {
            instance->is_stuck;
 }
 
-static bool is_worse(const Instance *instance, const Instance *worst) {
-    if (standing_of(instance) != standing_of(worst))
-        return standing_of(instance) > standing_of(worst);
-    return instance_response(instance) > instance_response(worst);
+static bool is_worse(const Instance *instance, int standing, int64_t ns) {
+    return standing_of(instance) != standing ? standing_of(instance) > standing
+                                             : instance_response(instance) > ns;
 }
 
-static void keep(Instance **kept, const Instance *instance) {
+static G_NO_INLINE void keep(Instance **kept, const Instance *instance) {
     *kept = *kept ? *kept : g_new(Instance, 1);
     **kept = *instance;
 }
 
 /* At random steps, so that the sample cannot fall in with a cycle of the system. */
-static void add_to_sample(Survey *survey, Candidate *candidate, const Instance *instance) {
-    if (!candidate->sample)
-        candidate->sample = per_id_new(Instance);
+static G_NO_INLINE void add_to_sample(Survey *survey, Candidate *candidate,
+                                      const Instance *instance) {
+    if (!candidate->sample) {
+        candidate->sample = g_array_new(false, false, sizeof(Instance));
+        survey->samples++;
+    }
     GArray *sample = candidate->sample;
-    guint slot = sample->len;
-    if (slot == SAMPLE_SIZE || (slot && survey->sampled >= SAMPLED_LIMIT))
-        slot = (guint)g_rand_int_range(survey->random, 0, (gint32)slot);
-    else
+    if (sample->len < CLAMP(USUALLY_SAMPLED / survey->samples, SMALLEST_SAMPLE, LARGEST_SAMPLE) &&
+        (!sample->len || survey->sampled < SAMPLED_LIMIT)) {
+        g_array_append_vals(sample, instance, 1);
         survey->sampled++;
-    *per_id(sample, Instance, slot) = *instance;
-    double mean_step = (double)candidate->done / SAMPLE_SIZE;
+    } else {
+        g_array_index(sample, Instance, g_rand_int_range(survey->random, 0, (gint32)sample->len)) =
+            *instance;
+    }
+    double mean_step = (double)candidate->done / sample->len;
     candidate->next_sampled =
         candidate->done + 1 +
         (int64_t)(mean_step < 1 ? 0 : g_rand_double(survey->random) * 2 * (mean_step - 1));
 }
 
 static void keep_if_wanted(const Survey *survey, Candidate *candidate, const Instance *instance) {
+    const Instance *asked_for = candidate->asked_for;
     if (is_asked_for(survey->question, instance) &&
-        (!candidate->asked_for || is_worse(instance, candidate->asked_for)))
+        (!asked_for || is_worse(instance, standing_of(asked_for), instance_response(asked_for))))
         keep(&candidate->asked_for, instance);
-    if (!candidate->worst || is_worse(instance, candidate->worst))
-        keep(&candidate->worst, instance);
+    if (candidate->worst && !is_worse(instance, candidate->worst_standing, candidate->worst_ns))
+        return;
+    keep(&candidate->worst, instance);
+    candidate->worst_standing = standing_of(instance);
+    candidate->worst_ns = instance_response(instance);
 }
 
 static void consider(Survey *survey, Candidate *candidate, const Instance *instance) {
@@ -88,7 +99,8 @@ static void consider(Survey *survey, Candidate *candidate, const Instance *insta
     candidate->done++;
 }
 
-static void consider_unfinished(Survey *survey, Candidate *candidate, Instance instance) {
+static G_NO_INLINE void consider_unfinished(Survey *survey, Candidate *candidate,
+                                            Instance instance) {
     instance.is_stuck |=
         candidate->done && instance_response(&instance) / STUCK_FACTOR > candidate->longest_done;
     consider(survey, candidate, &instance);
@@ -113,9 +125,11 @@ static void consider_late_release(Survey *survey, Candidate *candidate, const In
     candidate->last_edges = is_done ? instance->gap_edges + 1 : 0;
 }
 
-static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
-                          const Instance *instance) {
+__attribute__((flatten)) static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
+                                                   const Instance *instance) {
     Survey *survey = data;
+    if (survey->question->wants_only_a_miss && !instance->job && !instance->contract.deadline)
+        return;
     const Job *job = &survey->catalog->jobs[instance->job];
     Candidate *candidate = per_id(survey->candidates[TOPIC_JOB], Candidate, instance->series);
     candidate->kind = job->is_frame ? TOPIC_FRAME : TOPIC_JOB;
@@ -129,65 +143,68 @@ static void take_instance(void *data, G_GNUC_UNUSED const Machine *machine,
         survey->question->kind == TOPIC_ANY && instance->job && instance->fate == FATE_DONE;
 }
 
+/* Counts an interval that is neither wanted nor sampled, before an instance is made of it. */
+static inline bool passes_by(const Survey *survey, Candidate *candidate, int64_t ns) {
+    bool is_plain = candidate->done < candidate->next_sampled && ns <= candidate->longest_done &&
+                    !survey->question->has_number && !survey->question->has_time;
+    candidate->done += is_plain;
+    return G_LIKELY(is_plain);
+}
+
 typedef struct {
     TopicKind kind;
-    Id index, context, lane;
+    Id context, lane;
     int64_t begin, end;
     int64_t key;
+    Fate fate;
 } Interval;
 
-static Instance instance_of(const Candidate *candidate, const Interval *interval) {
-    return (Instance){.context = interval->context,
-                      .lane = interval->lane,
-                      .number = candidate->done,
-                      .count = 1,
-                      .is_passed_on =
-                          interval->kind == TOPIC_FLOW || interval->kind == TOPIC_ASYNC_SPAN,
-                      .key = interval->key,
-                      .release = interval->begin,
-                      .begin = interval->kind == TOPIC_WAIT ? interval->end : interval->begin,
-                      .end = interval->end};
-}
-
-static void consider_interval(Survey *survey, Candidate *candidate, const Interval *interval) {
+static G_NO_INLINE void consider_interval(Survey *survey, Candidate *candidate,
+                                          const Interval *interval) {
     candidate->kind = interval->kind;
-    Instance instance = instance_of(candidate, interval);
-    consider(survey, candidate, &instance);
-}
-
-/* Any trace may end inside a span, so this needs a name, or a program that was killed. */
-static G_NO_INLINE void take_unfinished_span(Survey *survey, const Interval *interval, Id label) {
-    if (!survey->question->name && !catalog_was_killed(survey->catalog))
-        return;
-    Candidate *candidate = per_id(survey->candidates[TOPIC_SPAN], Candidate, interval->index);
-    candidate->kind = TOPIC_SPAN;
-    candidate->label = label;
-    Instance instance = instance_of(candidate, interval);
-    instance.fate = FATE_UNFINISHED;
-    consider_unfinished(survey, candidate, instance);
-}
-
-static inline Candidate *take_interval(Survey *survey, Interval interval) {
-    Candidate *candidate = per_id(survey->candidates[interval.kind], Candidate, interval.index);
-    if (G_LIKELY(candidate->done < candidate->next_sampled &&
-                 interval.end - interval.begin <= candidate->longest_done &&
-                 !survey->question->has_number && !survey->question->has_time))
-        candidate->done++;
+    Instance instance = {.context = interval->context,
+                         .lane = interval->lane,
+                         .fate = interval->fate,
+                         .number = candidate->done,
+                         .count = 1,
+                         .is_passed_on =
+                             interval->kind == TOPIC_FLOW || interval->kind == TOPIC_ASYNC_SPAN,
+                         .key = interval->key,
+                         .release = interval->begin,
+                         .begin = interval->kind == TOPIC_WAIT ? interval->end : interval->begin,
+                         .end = interval->end};
+    if (interval->fate == FATE_UNFINISHED)
+        consider_unfinished(survey, candidate, instance);
     else
-        consider_interval(survey, candidate, &interval);
+        consider(survey, candidate, &instance);
+}
+
+static inline Candidate *candidate_of(Survey *survey, TopicKind kind, Id index, Id label) {
+    Candidate *candidate = per_id(survey->candidates[kind], Candidate, index);
+    candidate->label = label;
     return candidate;
 }
 
-static void take_span(void *data, const Machine *machine, const Span *span) {
+/* Any trace may end inside a span, so that needs a name, or a program that was killed. */
+static G_NO_INLINE bool counts_unfinished(const Survey *survey, const Span *span) {
+    return span->outcome == OUTCOME_UNFINISHED &&
+           (survey->question->name || catalog_was_killed(survey->catalog));
+}
+
+static void take_spans(void *data, const Machine *machine, const Span *spans, size_t count) {
     Survey *survey = data;
-    if (survey->has_better_topic)
-        return;
-    Id group = machine->catalog->labels[span->label].group;
-    Interval interval = {TOPIC_SPAN, group, span->context, span->lane, span->begin, span->end, 0};
-    if (G_LIKELY(span->outcome == OUTCOME_COMPLETE))
-        take_interval(survey, interval)->label = span->label;
-    else if (span->outcome == OUTCOME_UNFINISHED)
-        take_unfinished_span(survey, &interval, span->label);
+    for (const Span *span = spans; span < spans + count && !survey->has_better_topic; span++) {
+        bool is_whole = span->outcome == OUTCOME_COMPLETE;
+        if (G_UNLIKELY(!is_whole) && !counts_unfinished(survey, span))
+            continue;
+        Candidate *candidate = candidate_of(
+            survey, TOPIC_SPAN, machine->catalog->labels[span->label].group, span->label);
+        if (!is_whole || !passes_by(survey, candidate, span->end - span->begin))
+            consider_interval(survey, candidate,
+                              &(Interval){TOPIC_SPAN, span->context, span->lane, span->begin,
+                                          span->end,
+                                          .fate = is_whole ? FATE_DONE : FATE_UNFINISHED});
+    }
 }
 
 static void note_ender(void *data, const Machine *machine, const Event *event) {
@@ -200,10 +217,12 @@ static void take_async_span(void *data, const Machine *machine, const AsyncSpan 
     Survey *survey = data;
     if (survey->has_better_topic || span->outcome != OUTCOME_COMPLETE)
         return;
-    take_interval(survey,
-                  (Interval){TOPIC_ASYNC_SPAN, machine->catalog->labels[span->label].group,
-                             survey->ender, survey->ender_lane, span->begin, span->end, span->key})
-        ->label = span->label;
+    Candidate *candidate = candidate_of(survey, TOPIC_ASYNC_SPAN,
+                                        machine->catalog->labels[span->label].group, span->label);
+    if (!passes_by(survey, candidate, span->end - span->begin))
+        consider_interval(survey, candidate,
+                          &(Interval){TOPIC_ASYNC_SPAN, survey->ender, survey->ender_lane,
+                                      span->begin, span->end, .key = span->key});
 }
 
 static void take_flow(void *data, const Machine *machine, const OpenFlow *flow, FlowPhase phase,
@@ -211,28 +230,37 @@ static void take_flow(void *data, const Machine *machine, const OpenFlow *flow, 
     Survey *survey = data;
     if (survey->has_better_topic || phase != FLOW_END || !flow_is_whole(flow, machine))
         return;
-    take_interval(survey, (Interval){TOPIC_FLOW, flow->name, stop.context,
-                                     machine->contexts[stop.context].lane, flow->begun_at,
-                                     machine->now, flow->key})
-        ->label = flow->name;
+    Candidate *candidate = candidate_of(survey, TOPIC_FLOW, flow->name, flow->name);
+    if (!passes_by(survey, candidate, machine->now - flow->begun_at))
+        consider_interval(survey, candidate,
+                          &(Interval){TOPIC_FLOW, stop.context,
+                                      machine->contexts[stop.context].lane, flow->begun_at,
+                                      machine->now, .key = flow->key});
 }
 
 static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
                            const Interrupt *interrupt) {
     Survey *survey = data;
-    if (!survey->has_better_topic && interrupt->outcome == OUTCOME_COMPLETE)
-        take_interval(survey, (Interval){TOPIC_INTERRUPT, interrupt->context, interrupt->context,
-                                         interrupt->lane, interrupt->begin, interrupt->end, 0});
+    if (survey->has_better_topic || interrupt->outcome != OUTCOME_COMPLETE)
+        return;
+    Candidate *candidate = candidate_of(survey, TOPIC_INTERRUPT, interrupt->context, 0);
+    if (!passes_by(survey, candidate, interrupt->end - interrupt->begin))
+        consider_interval(survey, candidate,
+                          &(Interval){TOPIC_INTERRUPT, interrupt->context, interrupt->lane,
+                                      interrupt->begin, .end = interrupt->end});
 }
 
 static void take_state(void *data, const Machine *machine, Id context, const Status *before,
                        const Status *after) {
     Survey *survey = data;
-    if (!survey->has_better_topic && before->is_timed && after->is_timed &&
-        machine->catalog->contexts[context].kind != CONTEXT_IDLE)
-        take_interval(survey,
-                      (Interval){TOPIC_WAIT, context, context, machine->contexts[context].lane,
-                                 before->since, after->since, 0});
+    if (survey->has_better_topic || !before->is_timed || !after->is_timed ||
+        machine->catalog->contexts[context].kind == CONTEXT_IDLE)
+        return;
+    Candidate *candidate = candidate_of(survey, TOPIC_WAIT, context, 0);
+    if (!passes_by(survey, candidate, after->since - before->since))
+        consider_interval(survey, candidate,
+                          &(Interval){TOPIC_WAIT, context, machine->contexts[context].lane,
+                                      before->since, .end = after->since});
 }
 
 static void take_summary(void *data, const Machine *machine, const Event *event) {
@@ -275,7 +303,7 @@ Survey *survey_start(Machine *machine, const Question *question) {
                    .ignores_args = true,
                    .leaves = KIND_BIT(STATE_READY),
                    .enters = KIND_BIT(STATE_RUNNING),
-                   .on_span = !kind || kind == TOPIC_SPAN ? take_span : NULL,
+                   .on_spans = !kind || kind == TOPIC_SPAN ? take_spans : NULL,
                    .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,
                    .on_state = !kind || kind == TOPIC_WAIT ? take_state : NULL});
     machine_observe(
@@ -334,7 +362,7 @@ static int quicker_first(const void *left, const void *right) {
 }
 
 const Instance *candidate_typical(const Candidate *candidate, const Instance *other_than) {
-    const Instance *others[SAMPLE_SIZE];
+    const Instance *others[LARGEST_SAMPLE];
     guint count = 0;
     if (!candidate->sample)
         return NULL;

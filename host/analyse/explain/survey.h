@@ -10,6 +10,8 @@ typedef struct {
     Id label;
     int64_t done, others, misses; /* `others` have any other fate */
     int64_t longest_done;
+    int64_t worst_ns; /* with its standing, so that `worst` need not be fetched */
+    int worst_standing;
     int64_t last_release; /* of the last instance, if that was done */
     uint64_t last_edges;  /* its gap_edges + 1; else 0 */
     int64_t next_sampled; /* the value of `done` */
