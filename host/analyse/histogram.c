@@ -6,7 +6,7 @@
 
 enum {
     SHORTEST_LIST = 8,
-    LONGEST_LIST = 512,
+    USUAL_LIST = 512,
     PER_DOUBLING = 1 << HISTOGRAM_BITS,
     BUCKETS = (64 - HISTOGRAM_BITS) * PER_DOUBLING
 };
@@ -52,17 +52,29 @@ static void take_in(Histogram *histogram, int64_t min, int64_t max) {
     histogram->max = MAX(histogram->max, max);
 }
 
+/* A list grows until counts would take less room. */
+static uint32_t longest_list(const Histogram *histogram) {
+    uint32_t buckets = histogram_bucket(histogram->max) + 1 - histogram_bucket(histogram->min);
+    return histogram->older
+               ? USUAL_LIST
+               : MAX(USUAL_LIST, buckets * (sizeof(int64_t) / sizeof *histogram->list) / 2);
+}
+
 void histogram_add(Histogram *histogram, int64_t value) {
     while (!histogram_try_add(histogram, value)) {
         take_in(histogram, value, value);
-        if (histogram->listed == LONGEST_LIST) {
+        if (histogram->listed < histogram->list_room)
+            continue;
+        if (histogram->listed >= longest_list(histogram)) {
             BucketCounts *older = widened(histogram);
             add_listed(histogram, older->counts, older->first);
             histogram->listed = 0;
-        } else if (histogram->listed == histogram->list_room) {
-            histogram->list_room = MAX(4 * histogram->list_room, SHORTEST_LIST);
-            histogram->list = g_renew(uint16_t, histogram->list, histogram->list_room);
+            histogram->list_room = USUAL_LIST;
+        } else {
+            histogram->list_room =
+                MAX(histogram->list_room * (histogram->listed < USUAL_LIST ? 4 : 2), SHORTEST_LIST);
         }
+        histogram->list = g_renew(uint16_t, histogram->list, histogram->list_room);
     }
 }
 

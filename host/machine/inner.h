@@ -56,9 +56,9 @@ typedef struct {
     Trays *trays;         /* a copy goes without until it is fed */
 
     int64_t uncounted; /* events of this batch */
-    GArray *known;     /* Id: the tasks with a state or open spans, which a gap must forget */
-    Id *last_openers;  /* for each label, the context that began it last */
-    uint32_t label_count;
+    Id *known; /* the tasks with a state or open spans, which a gap must forget; has room for all */
+    Id *last_openers; /* for each label, the context that began it last */
+    uint32_t known_count, label_count;
     GArray *async_spans;   /* OpenAsyncSpan; entry 0 is not used */
     IdMap innermost_async; /* key -> entry */
     uint32_t free_async;

@@ -7,7 +7,6 @@ Machine *machine_new(const Catalog *catalog) {
     Machine *machine = g_malloc0(sizeof(Inner));
     machine->catalog = catalog;
     inner_of(machine)->audiences = g_ptr_array_new_with_free_func(g_free);
-    inner_of(machine)->known = g_array_new(false, false, sizeof(Id));
     inner_of(machine)->async_spans = g_array_new(false, true, sizeof(OpenAsyncSpan));
     g_array_set_size(inner_of(machine)->async_spans, 1);
     return machine;
@@ -40,7 +39,7 @@ Machine *machine_copy(const Machine *machine) {
     inner_of(copy)->to = (Audiences){0};
     inner_of(copy)->trays = NULL;
     inner_of(copy)->audiences = g_ptr_array_new_with_free_func(g_free);
-    inner_of(copy)->known = g_array_copy(inner->known);
+    inner_of(copy)->known = g_memdup2(inner->known, machine->context_count * sizeof(Id));
     inner_of(copy)->last_openers = g_memdup2(inner->last_openers, inner->label_count * sizeof(Id));
     inner_of(copy)->async_spans = g_array_copy(inner->async_spans);
     inner_of(copy)->innermost_async = id_map_copy(&inner->innermost_async);
@@ -54,7 +53,7 @@ size_t machine_copy_size(const Machine *machine) {
                   inner->async_spans->len * sizeof(OpenAsyncSpan) +
                   inner->innermost_async.size * sizeof(IdMapSlot);
     for (Id id = 0; id < machine->context_count; id++)
-        size += sizeof(ContextState) + machine->contexts[id].depth * sizeof(OpenSpan);
+        size += sizeof(ContextState) + sizeof(Id) + machine->contexts[id].depth * sizeof(OpenSpan);
     for (Id id = 0; id < machine->lane_count; id++)
         size += sizeof(LaneState) + machine->lanes[id].stray.depth * sizeof(OpenSpan) +
                 size_of_interrupts(&machine->lanes[id]);
@@ -75,7 +74,7 @@ void machine_free(Machine *machine) {
     g_free(machine->objects);
     g_free(inner_of(machine)->trays);
     g_ptr_array_unref(inner_of(machine)->audiences);
-    g_array_unref(inner_of(machine)->known);
+    g_free(inner_of(machine)->known);
     g_array_unref(inner_of(machine)->async_spans);
     g_free(inner_of(machine)->last_openers);
     id_map_clear(&inner_of(machine)->innermost_async);
@@ -100,6 +99,8 @@ static G_NO_INLINE void grow(Machine *machine) {
     Id first_new = machine->lane_count;
     machine->lanes =
         lengthened(machine->lanes, &machine->lane_count, counts[LIST_LANES], sizeof(LaneState));
+    inner->known = lengthened(inner->known, &(uint32_t){machine->context_count},
+                              counts[LIST_CONTEXTS], sizeof(Id));
     machine->contexts = lengthened(machine->contexts, &machine->context_count,
                                    counts[LIST_CONTEXTS], sizeof(ContextState));
     machine->objects = lengthened(machine->objects, &machine->object_count, counts[LIST_OBJECTS],
@@ -221,8 +222,9 @@ static bool falls_in_gap(const LaneState *lane, const Event *event) {
            (event->kind == EVENT_SWITCH || event->kind == EVENT_BLOCK);
 }
 
-/* For an event that is restated, or on a lane that is not open. Returns whether it counts. */
-static G_NO_INLINE bool apply_unusual(Machine *machine, LaneState *lane, const Event *event) {
+/* For any event, even one that is restated or on a lane that is not open. Returns whether it
+ * counts. */
+static G_NO_INLINE bool apply_any(Machine *machine, LaneState *lane, const Event *event) {
     if (!lane->is_open && falls_in_gap(lane, event))
         return false;
     if (!lane->is_open)
@@ -244,19 +246,21 @@ __attribute__((flatten)) void machine_feed(Machine *machine, const Event *events
     const Event *last = events + count - 1;
     /* Read one event early, so that a jump that was predicted wrongly is put right sooner. */
     unsigned next_kind = events->kind;
-    for (const Event *event = events; event <= last; event++) {
+    for (const Event *event = events; event < last; event++) {
         unsigned kind = next_kind;
-        next_kind = MIN(event + 1, last)->kind;
+        next_kind = event[1].kind;
         LaneState *lane = &lanes[event->lane];
 
         machine->now = event->time;
         if (G_UNLIKELY(event->flags > EVENT_DERIVED) || G_UNLIKELY(!lane->is_open)) {
-            inner_of(machine)->uncounted += !apply_unusual(machine, lane, event);
+            inner_of(machine)->uncounted += !apply_any(machine, lane, event);
             continue;
         }
         inner_of(machine)->uncounted += event->flags;
         apply(machine, lane, event, kind, true);
     }
+    machine->now = last->time;
+    inner_of(machine)->uncounted += !apply_any(machine, &lanes[last->lane], last);
     machine->events += (int64_t)count - inner_of(machine)->uncounted;
     if (inner_of(machine)->to.wants_trays)
         tell_trays(machine);

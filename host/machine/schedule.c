@@ -5,11 +5,6 @@ static bool has_a_lane(const ContextState *context) {
     return context->status.state == STATE_RUNNING || context->status.state == STATE_SPINNING;
 }
 
-static G_NO_INLINE void list_as_known(Machine *machine, Id id) {
-    machine->contexts[id].is_listed = true;
-    g_array_append_val(inner_of(machine)->known, id);
-}
-
 /* Inline, so that a status is built in place and not copied through the stack. */
 __attribute__((always_inline)) static inline void set_status(Machine *machine, Id id,
                                                              Status after) {
@@ -20,12 +15,15 @@ __attribute__((always_inline)) static inline void set_status(Machine *machine, I
     context->state_ns[before.state] += after.since - before.since;
     context->status = after;
     context->has_pending = false;
-    if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN)
-        list_as_known(machine, id);
+    if (G_UNLIKELY(!context->is_listed) && after.state != STATE_UNKNOWN) {
+        context->is_listed = true;
+        inner_of(machine)->known[inner_of(machine)->known_count++] = id;
+    }
+    uint32_t left = STATUS_BIT(before.state, before.object != 0);
     /* A branch, where a table would make each observer wait for the context to be fetched. */
     for (const Audience *told = inner_of(machine)->to.on_state[after.state]; told;
          told = told->next)
-        if (told->leaves & STATUS_BIT(before.state, before.object != 0))
+        if (told->leaves & left)
             told->observer.on_state(told->observer.data, machine, id, &before, &context->status);
 }
 
@@ -349,22 +347,23 @@ void end_task(Machine *machine, LaneState *lane, const Event *event, bool is_tim
 
 static void forget_task(Machine *machine, Id id, Outcome outcome) {
     const ContextState *context = &machine->contexts[id];
-    spans_abandon(machine, context->lane, id, outcome);
+    if (context->depth)
+        spans_abandon(machine, context->lane, id, outcome);
     if (context->status.state != STATE_UNKNOWN && context->status.state != STATE_GONE)
         set_status(machine, id, (Status){.state = STATE_UNKNOWN});
 }
 
 void forget_waiting_tasks(Machine *machine, Outcome outcome) {
-    GArray *known = inner_of(machine)->known;
-    for (guint i = known->len; i--;) {
-        Id id = g_array_index(known, Id, i);
+    Inner *inner = inner_of(machine);
+    for (uint32_t i = inner->known_count; i--;) {
+        Id id = inner->known[i];
         ContextState *context = &machine->contexts[id];
         bool is_thread = context->lane && !machine->lanes[context->lane].is_core;
         if (!machine->is_finishing && (has_a_lane(context) || is_thread))
             continue;
         forget_task(machine, id, outcome);
         context->is_listed = false;
-        g_array_remove_index_fast(known, i);
+        inner->known[i] = inner->known[--inner->known_count];
     }
 }
 

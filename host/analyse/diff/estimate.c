@@ -1,7 +1,5 @@
 #include "analyse/diff/estimate.h"
 
-#include "base/per_id.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,9 +13,9 @@ enum {
 /* One at random from each stride, so that the sample cannot fall in with a cycle of the system. */
 void series_keep(Series *series, int64_t ns, GRand *random) {
     if (!series->values)
-        series->values = per_id_new(double);
+        series->values = g_array_new(false, false, sizeof(double));
     GArray *values = series->values;
-    *per_id(values, double, values->len) = (double)ns;
+    g_array_append_vals(values, &(double){(double)ns}, 1);
     if (values->len == SAMPLE_LIMIT) {
         for (guint i = 0; i < SAMPLE_LIMIT / 2; i++)
             g_array_index(values, double, i) =

@@ -80,10 +80,11 @@ static Timed *add_time(Reading *reading, GArray *all, Id id, int64_t ns, int64_t
     return timed;
 }
 
-static void take_span(void *data, const Machine *machine, const Span *span) {
-    if (span->outcome == OUTCOME_COMPLETE)
-        add_time(data, ((Reading *)data)->spans, machine->catalog->labels[span->label].group,
-                 span->end - span->begin, span->cpu_ns);
+static void take_spans(void *data, const Machine *machine, const Span *spans, size_t count) {
+    for (const Span *span = spans; span < spans + count; span++)
+        if (span->outcome == OUTCOME_COMPLETE)
+            add_time(data, ((Reading *)data)->spans, machine->catalog->labels[span->label].group,
+                     span->end - span->begin, span->cpu_ns);
 }
 
 static void take_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
@@ -188,7 +189,7 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     g_autoptr(Report) analyses = report_start(machine, &options);
     machine_observe(machine, (Observer){.data = &reading,
                                         .ignores_args = true,
-                                        .on_span = take_span,
+                                        .on_spans = take_spans,
                                         .on_async_span = take_async_span,
                                         .on_interrupt = take_interrupt});
     machine_run(machine, trace);

@@ -53,9 +53,9 @@ struct JobTracker {
     const Catalog *catalog;
     const Budgets *budgets;
     const char *followed;
-    GArray *listeners; /* Listening */
-    GArray *jobs;      /* MarkedJob *, null until its first mark */
-    GArray *alert;     /* Id: the jobs that a gap can change, being open or marked since the last */
+    GArray *listeners;     /* Listening */
+    GArray *jobs;          /* MarkedJob *, null until its first mark */
+    MarkedJob *alert;      /* the jobs that a gap can change, being open or marked since the last */
     uint64_t clock_losses; /* on cores; each one voids every grid */
     GArray *workers;       /* Worker, for each context */
     GArray *semaphores;    /* SemaphoreUse, for each object */

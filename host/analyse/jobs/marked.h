@@ -22,11 +22,12 @@ struct MarkedJob {
     bool has_release_marks, has_many_contexts, is_paused;
     bool is_alert; /* listed in the tracker's `alert` */
     bool is_own_open;
-    Id context, lane, release_lane;
+    Id id, context, lane, release_lane;
     int64_t next_number, last_end, last_release, release_spacing;
     uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
-    Instance *first;       /* held until it is known whether it should have had a release mark */
-    Job stated;            /* from which `contract` was made */
+    MarkedJob *next_alert;
+    Instance *first; /* held until it is known whether it should have had a release mark */
+    Job stated;      /* from which `contract` was made */
     Contract contract;
     OpenInstance own; /* saves allocating, where one is open at a time */
     Grid grid;

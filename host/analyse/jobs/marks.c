@@ -10,17 +10,15 @@ enum {
 typedef struct {
     JobTracker *tracker;
     const Machine *machine;
-    Id id;
     MarkedJob *job;
 } Marking;
 
-static Marking marking_of(JobTracker *tracker, const Machine *machine, Id id) {
-    MarkedJob *job = job_of(tracker, id);
+static Marking marking_of(JobTracker *tracker, const Machine *machine, MarkedJob *job) {
     if (G_UNLIKELY(job->clock_losses != tracker->clock_losses)) {
         job->grid.is_set = false;
         job->clock_losses = tracker->clock_losses;
     }
-    return (Marking){tracker, machine, id, job};
+    return (Marking){tracker, machine, job};
 }
 
 static void tell(Marking at, const Instance *instance) {
@@ -30,13 +28,13 @@ static void tell(Marking at, const Instance *instance) {
 /* A reader may fill in a contract late, but the budgets are searched only once. */
 static Contract contract_of(Marking at) {
     const Catalog *catalog = at.tracker->catalog;
-    const Job *stated = &catalog->jobs[at.id];
+    const Job *stated = &catalog->jobs[at.job->id];
     MarkedJob *job = at.job;
     if (G_UNLIKELY((stated->label ^ job->stated.label) | (stated->period ^ job->stated.period) |
                    (stated->deadline ^ job->stated.deadline) |
                    (stated->budget ^ job->stated.budget))) {
         job->stated = *stated;
-        job->contract = job_contract(catalog, at.tracker->budgets, at.id);
+        job->contract = job_contract(catalog, at.tracker->budgets, at.job->id);
     }
     return job->contract;
 }
@@ -45,7 +43,7 @@ static void set_up(Marking at, Instance *instance, int64_t mark, int64_t release
     static const Instance blank = {.count = 1, .begin = NOT_BEGUN};
     MarkedJob *job = at.job;
     *instance = blank;
-    instance->job = at.id;
+    instance->job = at.job->id;
     instance->series = job->series;
     instance->context = job->context;
     instance->lane = job->lane;
@@ -156,7 +154,7 @@ static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event,
     MarkedJob *job = at.job;
     const Catalog *catalog = at.tracker->catalog;
     int64_t period = contract_of(at).period;
-    bool is_implied = period && !job->has_release_marks && !catalog->jobs[at.id].is_frame;
+    bool is_implied = period && !job->has_release_marks && !catalog->jobs[at.job->id].is_frame;
     int64_t release = event->time;
     int64_t skipped = 0;
     if (is_implied) {
@@ -320,13 +318,11 @@ static void tell_of_silence(Marking at, int64_t end) {
 static void begin_gap(void *data, const Machine *machine, const Event *event) {
     JobTracker *tracker = data;
     tracker->clock_losses += machine->lanes[event->lane].is_core && !keeps_time(event->detail);
-    for (guint i = 0; i < tracker->alert->len; i++) {
-        Id id = g_array_index(tracker->alert, Id, i);
-        MarkedJob *job = job_of(tracker, id);
+    for (MarkedJob *job = tracker->alert; job; job = job->next_alert) {
         if (!is_affected(job, machine, event->lane))
             continue;
         if (machine->lanes[job->lane].is_core || event->lane == job->lane)
-            tell_of_silence((Marking){tracker, machine, id, job}, event->time);
+            tell_of_silence((Marking){tracker, machine, job}, event->time);
         job->grid.has_lapsed = true;
         job->grid.is_set &= keeps_time(event->detail);
         for (OpenInstance *open = TAILQ_LAST(&job->open, OpenInstances); open && !open->is_cut;
@@ -337,34 +333,36 @@ static void begin_gap(void *data, const Machine *machine, const Event *event) {
     }
 }
 
+/* Returns whether the next gap could still change the job. */
+static bool take_gap(Marking at, const Gap *gap) {
+    OpenInstance *oldest = TAILQ_FIRST(&at.job->open);
+    at.job->grid.has_lapsed = true;
+    if (keeps_time(gap->cause) && oldest && is_sure_of(at, oldest))
+        return true;
+    while ((oldest = TAILQ_FIRST(&at.job->open)))
+        give_up(at, oldest, FATE_LOST, at.machine->now);
+    /* A thread's loss of its clock is not counted in `clock_losses`. */
+    return at.job->grid.is_set && !at.machine->lanes[at.job->lane].is_core;
+}
+
 static void end_gap(void *data, const Machine *machine, const Gap *gap) {
     JobTracker *tracker = data;
-    for (guint i = tracker->alert->len; i--;) {
-        Marking at = marking_of(tracker, machine, g_array_index(tracker->alert, Id, i));
-        if (!is_affected(at.job, machine, gap->lane))
-            continue;
-        OpenInstance *oldest = TAILQ_FIRST(&at.job->open);
-        at.job->grid.has_lapsed = true;
-        if (keeps_time(gap->cause) && oldest && is_sure_of(at, oldest))
-            continue;
-        while ((oldest = TAILQ_FIRST(&at.job->open)))
-            give_up(at, oldest, FATE_LOST, machine->now);
-        /* A thread's loss of its clock is not counted in `clock_losses`. */
-        at.job->is_alert = at.job->grid.is_set && !machine->lanes[at.job->lane].is_core;
-        if (!at.job->is_alert)
-            g_array_remove_index_fast(tracker->alert, i);
+    for (MarkedJob **link = &tracker->alert, *job; (job = *link);) {
+        job->is_alert = !is_affected(job, machine, gap->lane) ||
+                        take_gap(marking_of(tracker, machine, job), gap);
+        if (job->is_alert)
+            link = &job->next_alert;
+        else
+            *link = job->next_alert;
     }
 }
 
-static G_NO_INLINE void alert(JobTracker *tracker, Id id) {
-    if (!job_of(tracker, id)) {
-        MarkedJob *job = g_new(MarkedJob, 1);
-        *job = (MarkedJob){.series = ++tracker->series_count, .last_end = NEVER};
-        TAILQ_INIT(&job->open);
-        *per_id(tracker->jobs, MarkedJob *, id) = job;
-    }
-    job_of(tracker, id)->is_alert = tracker->has_marks = true;
-    g_array_append_val(tracker->alert, id);
+static G_NO_INLINE MarkedJob *add_job(JobTracker *tracker, Id id) {
+    MarkedJob *job = g_new(MarkedJob, 1);
+    *job = (MarkedJob){.id = id, .series = ++tracker->series_count, .last_end = NEVER};
+    TAILQ_INIT(&job->open);
+    tracker->has_marks = true;
+    return *per_id(tracker->jobs, MarkedJob *, id) = job;
 }
 
 static void take_pause(Marking at, G_GNUC_UNUSED const Event *event) {
@@ -376,10 +374,15 @@ static inline void take_mark(JobTracker *tracker, const Machine *machine, const 
                              void (*take)(Marking at, const Event *event)) {
     if (G_UNLIKELY(!event->id))
         return;
-    const MarkedJob *job = job_of(tracker, event->id);
-    if (G_UNLIKELY(!job || !job->is_alert))
-        alert(tracker, event->id);
-    Marking at = marking_of(tracker, machine, event->id);
+    MarkedJob *job = job_of(tracker, event->id);
+    if (G_UNLIKELY(!job))
+        job = add_job(tracker, event->id);
+    if (G_UNLIKELY(!job->is_alert)) {
+        job->is_alert = true;
+        job->next_alert = tracker->alert;
+        tracker->alert = job;
+    }
+    Marking at = marking_of(tracker, machine, job);
     take(at, event);
     if (G_UNLIKELY(event->flags & EVENT_RESTATED) && at.job->open_count)
         TAILQ_LAST(&at.job->open, OpenInstances)->instance.fate = FATE_NO_RELEASE;
@@ -420,7 +423,7 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
     for (Id id = 0; id < tracker->jobs->len; id++) {
         if (!job_of(tracker, id))
             continue;
-        Marking at = marking_of(tracker, machine, id);
+        Marking at = marking_of(tracker, machine, job_of(tracker, id));
         const LaneState *lane = &machine->lanes[at.job->lane];
         const Status *status = &machine->contexts[at.job->context].status;
         int64_t end = status->state == STATE_GONE ? status->since : machine->now;

@@ -202,7 +202,6 @@ JobTracker *job_tracker_start(Machine *machine, const Budgets *budgets, Instance
                             .budgets = budgets,
                             .listeners = per_id_new(Listening),
                             .jobs = per_id_new(MarkedJob *),
-                            .alert = per_id_new(Id),
                             .semaphores = per_id_new(SemaphoreUse),
                             .workers = per_id_new(Worker)};
     marks_observe(tracker, machine);
@@ -231,7 +230,6 @@ static void clear_tracker(void *data) {
     JobTracker *tracker = data;
     marks_free(tracker);
     g_array_unref(tracker->jobs);
-    g_array_unref(tracker->alert);
     g_array_unref(tracker->semaphores);
     g_array_unref(tracker->workers);
     g_array_unref(tracker->listeners);
