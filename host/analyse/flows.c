@@ -7,6 +7,7 @@
 
 enum {
     FEW_FLOWS = 8,
+    MOST_HOPS = 32768, /* later ones are told apart by their steps, and not by their contexts */
     /* More hops, as from a thread for each request, do not read as a path: the longest go first. */
     HOPS_IN_ORDER = 25
 };
@@ -32,16 +33,26 @@ static uint64_t word_of(FlowStop stop) {
     return (uint64_t)stop.context << 32 | stop.label;
 }
 
+/* Two short chains of multiplications are quicker than one long one. */
+static uint64_t key_of(Id name, FlowStop from, FlowStop to) {
+    return id_map_mix(id_map_mix(0, word_of(to)), name) + id_map_mix(0, word_of(from));
+}
+
+static G_NO_INLINE uint32_t add_row(Flows *flows, Id name, FlowStop from, FlowStop to) {
+    if (flows->hops->len > MOST_HOPS)
+        from.context = to.context = 0;
+    uint32_t index = id_map_get(&flows->hop_index, key_of(name, from, to));
+    if (index)
+        return index;
+    index = MAX(flows->hops->len, 1);
+    id_map_set(&flows->hop_index, key_of(name, from, to), index);
+    *per_id(flows->hops, Hop, index) = (Hop){.name = name, .from = from, .to = to};
+    return index;
+}
+
 static void add_hop(Flows *flows, const OpenFlow *flow, FlowStop to, int64_t now) {
-    /* Two short chains of multiplications are quicker than one long one. */
-    uint64_t key =
-        id_map_mix(id_map_mix(0, word_of(to)), flow->name) + id_map_mix(0, word_of(flow->last));
-    uint32_t index = id_map_get(&flows->hop_index, key);
-    if (!index) {
-        index = MAX(flows->hops->len, 1);
-        id_map_set(&flows->hop_index, key, index);
-        *per_id(flows->hops, Hop, index) = (Hop){.name = flow->name, .from = flow->last, .to = to};
-    }
+    uint32_t index = id_map_get(&flows->hop_index, key_of(flow->name, flow->last, to));
+    index = index ? index : add_row(flows, flow->name, flow->last, to);
     durations_add(&per_id(flows->hops, Hop, index)->durations, flow->last_at, now - flow->last_at);
 }
 

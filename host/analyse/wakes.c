@@ -15,6 +15,9 @@ typedef struct {
 
 /* A task that waits on a new object each time would otherwise have a row for each. */
 #define MOST_WAITS_PER_PAIR 8
+/* Many tasks that all wake one another would have a row for each pair. */
+#define MOST_ROWS 32768
+#define OTHERS UINT32_MAX
 
 static uint64_t pair_of(Wake wake) {
     return (uint64_t)wake.context << 32 | wake.waker;
@@ -27,6 +30,10 @@ static uint64_t key_of(Wake wake) {
 
 static G_NO_INLINE Id add_row(Wakes *all, Wake wake) {
     uint32_t waits = id_map_get(&all->waits_per_pair, pair_of(wake));
+    if (!waits && all->counts->len > MOST_ROWS) {
+        wake.waker = OTHERS;
+        waits = id_map_get(&all->waits_per_pair, pair_of(wake));
+    }
     if (waits >= MOST_WAITS_PER_PAIR)
         wake.object = 0;
     Id id = id_map_get(&all->index, key_of(wake));
@@ -68,12 +75,13 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const WakeCount *row = per_id(all->counts, WakeCount, id);
         const Wake *wake = &row->wake;
         Event block = {.kind = EVENT_BLOCK, .detail = (uint8_t)wake->cause};
-        TABLE_ROW(
-            table, cell_text(catalog->contexts[wake->context].name),
-            cell_if(wake->waker != wake->context, cell_text(catalog->contexts[wake->waker].name)),
-            cell_text(wake->object ? catalog->objects[wake->object].name
-                                   : event_detail_name(&block)),
-            cell_int(row->count));
+        TABLE_ROW(table, cell_text(catalog->contexts[wake->context].name),
+                  cell_if(wake->waker != wake->context,
+                          cell_text(wake->waker == OTHERS ? "(others)"
+                                                          : catalog->contexts[wake->waker].name)),
+                  cell_text(wake->object ? catalog->objects[wake->object].name
+                                         : event_detail_name(&block)),
+                  cell_int(row->count));
     }
     table_sort(table, "count");
 }

@@ -1,4 +1,5 @@
 /* The report's tables of queues, mutexes, heaps, stacks and wake-ups, on traces worked by hand. */
+#include "analyse/report.h"
 #include "rows.h"
 #include "support/script.h"
 
@@ -131,6 +132,49 @@ TEST(a_peak_from_before_the_trace_began_counts) {
     assert_int_equal(FIGURE(report, "queues", "queue", "level_max"), 7);
 }
 
+enum {
+    CROWD = 300
+};
+
+/* Each task wakes every other, and hands it a flow. */
+static void all_pairs(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    Id core = catalog_add_lane(catalog, "core", 0), flow = catalog_label(catalog, "item", -1);
+    for (int i = 0; i < CROWD; i++)
+        catalog_add_context(catalog, CONTEXT_TASK, catalog_printf(catalog, "task%d", i), 0);
+    int64_t now = 0;
+    for (Id from = 1; from <= CROWD; from++) {
+        for (Id to = 1; to <= CROWD; to++, now++) {
+            if (from == to)
+                continue;
+            batch_add(batch, EVENT_SWITCH, now, core, from);
+            batch_add(batch, EVENT_BLOCK, now, core, to);
+            batch_add(batch, EVENT_FLOW, now, core, flow)->value = now;
+            batch_add(batch, EVENT_READY, now, core, to);
+            batch_add(batch, EVENT_SWITCH, now, core, to);
+            Event *end = batch_add(batch, EVENT_FLOW, now, core, flow);
+            end->value = now;
+            end->detail = FLOW_END;
+        }
+    }
+}
+
+TEST(rows_for_pairs_of_tasks_are_bounded_and_lose_no_count) {
+    g_autoptr(Trace) trace = script_trace(all_pairs, NULL);
+    g_autoptr(Machine) machine = machine_new(trace->catalog);
+    g_autoptr(Report) report = report_start(machine, NULL);
+    machine_run(machine, trace);
+    g_autoptr(Document) document = report_tabulate(report);
+    for (const char *const *key = (const char *[]){"wakes", "flow_hops", NULL}; *key; key++) {
+        const Table *table = document_find(document, *key);
+        int64_t count = 0;
+        for (size_t row = 0; row < table->row_count; row++)
+            count += table_cell(table, row, "count")->value;
+        assert_int_equal(count, CROWD * (CROWD - 1));
+        assert_in_range(table->row_count, 32768, 32768 + CROWD);
+    }
+    assert_string_equal(table_cell(document_find(document, "wakes"), 0, "by")->text, "(others)");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_mean_level_is_over_time_and_leaves_out_gaps),
@@ -141,6 +185,7 @@ int main(void) {
         cmocka_unit_test(a_timeout_is_not_credited_to_an_earlier_signal),
         cmocka_unit_test(a_sleep_is_credited_to_the_interrupt_before_or_just_after_the_wake),
         cmocka_unit_test(a_peak_from_before_the_trace_began_counts),
+        cmocka_unit_test(rows_for_pairs_of_tasks_are_bounded_and_lose_no_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
