@@ -7,6 +7,7 @@ enum {
     /* or one would hold more than one for every few events. */
     LEAST_EVENTS_PER_PIECE = 2,
     MOST_EVENTS_PER_PIECE = 9,
+    FEWEST_STEP_BITS = 2,
     CACHED_PIECES = 3 << 20,
 };
 
@@ -75,7 +76,8 @@ static int length_bits(const Node *node) {
 }
 
 static void fit_summary(Node *node, size_t piece_limit) {
-    while (node->summary->pieces.count > piece_limit && node->shift + 2 < length_bits(node)) {
+    while (node->summary->pieces.count > piece_limit &&
+           node->shift + FEWEST_STEP_BITS < length_bits(node)) {
         g_autoptr(Block) finer = node->summary;
         node->shift++;
         node->summary = block_join(&finer, 1, folding_of(node));
@@ -132,11 +134,13 @@ static void close_leaf(Index *index, int64_t end) {
     add_parents(index);
 }
 
-/* With many names or open spans a checkpoint is large, so leaves are longer: it takes no more
- * memory than the summary. */
+/* With many names or open spans a leaf is longer, so that its summary has room for every track, and
+ * its checkpoint takes no more memory than that. */
 static size_t events_wanted(const Index *index) {
-    size_t bytes = machine_copy_size(index->machine) + index->plotter->tracks->len * sizeof(Track);
-    size_t events = bytes / sizeof(Piece) * events_per_piece(index);
+    const Plotter *plotter = index->plotter;
+    size_t bytes = machine_copy_size(index->machine) + plotter->valued->len * sizeof(Track);
+    size_t pieces = MAX(bytes / sizeof(Piece), (size_t)plotter->tracks->len << FEWEST_STEP_BITS);
+    size_t events = pieces * events_per_piece(index);
     return MAX(events, LEAF_EVENTS) * index->leaf_events / LEAF_EVENTS;
 }
 

@@ -23,47 +23,54 @@ static void spread(const Steps *steps, const Piece *piece, double share, double 
     }
 }
 
-/* Returns their number. */
-static size_t add_cores(const Plan *plan, Id only, Block *busy, Block *gaps) {
-    const Catalog *catalog = plan->index->machine->catalog;
+static size_t count_cores(const Catalog *catalog, Id only) {
     size_t count = 0;
-    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++) {
-        if (catalog->lanes[lane].context || (only && lane != only))
-            continue;
-        plan_add_track(plan, track_key(TRACK_CORE, lane, 0), plan->shift, busy);
-        plan_add_track(plan, track_key(TRACK_GAP, lane, 0), plan->shift, gaps);
-        count++;
-    }
+    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
+        count += !catalog->lanes[lane].context && (!only || lane == only);
     return count;
 }
 
-/* Their time on a processor, or else their outermost spans. */
-static void add_threads(const Plan *plan, Block *busy) {
-    const GArray *tracks = plan->index->plotter->tracks;
-    static const TrackKind kinds[] = {TRACK_STATE, TRACK_SPAN};
-    for (size_t pass = 0; pass < G_N_ELEMENTS(kinds) && !busy->tracks->len; pass++) {
-        for (guint i = 0; i < tracks->len; i++) {
-            TrackKey key = g_array_index(tracks, Track, i).key;
-            if (track_kind(key) == kinds[pass] && !track_row(key))
-                plan_add_track(plan, key, plan->shift, busy);
-        }
-    }
+/* Of threads: their time on a processor, or else their outermost spans. */
+static TrackKind kind_for_threads(const Plotter *plotter) {
+    for (guint i = 0; i < plotter->tracks->len; i++)
+        if (track_kind(g_array_index(plotter->tracks, Track, i).key) == TRACK_STATE)
+            return TRACK_STATE;
+    return TRACK_SPAN;
 }
 
+static void add_busy(const Steps *steps, const Piece *pieces, size_t count, double *busy_ns) {
+    for (const Piece *piece = pieces; piece < pieces + count; piece++)
+        if (piece->end > steps->from && piece->begin <= steps->to && piece->busy != 0)
+            spread(steps, piece, piece->busy / (double)MAX(piece->end - piece->begin, 1), busy_ns);
+}
+
+/* A fold does not tell how much of it was a gap. */
+static void add_gaps(const Steps *steps, const Piece *pieces, size_t count, double share,
+                     double *unseen_ns) {
+    for (const Piece *piece = pieces; piece < pieces + count; piece++)
+        if (piece->tally < 2 * PIECE_ONE)
+            spread(steps, piece, share, unseen_ns);
+}
+
+/* Block by block and not track by track, since there may be thousands of tracks. */
 static void sum(const Plan *plan, const Steps *steps, Id lane, double *busy_ns, double *unseen_ns) {
-    g_autoptr(Block) busy = block_new();
-    g_autoptr(Block) gaps = block_new();
-    size_t cores = add_cores(plan, lane, busy, gaps);
-    if (!cores && !lane)
-        add_threads(plan, busy);
-    for (size_t i = 0; i < busy->pieces.count; i++) {
-        const Piece *piece = &busy->pieces.items[i];
-        spread(steps, piece, piece->busy / (double)MAX(piece->end - piece->begin, 1), busy_ns);
+    const Catalog *catalog = plan->index->machine->catalog;
+    size_t cores = count_cores(catalog, lane);
+    TrackKind busy_kind = cores || lane ? TRACK_CORE : kind_for_threads(plan->index->plotter);
+    const Block *block = NULL;
+    for (guint i = 0; (block = plan_block(plan, i, false)); i++) {
+        for (guint at = 0; at < block->tracks->len; at++) {
+            const BlockTrack *track = block_track(block, at);
+            const Piece *pieces = block->pieces.items + track->first;
+            Id owner = track_owner(track->key);
+            if (track_row(track->key) || (lane && owner != lane))
+                continue;
+            if (track_kind(track->key) == busy_kind)
+                add_busy(steps, pieces, track->count, busy_ns);
+            else if (track_kind(track->key) == TRACK_GAP && !catalog->lanes[owner].context)
+                add_gaps(steps, pieces, track->count, 1 / (double)cores, unseen_ns);
+        }
     }
-    /* A fold does not tell how much of it was a gap. */
-    for (size_t i = 0; i < gaps->pieces.count; i++)
-        if (gaps->pieces.items[i].tally < 2 * PIECE_ONE)
-            spread(steps, &gaps->pieces.items[i], 1 / (double)cores, unseen_ns);
 }
 
 void load_add(Index *index, Cursor *cursor, PictureQuery query, Id lane, Block *picture) {

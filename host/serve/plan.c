@@ -60,22 +60,24 @@ void plan_clear(Plan *plan) {
     g_array_unref(plan->stretches);
 }
 
+const Block *plan_block(const Plan *plan, guint index, bool is_kept) {
+    if (index >= plan->stretches->len)
+        return NULL;
+    Stretch *stretch = &g_array_index(plan->stretches, Stretch, index);
+    if (!stretch->needs_detail)
+        return stretch->node->summary;
+    if (!stretch->details[is_kept] && !cursor_is_abandoned(plan->cursor))
+        stretch->details[is_kept] = index_detail(plan->index, plan->cursor, stretch->leaf, is_kept);
+    return stretch->details[is_kept];
+}
+
 void plan_add_track(const Plan *plan, TrackKey key, int shift, Block *picture) {
     Folding folding = {shift, plan->from, plan->to, INT64_MIN};
-    bool is_kept = track_is_kept(key);
     block_add(picture, key, NULL, 0, folding);
-    for (guint i = 0; i < plan->stretches->len; i++) {
-        Stretch *stretch = &g_array_index(plan->stretches, Stretch, i);
-        if (stretch->needs_detail && !stretch->details[is_kept]) {
-            if (cursor_is_abandoned(plan->cursor))
-                return;
-            stretch->details[is_kept] =
-                index_detail(plan->index, plan->cursor, stretch->leaf, is_kept);
-        }
+    const Block *block = NULL;
+    for (guint i = 0; (block = plan_block(plan, i, track_is_kept(key))); i++) {
         size_t count = 0;
-        const Piece *pieces =
-            block_find(stretch->needs_detail ? stretch->details[is_kept] : stretch->node->summary,
-                       key, &count);
+        const Piece *pieces = block_find(block, key, &count);
         block_add(picture, key, pieces, count, folding);
     }
 }

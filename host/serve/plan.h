@@ -19,5 +19,8 @@ void plan_clear(Plan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 
 void plan_add_track(const Plan *plan, TrackKey key, int shift, Block *picture);
+/* The pieces of one stretch, for the kept tracks or the others. Null after the last, or once the
+ * request is abandoned. */
+const Block *plan_block(const Plan *plan, guint index, bool is_kept);
 
 #endif

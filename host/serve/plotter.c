@@ -209,7 +209,7 @@ void plotter_free(Plotter *plotter) {
 }
 
 GArray *plotter_values(const Plotter *plotter) {
-    GArray *values = g_array_new(false, false, sizeof(Track));
+    GArray *values = g_array_sized_new(false, false, sizeof(Track), plotter->valued->len);
     for (guint i = 0; i < plotter->valued->len; i++)
         g_array_append_vals(values, valued_at(plotter, i), 1);
     return values;
