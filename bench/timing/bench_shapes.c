@@ -14,8 +14,18 @@ enum {
 /* Ten times the names no longer fit the caches, which may cost this much for each event. */
 #define MOST_SLOWING 2.5
 
-static const char *const commands[][4] = {
-    {"report"}, {"report", "--tree", "--json"}, {"explain"}, {"check"}, {"doctor"}};
+enum {
+    REPORT,
+    TREE,
+    EXPLAIN,
+    CHECK
+};
+
+static const char *const commands[][4] = {[REPORT] = {"report"},
+                                          [TREE] = {"report", "--tree", "--json"},
+                                          [EXPLAIN] = {"explain"},
+                                          [CHECK] = {"check"},
+                                          {"doctor"}};
 
 static void measure(const char *shape, int scale, Cost *costs) {
     g_autoptr(GError) error = NULL;
@@ -39,8 +49,13 @@ int main(void) {
             slowing = MAX(slowing, large[i].cpu_seconds / small[i].cpu_seconds / SCALE);
         g_autofree char *heading = g_strdup_printf("10M events: %s", shape_name(index));
         bench_heading(heading);
-        bench_figure("report", EVENTS * SCALE / 1e6 / large->seconds, "M events/s", AT_LEAST, 70);
-        bench_figure("  peak memory", large->peak_mb, "MB", AT_MOST, 64);
+        bench_figure("report", EVENTS * SCALE / 1e6 / large[REPORT].seconds, "M events/s", AT_LEAST,
+                     70);
+        bench_figure("  peak memory", large[REPORT].peak_mb, "MB", AT_MOST, 64);
+        bench_figure("check", EVENTS * SCALE / 1e6 / large[CHECK].seconds, "M events/s", AT_LEAST,
+                     70);
+        bench_figure("explain against report", large[EXPLAIN].seconds / large[REPORT].seconds, "x",
+                     AT_MOST, 1.5);
         bench_figure("each event's cost against 1M, worst command", slowing, "x", AT_MOST,
                      MOST_SLOWING);
     }

@@ -1,4 +1,5 @@
 /* The viewer in Chromium with no graphics card, on simulated traces. measure.js drives it. */
+#include "sim/shapes.h"
 #include "sim/sim.h"
 #include "support/bench.h"
 
@@ -9,12 +10,27 @@ typedef struct {
     const char *title, *file;
     SimOptions options;
     double first_picture_s;
+    const char *shape; /* or null for a schedule */
 } Case;
 
+enum {
+    SHAPE_WIDTH = 2000
+};
+
 static const Case cases[] = {
-    {"10M events, 4 cores", "viewer-10M.tks", {.seed = 6, .cores = 4, .events = 10000000}, 1},
-    {"100M events, 4 cores", "viewer-100M.tks", {.seed = 6, .cores = 4, .events = 100000000}, 3},
-    {"10M events, 128 cores", "viewer-wide.tks", {.seed = 6, .cores = 128, .events = 10000000}, 1},
+    {"10M events, 4 cores", "viewer-10M.tks", {.seed = 6, .cores = 4, .events = 10000000}, 1, NULL},
+    {"100M events, 4 cores",
+     "viewer-100M.tks",
+     {.seed = 6, .cores = 4, .events = 100000000},
+     3,
+     NULL},
+    {"10M events, 128 cores",
+     "viewer-wide.tks",
+     {.seed = 6, .cores = 128, .events = 10000000},
+     1,
+     NULL},
+    {"100M events, 2,000 threads", "viewer-threads.tks", {.events = 100000000}, 3, "threads"},
+    {"100M events, 2,000 tasks", "viewer-tasks.tks", {.events = 100000000}, 3, "tasks"},
 };
 
 /* In the order in which measure.js prints them. */
@@ -46,7 +62,10 @@ static void measure(const char *path, char *part, double *figures, int count) {
 static bool run(const Case *one) {
     g_autoptr(GError) error = NULL;
     const char *path = bench_path(one->file);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    bool is_missing = !g_file_test(path, G_FILE_TEST_EXISTS);
+    if (is_missing && one->shape)
+        shape_save(one->shape, one->options.events, SHAPE_WIDTH, path, &error);
+    else if (is_missing)
         sim_save(one->options, path, &error);
     bench_check(error);
     double figures[FIGURES];

@@ -28,6 +28,7 @@ static void measure(const char *title, const char *format, bool is_schedule) {
     const char *path = bench_path("small-input"), *output = bench_path("small-output");
     const char *const commands[][4] = {
         {"report"},
+        {"report", "--html"},
         {"explain"},
         {"check"},
         {"doctor"},
