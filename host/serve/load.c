@@ -23,10 +23,10 @@ static void spread(const Steps *steps, const Piece *piece, double share, double 
     }
 }
 
-static size_t count_cores(const Catalog *catalog, Id only) {
+static size_t count_cores(const Catalog *catalog) {
     size_t count = 0;
     for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
-        count += !catalog->lanes[lane].context && (!only || lane == only);
+        count += !catalog->lanes[lane].context;
     return count;
 }
 
@@ -39,35 +39,47 @@ static TrackKind kind_for_threads(const Plotter *plotter) {
 }
 
 static void add_busy(const Steps *steps, const Piece *pieces, size_t count, double *busy_ns) {
-    for (const Piece *piece = pieces; piece < pieces + count; piece++)
+    for (size_t i = 0; i < count; i++) {
+        const Piece *piece = &pieces[i];
         if (piece->end > steps->from && piece->begin <= steps->to && piece->busy != 0)
             spread(steps, piece, piece->busy / (double)MAX(piece->end - piece->begin, 1), busy_ns);
+    }
 }
 
 /* A fold does not tell how much of it was a gap. */
 static void add_gaps(const Steps *steps, const Piece *pieces, size_t count, double share,
                      double *unseen_ns) {
-    for (const Piece *piece = pieces; piece < pieces + count; piece++)
-        if (piece->tally < 2 * PIECE_ONE)
-            spread(steps, piece, share, unseen_ns);
+    for (size_t i = 0; i < count; i++)
+        if (pieces[i].tally < 2 * PIECE_ONE)
+            spread(steps, &pieces[i], share, unseen_ns);
+}
+
+static void sum_core(const Plan *plan, const Steps *steps, Id lane, double *busy_ns,
+                     double *unseen_ns) {
+    const Block *block = NULL;
+    for (guint i = 0; (block = plan_block(plan, i, false)); i++) {
+        size_t count = 0;
+        const Piece *pieces = block_find(block, track_key(TRACK_CORE, lane, 0), &count);
+        add_busy(steps, pieces, count, busy_ns);
+        pieces = block_find(block, track_key(TRACK_GAP, lane, 0), &count);
+        add_gaps(steps, pieces, count, 1, unseen_ns);
+    }
 }
 
 /* Block by block and not track by track, since there may be thousands of tracks. */
-static void sum(const Plan *plan, const Steps *steps, Id lane, double *busy_ns, double *unseen_ns) {
+static void sum_all(const Plan *plan, const Steps *steps, double *busy_ns, double *unseen_ns) {
     const Catalog *catalog = plan->index->machine->catalog;
-    size_t cores = count_cores(catalog, lane);
-    TrackKind busy_kind = cores || lane ? TRACK_CORE : kind_for_threads(plan->index->plotter);
+    size_t cores = count_cores(catalog);
+    TrackKind busy_kind = cores ? TRACK_CORE : kind_for_threads(plan->index->plotter);
     const Block *block = NULL;
     for (guint i = 0; (block = plan_block(plan, i, false)); i++) {
         for (guint at = 0; at < block->tracks->len; at++) {
             const BlockTrack *track = block_track(block, at);
             const Piece *pieces = block->pieces.items + track->first;
-            Id owner = track_owner(track->key);
-            if (track_row(track->key) || (lane && owner != lane))
-                continue;
-            if (track_kind(track->key) == busy_kind)
+            TrackKind kind = track_kind(track->key);
+            if (kind == busy_kind && !track_row(track->key))
                 add_busy(steps, pieces, track->count, busy_ns);
-            else if (track_kind(track->key) == TRACK_GAP && !catalog->lanes[owner].context)
+            else if (kind == TRACK_GAP && !catalog->lanes[track_owner(track->key)].context)
                 add_gaps(steps, pieces, track->count, 1 / (double)cores, unseen_ns);
         }
     }
@@ -85,7 +97,10 @@ void load_add(Index *index, Cursor *cursor, PictureQuery query, Id lane, Block *
     g_autofree double *busy_ns = g_new0(double, steps.count);
     g_autofree double *unseen_ns = g_new0(double, steps.count);
     g_auto(Plan) plan = plan_new(index, cursor, query);
-    sum(&plan, &steps, lane, busy_ns, unseen_ns);
+    if (lane)
+        sum_core(&plan, &steps, lane, busy_ns, unseen_ns);
+    else
+        sum_all(&plan, &steps, busy_ns, unseen_ns);
     for (size_t i = 0; i < steps.count; i++) {
         Piece piece = {.begin = MAX(query.from + (int64_t)i * step, index->machine->start),
                        .end = MIN(query.from + (int64_t)(i + 1) * step, index->machine->now)};
