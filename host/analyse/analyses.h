@@ -29,7 +29,8 @@ extern const Analysis log_analysis;
 
 /* By the state of heap_analysis, so far. */
 int64_t heap_bytes_in_use(void *state, Id heap);
-/* Adds a restated allocation for each block that is known to be in use. */
-void heap_restate(void *state, Id lane, int64_t time, Batch *batch);
+/* Adds a restated allocation for each block that is known to be in use, unless the lane is 0. False
+ * if a gap may have hidden others. */
+bool heap_restate(void *state, Id lane, int64_t time, Batch *batch);
 
 #endif

@@ -12,6 +12,8 @@ enum {
     HOPS_IN_ORDER = 25
 };
 
+#define OTHERS UINT32_MAX /* in place of a context */
+
 typedef struct {
     Durations durations;
     int64_t begun, cut_by_gaps;
@@ -40,7 +42,7 @@ static uint64_t key_of(Id name, FlowStop from, FlowStop to) {
 
 static G_NO_INLINE uint32_t add_row(Flows *flows, Id name, FlowStop from, FlowStop to) {
     if (flows->hops->len > MOST_HOPS)
-        from.context = to.context = 0;
+        from.context = to.context = OTHERS;
     uint32_t index = id_map_get(&flows->hop_index, key_of(name, from, to));
     if (index)
         return index;
@@ -78,7 +80,8 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
 }
 
 static char *stop_name(const Catalog *catalog, Id flow, FlowStop stop) {
-    const char *context = catalog->contexts[stop.context].name;
+    const char *context =
+        stop.context == OTHERS ? "(others)" : catalog->contexts[stop.context].name;
     if (stop.label == flow || !stop.context)
         return g_strdup(stop.context ? context : catalog->labels[stop.label].name);
     return g_strdup_printf("%s in %s", catalog->labels[stop.label].name, context);

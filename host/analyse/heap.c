@@ -12,8 +12,8 @@
 
 typedef struct {
     int64_t allocations, failures;
-    int64_t bytes, blocks; /* not freed */
-    int64_t earlier_bytes; /* restated, and not freed */
+    int64_t bytes, blocks;                 /* not freed */
+    int64_t earlier_bytes, earlier_blocks; /* restated, and not freed */
     int64_t peak_bytes, peak_at;
     PeakMark mark; /* an owner has none */
     int64_t unknown_blocks;
@@ -43,41 +43,51 @@ typedef struct {
     GArray *heaps, *owners, *blocks;
     Id free_block;
     uint64_t gaps;
+    uint32_t open_gaps; /* in which a block may have been freed, so no peak is taken */
+    bool has_untaken_peak;
 } Heaps;
 
 static Usage *up_to_date(const Heaps *all, Usage *usage) {
     if (usage->gaps != all->gaps) {
-        usage->unknown_blocks += usage->blocks;
-        usage->bytes = usage->blocks = usage->earlier_bytes = 0;
+        usage->unknown_blocks += usage->blocks + usage->earlier_blocks;
+        usage->bytes = usage->blocks = usage->earlier_bytes = usage->earlier_blocks = 0;
         usage->gaps = all->gaps;
     }
     return usage;
 }
 
-static void count_allocation(const Heaps *all, Usage *usage, const Event *event) {
+static void count_allocation(Heaps *all, Usage *usage, const Event *event) {
     up_to_date(all, usage);
     if (!event->value) {
         usage->failures++;
     } else if (event->flags & EVENT_RESTATED) {
+        usage->earlier_blocks++;
         usage->earlier_bytes += event->other;
     } else {
         usage->allocations++;
         usage->blocks++;
         usage->bytes += event->other;
     }
-    if (usage->bytes + usage->earlier_bytes > usage->peak_bytes) {
-        usage->peak_bytes = usage->bytes + usage->earlier_bytes;
-        usage->peak_at = event->time;
+    if (usage->bytes + usage->earlier_bytes <= usage->peak_bytes)
+        return;
+    if (all->open_gaps) {
+        all->has_untaken_peak = true;
+        return;
     }
+    usage->peak_bytes = usage->bytes + usage->earlier_bytes;
+    usage->peak_at = event->time;
 }
 
 static void count_free(const Heaps *all, Usage *usage, const Block *block) {
     up_to_date(all, usage);
-    if (block->gaps == all->gaps) {
+    if (block->gaps != all->gaps) {
+        usage->unknown_blocks--;
+    } else if (block->owner) {
         usage->blocks--;
         usage->bytes -= block->bytes;
     } else {
-        usage->unknown_blocks--;
+        usage->earlier_blocks--;
+        usage->earlier_bytes -= block->bytes;
     }
 }
 
@@ -86,12 +96,9 @@ static void release(Heaps *all, Heap *heap, uint64_t address) {
     if (!id)
         return;
     Block *block = per_id(all->blocks, Block, id);
-    if (block->owner) {
-        count_free(all, &heap->usage, block);
+    count_free(all, &heap->usage, block);
+    if (block->owner)
         count_free(all, &per_id(all->owners, Owner, block->owner)->usage, block);
-    } else if (block->gaps == all->gaps) {
-        heap->usage.earlier_bytes -= block->bytes;
-    }
     block->owner = all->free_block;
     all->free_block = id;
 }
@@ -136,8 +143,19 @@ __attribute__((flatten)) static void add_event(void *data, const Machine *machin
         heap->frees++;
 }
 
-static void add_gap(void *data, const Machine *machine, const Gap *gap) {
-    ((Heaps *)data)->gaps += !machine->is_finishing && gap->cause != LOSS_CLOCK;
+/* A loss of the clock or of switches leaves the program's own events whole. */
+static bool hides_frees(LossCause cause) {
+    return cause != LOSS_CLOCK && cause != LOSS_SWITCHES;
+}
+
+static void begin_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Event *event) {
+    ((Heaps *)data)->open_gaps += hides_frees(event->detail);
+}
+
+static void end_gap(void *data, const Machine *machine, const Gap *gap) {
+    Heaps *all = data;
+    all->open_gaps -= hides_frees(gap->cause);
+    all->gaps += !machine->is_finishing && hides_frees(gap->cause);
 }
 
 static void clear_heap(void *entry) {
@@ -154,8 +172,9 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
                                         .kinds = KIND_BIT(EVENT_ALLOC) | KIND_BIT(EVENT_FREE) |
                                                  KIND_BIT(EVENT_PEAK),
                                         .objects = KIND_BIT(OBJECT_HEAP),
-                                        .on_event = add_event,
-                                        .on_gap = add_gap});
+                                        .on_event = add_event});
+    machine_observe(
+        machine, (Observer){all, KIND_BIT(EVENT_LOST), .on_event = begin_gap, .on_gap = end_gap});
     return all;
 }
 
@@ -199,23 +218,29 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     Table *table = document_table(document, "heaps", "Heaps", columns);
     bool sees_frees = !catalog_fact(machine->catalog, FACT_CONTEXTS);
     int64_t unknown_blocks = 0;
+    bool is_understated = all->has_untaken_peak;
     for (Id id = 0; id < all->heaps->len; id++) {
         Heap *heap = per_id(all->heaps, Heap, id);
         const Usage *usage = up_to_date(all, &heap->usage);
         const Object *object = &machine->catalog->objects[id];
         unknown_blocks += usage->unknown_blocks;
-        if (usage->allocations || usage->failures || heap->frees || usage->peak_bytes ||
-            usage->mark.level)
+        bool lacks_earlier = !usage->mark.level && catalog_fact(machine->catalog, FACT_GAP_BEFORE);
+        is_understated |= lacks_earlier && usage->allocations;
+        /* One that was only restated may be that of a program which has ended. */
+        if (usage->allocations || usage->failures || heap->frees || usage->mark.level)
             TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage, sees_frees),
                       cell_int(heap->frees),
                       cell_if(object->capacity, cell_int((int64_t)object->capacity)),
-                      cell_int(usage->mark.gap_edges != machine->gap_edges));
+                      cell_int(usage->mark.gap_edges != machine->gap_edges || lacks_earlier));
     }
     if (unknown_blocks)
         document_paragraph(document, NULL, TONE_WARNING,
                            "Blocks left out, because a gap may hide their frees: %" G_GINT64_FORMAT
                            ". Peaks and unfreed bytes are at least those shown.",
                            unknown_blocks);
+    else if (is_understated)
+        document_paragraph(document, NULL, TONE_WARNING,
+                           "A gap may hide blocks, so peaks are at least those shown.");
     tabulate_owners(all, machine->catalog, document);
 }
 
@@ -238,10 +263,10 @@ static int compare_addresses(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-void heap_restate(void *state, Id lane, int64_t time, Batch *batch) {
+bool heap_restate(void *state, Id lane, int64_t time, Batch *batch) {
     Heaps *all = state;
     size_t first = batch->count;
-    for (Id id = 0; id < all->heaps->len; id++) {
+    for (Id id = 0; lane && !all->open_gaps && id < all->heaps->len; id++) {
         const IdMap *blocks = &per_id(all->heaps, Heap, id)->blocks;
         for (size_t i = 0; i < blocks->size; i++) {
             const Block *block = per_id(all->blocks, Block, blocks->slots[i].id);
@@ -256,6 +281,7 @@ void heap_restate(void *state, Id lane, int64_t time, Batch *batch) {
     /* In the order of their hashes, they would pile up in the next map. */
     if (batch->count > first)
         qsort(batch->events + first, batch->count - first, sizeof(Event), compare_addresses);
+    return !all->gaps && !all->open_gaps;
 }
 
 const Analysis heap_analysis = {start, tabulate, free_heaps};

@@ -11,7 +11,9 @@ typedef struct {
 } PeakMark;
 
 static inline void peak_mark_take(PeakMark *mark, const Machine *machine, const Event *event) {
-    if (machine->gap_edges || !catalog_fact(machine->catalog, FACT_SINCE))
+    const Catalog *catalog = machine->catalog;
+    if (machine->gap_edges || !catalog_fact(catalog, FACT_SINCE) ||
+        (catalog->objects[event->id].kind == OBJECT_HEAP && catalog_fact(catalog, FACT_GAP_BEFORE)))
         *mark = (PeakMark){MAX(mark->level, event->value), machine->gap_edges};
 }
 

@@ -85,12 +85,14 @@ static bool can_restate_on(const Machine *machine, Id id) {
     return lane->is_open && machine->contexts[lane->last_task].status.state != STATE_GONE;
 }
 
-static void restate_heaps(void *heaps, const Machine *machine, int64_t time, Batch *batch) {
-    Id lane = 1;
-    while (lane < machine->lane_count && !can_restate_on(machine, lane))
-        lane++;
-    if (lane < machine->lane_count)
-        heap_restate(heaps, lane, time, batch);
+static void restate_heaps(const WindowSource *part, void *heaps, const Machine *machine,
+                          Batch *batch) {
+    Id lane = machine->lane_count ? machine->lane_count - 1 : 0;
+    while (lane && !can_restate_on(machine, lane))
+        lane--;
+    if (!heap_restate(heaps, lane, part->window.since, batch))
+        catalog_set_fact(part->whole->catalog, FACT_GAP_BEFORE,
+                         units_time(part->window.since).text);
 }
 
 /* Counters keep their values from before the window, and so do queues unless a gap lies between. */
@@ -136,7 +138,7 @@ static void enter(WindowSource *part) {
                                .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
                                .objects = KIND_BIT(OBJECT_QUEUE) | KIND_BIT(OBJECT_STREAM_BUFFER),
                                .on_event = remember_level});
-    void *heaps = part->owned ? heap_analysis.start(before, NULL) : NULL;
+    void *heaps = part->owned && !part->is_chosen ? heap_analysis.start(before, NULL) : NULL;
     g_autoptr(JobTracker) jobs = job_tracker_start(before, NULL, ignore_instance, NULL);
     const Event *events = NULL;
     for (size_t count; (count = take_before(part, window->since, &events));)
@@ -151,10 +153,10 @@ static void enter(WindowSource *part) {
     if (part->count) {
         machine_restate(before, window->since, &opening);
         job_tracker_restate(jobs, before, window->since, &opening);
-        if (part->owned) {
+        if (part->owned)
             job_tracker_restate_periods(jobs, before, window->since, &opening);
-            restate_heaps(heaps, before, window->since, &opening);
-        }
+        if (heaps)
+            restate_heaps(part, heaps, before, &opening);
         restate_levels(levels, before, window->since, &opening);
     }
     machine_feed(part->machine, opening.events, opening.count);

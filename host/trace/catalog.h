@@ -157,6 +157,8 @@ bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
 #define FACT_RECOVERED "recovered"
 /* What came before this time was left out on request, yet the target's own figures include it. */
 #define FACT_SINCE "since"
+/* The part left out had a gap, so the heap blocks in use at this time are not all known. */
+#define FACT_GAP_BEFORE "gap before"
 /* What came after this time was left out on request, the program's end included. */
 #define FACT_UNTIL "until"
 /* Nothing but that end followed the frame that was then under way. */

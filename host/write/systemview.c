@@ -281,7 +281,8 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
         break;
     case EVENT_ALLOC:
     case EVENT_FREE:
-        put_heap_event(sysview, stream, event);
+        if (!(event->flags & EVENT_RESTATED))
+            put_heap_event(sysview, stream, event);
         break;
     case EVENT_LOST: /* a gap reaches back to the packet before the one that reports it */
         if (event->value > 0)

@@ -173,6 +173,8 @@ TEST(rows_for_pairs_of_tasks_are_bounded_and_lose_no_count) {
         assert_in_range(table->row_count, 32768, 32768 + CROWD);
     }
     assert_string_equal(table_cell(document_find(document, "wakes"), 0, "by")->text, "(others)");
+    const Table *hops = document_find(document, "flow_hops");
+    assert_string_equal(table_cell(hops, hops->row_count - 1, "to")->text, "(others)");
 }
 
 int main(void) {

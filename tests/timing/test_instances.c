@@ -280,9 +280,28 @@ TEST(the_peak_of_a_heap_in_a_range_counts_earlier_blocks) {
     assert_int_equal(json_int(heap, "unfreed_bytes"), 40);
     assert_int_equal(json_int(json_named(range, "heap_owners", "a"), "peak_bytes"), 40);
     const char *part = scratch_path("part.tks");
-    g_auto(Run) cut = RUN_TOOL("cut", trace, "--since", "150us", "-o", part);
-    g_autoptr(Json) quiet = TOOL_JSON("report", part);
-    assert_int_equal(json_int(json_named(quiet, "heaps", "ram"), "peak_bytes"), 104);
+    g_auto(Run) cut = RUN_TOOL("cut", trace, "--since", "105us", "-o", part);
+    g_autoptr(Json) later = TOOL_JSON("report", part);
+    assert_int_equal(json_int(json_named(later, "heaps", "ram"), "peak_bytes"), 104);
+    const char *exported = scratch_path("part.SVDat");
+    g_auto(Run) export = RUN_TOOL("export", part, "-o", exported);
+    g_autoptr(Json) read_back = TOOL_JSON("report", exported);
+    assert_int_equal(json_int(json_named(read_back, "heaps", "ram"), "allocations"), 1);
+    g_autoptr(Json) unused = TOOL_JSON("report", trace, "--since", "150us");
+    assert_int_equal(json_length(unused, "heaps"), 0);
+}
+
+TEST(a_heap_is_neither_overstated_nor_passed_around_a_gap) {
+    const char *trace = story_trace("0 thread a; 0 tick; 1 thread b; 1 alloc ram 900; 2 lost 5; "
+                                    "3 on a; 60 alloc ram 8; 70 on b; 70 tick; 90 alloc ram 16");
+    g_autoptr(Json) whole = TOOL_JSON("report", trace);
+    assert_int_equal(json_int(json_named(whole, "heaps", "ram"), "peak_bytes"), 900);
+    g_autoptr(Json) inside = TOOL_JSON("report", trace, "--since", "50us");
+    assert_in_range(json_int(json_named(inside, "heaps", "ram"), "peak_bytes"), 16, 24);
+    const char *budgets = scratch_path("heap.ini");
+    assert_true(g_file_set_contents(budgets, "[heap]\npeak = 100\n", -1, NULL));
+    g_auto(Run) after = RUN_TOOL("check", trace, "--since", "80us", "--budgets", budgets);
+    assert_int_equal(after.status, 3);
 }
 
 TEST(figures_of_several_programs_are_told_apart_although_they_rise) {
@@ -334,6 +353,7 @@ int main(void) {
         cmocka_unit_test(one_program_may_release_what_another_does),
         cmocka_unit_test(a_part_shows_only_the_levels_that_it_can_know),
         cmocka_unit_test(the_peak_of_a_heap_in_a_range_counts_earlier_blocks),
+        cmocka_unit_test(a_heap_is_neither_overstated_nor_passed_around_a_gap),
         cmocka_unit_test(figures_of_several_programs_are_told_apart_although_they_rise),
         cmocka_unit_test(top_adds_the_misses_that_the_target_counted_once_events_are_lost),
         cmocka_unit_test(dump_refuses_a_context_that_is_not_there),

@@ -39,6 +39,7 @@ typedef struct {
     const char *note; /* with nothing measured, why; else in place of the margin */
     bool is_breached; /* whatever was measured */
     bool is_whole;    /* the figure covers the whole run, though the trace does not */
+    bool is_partial;  /* the reverse, unless it is also whole */
 } Check;
 
 static char *text_of(CellType type, const Cell *cell) {
@@ -58,7 +59,7 @@ static Cell excess_of(const Check *check) {
 
 static Verdict judge(const Checker *checker, const Check *check) {
     Cell excess = excess_of(check);
-    bool is_sure = !checker->shortfall || check->is_whole;
+    bool is_sure = (!checker->shortfall && !check->is_partial) || check->is_whole;
     if (check->is_breached)
         return VERDICT_FAIL;
     if (check->measured.content == HOLDS_NOTHING)
@@ -237,7 +238,9 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
                    *table_cell(table, row, limit.measure->column), .note = NULL};
     if (check.measured.content == HOLDS_NOTHING)
         check.note = "the trace does not tell";
-    if (!strcmp(table->key, "stacks") || !strcmp(limit.measure->column, "peak_bytes"))
+    bool is_heap_peak = !strcmp(limit.measure->column, "peak_bytes");
+    check.is_partial = is_heap_peak && catalog_fact(checker->catalog, FACT_GAP_BEFORE);
+    if (!strcmp(table->key, "stacks") || is_heap_peak)
         check.is_whole = is_up_to_date(checker, table, row);
     if (measure_includes_unfinished(subject, limit.measure) && !limit.spares_the_unfinished)
         check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
