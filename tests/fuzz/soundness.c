@@ -1,5 +1,8 @@
+#include "analyse/check/check.h"
+#include "analyse/doctor.h"
 #include "analyse/explain/explain.h"
 #include "analyse/report.h"
+#include "analyse/window.h"
 #include "serve/answers/answers.h"
 #include "table/render.h"
 #include "target.h"
@@ -72,6 +75,40 @@ static void report_and_explain(const char *path, const ReadOptions *options) {
     check_document(explanation);
 }
 
+static int64_t time_of_event(Trace *trace, size_t number) {
+    g_assert_true(trace_seek(trace, TRACE_START, NULL));
+    const Event *events = NULL;
+    for (size_t count; (count = trace_next(trace, &events)); number -= count)
+        if (number < count)
+            return events[number].time;
+    return TIME_LIMIT;
+}
+
+/* As --since and --until make it, from the middle of the events. */
+static void check_a_part(Trace *trace, size_t events, const char *path,
+                         const ReadOptions *options) {
+    Window window = {.since = time_of_event(trace, events / 2),
+                     .until = time_of_event(trace, events - events / 8) + 1};
+    g_autoptr(Trace) part =
+        window_narrow(trace_open((const char *const[]){path, NULL}, options, NULL), window, NULL);
+    check_contract(part);
+    g_assert_true(trace_seek(part, TRACE_START, NULL));
+    g_autoptr(Machine) machine = machine_new(part->catalog);
+    g_autoptr(Report) report = report_start(machine, NULL);
+    g_autoptr(Doctor) doctor = doctor_start(machine, 0);
+    machine_run(machine, part);
+    g_autoptr(Document) findings = doctor_conclude(doctor, &(size_t){0});
+    check_document(findings);
+    g_autoptr(Document) tables = report_tabulate(report);
+    Verdict verdict = VERDICT_FAIL;
+    g_autoptr(Document) checks = check_report(tables, part->catalog, NULL, &verdict, NULL);
+    check_document(checks);
+    g_assert_true(trace_seek(part, TRACE_START, NULL));
+    g_autoptr(Document) ending = explain_ending(part, NULL);
+    if (ending)
+        check_document(ending);
+}
+
 static void view(Trace *trace, const char *path) {
     static const char *const questions[] = {"layout", "report", "events", "flame"};
     g_autoptr(Store) store = store_new(trace, (char *[]){(char *)path, NULL}, false, NULL);
@@ -90,7 +127,8 @@ static size_t count_writers(void) {
     return writers;
 }
 
-static void use(Trace *trace, const char *path, const ReadOptions *options, size_t choice) {
+static void use(Trace *trace, size_t events, const char *path, const ReadOptions *options,
+                size_t choice) {
     size_t writers = count_writers();
     g_assert_true(trace_seek(trace, TRACE_START, NULL));
     g_autoptr(Output) output = output_open("/dev/null", NULL);
@@ -102,6 +140,8 @@ static void use(Trace *trace, const char *path, const ReadOptions *options, size
         dump_trace(trace, &(DumpOptions){.since = INT64_MIN, .until = INT64_MAX}, output);
     else if (choice == writers + 1)
         view(trace, path);
+    else if (choice == writers + 2)
+        check_a_part(trace, events, path, options);
     else
         report_and_explain(path, options);
 }
@@ -113,11 +153,11 @@ void read_soundly(const char *path, const ReadOptions *options) {
     size_t events = trace ? check_contract(trace) : 0;
     if (!events)
         return;
-    size_t uses = count_writers() + 3;
+    size_t uses = count_writers() + 4;
     if (!tries_every_use)
-        use(trace, path, options, events % (uses + MORE_REPORTS));
+        use(trace, events, path, options, events % (uses + MORE_REPORTS));
     for (size_t choice = 0; tries_every_use && choice < uses; choice++)
-        use(trace, path, options, choice);
+        use(trace, events, path, options, choice);
 }
 
 void read_bytes_soundly(const void *bytes, size_t size, const ReadOptions *options) {
