@@ -59,7 +59,7 @@ static void note_event(void *data, const Machine *machine, const Event *event) {
     Doctor *doctor = data;
     if (event->kind == EVENT_LOST) {
         doctor->losses[event->detail].count++;
-        doctor->losses[event->detail].events += MIN(event->value, UINT32_MAX);
+        doctor->losses[event->detail].events += CLAMP(event->value, 0, UINT32_MAX);
     }
     doctor->counts[event->kind] +=
         event->kind == EVENT_SWITCH ? !event->flags : !(event->flags & EVENT_RESTATED);
