@@ -281,10 +281,12 @@ TEST(the_peak_of_a_heap_in_a_range_counts_earlier_blocks) {
     assert_int_equal(json_int(json_named(range, "heap_owners", "a"), "peak_bytes"), 40);
     const char *part = scratch_path("part.tks");
     g_auto(Run) cut = RUN_TOOL("cut", trace, "--since", "105us", "-o", part);
+    assert_int_equal(cut.status, 0);
     g_autoptr(Json) later = TOOL_JSON("report", part);
     assert_int_equal(json_int(json_named(later, "heaps", "ram"), "peak_bytes"), 104);
     const char *exported = scratch_path("part.SVDat");
     g_auto(Run) export = RUN_TOOL("export", part, "-o", exported);
+    assert_int_equal(export.status, 0);
     g_autoptr(Json) read_back = TOOL_JSON("report", exported);
     assert_int_equal(json_int(json_named(read_back, "heaps", "ram"), "allocations"), 1);
     g_autoptr(Json) unused = TOOL_JSON("report", trace, "--since", "150us");
