@@ -48,6 +48,15 @@ Table *never_ended_table(Document *document);
     TABLE_ROW(never_ended_table(document), cell_text(kind), cell_text(name), cell_int(count), \
               cell_if(longest_seen, cell_int(longest_seen)))
 
+/* Many tasks that all deal with one another would have a row for each pair. Past this many rows,
+ * OTHER_CONTEXTS stands in for a context. */
+#define MOST_PAIR_ROWS 32768
+#define OTHER_CONTEXTS UINT32_MAX
+
+static inline const char *name_in_pair(const Catalog *catalog, Id context) {
+    return context == OTHER_CONTEXTS ? "(others)" : catalog->contexts[context].name;
+}
+
 /* For each context, the one whose row it shares: an interrupt or idle task has a context on
  * every core, and one row. The caller frees it. */
 Id *context_rows(const Catalog *catalog);

@@ -7,12 +7,9 @@
 
 enum {
     FEW_FLOWS = 8,
-    MOST_HOPS = 32768, /* later ones are told apart by their steps, and not by their contexts */
     /* More hops, as from a thread for each request, do not read as a path: the longest go first. */
     HOPS_IN_ORDER = 25
 };
-
-#define OTHERS UINT32_MAX /* in place of a context */
 
 typedef struct {
     Durations durations;
@@ -41,8 +38,8 @@ static uint64_t key_of(Id name, FlowStop from, FlowStop to) {
 }
 
 static G_NO_INLINE uint32_t add_row(Flows *flows, Id name, FlowStop from, FlowStop to) {
-    if (flows->hops->len > MOST_HOPS)
-        from.context = to.context = OTHERS;
+    if (flows->hops->len > MOST_PAIR_ROWS)
+        from.context = to.context = OTHER_CONTEXTS;
     uint32_t index = id_map_get(&flows->hop_index, key_of(name, from, to));
     if (index)
         return index;
@@ -80,8 +77,7 @@ static void *start(Machine *machine, G_GNUC_UNUSED const ReportOptions *options)
 }
 
 static char *stop_name(const Catalog *catalog, Id flow, FlowStop stop) {
-    const char *context =
-        stop.context == OTHERS ? "(others)" : catalog->contexts[stop.context].name;
+    const char *context = name_in_pair(catalog, stop.context);
     if (stop.label == flow || !stop.context)
         return g_strdup(stop.context ? context : catalog->labels[stop.label].name);
     return g_strdup_printf("%s in %s", catalog->labels[stop.label].name, context);

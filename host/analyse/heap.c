@@ -217,6 +217,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
     Heaps *all = data;
     Table *table = document_table(document, "heaps", "Heaps", columns);
     bool sees_frees = !catalog_fact(machine->catalog, FACT_CONTEXTS);
+    bool has_gap_before = catalog_fact(machine->catalog, FACT_GAP_BEFORE);
     int64_t unknown_blocks = 0;
     bool is_understated = all->has_untaken_peak;
     for (Id id = 0; id < all->heaps->len; id++) {
@@ -224,7 +225,7 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const Usage *usage = up_to_date(all, &heap->usage);
         const Object *object = &machine->catalog->objects[id];
         unknown_blocks += usage->unknown_blocks;
-        bool lacks_earlier = !usage->mark.level && catalog_fact(machine->catalog, FACT_GAP_BEFORE);
+        bool lacks_earlier = !usage->mark.level && has_gap_before;
         is_understated |= lacks_earlier && usage->allocations;
         /* One that was only restated may be that of a program which has ended. */
         if (usage->allocations || usage->failures || heap->frees || usage->mark.level)
@@ -266,7 +267,10 @@ static int compare_addresses(const void *a, const void *b) {
 bool heap_restate(void *state, Id lane, int64_t time, Batch *batch) {
     Heaps *all = state;
     size_t first = batch->count;
-    for (Id id = 0; lane && !all->open_gaps && id < all->heaps->len; id++) {
+    bool is_complete = !all->gaps && !all->open_gaps;
+    if (!lane || all->open_gaps)
+        return is_complete;
+    for (Id id = 0; id < all->heaps->len; id++) {
         const IdMap *blocks = &per_id(all->heaps, Heap, id)->blocks;
         for (size_t i = 0; i < blocks->size; i++) {
             const Block *block = per_id(all->blocks, Block, blocks->slots[i].id);
@@ -281,7 +285,7 @@ bool heap_restate(void *state, Id lane, int64_t time, Batch *batch) {
     /* In the order of their hashes, they would pile up in the next map. */
     if (batch->count > first)
         qsort(batch->events + first, batch->count - first, sizeof(Event), compare_addresses);
-    return !all->gaps && !all->open_gaps;
+    return is_complete;
 }
 
 const Analysis heap_analysis = {start, tabulate, free_heaps};

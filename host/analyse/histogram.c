@@ -60,21 +60,26 @@ static uint32_t longest_list(const Histogram *histogram) {
                : MAX(USUAL_LIST, buckets * (sizeof(int64_t) / sizeof *histogram->list) / 2);
 }
 
+static void resize_list(Histogram *histogram, uint32_t room) {
+    if (room != histogram->list_room)
+        histogram->list = g_renew(uint16_t, histogram->list, room);
+    histogram->list_room = room;
+}
+
 void histogram_add(Histogram *histogram, int64_t value) {
     while (!histogram_try_add(histogram, value)) {
         take_in(histogram, value, value);
-        if (histogram->listed < histogram->list_room)
+        uint32_t room = histogram->list_room;
+        if (histogram->listed < room)
             continue;
-        if (histogram->listed >= longest_list(histogram)) {
+        if (room >= longest_list(histogram)) {
             BucketCounts *older = widened(histogram);
             add_listed(histogram, older->counts, older->first);
             histogram->listed = 0;
-            histogram->list_room = USUAL_LIST;
+            resize_list(histogram, USUAL_LIST);
         } else {
-            histogram->list_room =
-                MAX(histogram->list_room * (histogram->listed < USUAL_LIST ? 4 : 2), SHORTEST_LIST);
+            resize_list(histogram, MAX(room * (room < USUAL_LIST ? 4 : 2), SHORTEST_LIST));
         }
-        histogram->list = g_renew(uint16_t, histogram->list, histogram->list_room);
     }
 }
 

@@ -37,8 +37,8 @@ static void add_spans(void *data, const Machine *machine, const Span *spans, siz
         if (G_LIKELY(span->outcome == OUTCOME_COMPLETE)) {
             times->self_ns = sum_ns(times->self_ns, span->self_ns);
             times->cpu_ns = sum_ns(times->cpu_ns, span->cpu_ns);
-        } else if (span->outcome ==
-                   OUTCOME_UNFINISHED) { /* asynchronous ones are often abandoned */
+        } else if (span->outcome == OUTCOME_UNFINISHED) {
+            /* Not for asynchronous ones, which are often abandoned. */
             times->longest_never_ended = MAX(times->longest_never_ended, span->end - span->begin);
         }
         add(times, span->outcome, span->begin, span->end);

@@ -1,5 +1,6 @@
 /* Who woke whom, and from which wait. */
 #include "analyse/analyses.h"
+#include "analyse/figures.h"
 #include "base/id_map.h"
 #include "base/per_id.h"
 
@@ -15,9 +16,6 @@ typedef struct {
 
 /* A task that waits on a new object each time would otherwise have a row for each. */
 #define MOST_WAITS_PER_PAIR 8
-/* Many tasks that all wake one another would have a row for each pair. */
-#define MOST_ROWS 32768
-#define OTHERS UINT32_MAX
 
 static uint64_t pair_of(Wake wake) {
     return (uint64_t)wake.context << 32 | wake.waker;
@@ -30,8 +28,8 @@ static uint64_t key_of(Wake wake) {
 
 static G_NO_INLINE Id add_row(Wakes *all, Wake wake) {
     uint32_t waits = id_map_get(&all->waits_per_pair, pair_of(wake));
-    if (!waits && all->counts->len > MOST_ROWS) {
-        wake.waker = OTHERS;
+    if (!waits && all->counts->len > MOST_PAIR_ROWS) {
+        wake.waker = OTHER_CONTEXTS;
         waits = id_map_get(&all->waits_per_pair, pair_of(wake));
     }
     if (waits >= MOST_WAITS_PER_PAIR)
@@ -75,13 +73,12 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         const WakeCount *row = per_id(all->counts, WakeCount, id);
         const Wake *wake = &row->wake;
         Event block = {.kind = EVENT_BLOCK, .detail = (uint8_t)wake->cause};
-        TABLE_ROW(table, cell_text(catalog->contexts[wake->context].name),
-                  cell_if(wake->waker != wake->context,
-                          cell_text(wake->waker == OTHERS ? "(others)"
-                                                          : catalog->contexts[wake->waker].name)),
-                  cell_text(wake->object ? catalog->objects[wake->object].name
-                                         : event_detail_name(&block)),
-                  cell_int(row->count));
+        TABLE_ROW(
+            table, cell_text(catalog->contexts[wake->context].name),
+            cell_if(wake->waker != wake->context, cell_text(name_in_pair(catalog, wake->waker))),
+            cell_text(wake->object ? catalog->objects[wake->object].name
+                                   : event_detail_name(&block)),
+            cell_int(row->count));
     }
     table_sort(table, "count");
 }

@@ -4,7 +4,6 @@
 #include "analyse/jobs/tracker.h"
 #include "base/error.h"
 #include "base/per_id.h"
-#include "base/text.h"
 #include "base/units.h"
 
 /* Events that say who runs, or that belong to no context. */
@@ -260,8 +259,7 @@ static bool choose_contexts(WindowSource *part, GError **error) {
     for (char **pattern = part->window.contexts; *pattern; pattern++) {
         bool is_found = false;
         for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++)
-            if (text_matches(*pattern, catalog->contexts[id].name) ||
-                catalog_is_full_name(catalog, id, *pattern))
+            if (catalog_context_matches(catalog, id, *pattern))
                 is_found = part->is_chosen[id] = true;
         if (!is_found)
             return error_set(error, "no context is named '%s'; `tickscope report` lists them",

@@ -32,18 +32,19 @@ static bool check_kinds(GError **error) {
     return true;
 }
 
-static bool names_any(const Catalog *catalog, List list, const char *pattern) {
-    for (Id id = 1; id < catalog->counts[list]; id++)
-        if (text_matches(pattern, catalog_name(catalog, list, id)) ||
-            (list == LIST_CONTEXTS && catalog_is_full_name(catalog, id, pattern)))
+static bool names_context_or_lane(const Catalog *catalog, const char *pattern) {
+    for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++)
+        if (catalog_context_matches(catalog, id, pattern))
+            return true;
+    for (Id id = 1; id < catalog->counts[LIST_LANES]; id++)
+        if (text_matches(pattern, catalog->lanes[id].name))
             return true;
     return false;
 }
 
 static bool check_contexts(const Catalog *catalog, GError **error) {
     for (char **pattern = options.contexts; pattern && *pattern; pattern++)
-        if (!names_any(catalog, LIST_CONTEXTS, *pattern) &&
-            !names_any(catalog, LIST_LANES, *pattern))
+        if (!names_context_or_lane(catalog, *pattern))
             return error_set(error,
                              "--context: nothing is named '%s'; `tickscope report` lists the names",
                              *pattern);

@@ -72,8 +72,8 @@ bool alignments_fit(const SyncMarks *marks, size_t count, const char *name, Alig
         if (marks[i].unnumbered != marks[0].unnumbered)
             return error_set(error,
                              "--sync: '%s' occurs with no number %u times in %s and %u times in "
-                             "%s, so they cannot "
-                             "be paired; give each a number as its first argument, or use --offset",
+                             "%s, so they cannot be paired; give each a number as its first "
+                             "argument, or use --offset",
                              name, marks[0].unnumbered, marks[0].file, marks[i].unnumbered,
                              marks[i].file);
     }

@@ -23,13 +23,6 @@ static void spread(const Steps *steps, const Piece *piece, double share, double 
     }
 }
 
-static size_t count_cores(const Catalog *catalog) {
-    size_t count = 0;
-    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
-        count += !catalog->lanes[lane].context;
-    return count;
-}
-
 /* Of threads: their time on a processor, or else their outermost spans. */
 static TrackKind kind_for_threads(const Plotter *plotter) {
     for (guint i = 0; i < plotter->tracks->len; i++)
@@ -69,7 +62,7 @@ static void sum_core(const Plan *plan, const Steps *steps, Id lane, double *busy
 /* Block by block and not track by track, since there may be thousands of tracks. */
 static void sum_all(const Plan *plan, const Steps *steps, double *busy_ns, double *unseen_ns) {
     const Catalog *catalog = plan->index->machine->catalog;
-    size_t cores = count_cores(catalog);
+    uint32_t cores = catalog_count_cores(catalog);
     TrackKind busy_kind = cores ? TRACK_CORE : kind_for_threads(plan->index->plotter);
     const Block *block = NULL;
     for (guint i = 0; (block = plan_block(plan, i, false)); i++) {

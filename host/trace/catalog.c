@@ -267,6 +267,18 @@ bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text) 
     return g_str_equal(full, text);
 }
 
+bool catalog_context_matches(const Catalog *catalog, Id context, const char *pattern) {
+    return text_matches(pattern, catalog->contexts[context].name) ||
+           catalog_is_full_name(catalog, context, pattern);
+}
+
+uint32_t catalog_count_cores(const Catalog *catalog) {
+    uint32_t count = 0;
+    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
+        count += !catalog->lanes[lane].context;
+    return count;
+}
+
 G_GNUC_PRINTF(2, 0)
 static void add_problem(Catalog *catalog, const char *format, va_list values) {
     g_autofree char *message = g_strdup_vprintf(format, values);

@@ -146,6 +146,9 @@ const char *catalog_name(const Catalog *catalog, List list, Id id);
 
 /* Whether the text is like "worker[1234]": the name and handle, which tell namesakes apart. */
 bool catalog_is_full_name(const Catalog *catalog, Id context, const char *text);
+/* By its name, where * and ? match, or by that full name. */
+bool catalog_context_matches(const Catalog *catalog, Id context, const char *pattern);
+uint32_t catalog_count_cores(const Catalog *catalog);
 
 /* Seconds in the trace for each on the host that captured it, and then the margin of error. */
 #define FACT_PACE "pace by the host's clock"

@@ -205,8 +205,7 @@ bool dump_trace(Trace *trace, const DumpOptions *options, Output *output) {
                  .printable = printable};
     for (int list = 0; list < LISTS; list++)
         dump.shown[list] = per_id_new(Shown);
-    for (Id lane = 1; lane < trace->catalog->counts[LIST_LANES]; lane++)
-        dump.has_cores |= !trace->catalog->lanes[lane].context;
+    dump.has_cores = catalog_count_cores(trace->catalog) > 0;
     uint64_t kinds = KIND_BIT(EVENT_LOST);
     for (int kind = 0; kind < EVENT_KINDS; kind++) {
         prepare(&dump, event_shapes[kind].name, &dump.kinds[kind]);

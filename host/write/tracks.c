@@ -27,8 +27,7 @@ void tracks_init(Tracks *tracks, const Catalog *catalog, Painter painter) {
                        .made_names = g_ptr_array_new_with_free_func(g_free),
                        .texts = g_string_chunk_new(4096)};
     g_ptr_array_add(tracks->tracks, NULL);
-    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
-        tracks->core_count += !catalog->lanes[lane].context;
+    tracks->core_count = catalog_count_cores(catalog);
 }
 
 void tracks_clear(Tracks *tracks) {

@@ -300,8 +300,7 @@ TEST(a_heap_is_neither_overstated_nor_passed_around_a_gap) {
     assert_int_equal(json_int(json_named(whole, "heaps", "ram"), "peak_bytes"), 900);
     g_autoptr(Json) inside = TOOL_JSON("report", trace, "--since", "50us");
     assert_in_range(json_int(json_named(inside, "heaps", "ram"), "peak_bytes"), 16, 24);
-    const char *budgets = scratch_path("heap.ini");
-    assert_true(g_file_set_contents(budgets, "[heap]\npeak = 100\n", -1, NULL));
+    const char *budgets = scratch_file("heap.ini", "[heap]\npeak = 100\n", -1);
     g_auto(Run) after = RUN_TOOL("check", trace, "--since", "80us", "--budgets", budgets);
     assert_int_equal(after.status, 3);
 }

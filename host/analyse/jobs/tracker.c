@@ -1,6 +1,5 @@
 /* What each context has been through, and the cycles of tasks that have no marks. */
 #include "analyse/jobs/inner.h"
-#include "base/text.h"
 
 static Contract completed(Contract contract) {
     contract.deadline = contract.deadline ? contract.deadline : contract.period;
@@ -30,8 +29,7 @@ static G_NO_INLINE void look_up_name(const JobTracker *tracker, Worker *worker, 
     worker->is_named = tracker->budgets &&
                        budgets_amend_contract(tracker->budgets, name, false, &worker->contract);
     worker->is_named |=
-        tracker->followed && (text_matches(tracker->followed, name) ||
-                              catalog_is_full_name(tracker->catalog, context, tracker->followed));
+        tracker->followed && catalog_context_matches(tracker->catalog, context, tracker->followed);
     worker->contract = completed(worker->contract);
 }
 

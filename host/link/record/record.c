@@ -55,8 +55,9 @@ static void add_facts(Catalog *catalog, const char *program) {
 }
 
 static void add_end(Catalog *catalog, const Child *child) {
-    if (child_crash(child))
-        catalog_set_fact(catalog, FACT_CRASHED, child_crash(child));
+    const char *crash = child_crash(child);
+    if (crash)
+        catalog_set_fact(catalog, FACT_CRASHED, crash);
     else if (child->signal)
         catalog_set_fact(catalog, FACT_KILLED, g_strsignal(child->signal));
     else

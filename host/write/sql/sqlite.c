@@ -32,10 +32,8 @@ static unsigned fields_of_keys(const Catalog *catalog) {
     if (catalog->counts[LIST_CONTEXTS] > KEYED_CONTEXTS)
         return REPEATING_FIELDS & ~(FIELD_BIT(FIELD_LANE) | FIELD_BIT(FIELD_CONTEXT) |
                                     FIELD_BIT(FIELD_CONTEXT_ID) | FIELD_BIT(FIELD_DETAIL));
-    uint32_t cores = 0;
-    for (Id lane = 1; lane < catalog->counts[LIST_LANES]; lane++)
-        cores += !catalog->lanes[lane].context;
-    return REPEATING_FIELDS & ~(cores > KEYED_CORES ? FIELD_BIT(FIELD_LANE) : 0);
+    return REPEATING_FIELDS &
+           ~(catalog_count_cores(catalog) > KEYED_CORES ? FIELD_BIT(FIELD_LANE) : 0);
 }
 
 /* The end is stored as a length, which takes fewer bytes. */

@@ -35,7 +35,7 @@ void tks_port_open_standing(tks_job *job) {
     (void)job;
 }
 
-/* It may not be long enough to hold every process's, and a reader must know what it lacks. */
+/* A flight recorder may overwrite all of a process's figures, and a reader must know of that. */
 void tks_port_write_standing(tks_job *job) {
     (void)job;
     const tks_session *session = tks_session_get();
