@@ -67,16 +67,14 @@ static GString *next_word(const Words *words) {
 
 static void append_field(void *words, const Arg *field, G_GNUC_UNUSED bool is_argument) {
     GString *text = next_word(words);
-    if (*field->key)
-        g_string_append_c(text_append(text, field->key, strlen(field->key)), '=');
+    if (text_append_until(text, field->key, 0) != field->key)
+        g_string_append_c(text, '=');
     arg_append_value(text, field);
 }
 
 void event_append_details(GString *text, const Catalog *catalog, const Event *event) {
     Words words = {text, text->len};
-    const char *detail = event_detail_name(event);
-    if (*detail)
-        text_append(text, detail, strlen(detail));
+    text_append_until(text, event_detail_name(event), 0);
     if (event->kind == EVENT_LOG)
         log_append_text(text_append(text, ": ", 2), catalog->labels[event->id].name, event->args);
     event_visit_fields(catalog, event, append_field, &words);

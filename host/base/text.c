@@ -94,6 +94,7 @@ __attribute__((always_inline)) static inline char *put_fixed(char *at, int64_t v
 /* The common cases divide by a constant, which is several times quicker. */
 char *text_put_fixed(char *at, int64_t value, int decimals) {
     return decimals == 3   ? put_fixed(at, value, 3)
+           : decimals == 6 ? put_fixed(at, value, 6)
            : decimals == 9 ? put_fixed(at, value, 9)
                            : put_fixed(at, value, decimals);
 }
@@ -119,7 +120,7 @@ char *text_put_rounded(char *at, double value, int decimals) {
     double past_half = fma(fraction, scale, -((double)part + 0.5));
     if (signbit(value))
         *at++ = '-';
-    return text_put_fixed(at, scaled + (past_half > 0 || (past_half == 0 && scaled % 2)), decimals);
+    return text_put_fixed(at, scaled + (past_half > 0) + ((past_half == 0) & scaled), decimals);
 }
 
 char *text_put_hex(char *at, uint64_t value, bool is_upper_case) {
@@ -154,6 +155,19 @@ bool text_matches_any(char *const *patterns, const char *name) {
 static bool is_unprintable(gunichar character) {
     return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202E) ||
            (character >= 0x2066 && character <= 0x2069);
+}
+
+bool text_is_plain(const char *text, size_t size) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t word = ones * ' ', odd = 0;
+    for (size_t at = 0; at < size; at += sizeof word) {
+        if (size < sizeof word)
+            memcpy(&word, text, size);
+        else
+            memcpy(&word, text + MIN(at, size - sizeof word), sizeof word);
+        odd |= (word - ones * ' ') | (word + ones) | word;
+    }
+    return !(odd & ones << 7);
 }
 
 void text_append_printable(GString *line, const char *text) {

@@ -58,25 +58,6 @@ void args_copy(GByteArray *scratch, const uint8_t *args) {
         args_reset(scratch);
 }
 
-ArgCursor args_first(const uint8_t *args) {
-    return args ? (ArgCursor){args + SIZE_BYTES, args + args_size(args)} : (ArgCursor){0};
-}
-
-bool args_next(ArgCursor *cursor, Arg *arg) {
-    if (!cursor->next || cursor->next == cursor->end)
-        return false;
-    arg->type = *cursor->next;
-    arg->key = (const char *)cursor->next + 1;
-    const char *value = arg->key + strlen(arg->key) + 1;
-    if (arg->type == ARG_TEXT)
-        arg->text = value;
-    else
-        memcpy(&arg->value, value, VALUE_BYTES);
-    cursor->next =
-        (const uint8_t *)value + (arg->type == ARG_TEXT ? strlen(value) + 1 : VALUE_BYTES);
-    return true;
-}
-
 bool args_find(const uint8_t *args, const char *key, Arg *arg) {
     for (ArgCursor at = args_first(args); args_next(&at, arg);)
         if (strcmp(arg->key, key) == 0)
@@ -117,24 +98,24 @@ bool args_valid(const uint8_t *args, size_t available) {
 }
 
 void arg_append_value(GString *text, const Arg *arg) {
-    char digits[TEXT_NUMBER_SIZE];
-    const char *start = digits, *end = NULL;
+    char *at = text_room(text, sizeof "0x" + TEXT_NUMBER_SIZE);
     switch (arg->type) {
     case ARG_INT:
-        end = text_put_int(digits, arg->value);
+        text_end_at(text, text_put_int(at, arg->value));
         break;
     case ARG_UINT:
-        end = text_put_uint(digits, (uint64_t)arg->value);
+        text_end_at(text, text_put_uint(at, (uint64_t)arg->value));
         break;
     case ARG_REAL:
-        end = text_put_real(digits, arg->real);
+        text_end_at(text, text_put_real(at, arg->real));
         break;
     case ARG_POINTER:
-        end = text_put_hex(stpcpy(digits, "0x"), (uint64_t)arg->value, false);
+        text_end_at(text, text_put_hex(stpcpy(at, "0x"), (uint64_t)arg->value, false));
+        break;
+    case ARG_BOOL:
+        text_end_at(text, stpcpy(at, arg->value ? "true" : "false"));
         break;
     default:
-        start = arg->type != ARG_BOOL ? arg->text : arg->value ? "true" : "false";
-        end = start + strlen(start);
+        text_append(text, arg->text, strlen(arg->text));
     }
-    text_append(text, start, (size_t)(end - start));
 }

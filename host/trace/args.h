@@ -52,8 +52,25 @@ static inline uint32_t args_size(const uint8_t *args) {
     return size;
 }
 
-ArgCursor args_first(const uint8_t *args);
-bool args_next(ArgCursor *cursor, Arg *arg);
+static inline ArgCursor args_first(const uint8_t *args) {
+    return args ? (ArgCursor){args + sizeof(uint32_t), args + args_size(args)} : (ArgCursor){0};
+}
+
+static inline bool args_next(ArgCursor *cursor, Arg *arg) {
+    if (!cursor->next || cursor->next == cursor->end)
+        return false;
+    arg->type = *cursor->next;
+    arg->key = (const char *)cursor->next + 1;
+    const char *value = arg->key + (*arg->key ? strlen(arg->key) : 0) + 1;
+    if (arg->type == ARG_TEXT)
+        arg->text = value;
+    else
+        memcpy(&arg->value, value, sizeof arg->value);
+    cursor->next =
+        (const uint8_t *)value + (arg->type == ARG_TEXT ? strlen(value) + 1 : sizeof arg->value);
+    return true;
+}
+
 bool args_find(const uint8_t *args, const char *key, Arg *arg);
 
 /* Whether bytes from a file are well-formed arguments of at most `available` bytes. */

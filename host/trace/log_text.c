@@ -103,20 +103,24 @@ static char *put_plain_number(char *at, const Conversion *conversion, Arg arg) {
                                             : text_put_int(at, arg.value);
 }
 
+static char *pad_number(char *start, const char *end, const Conversion *conversion) {
+    bool has_zeros = conversion->flags[0];
+    size_t padding = (size_t)(conversion->width - (end - start));
+    char *digits = start + (has_zeros && *start == '-');
+    memmove(digits + padding, digits, (size_t)(end - digits));
+    memset(digits, has_zeros ? '0' : ' ', padding);
+    return start + conversion->width;
+}
+
 static void append_number(GString *text, const Conversion *conversion, Arg arg) {
     if (arg.type != ARG_REAL)
         arg.value =
             narrowed(conversion, arg.value, conversion->letter == 'd' || conversion->letter == 'i');
-    char digits[TEXT_NUMBER_SIZE];
-    const char *end = put_plain_number(digits, conversion, arg);
+    char *start = text_room(text, TEXT_NUMBER_SIZE + WIDTH_LIMIT);
+    char *end = put_plain_number(start, conversion, arg);
     if (end) {
-        bool has_zeros = conversion->flags[0];
-        size_t sign = has_zeros && digits[0] == '-';
-        if (sign)
-            g_string_append_c(text, '-');
-        for (ptrdiff_t size = end - digits; size < conversion->width; size++)
-            g_string_append_c(text, has_zeros ? '0' : ' ');
-        text_append(text, digits + sign, (size_t)(end - digits) - sign);
+        text_end_at(text,
+                    end - start < conversion->width ? pad_number(start, end, conversion) : end);
         return;
     }
     char format[24];
@@ -155,8 +159,7 @@ static void append_argument(GString *text, const Conversion *conversion, Arg arg
 
 void log_append_text(GString *text, const char *format, const uint8_t *args) {
     ArgCursor cursor = args_first(args);
-    for (const char *percent; (percent = strchr(format, '%'));) {
-        text_append(text, format, (size_t)(percent - format));
+    for (const char *percent; *(percent = text_append_until(text, format, '%'));) {
         Conversion conversion;
         Arg arg;
         format = parse_conversion(
@@ -171,5 +174,4 @@ void log_append_text(GString *text, const char *format, const uint8_t *args) {
         else
             g_string_append_len(text, percent, format - percent);
     }
-    text_append(text, format, strlen(format));
 }

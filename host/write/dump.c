@@ -82,6 +82,19 @@ static inline void put_padded(Output *output, Shown shown, uint32_t width) {
     put_start_of(output, shown.text, shown.size + 1 + width - MIN(width, shown.width));
 }
 
+static void put_details(Dump *dump, const Catalog *catalog, const Event *event, size_t spaces) {
+    GString *text = text_end_at(dump->scratch, dump->scratch->str);
+    event_append_details(text, catalog, event);
+    while (text->len && g_ascii_isspace(text->str[text->len - 1]))
+        text_end_at(text, text->str + text->len - 1);
+    if (!text_is_plain(text->str, text->len)) {
+        text_append_printable(g_string_truncate(dump->printable, 0), text->str);
+        text = dump->printable;
+    }
+    put_spaces(dump->output, text->len ? spaces : 0);
+    output_bytes(dump->output, text->str, text->len);
+}
+
 static void put_text(Dump *dump, const Catalog *catalog, const Event *event,
                      const EventView *view) {
     Output *output = dump->output;
@@ -107,13 +120,8 @@ static void put_text(Dump *dump, const Catalog *catalog, const Event *event,
         output_text(output, " us");
     }
     const EventShape *shape = &event_shapes[event->kind];
-    if (event->args || event->flags || shape->details || shape->value_name || shape->other_name) {
-        event_append_details(g_string_truncate(dump->scratch, 0), catalog, event);
-        text_append_printable(g_string_truncate(dump->printable, 0),
-                              g_strchomp(dump->scratch->str));
-        put_spaces(output, name.size && dump->printable->len ? 2 : 0);
-        output_bytes(output, dump->printable->str, dump->printable->len);
-    }
+    if (event->args || event->flags || shape->details || shape->value_name || shape->other_name)
+        put_details(dump, catalog, event, name.size ? 2 : 0);
     output_char(output, '\n');
 }
 

@@ -149,6 +149,18 @@ TEST(a_dump_is_filtered_and_always_shows_gaps) {
     assert_string_equal(json_text(json_item(json, "events", 4), "text"), "two\nlines");
 }
 
+TEST(a_byte_that_does_not_show_is_found_at_any_place) {
+    for (size_t size = 1; size < 20; size++) {
+        for (size_t at = 0; at < size; at++) {
+            char text[] = "~ a line of plain text";
+            for (int byte = 0; byte < 256; byte++) {
+                text[at] = (char)byte;
+                assert_int_equal(text_is_plain(text, size), byte >= ' ' && byte <= '~');
+            }
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_figures_are_exact),
@@ -156,6 +168,7 @@ int main(void) {
         cmocka_unit_test(imbalance_is_located_and_spoils_nothing_after_it),
         cmocka_unit_test(text_fits_and_holds_no_control_character),
         cmocka_unit_test(a_dump_is_filtered_and_always_shows_gaps),
+        cmocka_unit_test(a_byte_that_does_not_show_is_found_at_any_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
