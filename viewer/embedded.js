@@ -11,7 +11,8 @@ import {
     kindOf,
 } from './pieces.js';
 
-/** @typedef {Interval & {keys: number[], offset: number}} Stored */
+/** @typedef {Interval & {keys: number[], offset: number}} Listed */
+/** @typedef {Listed & {numbers: Float64Array}} Stored */
 
 /** @param {string} question @param {Query} query */
 const signature = (question, query) =>
@@ -35,12 +36,12 @@ const outside = (key, pieces, {from, to}) =>
     });
 
 /** Joins pictures into one list of pieces for each track. Where they overlap, the earlier wins.
- * @param {Stored[]} pictures @param {Float64Array} numbers */
-function joinPictures(pictures, numbers) {
+ * @param {Stored[]} pictures */
+function joinPictures(pictures) {
     /** @type {Map<number, {covered: Interval[], chosen: Float64Array[]}>} */
     const tracks = new Map();
     for (const stored of pictures) {
-        decodePicture(numbers.subarray(stored.offset), stored.keys.length).tracks.forEach(
+        decodePicture(stored.numbers, stored.keys.length).tracks.forEach(
             (pieces, index) => {
                 const key = stored.keys[index],
                     track = tracks.get(key) ?? {covered: [], chosen: []};
@@ -67,18 +68,43 @@ function joinPictures(pictures, numbers) {
     );
 }
 
-/** @param {string} base64 @returns {Promise<Source>} */
-export async function openEmbedded(base64) {
+/** @param {string} base64 */
+function unpack(base64) {
     const packed = new Blob([Uint8Array.from(atob(base64), letter => letter.charCodeAt(0))]);
-    const bytes = await new Response(
-        packed.stream().pipeThrough(new DecompressionStream('deflate')),
-    ).arrayBuffer();
-    const numberCount = new Float64Array(bytes, 0, 1)[0];
-    /** @type {{pictures: Stored[], answers: [string, Query, any][]}} */
-    const content = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, numberCount * 8)));
-    const tracks = joinPictures(content.pictures, new Float64Array(bytes, 0, numberCount));
+    return new Response(packed.stream().pipeThrough(new DecompressionStream('deflate')));
+}
+
+/** Undoes squeeze_rows(). @param {Uint8Array} columns */
+function numbersOf(columns) {
+    const rows = new Uint8Array(columns.length),
+        rowSize = STRIDE * Float64Array.BYTES_PER_ELEMENT;
+    for (let column = 0, from = 0; column < rowSize; column++)
+        for (let to = column; to < rows.length; to += rowSize) rows[to] = columns[from++];
+    return new Float64Array(rows.buffer);
+}
+
+/** @param {string} jsonLine @param {string} numbersLine */
+async function readPortion(jsonLine, numbersLine) {
+    /** @type {{pictures: Listed[], answers: [string, Query, any][]}} */
+    const {pictures, answers} = await unpack(jsonLine).json();
+    const numbers = numbersOf(new Uint8Array(await unpack(numbersLine).arrayBuffer()));
+    return {
+        answers,
+        pictures: pictures.map(listed => ({...listed, numbers: numbers.subarray(listed.offset)})),
+    };
+}
+
+/** @param {string} text @returns {Promise<Source>} */
+export async function openEmbedded(text) {
+    const lines = text.trim().split('\n');
+    const portions = await Promise.all(
+        lines.flatMap((line, index) => (index % 2 ? [] : [readPortion(line, lines[index + 1])])),
+    );
+    const tracks = joinPictures(portions.flatMap(portion => portion.pictures));
     const answers = new Map(
-        content.answers.map(([question, query, answer]) => [signature(question, query), answer]),
+        portions
+            .flatMap(portion => portion.answers)
+            .map(([question, query, answer]) => [signature(question, query), answer]),
     );
     return {
         isServer: false,

@@ -103,12 +103,13 @@ static int by_end(const void *left, const void *right) {
     return track_key_compare(&a->key, &b->key);
 }
 
-GArray *family_items(const Family *family, const Index *index, Cursor *cursor, size_t leaf) {
+GArray *family_items(const Family *family, Index *index, Cursor *cursor, size_t leaf) {
     GArray *items = g_array_new(false, false, sizeof(Item));
     if (!may_be_in(family, index_node(index, 0, leaf)->summary) || cursor_is_abandoned(cursor))
         return items;
-    g_autoptr(Block) detail =
-        index_detail_once(index, cursor, leaf, track_is_kept(track_key(family->kind->track, 0, 0)));
+    Sieve sieve = {family->kind->track, family->kind->names_piece, family->has_name,
+                   family->id_count};
+    g_autoptr(Block) detail = index_sift(index, cursor, leaf, sieve);
     size_t tracks_used = 0;
     for (guint i = 0; i < detail->tracks->len; i++) {
         const BlockTrack *track = block_track(detail, i);
@@ -128,8 +129,8 @@ GArray *family_items(const Family *family, const Index *index, Cursor *cursor, s
 
 /* Going back, leaves that share a time are searched together and forward, since a trace cannot be
  * sought within a time. */
-bool family_step(const Family *family, const Index *index, Cursor *cursor, Item from,
-                 bool is_forward, Item *found) {
+bool family_step(const Family *family, Index *index, Cursor *cursor, Item from, bool is_forward,
+                 Item *found) {
     size_t count = index_leaf_count(index);
     int way = is_forward ? 1 : -1;
     bool is_found = false;
@@ -151,8 +152,7 @@ bool family_step(const Family *family, const Index *index, Cursor *cursor, Item 
     return is_found;
 }
 
-bool family_locate(const Family *family, const Index *index, Cursor *cursor, int64_t time,
-                   Item *found) {
+bool family_locate(const Family *family, Index *index, Cursor *cursor, int64_t time, Item *found) {
     size_t count = index_leaf_count(index);
     size_t first = count ? index_leaf_at(index, time) : 0;
     bool is_found = false;

@@ -17,13 +17,12 @@ void family_free(Family *family);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Family, family_free)
 
 /* The items that end in the leaf, by their ends. None is cut, but for misses. */
-GArray *family_items(const Family *family, const Index *index, Cursor *cursor, size_t leaf);
+GArray *family_items(const Family *family, Index *index, Cursor *cursor, size_t leaf);
 
 /* The item whose end comes next after that of `from`, or last before it. */
-bool family_step(const Family *family, const Index *index, Cursor *cursor, Item from,
-                 bool is_forward, Item *found);
+bool family_step(const Family *family, Index *index, Cursor *cursor, Item from, bool is_forward,
+                 Item *found);
 /* The longest of the first items that begin at the time or, failing that, after it. */
-bool family_locate(const Family *family, const Index *index, Cursor *cursor, int64_t time,
-                   Item *found);
+bool family_locate(const Family *family, Index *index, Cursor *cursor, int64_t time, Item *found);
 
 #endif

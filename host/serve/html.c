@@ -72,15 +72,15 @@ static void put_as_text(Output *output, const Document *verdict, const Document 
 
 bool html_write(Session *session, const Document *verdict, Output *output, GError **error) {
     session_wait(session);
-    g_autofree char *snapshot = snapshot_take(session, verdict, error);
-    if (!snapshot)
-        return false;
     const char *page = asset_find("index.html")->text;
     const char *head_rest = strstr(page, RESOURCES_END) + strlen(RESOURCES_END);
     const char *body = strstr(page, BODY) + strlen(BODY);
     output_bytes(output, page, (size_t)(strstr(page, RESOURCES_BEGIN) - page));
     put_resources(output);
-    output_printf(output, "<script type=\"text/plain\" id=\"embedded\">%s</script>\n", snapshot);
+    output_text(output, "<script type=\"text/plain\" id=\"embedded\">");
+    if (!snapshot_write(session, verdict, output, error))
+        return false;
+    output_text(output, "</script>\n");
     output_bytes(output, head_rest, (size_t)(body - head_rest));
     put_as_text(output, verdict, session->report);
     output_text(output, body);

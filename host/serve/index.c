@@ -9,6 +9,7 @@ enum {
     MOST_EVENTS_PER_PIECE = 9,
     FEWEST_STEP_BITS = 2,
     CACHED_PIECES = 3 << 20,
+    EVENTS_NEVER_REPLAYED = CACHED_PIECES / 2, /* all the detail of so short a trace fits */
 };
 
 #define FIRST_KEPT_KEY track_key(TRACK_HEAP, 0, 0)
@@ -33,11 +34,39 @@ static void free_cached(void *data) {
     g_free(data);
 }
 
+/* Makes it the most recent. */
+static Block *find_cached(Index *index, size_t leaf, bool is_kept) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&index->cache_lock);
+    for (GList *link = index->cache.head; locker && link; link = link->next) {
+        const Cached *cached = link->data;
+        if (cached->leaf == leaf && cached->is_kept == is_kept) {
+            g_queue_unlink(&index->cache, link);
+            g_queue_push_head_link(&index->cache, link);
+            return g_atomic_rc_box_acquire(cached->block);
+        }
+    }
+    return NULL;
+}
+
+static void add_cached(Index *index, Cached cached) {
+    g_mutex_lock(&index->cache_lock);
+    g_queue_push_head(&index->cache, g_memdup2(&cached, sizeof cached));
+    size_t pieces = 0;
+    guint fitting = 0;
+    for (GList *link = index->cache.head; link && pieces < CACHED_PIECES; link = link->next) {
+        pieces += MAX(((Cached *)link->data)->block->pieces.room, LEAF_EVENTS / 8);
+        fitting++;
+    }
+    while (index->cache.length > fitting)
+        free_cached(g_queue_pop_tail(&index->cache));
+    g_mutex_unlock(&index->cache_lock);
+}
+
 Index *index_new(const Catalog *catalog, const Budgets *budgets, size_t leaf_events,
                  GError **error) {
     g_autoptr(Index) index = g_new0(Index, 1);
     index->machine = machine_new(catalog);
-    index->plotter = plotter_new(index->machine, NULL);
+    index->plotter = plotter_new(index->machine, NULL, (Sieve){0});
     index->kept = kept_tracks_new(index->machine, index->plotter, budgets);
     index->leaf_events = leaf_events;
     index->step_bits = NODE_STEP_BITS;
@@ -128,6 +157,10 @@ static void close_leaf(Index *index, int64_t end) {
         plotter_pack(index->plotter, FIRST_KEPT_KEY, LAST_KEY, folding_all(SHIFT_EXACT));
     if (spill_put(&index->spill, leaf.unspilled, &leaf.spilled))
         g_clear_pointer(&leaf.unspilled, block_release);
+    if (index->expected_events && index->expected_events < EVENTS_NEVER_REPLAYED)
+        add_cached(index, (Cached){index->levels[0]->len, false,
+                                   plotter_pack(index->plotter, 0, FIRST_KEPT_KEY,
+                                                folding_all(SHIFT_EXACT))});
     plotter_empty(index->plotter);
     g_array_append_val(index->levels[0], leaf);
     index->open = (Node){0};
@@ -235,7 +268,7 @@ static Block *detail_so_far(const Index *index, TrackKey from, TrackKey to) {
     Folding exact = folding_all(SHIFT_EXACT);
     g_autoptr(Machine) machine = machine_copy(index->machine);
     g_autoptr(GArray) values = plotter_values(index->plotter);
-    g_autoptr(Plotter) plotter = plotter_new(machine, values);
+    g_autoptr(Plotter) plotter = plotter_new(machine, values, (Sieve){0});
     machine_finish(machine);
     plotter_finish(plotter, machine->now);
     g_autoptr(Block) ended = plotter_pack(index->plotter, from, to, exact);
@@ -243,7 +276,8 @@ static Block *detail_so_far(const Index *index, TrackKey from, TrackKey to) {
     return block_join((Block *[]){ended, open}, 2, exact);
 }
 
-Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool is_kept) {
+static Block *make_detail(const Index *index, Cursor *cursor, size_t leaf, bool is_kept,
+                          Sieve sieve) {
     const Node *node = index_node(index, 0, leaf);
     if (node == &index->open)
         return is_kept ? detail_so_far(index, FIRST_KEPT_KEY, LAST_KEY)
@@ -252,46 +286,24 @@ Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool i
         return node->unspilled ? g_atomic_rc_box_acquire(node->unspilled)
                                : spill_get(&index->spill, node->spilled);
     g_autoptr(Machine) machine = index_resume(index, cursor, leaf);
-    g_autoptr(Plotter) plotter = plotter_new(machine, node->values);
+    g_autoptr(Plotter) plotter = plotter_new(machine, node->values, sieve);
     index_replay(index, cursor, leaf, machine);
     if (machine->is_finishing)
         plotter_finish(plotter, machine->now);
     return plotter_pack(plotter, 0, FIRST_KEPT_KEY, folding_all(SHIFT_EXACT));
 }
 
-/* Makes it the most recent. */
-static Block *find_cached(Index *index, size_t leaf, bool is_kept) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&index->cache_lock);
-    for (GList *link = index->cache.head; locker && link; link = link->next) {
-        const Cached *cached = link->data;
-        if (cached->leaf == leaf && cached->is_kept == is_kept) {
-            g_queue_unlink(&index->cache, link);
-            g_queue_push_head_link(&index->cache, link);
-            return g_atomic_rc_box_acquire(cached->block);
-        }
-    }
-    return NULL;
-}
-
-static void add_cached(Index *index, Cached cached) {
-    g_mutex_lock(&index->cache_lock);
-    g_queue_push_head(&index->cache, g_memdup2(&cached, sizeof cached));
-    size_t pieces = 0;
-    guint fitting = 0;
-    for (GList *link = index->cache.head; link && pieces < CACHED_PIECES; link = link->next) {
-        pieces += MAX(((Cached *)link->data)->block->pieces.room, LEAF_EVENTS / 8);
-        fitting++;
-    }
-    while (index->cache.length > fitting)
-        free_cached(g_queue_pop_tail(&index->cache));
-    g_mutex_unlock(&index->cache_lock);
+Block *index_sift(Index *index, Cursor *cursor, size_t leaf, Sieve sieve) {
+    bool is_kept = track_is_kept(track_key(sieve.kind, 0, 0));
+    Block *block = find_cached(index, leaf, is_kept);
+    return block ? block : make_detail(index, cursor, leaf, is_kept, sieve);
 }
 
 Block *index_detail(Index *index, Cursor *cursor, size_t leaf, bool is_kept) {
     Block *block = find_cached(index, leaf, is_kept);
     if (block)
         return block;
-    block = index_detail_once(index, cursor, leaf, is_kept);
+    block = make_detail(index, cursor, leaf, is_kept, (Sieve){0});
     if (index_node(index, 0, leaf) != &index->open)
         add_cached(index, (Cached){leaf, is_kept, g_atomic_rc_box_acquire(block)});
     return block;

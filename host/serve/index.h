@@ -83,8 +83,8 @@ void index_replay(const Index *index, Cursor *cursor, size_t leaf, Machine *mach
 
 /* Every piece that ends in the leaf, of the kept tracks or of the others. */
 Block *index_detail(Index *index, Cursor *cursor, size_t leaf, bool is_kept);
-/* The same, but it leaves the cache to the timeline: for reading many leaves once. */
-Block *index_detail_once(const Index *index, Cursor *cursor, size_t leaf, bool is_kept);
+/* At least those that pass the sieve. It adds nothing to the cache, which is the timeline's. */
+Block *index_sift(Index *index, Cursor *cursor, size_t leaf, Sieve sieve);
 bool index_is_cached(Index *index, size_t leaf);
 
 #endif

@@ -32,8 +32,16 @@ static inline Piece *next_piece(Pieces *pieces) {
     return &pieces->items[pieces->count++];
 }
 
+static inline bool passes(const Sieve *sieve, TrackKey key, Id piece_id) {
+    Id id = sieve->is_by_piece ? piece_id : track_owner(key);
+    return !sieve->has_id ||
+           (track_kind(key) == sieve->kind && id < sieve->id_count && sieve->has_id[id]);
+}
+
 static inline Piece *add(Plotter *plotter, TrackKey key, int64_t begin, int64_t end, Id id,
                          unsigned flags) {
+    if (!passes(&plotter->sieve, key, id))
+        return &plotter->sifted_out;
     Piece *piece = next_piece(&find_track(plotter, key)->pieces);
     float duration = (float)(end - begin);
     *piece = (Piece){begin, end, .id = id, duration, duration, PIECE_ONE | flags};
@@ -53,6 +61,8 @@ static void end_value(Track *track, int64_t time) {
 }
 
 void plotter_set_value(Plotter *plotter, TrackKey key, const Event *event, double value) {
+    if (!passes(&plotter->sieve, key, 0))
+        return;
     Track *track = plotter_track(plotter, key);
     end_value(track, event->time);
     track->has_value = __builtin_isfinite(value);
@@ -174,26 +184,40 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
     }
 }
 
-Plotter *plotter_new(Machine *machine, const GArray *values) {
+static bool may_pass(const Sieve *sieve, TrackKind kind) {
+    return !sieve->has_id || sieve->kind == kind;
+}
+
+static Observer observer_for(Plotter *plotter) {
+    const Sieve *sieve = &plotter->sieve;
+    bool has_states = may_pass(sieve, TRACK_STATE);
+    uint64_t marks = KIND_BIT(EVENT_INSTANT) | KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FLOW);
+    uint64_t counters = KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE);
+    uint64_t levels = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET);
+    return (Observer){.data = plotter,
+                      .kinds = KIND_BIT(EVENT_LOST) | (may_pass(sieve, TRACK_MARK) ? marks : 0) |
+                               (may_pass(sieve, TRACK_COUNTER) ? counters : 0) |
+                               (may_pass(sieve, TRACK_LEVEL) ? levels : 0),
+                      .on_event = on_event,
+                      .on_slice = has_states || may_pass(sieve, TRACK_CORE) ? on_slice : NULL,
+                      .on_state = has_states ? on_state : NULL,
+                      .on_span = may_pass(sieve, TRACK_SPAN) ? on_span : NULL,
+                      .on_interrupt = may_pass(sieve, TRACK_INTERRUPT) ? on_interrupt : NULL,
+                      .on_gap = on_gap};
+}
+
+Plotter *plotter_new(Machine *machine, const GArray *values, Sieve sieve) {
     Plotter *plotter = g_new0(Plotter, 1);
+    plotter->sieve = sieve;
     plotter->tracks = g_array_new(false, false, sizeof(Track));
     plotter->valued = g_array_new(false, false, sizeof(guint));
     for (guint i = 0; values && i < values->len; i++) {
         Track track = g_array_index(values, Track, i);
         track.pieces = (Pieces){0};
-        *find_track(plotter, track.key) = track;
+        if (passes(&sieve, track.key, 0))
+            *find_track(plotter, track.key) = track;
     }
-    uint64_t kinds = KIND_BIT(EVENT_INSTANT) | KIND_BIT(EVENT_LOG) | KIND_BIT(EVENT_FLOW) |
-                     KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE) | KIND_BIT(EVENT_PUT) |
-                     KIND_BIT(EVENT_GET) | KIND_BIT(EVENT_LOST);
-    machine_observe(machine, (Observer){.data = plotter,
-                                        .kinds = kinds,
-                                        .on_event = on_event,
-                                        .on_slice = on_slice,
-                                        .on_state = on_state,
-                                        .on_span = on_span,
-                                        .on_interrupt = on_interrupt,
-                                        .on_gap = on_gap});
+    machine_observe(machine, observer_for(plotter));
     return plotter;
 }
 

@@ -15,15 +15,25 @@ typedef struct {
     double value;
 } Track;
 
+/* The intervals of one kind of track with some ids. With few of them, a replay is far quicker. */
 typedef struct {
+    TrackKind kind;
+    bool is_by_piece;   /* the id is that of the piece, as against the owner of its track */
+    const bool *has_id; /* null lets all tracks through */
+    Id id_count;
+} Sieve;
+
+typedef struct {
+    Sieve sieve;
+    Piece sifted_out;
     GArray *tracks; /* Track */
     GArray *valued; /* guint: the indexes of the tracks of values */
     IdMap places;   /* key -> index + 1 */
 } Plotter;
 
 /* Observes the machine, for the tracks that are replayed. `values` is null, or comes from
- * plotter_values() at the moment when the machine was copied. */
-Plotter *plotter_new(Machine *machine, const GArray *values);
+ * plotter_values() at the moment when the machine was copied. A sieve may let more through. */
+Plotter *plotter_new(Machine *machine, const GArray *values, Sieve sieve);
 void plotter_free(Plotter *plotter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plotter, plotter_free)
 

@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    PIECE_NUMBERS = 6
-};
-
 Request request_for(Visit *visit, GHashTable *parameters, Output *output) {
     return (Request){.session = visit->session,
                      .index = visit->index,

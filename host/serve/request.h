@@ -8,6 +8,10 @@
 #include "serve/picture.h"
 #include "serve/visit.h"
 
+enum {
+    PIECE_NUMBERS = 6
+};
+
 typedef struct {
     Session *session;
     Index *index;

@@ -1,14 +1,13 @@
 #include "serve/snapshot.h"
 
-#include "base/error.h"
 #include "base/json.h"
 #include "base/units.h"
 #include "serve/answers/answers.h"
+#include "serve/squeeze.h"
 #include "serve/typed_json.h"
 #include "serve/worst.h"
 
 #include <inttypes.h>
-#include <zlib.h>
 
 enum {
     WHOLE_PIECES = 100000, /* a small trace is thus there in full */
@@ -22,6 +21,7 @@ enum {
     PICTURE_REPLAY = 1000 * 1000,
     /* A plot of spans takes a pass through the trace, so a long one gets fewer. */
     EVENTS_FOR_PLOTS = 30 * 1000 * 1000,
+    MOST_THREADS = 4, /* each opens the trace for itself */
 };
 
 typedef struct {
@@ -29,8 +29,18 @@ typedef struct {
     GString *numbers;
     Output *pictures; /* the list of them */
     size_t answer_count, picture_count;
-    GArray *keys;
+    const GArray *keys;
 } Snapshot;
+
+/* Portions are made and compressed each by itself, on several threads. */
+typedef struct Portion Portion;
+struct Portion {
+    bool (*keep)(Snapshot *snapshot, const Portion *portion, GError **error);
+    const Worst *worst;
+    const Document *verdict;
+    GString *text;
+    GError *error;
+};
 
 /* The parameters are names and values in turn; null ends them. The caller adds the answer and
  * the closing bracket. */
@@ -137,7 +147,8 @@ static GArray *keys_around(const Snapshot *snapshot, const Item *item) {
     return keys;
 }
 
-static bool keep_instance(Snapshot *snapshot, const Worst *worst, GError **error) {
+static bool keep_instance(Snapshot *snapshot, const Portion *portion, GError **error) {
+    const Worst *worst = portion->worst;
     const Request *request = &snapshot->request;
     const char *kind = worst->misses ? "miss" : worst->family;
     g_autoptr(Family) family = family_new(request->catalog, kind, worst->name);
@@ -156,7 +167,8 @@ static bool keep_instance(Snapshot *snapshot, const Worst *worst, GError **error
 }
 
 /* The strip and the overview have pictures of their own, which many tracks cannot make coarse. */
-static void keep_whole(Snapshot *snapshot) {
+static bool keep_graphs(Snapshot *snapshot, G_GNUC_UNUSED const Portion *portion,
+                        G_GNUC_UNUSED GError **error) {
     const Request *request = &snapshot->request;
     g_autoptr(GArray) keys = g_array_new(false, false, sizeof(TrackKey));
     TrackKey of_strip[] = {track_key(TRACK_LOAD, 0, 0), track_key(TRACK_MISSES, 0, 0)};
@@ -168,62 +180,105 @@ static void keep_whole(Snapshot *snapshot) {
             g_array_append_vals(keys, &(TrackKey){track_key(TRACK_LOAD, lane, 0)}, 1);
     keep_picture(snapshot, keys, request->start, request->end,
                  GRAPH_PIECES + keys->len * CORE_PIECES);
-    keep_picture(snapshot, snapshot->keys, request->start, request->end, WHOLE_PIECES);
+    return true;
 }
 
-static bool keep_all(Snapshot *snapshot, const Document *verdict, GError **error) {
+static bool keep_whole(Snapshot *snapshot, G_GNUC_UNUSED const Portion *portion,
+                       G_GNUC_UNUSED GError **error) {
+    keep_picture(snapshot, snapshot->keys, snapshot->request.start, snapshot->request.end,
+                 WHOLE_PIECES);
+    return true;
+}
+
+static bool keep_plot(Snapshot *snapshot, const Portion *portion, GError **error) {
+    return KEEP(snapshot, error, "series", "family", portion->worst->family, "name",
+                portion->worst->name);
+}
+
+static bool keep_flame(Snapshot *snapshot, G_GNUC_UNUSED const Portion *portion, GError **error) {
+    return KEEP(snapshot, error, "flame", NULL);
+}
+
+static bool keep_tables(Snapshot *snapshot, const Portion *portion, GError **error) {
     const Request *request = &snapshot->request;
-    g_autoptr(GArray) list =
-        worst_list(request->session->report, request->index->kept, request->catalog);
-    int64_t passes = MAX(EVENTS_FOR_PLOTS / MAX(request->index->machine->events, 1), 1);
-    for (guint i = 0; i < list->len; i++) {
-        const Worst *worst = &g_array_index(list, Worst, i);
-        bool is_plotted = g_str_equal(worst->family, "job") || passes-- > 0;
-        if (!keep_instance(snapshot, worst, error) ||
-            (is_plotted &&
-             !KEEP(snapshot, error, "series", "family", worst->family, "name", worst->name)))
-            return false;
-    }
-    if (index_leaf_count(request->index))
-        keep_whole(snapshot);
     open_answer(snapshot, "verdict", (const char *const[]){NULL});
-    render_typed_json(verdict, request->start, request->output);
+    render_typed_json(portion->verdict, request->start, request->output);
     output_char(request->output, ']');
     return KEEP(snapshot, error, "status", NULL) && KEEP(snapshot, error, "layout", NULL) &&
-           KEEP(snapshot, error, "report", NULL) && KEEP(snapshot, error, "flame", NULL);
+           KEEP(snapshot, error, "report", NULL);
 }
 
-static char *pack(const GString *bytes, GError **error) {
-    uLongf size = compressBound(bytes->len);
-    g_autofree Bytef *packed = g_malloc(size);
-    if (compress2(packed, &size, (const Bytef *)bytes->str, bytes->len, 3) != Z_OK) {
-        error_set(error, "cannot compress the report");
-        return NULL;
+static void add_portion(GArray *portions, Portion portion) {
+    portion.text = g_string_new(NULL);
+    g_array_append_val(portions, portion);
+}
+
+static void clear_portion(void *data) {
+    Portion *portion = data;
+    g_string_free(portion->text, true);
+    g_clear_error(&portion->error);
+}
+
+/* The long ones come first, so that the threads end together. Pictures go from coarse to fine. */
+static GArray *list_portions(const Index *index, const GArray *worst, const Document *verdict) {
+    GArray *portions = g_array_new(false, false, sizeof(Portion));
+    g_array_set_clear_func(portions, clear_portion);
+    add_portion(portions, (Portion){keep_tables, .verdict = verdict});
+    add_portion(portions, (Portion){.keep = keep_flame});
+    if (index_leaf_count(index)) {
+        add_portion(portions, (Portion){.keep = keep_whole});
+        add_portion(portions, (Portion){.keep = keep_graphs});
     }
-    return g_base64_encode(packed, size);
+    int64_t passes = MAX(EVENTS_FOR_PLOTS / MAX(index->machine->events, 1), 1);
+    for (guint i = 0; i < worst->len; i++)
+        if (g_str_equal(g_array_index(worst, Worst, i).family, "job") || passes-- > 0)
+            add_portion(portions, (Portion){keep_plot, .worst = &g_array_index(worst, Worst, i)});
+    for (guint i = worst->len; i--;)
+        add_portion(portions, (Portion){keep_instance, .worst = &g_array_index(worst, Worst, i)});
+    return portions;
 }
 
-char *snapshot_take(Session *session, const Document *verdict, GError **error) {
-    g_autoptr(Visit) visit = session_visit(session, error);
+static void make_portion(void *item, void *session) {
+    Portion *portion = item;
+    g_autoptr(Visit) visit = session_visit(session, &portion->error);
     if (!visit)
-        return NULL;
+        return;
     g_autoptr(GHashTable) parameters = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GString) answers = g_string_new("],\"answers\":[");
-    g_autoptr(GString) pictures = g_string_new("{\"pictures\":[");
-    g_autoptr(GString) bytes = g_string_set_size(g_string_new(NULL), sizeof(double));
+    g_autoptr(GString) answers = g_string_new("{\"answers\":[");
+    g_autoptr(GString) pictures = g_string_new("],\"pictures\":[");
+    g_autoptr(GString) numbers = g_string_new(NULL);
     g_autoptr(Output) answers_output = output_to_string(answers);
     g_autoptr(Output) pictures_output = output_to_string(pictures);
     g_autoptr(GArray) keys = index_shown_keys(visit->index);
     Snapshot snapshot = {.request = request_for(visit, parameters, answers_output),
-                         .numbers = bytes,
+                         .numbers = numbers,
                          .pictures = pictures_output,
                          .keys = keys};
-    if (!keep_all(&snapshot, verdict, error))
-        return NULL;
-    output_flush(answers_output);
+    if (!portion->keep(&snapshot, portion, &portion->error))
+        return;
     output_flush(pictures_output);
-    size_t number_count = bytes->len / sizeof(double);
-    memcpy(bytes->str, &(double){(double)number_count}, sizeof(double));
-    g_string_append_printf(bytes, "%s%s]}", pictures->str, answers->str);
-    return pack(bytes, error);
+    output_printf(answers_output, "%s]}", pictures->str);
+    output_flush(answers_output);
+    if (squeeze_text(portion->text, answers, &portion->error))
+        squeeze_rows(portion->text, numbers, PIECE_NUMBERS * sizeof(double), &portion->error);
+}
+
+bool snapshot_write(Session *session, const Document *verdict, Output *output, GError **error) {
+    const Index *index = session->reading->index;
+    g_autoptr(GArray) worst = worst_list(session->report, index->kept, index->machine->catalog);
+    g_autoptr(GArray) portions = list_portions(index, worst, verdict);
+    GThreadPool *pool = g_thread_pool_new(
+        make_portion, session, (int)MIN(g_get_num_processors(), MOST_THREADS), true, NULL);
+    for (guint i = 0; i < portions->len; i++)
+        g_thread_pool_push(pool, &g_array_index(portions, Portion, i), NULL);
+    g_thread_pool_free(pool, false, true);
+    for (guint i = portions->len; i--;) {
+        Portion *portion = &g_array_index(portions, Portion, i);
+        if (portion->error) {
+            g_propagate_error(error, g_steal_pointer(&portion->error));
+            return false;
+        }
+        output_bytes(output, portion->text->str, portion->text->len);
+    }
+    return true;
 }

@@ -2,11 +2,12 @@
 #ifndef SERVE_SNAPSHOT_H
 #define SERVE_SNAPSHOT_H
 
+#include "base/output.h"
 #include "serve/session.h"
 
-/* Base64 of a zlib stream, which viewer/embedded.js reads. It holds doubles, the first of which is
- * their number and the rest pictures, and then JSON that lists the pictures and other answers. The
- * session must have finished reading. */
-char *snapshot_take(Session *session, const Document *verdict, GError **error);
+/* Writes pairs of lines from squeeze.h, which viewer/embedded.js reads: JSON that lists answers and
+ * pictures, and then the doubles of those pictures. The finest pictures come first. The session
+ * must have finished reading. */
+bool snapshot_write(Session *session, const Document *verdict, Output *output, GError **error);
 
 #endif

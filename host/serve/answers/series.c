@@ -57,7 +57,7 @@ static void add(Series *series, const Item *item, double measure) {
 }
 
 static void gather(Series *series, const Request *request, const Family *family) {
-    const Index *index = request->index;
+    Index *index = request->index;
     if (!index_leaf_count(index))
         return;
     int64_t last_mark = INT64_MIN;
