@@ -85,6 +85,16 @@ FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *
     return flows;
 }
 
+void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, FlowListener *listener,
+                             void *data) {
+    for (uint32_t index = 1; index < tracker->open->len; index++) {
+        const OpenFlow *flow = per_id(tracker->open, OpenFlow, index);
+        if (flow->name && flow_is_whole(flow, machine) &&
+            find_flow(tracker, flow->name, flow->key) == index)
+            listener(data, machine, flow, FLOW_STEP, flow->last);
+    }
+}
+
 int64_t flow_tracker_orphans(const FlowTracker *tracker) {
     return tracker->orphans;
 }

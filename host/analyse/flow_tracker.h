@@ -28,6 +28,9 @@ typedef struct FlowTracker FlowTracker;
 
 /* Observes the machine. */
 FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *data);
+/* Tells of each whole flow that could still end, with the phase FLOW_STEP and its last stop. */
+void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, FlowListener *listener,
+                             void *data);
 /* The ends that fitted no open flow. */
 int64_t flow_tracker_orphans(const FlowTracker *tracker);
 void flow_tracker_free(FlowTracker *tracker);

@@ -106,6 +106,12 @@ static void add_hops(const Flows *flows, const Catalog *catalog, Document *docum
     table_sort(table, "flow_count");
 }
 
+static void note_age(void *oldest, const Machine *machine, const OpenFlow *flow,
+                     G_GNUC_UNUSED FlowPhase phase, G_GNUC_UNUSED FlowStop stop) {
+    int64_t *ns = per_id(oldest, int64_t, flow->name);
+    *ns = MAX(*ns, machine->now - flow->begun_at);
+}
+
 static void tabulate(void *data, const Machine *machine, Document *document) {
     static const Column columns[] = {{"name", "flow", CELL_TEXT},
                                      {"count", "count", CELL_COUNT},
@@ -113,10 +119,13 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                                      {"cut_by_gaps", NULL, CELL_COUNT},
                                      SPREAD_COLUMNS,
                                      {"max_at_ns", "max at", CELL_MOMENT},
+                                     {"longest_seen_ns", NULL, CELL_TIME},
                                      {0}};
     const Flows *flows = data;
     Table *table = document_table(document, "flows", "Flows, end to end", columns);
     int64_t whole = 0, unfinished = 0;
+    g_autoptr(GArray) oldest = per_id_new(int64_t);
+    flow_tracker_visit_open(flows->tracker, machine, note_age, oldest);
     for (Id id = 1; id < flows->flows->len; id++) {
         const FlowTimes *times = per_id(flows->flows, FlowTimes, id);
         const Histogram *histogram = &times->durations.histogram;
@@ -128,9 +137,11 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
                       cell_int(histogram->count),
                       cell_int(times->begun - histogram->count - times->cut_by_gaps),
                       cell_int(times->cut_by_gaps), SPREAD_CELLS(spread),
-                      cell_int(times->durations.longest_at));
+                      cell_int(times->durations.longest_at),
+                      cell_int(MAX(histogram->max, *per_id(oldest, int64_t, id))));
         else if (times->begun)
-            NEVER_ENDED_ROW(document, "flow", machine->catalog->labels[id].name, times->begun, 0);
+            NEVER_ENDED_ROW(document, "flow", machine->catalog->labels[id].name, times->begun,
+                            *per_id(oldest, int64_t, id));
     }
     table_sort(table, "max_ns");
     if (MIN(unfinished, flow_tracker_orphans(flows->tracker)) > MAX(whole, FEW_FLOWS))

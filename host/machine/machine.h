@@ -13,6 +13,8 @@
 /* A stack that would grow deeper is given up as unfinished. */
 #define SPAN_DEPTH_LIMIT 65536
 #define ISR_DEPTH_LIMIT 64
+/* The threads of a process that is ended all exit within this time. */
+#define DYING_NS 50000000
 
 /* Of a task, idle task or thread. A task under an interrupt is still running. */
 typedef enum {

@@ -254,6 +254,15 @@ const char *catalog_fact_of_end(const Catalog *catalog, const char *key) {
     return catalog_fact(catalog, FACT_UNTIL) ? NULL : catalog_fact(catalog, key);
 }
 
+char *catalog_failure(const Catalog *catalog) {
+    const char *crash = catalog_fact_of_end(catalog, FACT_CRASHED);
+    const char *failure = catalog_fact_of_end(catalog, FACT_FAILED);
+    return crash     ? g_strdup_printf("crashed (%s)", crash)
+           : failure ? g_strdup_printf("failed (%s), so a process that it started may have crashed",
+                                       failure)
+                     : NULL;
+}
+
 bool catalog_was_killed(const Catalog *catalog) {
     return catalog_fact_of_end(catalog, FACT_KILLED) || catalog_fact_of_end(catalog, FACT_CRASHED);
 }

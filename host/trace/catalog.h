@@ -156,6 +156,8 @@ uint32_t catalog_count_cores(const Catalog *catalog);
 #define FACT_EXITED "exit status"
 #define FACT_KILLED "ended by signal"
 #define FACT_CRASHED "crashed"
+/* It started other processes and then failed, which is all that a script tells of a crash. */
+#define FACT_FAILED "failed"
 /* tks_recover sent what a stream still held at a reset. */
 #define FACT_RECOVERED "recovered"
 /* What came before this time was left out on request, yet the target's own figures include it. */
@@ -178,6 +180,8 @@ const char *catalog_fact(const Catalog *catalog, const char *key); /* null when 
 uint64_t catalog_program_of(const Catalog *catalog, Id lane);
 const char *catalog_fact_of_end(const Catalog *catalog, const char *key); /* null if cut off */
 bool catalog_was_killed(const Catalog *catalog); /* by a signal or a crash */
+/* Such as "crashed (Aborted)", or null. The caller frees it. */
+char *catalog_failure(const Catalog *catalog);
 
 /* Something odd that cost no data. Begin with the position: "byte 120: ..." or "line 7: ...".
  * Only the first few messages are kept, and all are counted. */

@@ -93,6 +93,21 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
     return instance;
 }
 
+/* A loop may start its schedule afresh after an overrun, and rest until a period after that. */
+TKS_INLINE_ void tks_follow_restart(tks_job_state *state, tks_job_count instance,
+                                    tks_job_time now) {
+    tks_job_time margin = state->period >> TKS_REST_SHIFT;
+    if (state->may_restart && !tks_is_before(now + margin, state->restart)) {
+        tks_job_time error =
+            tks_is_before(now, state->restart) ? state->restart - now : now - state->restart;
+        if (error <= margin && tks_has_rested(state, now, state->period) &&
+            tks_is_before(tks_implied_release(state, instance) + 2 * error, now))
+            TKS_SET(state->origin, now - instance * state->period);
+        state->may_restart = 0;
+    }
+    state->is_steady = !state->may_restart;
+}
+
 /* Returns the number for the mark, which is 0 when no release is waiting. With implied releases
  * `now` is the short path's reading: by a later one, it would find every begin early. */
 TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job, tks_job_time now) {
@@ -110,6 +125,8 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job, tks_job_time now) {
     tks_job_count instance =
         is_marked ? tks_choose_marked(state, released) : tks_choose_implied(state, oldest, now);
     tks_job_time waited = now - tks_release_time(state, oldest);
+    if (!is_marked)
+        tks_follow_restart(state, instance, now);
     TKS_SET(state->ended, instance);
     tks_start_instance(state, instance, tks_release_time(state, instance));
     if (instance != oldest && state->deadline != TKS_HALF_TURN)
@@ -129,7 +146,7 @@ TKS_INLINE_ uint32_t tks_begin_instance(tks_job *job) {
             return tks_begin_with_care(job, 0);
         tks_job_fence();
         release = TKS_GET(state->releases[instance % TKS_JOB_BACKLOG]);
-    } else if (state->has_grid) {
+    } else if (state->is_steady) {
         release = tks_implied_release(state, instance);
         tks_job_time delay = tks_job_now() - release;
         if (delay >= state->period || instance % TKS_GRID_INTERVAL == 0)
@@ -164,6 +181,12 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     /* A poll has followed an overdue instance through any turns of the clock. */
     uint64_t polled = TKS_GET(state->overdue) == ended ? TKS_GET(state->overdue_for) : 0;
     uint64_t response = polled + (tks_job_time)(ticks - (tks_job_time)polled);
+    if (response > state->period && !TKS_GET(state->has_releases) &&
+        !(state->may_restart && tks_is_before(state->last_end, state->restart))) {
+        state->restart = state->last_end + state->period;
+        state->may_restart = 1;
+        state->is_steady = 0;
+    }
     if (!state->scale)
         tks_set_job_scale(state, ticks < TKS_HALF_TURN / 2 ? 2 * ticks + 1 : TKS_HALF_TURN);
     tks_job_time last_bucket = (tks_job_time)(TKS_JOB_BUCKETS - 1) << state->bucket_shift;
@@ -233,5 +256,6 @@ void tks_expect_job_(tks_job *job, uint32_t site) {
 void tks_pause_job_(tks_job *job, uint32_t site) {
     TKS_SET(job->state.silent_at, tks_instances_seen(&job->state) + 1);
     TKS_SET(job->state.has_grid, 0);
+    job->state.is_steady = job->state.may_restart = 0;
     tks_port_put1(site, 0);
 }

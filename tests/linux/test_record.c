@@ -363,6 +363,18 @@ TEST(the_demo_records_and_reports) {
     json_named(recorded.report, "contexts", "zstd");
 }
 
+TEST(a_crash_behind_a_script_passes_nothing) {
+    const char *budgets = scratch_file("b.ini", "[span none]\nmax_count = 0", -1);
+    const char *const signals[] = {"11", "15"};
+    for (int i = 0; i < 2; i++) {
+        g_auto(Recorded) recorded = RECORD(i ? 143 : 139, "--wait", "sh", "-c",
+                                           "\"$0\" dies $1; exit $?", SUBJECT, signals[i]);
+        json_named(recorded.report, "facts", FACT_EXITED);
+        g_auto(Run) check = RUN_TOOL("check", TRACE, "--budgets", budgets);
+        assert_contains(check.out, i ? "PASS" : "failed (exit status 139)");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_are_named_and_the_status_is_passed_on),
@@ -390,6 +402,7 @@ int main(void) {
         cmocka_unit_test(a_program_that_cannot_run_leaves_the_old_trace),
         cmocka_unit_test(a_full_disk_gives_an_error_and_a_partial_trace),
         cmocka_unit_test(the_demo_records_and_reports),
+        cmocka_unit_test(a_crash_behind_a_script_passes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,6 +13,7 @@ TKS_JOB(queued, CONTRACT, .budget = TKS_US(300));
 TKS_JOB(merged, CONTRACT);
 TKS_JOB(catching_up, CONTRACT);
 TKS_JOB(skipping, CONTRACT);
+TKS_JOB(restarting, CONTRACT);
 TKS_JOB(drifting, CONTRACT);
 TKS_JOB(stuck, CONTRACT);
 TKS_JOB(starved, CONTRACT);
@@ -300,6 +301,25 @@ TEST(a_job_needs_no_begin_marks) {
     assert_miss(0, TKS_ENDED_LATE, 2, 1200);
 }
 
+TEST(a_loop_that_restarts_its_schedule_is_not_late_for_ever) {
+    start("restarting");
+    RUN_JOB(restarting, 0, 1900);
+    for (uint64_t begin = 1900; begin < 20000; begin += PERIOD) /* at once */
+        RUN_JOB(restarting, begin, begin + 300);
+    RUN_JOB(restarting, 20900, 22700);
+    for (uint64_t begin = 23700; begin < 40000; begin += PERIOD) /* a period later */
+        RUN_JOB(restarting, begin, begin + 300);
+    RUN_JOB(restarting, 41400, 41700);
+    assert_int_equal(misses->len, 5);
+    assert_miss(0, TKS_ENDED_LATE, 0, 1900);
+    assert_miss(1, TKS_ENDED_LATE, 1, 1200);
+    assert_miss(2, TKS_ENDED_LATE, 20, 1800);
+    assert_miss(3, TKS_NOT_STARTED, 21, 1800);
+    assert_miss(4, TKS_ENDED_LATE, 39, 1000);
+    g_autoptr(Json) json = report();
+    assert_int_equal(json_int(json_named(json, "jobs", "restarting"), "misses"), 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queued_releases_match_the_truth_on_target_and_host),
@@ -314,6 +334,7 @@ int main(void) {
         cmocka_unit_test(a_response_longer_than_the_clock_is_exact),
         cmocka_unit_test(time_stays_right_when_the_clock_changes_rate),
         cmocka_unit_test(a_job_needs_no_begin_marks),
+        cmocka_unit_test(a_loop_that_restarts_its_schedule_is_not_late_for_ever),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

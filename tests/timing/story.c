@@ -61,9 +61,10 @@ static bool declare(Teller *teller, const char *verb, const char *name, int64_t 
     if (!strcmp(verb, "task")) {
         Id task = named(catalog, LIST_CONTEXTS, name, CONTEXT_TASK);
         catalog->contexts[task].priority = (int32_t)number;
-    } else if (!strcmp(verb, "thread")) {
-        teller->lane =
-            catalog_add_lane(catalog, name, named(catalog, LIST_CONTEXTS, name, CONTEXT_THREAD));
+    } else if (!strcmp(verb, "thread") || !strcmp(verb, "process")) {
+        Id thread = named(catalog, LIST_CONTEXTS, name, CONTEXT_THREAD);
+        catalog->contexts[thread].process = (uint64_t)number;
+        teller->lane = catalog_add_lane(catalog, name, thread);
     } else if (g_strv_contains((const char *[]){"exited", "killed", "crashed", NULL}, verb)) {
         catalog_set_fact(catalog,
                          *verb == 'e'   ? FACT_EXITED

@@ -303,6 +303,63 @@ TEST(first_budgets_allow_for_a_span_that_never_ended) {
     assert_int_equal(run.status, 0);
 }
 
+#define LOOP_STOPS(release)                                                               \
+    "0 period j 10000; 0 thread main; 0 run main 1; 0 thread loop; 0 run loop 2;" release \
+    "0 begin j; 10 end j; 11 off;"
+#define LOOP_EXITS(time) time " on loop;" time " run loop 2;" time " exit;"
+#define MAIN_EXITS(time) time " on main;" time " summary j 0;" time " exit;"
+
+TEST(a_loop_that_is_stuck_until_its_process_ends_misses) {
+    assert_check(story_trace(LOOP_STOPS("") MAIN_EXITS("205000") LOOP_EXITS("205010") "0 exited 0"),
+                 "", 1, "missed 19 times");
+    assert_check(story_trace(LOOP_STOPS("0 release j;") MAIN_EXITS("205000")
+                                 LOOP_EXITS("205010") "0 exited 0"),
+                 "", 1, "missed 19 times");
+    assert_check(story_trace(LOOP_STOPS("") LOOP_EXITS("205000") "0 killed Terminated"), "", 1,
+                 "missed 19 times");
+    assert_check(story_trace(LOOP_STOPS("") LOOP_EXITS("205000") "0 exited 124"), "", 1,
+                 "missed 19 times");
+}
+
+TEST(a_thread_that_ends_by_itself_was_done_with_its_loop) {
+    assert_check(story_trace(LOOP_STOPS("") LOOP_EXITS("205000") MAIN_EXITS("205010") "0 exited 1"),
+                 "", 0, "PASS");
+    assert_check(story_trace(LOOP_STOPS(
+                     "") "205000 run loop 2; 205000 summary j 0; 205010 exit; 0 exited 1"),
+                 "", 0, "PASS");
+    assert_check(story_trace(LOOP_STOPS("") LOOP_EXITS(
+                     "205000") "900000 on main; 900000 exit; 0 killed Terminated"),
+                 "", 0, "PASS");
+}
+
+TEST(no_period_reaches_from_one_process_to_the_next) {
+#define TWO_RUNS(release, first_ends)                                                            \
+    "0 period j 10000; 0 process a 1; 0 run a 1; 0 " release "; 0 begin j; 10 end j;" first_ends \
+    "300000 process b 2; 300000 run b 1; 300000 " release "; 300000 begin j; 300010 end j"
+    assert_check(story_trace(TWO_RUNS("tick", "20 exit;")), "", 0, "PASS");
+    assert_check(story_trace(TWO_RUNS("release j", "20 exit;")), "", 0, "PASS");
+    assert_check(story_trace(TWO_RUNS("tick", "205000 exit;")), "", 1, "missed 19 times");
+}
+
+TEST(a_name_outranks_a_pattern_in_either_order) {
+    const char *trace = story_trace(RUN_OF_TWO);
+    assert_check(trace, "[job control]\ndeadline = 200us\n[job]\ndeadline = 1s", 1,
+                 "missed 1 time");
+    assert_check(trace, "[job c*]\ndeadline = 200us\n[job *]\ndeadline = 1s", 1, "missed 1 time");
+    assert_check(trace, "[job control]\ndeadline = 1s\n[job con*]\ndeadline = 1us", 0, "PASS");
+}
+
+TEST(a_flow_that_never_arrives_has_taken_that_long) {
+    const char *trace =
+        story_trace("0 run a; 0 flow m 1; 5 run b; 10 arrive m 1; 20 run a; 20 flow m 2; "
+                    "100 flow m 2; 900 tick");
+    assert_check(trace, "[flow m]\nmax = 799us", 1, "over by 1.00 us");
+    assert_check(trace, "[flow m]\nmax = 800us", 0, "PASS");
+    g_autoptr(Json) json = TOOL_JSON("explain", trace, "--flow", "m");
+    assert_contains(json_text(json, "summary"), "had still not finished 800 us later");
+    assert_contains(json_text(json, "summary"), "for b");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -329,6 +386,11 @@ int main(void) {
         cmocka_unit_test(a_set_of_frames_that_gave_way_to_another_did_not_hang),
         cmocka_unit_test(a_span_from_before_a_range_is_no_breach_in_it),
         cmocka_unit_test(first_budgets_allow_for_a_span_that_never_ended),
+        cmocka_unit_test(a_loop_that_is_stuck_until_its_process_ends_misses),
+        cmocka_unit_test(a_thread_that_ends_by_itself_was_done_with_its_loop),
+        cmocka_unit_test(no_period_reaches_from_one_process_to_the_next),
+        cmocka_unit_test(a_name_outranks_a_pattern_in_either_order),
+        cmocka_unit_test(a_flow_that_never_arrives_has_taken_that_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -335,6 +335,15 @@ TEST(whoever_has_the_core_at_a_btf_release_is_not_the_waker) {
     assert_string_equal(json_text(json_named(told, "wakes", "A"), "by"), "B");
 }
 
+TEST(a_script_that_outlasts_a_crash_does_not_hide_it) {
+    g_autoptr(Json) json = TOOL_JSON(
+        "explain", "--end",
+        story_trace(
+            "0 process sh 1; 0 run sh 1; 1 off; 2 process app 2; 2 run app 1; 5 open filter; "
+            "9 exit; 20 on sh; 20 run sh 1; 21 off; 22 run sh 1; 23 exit"));
+    assert_string_equal(json_text(json_named(json, "contexts", "app"), "spans"), "filter");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -367,6 +376,7 @@ int main(void) {
         cmocka_unit_test(an_inversion_down_a_chain_is_not_blamed_on_the_inner_mutex),
         cmocka_unit_test(the_end_tells_of_an_interrupt_that_keeps_firing),
         cmocka_unit_test(whoever_has_the_core_at_a_btf_release_is_not_the_waker),
+        cmocka_unit_test(a_script_that_outlasts_a_crash_does_not_hide_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

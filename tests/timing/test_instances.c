@@ -88,6 +88,7 @@ TEST(a_job_that_never_starts_or_ends_misses) {
     assert_job("0 deadline j 10; 0 release j; 1 begin j; 11 tick", 0, 1, 0);
     assert_job("0 deadline j 10; 0 release j; 1 begin j; 10 tick", 0, 0, 0);
     assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 1050 tick", 1, 9, 10);
+    assert_job("0 period j 100; 0 run a; 0 release j; 0 begin j; 10 end j; 1050 tick", 1, 9, 10);
     assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 1050 cut; 9000 tick", 1, 9, 10);
     assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 11 exit; 1050 tick", 1, 0, 10);
 }

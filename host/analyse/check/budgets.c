@@ -246,9 +246,18 @@ bool budget_covers(const Budget *budget, const char *name) {
            (strpbrk(budget->name, "*?") && text_matches(budget->name, name));
 }
 
+/* The more of a name that a section spells out, the more it says of that job alone. */
+static size_t precision_of(const Budget *budget, const char *name) {
+    size_t letters = 0;
+    for (const char *at = budget->name; *at; at++)
+        letters += *at != '*' && *at != '?';
+    return strcmp(budget->name, name) ? letters : SIZE_MAX;
+}
+
 bool budgets_amend_contract(const Budgets *budgets, const char *job, bool is_frame,
                             Contract *contract) {
     bool is_covered = false;
+    size_t precisions[G_N_ELEMENTS(terms)] = {0};
     for (guint i = 0; i < budgets->sections->len; i++) {
         Budget *budget = budgets->sections->pdata[i];
         bool is_of_kind = budget->subject == &subjects[SUBJECT_JOB] ||
@@ -256,9 +265,13 @@ bool budgets_amend_contract(const Budgets *budgets, const char *job, bool is_fra
         if (!is_of_kind || !budget_covers(budget, job))
             continue;
         is_covered = true;
-        for (size_t term = 0; term < G_N_ELEMENTS(terms); term++)
-            if (*term_of(&budget->contract, term))
+        size_t precision = precision_of(budget, job);
+        for (size_t term = 0; term < G_N_ELEMENTS(terms); term++) {
+            if (*term_of(&budget->contract, term) && precision >= precisions[term]) {
                 *term_of(contract, term) = *term_of(&budget->contract, term);
+                precisions[term] = precision;
+            }
+        }
     }
     return is_covered;
 }

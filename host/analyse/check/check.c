@@ -157,8 +157,9 @@ static bool keeps_its_deadline(const Checker *checker, const Table *jobs, size_t
  * were lost. */
 static bool is_up_to_date(const Checker *checker, const Table *table, size_t row) {
     const Table *totals = document_find(checker->report, "");
+    g_autofree char *failure = catalog_failure(checker->catalog);
     return !figure(table, row, "gap_follows") && !figure(totals, 0, "gaps") &&
-           !figure(totals, 0, "damaged") && !catalog_fact_of_end(checker->catalog, FACT_CRASHED);
+           !figure(totals, 0, "damaged") && !failure;
 }
 
 /* The number of rows if there is none that may be used. */
@@ -395,9 +396,9 @@ char *report_shortfall(const Document *report, const Catalog *catalog) {
     const Table *totals = document_find(report, "");
     const Table *gaps = document_find(report, "loss");
     int64_t lost = figure(totals, 0, "lost_events");
-    const char *crash = catalog_fact_of_end(catalog, FACT_CRASHED);
-    if (crash)
-        return g_strdup_printf("the program crashed (%s)", crash);
+    g_autofree char *failure = catalog_failure(catalog);
+    if (failure)
+        return g_strconcat("the program ", failure, NULL);
     if (lost)
         return g_strdup_printf("%s event%s lost", units_count(lost).text,
                                lost == 1 ? " was" : "s were");

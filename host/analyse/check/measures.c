@@ -75,7 +75,7 @@ const Subject subjects[SUBJECTS] = {
     [SUBJECT_TASK] = {"task", "thread", "contexts", task_measures, false},
     [SUBJECT_CORE] = {"core", "cpu", "cores", core_measures, false},
     [SUBJECT_HEAP] = {"heap", NULL, "heaps", heap_measures, false},
-    [SUBJECT_FLOW] = {"flow", NULL, "flows", latency_measures, false},
+    [SUBJECT_FLOW] = {"flow", NULL, "flows", latency_measures, true},
     [SUBJECT_SIGNAL] = {"signal", NULL, "data_age", latency_measures, false},
 };
 

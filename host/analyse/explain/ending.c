@@ -10,8 +10,7 @@ enum {
     SPANS_SHOWN = 4, /* the innermost */
     CHAIN_LIMIT = 16,
     LANES_TOLD = 8,
-    STORM_ENTRIES = 50,
-    DYING_NS = 50000000 /* within which a process's threads end */
+    STORM_ENTRIES = 50
 };
 
 typedef struct {
@@ -20,16 +19,19 @@ typedef struct {
     bool is_reset;
 } Ending;
 
-/* The kernel wakes a thread to end it, which would hide what it was waiting for. */
+/* The kernel wakes a thread to end it, which would hide what it was waiting for. A script that
+ * outlasts the process would hide all of that. */
 typedef struct {
     bool is_blocked, has_exited;
-    Ending before_wake;
+    Ending before_wake, before_exit;
 } ThreadEnd;
 
 /* False if the event is more than a thread's switch. */
 static bool follow_thread(ThreadEnd *thread, const Event *event, int64_t before) {
     if (event->kind == EVENT_SWITCH && thread->is_blocked)
         thread->before_wake = (Ending){before, event->time, false};
+    if (event->kind == EVENT_EXIT)
+        thread->before_exit = (Ending){before, event->time, false};
     thread->is_blocked = event->kind == EVENT_BLOCK;
     thread->has_exited = event->kind == EVENT_EXIT;
     return thread->is_blocked || thread->has_exited || event->kind == EVENT_SWITCH;
@@ -39,10 +41,13 @@ static Ending before_dying(const GArray *threads, Ending end, int64_t last_deed)
     int64_t earliest = end.time - DYING_NS;
     for (guint i = 0; i < threads->len; i++) {
         const ThreadEnd *thread = &g_array_index(threads, ThreadEnd, i);
-        Ending wake = thread->before_wake;
-        if (thread->has_exited && wake.events && wake.events >= last_deed &&
-            wake.events < end.events && wake.time >= earliest)
-            end = wake;
+        Ending last =
+            thread->before_wake.events >= last_deed && thread->before_wake.time >= earliest
+                ? thread->before_wake
+                : thread->before_exit;
+        if (thread->has_exited && last.events && last.events >= last_deed &&
+            last.events < end.events && last.time >= earliest)
+            end = last;
     }
     return end;
 }
@@ -199,9 +204,9 @@ static void add_summary(const Story *story, const Machine *machine, bool is_rese
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "The last event%s is at %s.", is_reset ? " before the reset" : "",
                     phrase_moment(story, machine->now));
-    const char *crash = catalog_fact_of_end(story->catalog, FACT_CRASHED);
-    if (crash)
-        g_string_append_printf(text, " The program crashed (%s).", crash);
+    g_autofree char *failure = catalog_failure(story->catalog);
+    if (failure)
+        g_string_append_printf(text, " The program %s.", failure);
     tell_deadlock(story, machine, text);
     int told = 0;
     for (Id id = 1; id < machine->lane_count; id++)

@@ -238,6 +238,18 @@ static void take_flow(void *data, const Machine *machine, const OpenFlow *flow, 
                                       machine->now, .key = flow->key});
 }
 
+/* One that never ended waits for a context that ends the others. */
+static void take_open_flow(void *data, const Machine *machine, const OpenFlow *flow,
+                           G_GNUC_UNUSED FlowPhase phase, G_GNUC_UNUSED FlowStop stop) {
+    Candidate *candidate = candidate_of(data, TOPIC_FLOW, flow->name, flow->name);
+    if (!candidate->sample)
+        return;
+    const Instance *other = &g_array_index(candidate->sample, Instance, 0);
+    consider_interval(data, candidate,
+                      &(Interval){TOPIC_FLOW, other->context, other->lane, flow->begun_at,
+                                  machine->now, flow->key, FATE_UNFINISHED});
+}
+
 static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
                            const Interrupt *interrupt) {
     Survey *survey = data;
@@ -322,6 +334,8 @@ Survey *survey_start(Machine *machine, const Question *question) {
 GPtrArray *survey_finish(Survey *survey, const Machine *machine) {
     GPtrArray *found = g_ptr_array_new();
     job_tracker_finish(survey->tracker, machine);
+    if (survey->question->kind == TOPIC_FLOW)
+        flow_tracker_visit_open(survey->flows, machine, take_open_flow, survey);
     for (Id job = 0; job < survey->whole_runs->len; job++) {
         WholeRun *run = per_id(survey->whole_runs, WholeRun, job);
         run->gap_follows = run->gap_edges != machine->gap_edges;

@@ -18,6 +18,23 @@ static void follow_drift(Grid *grid, int64_t period, int64_t lateness) {
     grid->seen = 0;
 }
 
+/* A loop may start its schedule afresh after an overrun, and rest until a period after that. */
+static bool restarts(Grid *grid, int64_t period, int64_t last_end, int64_t due, int64_t seen_at) {
+    int64_t margin = period / REST_DIVISOR;
+    if (!grid->is_set || grid->has_lapsed)
+        return grid->may_restart = false;
+    if (last_end > grid->last_release + period &&
+        !(grid->may_restart && last_end < grid->restart)) {
+        grid->restart = last_end + period;
+        grid->may_restart = true;
+    }
+    if (!grid->may_restart || seen_at < grid->restart - margin)
+        return false;
+    grid->may_restart = false;
+    int64_t error = ABS(seen_at - grid->restart);
+    return error <= margin && ABS(seen_at - due) > 2 * error && seen_at - last_end > margin;
+}
+
 int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at,
                      int64_t running_since, int64_t now, int64_t *skipped) {
     int64_t margin = period / REST_DIVISOR;
@@ -35,6 +52,10 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
         int64_t overrun = (last_end - due) / period + 1;
         *skipped = due + overrun * period <= now + margin ? overrun : 0;
         due += *skipped * period;
+    }
+    if (restarts(grid, period, last_end, due, seen_at)) {
+        *skipped -= *skipped && due > seen_at;
+        due = seen_at;
     }
     int64_t release = MIN(due, seen_at);
     grid->lacks_wake = !grid->is_set && woken_at == NEVER;

@@ -10,9 +10,10 @@
 /* Where the releases of a job with a period and no release marks fall. */
 typedef struct {
     bool is_set;
-    bool lacks_wake; /* one begin has placed it, whose wake was before the trace or in a gap */
-    bool has_lapsed; /* instances may have gone by unseen */
-    int64_t last_release;
+    bool lacks_wake;  /* one begin has placed it, whose wake was before the trace or in a gap */
+    bool has_lapsed;  /* instances may have gone by unseen */
+    bool may_restart; /* at `restart`, a period after an overrun ended */
+    int64_t last_release, restart;
     int64_t least_lateness; /* among the last `seen` instances */
     int seen;
 } Grid;

@@ -23,19 +23,29 @@ struct MarkedJob {
     bool is_alert; /* listed in the tracker's `alert` */
     bool is_own_open;
     Id id, context, lane, release_lane;
-    int64_t next_number, last_end, last_release, release_spacing;
+    int64_t next_number, last_end, release_spacing;
     uint64_t clock_losses; /* the tracker's, when the grid last allowed for them */
     MarkedJob *next_alert;
     Instance *first; /* held until it is known whether it should have had a release mark */
     Job stated;      /* from which `contract` was made */
     Contract contract;
     OpenInstance own; /* saves allocating, where one is open at a time */
-    Grid grid;
+    Grid grid;        /* with release marks, only whether and when the last one came */
+    int64_t summed_up_at, alive_at; /* see silence.c */
 };
 
 static inline MarkedJob *job_of(const JobTracker *tracker, Id id) {
     return *per_id(tracker->jobs, MarkedJob *, id);
 }
+
+static inline bool lanes_share_a_process(const Catalog *catalog, Id a, Id b) {
+    return catalog->contexts[catalog->lanes[a].context].process ==
+           catalog->contexts[catalog->lanes[b].context].process;
+}
+
+void silence_take_summary(void *tracker, const Machine *machine, const Event *event);
+/* NEVER if the job has ended with its task. */
+int64_t silence_end(const Machine *machine, const MarkedJob *job, bool may_be_killed);
 
 /* Returns whether a restated end was one from job_tracker_restate_periods(). */
 bool marked_take_period(MarkedJob *job, int64_t period, const Event *event);

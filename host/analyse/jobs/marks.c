@@ -121,16 +121,49 @@ static bool is_sure_of(Marking at, const OpenInstance *open) {
 static bool has_rested(Marking at) {
     const MarkedJob *job = at.job;
     const Status *status = &at.machine->contexts[job->context].status;
-    if (job->last_end < job->last_release || status->state == STATE_READY)
+    if (job->last_end < job->grid.last_release || status->state == STATE_READY)
         return false;
     if (status->state == STATE_BLOCKED)
         return at.tracker->catalog->objects[status->object].kind != OBJECT_MUTEX;
     return at.machine->now - job->last_end > job->release_spacing / REST_DIVISOR;
 }
 
+/* A periodic job that has stopped misses every later deadline. */
+static void tell_of_silence(Marking at, int64_t end) {
+    const MarkedJob *job = at.job;
+    if (!job->grid.is_set || job->grid.has_lapsed || end < job->grid.last_release)
+        return;
+    Contract contract = contract_of(at);
+    int64_t overdue = end - job->grid.last_release - contract.period - contract.deadline;
+    if (!contract.period || overdue <= contract.period)
+        return;
+    Instance instance;
+    set_up(at, &instance, 0, job->grid.last_release + contract.period);
+    instance.end = end;
+    instance.fate = FATE_UNFINISHED;
+    instance.is_implied = true;
+    instance.count = (overdue - 1) / contract.period + 1;
+    tell(at, &instance);
+}
+
+static void take_pause(Marking at, G_GNUC_UNUSED const Event *event) {
+    at.job->is_paused = true;
+    at.job->grid.is_set = false;
+}
+
+/* Each process keeps its own time, so no period reaches from one to the next. */
+static G_NO_INLINE void change_lane(Marking at, Id from, const Event *event) {
+    if (!from || lanes_share_a_process(at.tracker->catalog, from, event->lane))
+        return;
+    tell_of_silence(at, silence_end(at.machine, at.job, true));
+    take_pause(at, event);
+}
+
 static void take_release(Marking at, const Event *event) {
     MarkedJob *job = at.job;
     bool is_first = !job->has_release_marks;
+    if (G_UNLIKELY(event->lane != job->release_lane))
+        change_lane(at, job->release_lane, event);
     job->has_release_marks = true;
     let_go_of_any_first(at);
     for (OpenInstance *open = TAILQ_FIRST(&job->open); is_first && open;
@@ -142,8 +175,10 @@ static void take_release(Marking at, const Event *event) {
             break;
         give_up(at, oldest, FATE_SKIPPED, event->time);
     }
-    job->release_spacing = is_first ? 0 : event->time - job->last_release;
-    job->last_release = event->time;
+    job->release_spacing = is_first ? 0 : event->time - job->grid.last_release;
+    job->grid.last_release = event->time;
+    job->grid.is_set = true;
+    job->grid.has_lapsed = false;
     job->release_lane = event->lane;
     OpenInstance *open = open_instance(at, event->value, event->time);
     if (job->open_count > BACKLOG_LIMIT)
@@ -216,6 +251,8 @@ static void take_begin(Marking at, const Event *event) {
     MarkedJob *job = at.job;
     Id context = event->other ? event->other : machine_actor(at.machine, event);
     let_go_of_any_first(at);
+    if (G_UNLIKELY(!job->has_release_marks && event->lane != job->lane))
+        change_lane(at, job->lane, event);
     job->has_many_contexts |= job->context && context && context != job->context;
     job->context = context;
     job->lane = event->lane;
@@ -295,33 +332,14 @@ static bool keeps_time(LossCause cause) {
     return cause != LOSS_CLOCK && cause != LOSS_RESET;
 }
 
-/* A periodic job whose task lives on, and which has stopped, misses every later deadline. */
-static void tell_of_silence(Marking at, int64_t end) {
-    const MarkedJob *job = at.job;
-    if (!job->grid.is_set || job->grid.has_lapsed || job->has_release_marks ||
-        at.machine->contexts[job->context].status.state == STATE_GONE)
-        return;
-    Instance instance;
-    set_up(at, &instance, 0, job->grid.last_release);
-    Contract contract = instance.contract;
-    int64_t overdue = end - instance.release - contract.period - contract.deadline;
-    if (!contract.period || overdue <= contract.period)
-        return;
-    instance.release += contract.period;
-    instance.end = end;
-    instance.fate = FATE_UNFINISHED;
-    instance.is_implied = true;
-    instance.count = (overdue - 1) / contract.period + 1;
-    tell(at, &instance);
-}
-
 static void begin_gap(void *data, const Machine *machine, const Event *event) {
     JobTracker *tracker = data;
     tracker->clock_losses += machine->lanes[event->lane].is_core && !keeps_time(event->detail);
     for (MarkedJob *job = tracker->alert; job; job = job->next_alert) {
         if (!is_affected(job, machine, event->lane))
             continue;
-        if (machine->lanes[job->lane].is_core || event->lane == job->lane)
+        if ((machine->lanes[job->lane].is_core || event->lane == job->lane) &&
+            machine->contexts[job->context].status.state != STATE_GONE)
             tell_of_silence((Marking){tracker, machine, job}, event->time);
         job->grid.has_lapsed = true;
         job->grid.is_set &= keeps_time(event->detail);
@@ -359,15 +377,14 @@ static void end_gap(void *data, const Machine *machine, const Gap *gap) {
 
 static G_NO_INLINE MarkedJob *add_job(JobTracker *tracker, Id id) {
     MarkedJob *job = g_new(MarkedJob, 1);
-    *job = (MarkedJob){.id = id, .series = ++tracker->series_count, .last_end = NEVER};
+    *job = (MarkedJob){.id = id,
+                       .series = ++tracker->series_count,
+                       .last_end = NEVER,
+                       .summed_up_at = NEVER,
+                       .alive_at = NEVER};
     TAILQ_INIT(&job->open);
     tracker->has_marks = true;
     return *per_id(tracker->jobs, MarkedJob *, id) = job;
-}
-
-static void take_pause(Marking at, G_GNUC_UNUSED const Event *event) {
-    at.job->is_paused = true;
-    at.job->grid.is_set = false;
 }
 
 static inline void take_mark(JobTracker *tracker, const Machine *machine, const Event *event,
@@ -413,6 +430,8 @@ void marks_observe(JobTracker *tracker, Machine *machine) {
         {tracker, KIND_BIT(EVENT_JOB_BEGIN), .on_event = on_begin},
         {tracker, KIND_BIT(EVENT_JOB_END), .on_event = on_end},
         {tracker, KIND_BIT(EVENT_JOB_PAUSE), .on_event = on_pause},
+        {tracker, KIND_BIT(EVENT_JOB_SUMMARY), .ignores_args = true,
+         .on_event = silence_take_summary},
         {tracker, KIND_BIT(EVENT_LOST), .on_event = begin_gap, .on_gap = end_gap}};
     for (size_t i = 0; i < G_N_ELEMENTS(observers); i++)
         machine_observe(machine, observers[i]);
@@ -420,11 +439,14 @@ void marks_observe(JobTracker *tracker, Machine *machine) {
 
 void marks_finish(JobTracker *tracker, const Machine *machine) {
     g_autoptr(GArray) boundaries = last_frame_boundaries(tracker);
+    const char *exit_status = catalog_fact_of_end(tracker->catalog, FACT_EXITED);
+    /* A script that ends a process, as with `timeout`, tells of it only by its status. */
+    bool may_be_killed = catalog_fact_of_end(tracker->catalog, FACT_KILLED) ||
+                         (exit_status && !g_str_equal(exit_status, "0"));
     for (Id id = 0; id < tracker->jobs->len; id++) {
         if (!job_of(tracker, id))
             continue;
         Marking at = marking_of(tracker, machine, job_of(tracker, id));
-        const LaneState *lane = &machine->lanes[at.job->lane];
         const Status *status = &machine->contexts[at.job->context].status;
         int64_t end = status->state == STATE_GONE ? status->since : machine->now;
         bool is_frame = tracker->catalog->jobs[id].is_frame;
@@ -434,7 +456,7 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
                     is_frame && !last_frame_is_hung(machine, open, boundaries)
                         ? open->instance.release
                         : end);
-        tell_of_silence(at, lane->is_core ? end : lane->last_time);
+        tell_of_silence(at, silence_end(machine, at.job, may_be_killed));
     }
 }
 

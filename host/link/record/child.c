@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 enum {
+    STATUS_TIMED_OUT = 124, /* of timeout(1) */
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
     STATUS_SIGNALLED = 128
@@ -117,4 +118,12 @@ const char *child_crash(const Child *child) {
         if (child->signal == faults[i])
             return g_strsignal(faults[i]);
     return NULL;
+}
+
+bool child_has_failed(const Child *child) {
+    static const int requests[] = {SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
+        if (child->status == STATUS_SIGNALLED + requests[i])
+            return false;
+    return !child->signal && child->status > 0 && child->status != STATUS_TIMED_OUT;
 }

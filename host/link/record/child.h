@@ -26,5 +26,7 @@ void child_wait(Child *child, int64_t ns);
 void child_clear(Child *child);
 /* The name of the fault that ended it, or null. */
 const char *child_crash(const Child *child);
+/* It exited with a status that means neither success nor that something was told to stop. */
+bool child_has_failed(const Child *child);
 
 #endif

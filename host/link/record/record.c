@@ -54,6 +54,14 @@ static void add_facts(Catalog *catalog, const char *program) {
                                     system.release, system.machine, g_get_num_processors()));
 }
 
+static bool has_other_processes(const Catalog *catalog, const Child *child) {
+    for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++)
+        if (catalog->contexts[id].kind == CONTEXT_THREAD &&
+            catalog->contexts[id].process != (uint64_t)child->pid)
+            return true;
+    return false;
+}
+
 static void add_end(Catalog *catalog, const Child *child) {
     const char *crash = child_crash(child);
     if (crash)
@@ -62,6 +70,9 @@ static void add_end(Catalog *catalog, const Child *child) {
         catalog_set_fact(catalog, FACT_KILLED, g_strsignal(child->signal));
     else
         catalog_set_fact(catalog, FACT_EXITED, catalog_printf(catalog, "%d", child->status));
+    if (child_has_failed(child) && has_other_processes(catalog, child))
+        catalog_set_fact(catalog, FACT_FAILED,
+                         catalog_printf(catalog, "exit status %d", child->status));
 }
 
 static char **make_environment(const Recording *recording, GError **error) {

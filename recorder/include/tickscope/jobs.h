@@ -101,10 +101,16 @@ typedef struct tks_job_state {
     /* The releaser's. */
     uint32_t has_releases;
     tks_job_count released;
-    tks_job_time releases[TKS_JOB_BACKLOG], oldest_release;
+    tks_job_time releases[TKS_JOB_BACKLOG];
+    union {
+        tks_job_time oldest_release;
+        tks_job_time
+            restart; /* with no release marks, the worker's: a period after an overrun ended */
+    };
 
     /* The worker's. */
-    uint32_t has_grid, has_begun_unreleased;
+    uint16_t has_grid, has_begun_unreleased;
+    uint16_t may_restart, is_steady; /* steady: it has a grid, and no restart to look out for */
     tks_job_count begun, ended;
     tks_job_time release, last_end;
     tks_job_time origin, least_delay; /* of implied releases */
