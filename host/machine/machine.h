@@ -143,8 +143,9 @@ typedef struct {
     int64_t use_ns[USES]; /* in its ended slices */
     int64_t first_time;
     Id awaited; /* the object that its thread said it would wait for, until it says that it runs */
-    Gap gap;    /* the open one, while seen and not open */
-    ContextState stray; /* holds the spans of events whose actor is 0 */
+    WaitCause awaited_cause; /* likewise */
+    Gap gap;                 /* the open one, while seen and not open */
+    ContextState stray;      /* holds the spans of events whose actor is 0 */
 } LaneState;
 
 typedef struct {

@@ -170,11 +170,16 @@ static inline void switch_to(Machine *machine, LaneState *lane, Id id, bool is_t
         run_context(machine, lane, id, ACTIVITY_RUNNING);
 }
 
+static inline void end_awaiting(LaneState *lane) {
+    lane->awaited = 0;
+    lane->awaited_cause = WAIT_OTHER;
+}
+
 void switch_task(Machine *machine, LaneState *lane, const Event *event, bool is_timed) {
     Id id = event->id;
     lane->is_scheduled = true;
     if (!event->value) /* the kernel's switches name a processor */
-        lane->awaited = 0;
+        end_awaiting(lane);
     if (id) {
         switch_to(machine, lane, id, is_timed);
         return;
@@ -333,8 +338,12 @@ void block_task(Machine *machine, LaneState *lane, const Event *event, bool is_t
     lane->is_scheduled = true;
     /* The kernel may run a thread in the middle of its wait, and then tells only that it blocks. */
     if (G_UNLIKELY(!lane->is_core)) {
-        object = lane->awaited = object || cause ? object : lane->awaited;
-        cause = object && !cause ? WAIT_OBJECT : cause;
+        if (object || cause) {
+            lane->awaited = object;
+            lane->awaited_cause = cause ? cause : WAIT_OBJECT;
+        }
+        object = lane->awaited;
+        cause = lane->awaited_cause;
     }
     stop_task(
         machine, lane, event->id,
@@ -373,7 +382,8 @@ static void forget_lane(Machine *machine, Id lane_id, Outcome outcome) {
     spans_abandon(machine, lane_id, 0, outcome);
     if (lane->last_task)
         forget_task(machine, lane->last_task, outcome);
-    lane->task = lane->last_task = lane->awaited = 0;
+    lane->task = lane->last_task = 0;
+    end_awaiting(lane);
     lane->is_in_scheduler = false;
     lane->idle_activity = ACTIVITY_UNKNOWN;
     settle(machine, lane);
