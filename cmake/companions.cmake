@@ -10,7 +10,8 @@ file(GLOB demo_sources CONFIGURE_DEPENDS examples/linux/*.c)
 add_executable(tickscope-demo ${demo_sources})
 target_link_libraries(tickscope-demo PRIVATE tickscope PkgConfig::DEMO_LIBRARIES m)
 
-add_library(tickscope-locks MODULE recorder/preload/locks.c recorder/preload/origins.c)
+file(GLOB preload_sources CONFIGURE_DEPENDS recorder/preload/*.c)
+add_library(tickscope-locks MODULE ${preload_sources})
 target_link_libraries(tickscope-locks PRIVATE tickscope)
 
 foreach(companion tickscope-demo tickscope-locks)

@@ -13,7 +13,7 @@ static gboolean takes_samples, waits, has_locks, has_switches = true, uses_monot
 
 static const GOptionEntry entries[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the trace here (run.tks)", "FILE"},
-    {"locks", 0, 0, G_OPTION_ARG_NONE, &has_locks, "Time pthread mutexes, conditions and sleeps",
+    {"locks", 0, 0, G_OPTION_ARG_NONE, &has_locks, "Time locks, semaphores, joins and sleeps",
      NULL},
     {"sample", 0, 0, G_OPTION_ARG_NONE, &takes_samples, "Sample call stacks", NULL},
     {"sample-rate", 0, 0, G_OPTION_ARG_FILENAME, &sample_rate,

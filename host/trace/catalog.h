@@ -77,6 +77,15 @@ typedef struct {
     uint64_t capacity; /* items or bytes; 0 when not known */
 } Object;
 
+/* A read-write lock is a mutex of this capacity. Only a writer is ever its holder. */
+#define READ_WRITE_LOCK_CAPACITY INT32_MAX
+/* The name of each notification for which a thread's joiner waits. */
+#define THREAD_EXIT_NAME "a thread's exit"
+
+static inline bool object_is_read_write_lock(const Object *object) {
+    return object->kind == OBJECT_MUTEX && object->capacity == READ_WRITE_LOCK_CAPACITY;
+}
+
 /* A timing contract. Times are nanoseconds, 0 when not stated. */
 typedef struct {
     Id label;
@@ -156,6 +165,8 @@ uint32_t catalog_count_cores(const Catalog *catalog);
 #define FACT_EXITED "exit status"
 #define FACT_KILLED "ended by signal"
 #define FACT_CRASHED "crashed"
+/* Set if `record --locks` was at work. */
+#define FACT_LOCKS "recorded"
 /* tks_recover sent what a stream still held at a reset. */
 #define FACT_RECOVERED "recovered"
 /* What came before this time was left out on request, yet the target's own figures include it. */

@@ -290,7 +290,7 @@ void decode_identity(Stream *stream, tks_kind kind, Payload *payload, Batch *bat
     uint64_t handle;
     Description what = read_description(decoder, payload, &handle);
     Space space = space_of(what.type);
-    if (payload->is_short)
+    if (payload->is_short || (kind == TKS_KIND_NAME && take_stated_type(decoder, handle, what)))
         return;
     Identity *identity = identity_at(decoder, space, handle);
     if (space == SPACE_ISR || what.type == TKS_TYPE_JOB || what.type >= TKS_TYPE_NOTE)

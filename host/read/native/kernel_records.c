@@ -67,9 +67,8 @@ static void decode_wait(Stream *stream, Payload *payload, Batch *batch) {
         object->is_locked = true;
         object->locked_gaps = decoder->gaps;
     }
-    Event *event = stream_add(stream, EVENT_BLOCK, 0, batch);
-    event->other = object->id;
-    event->detail = WAIT_OBJECT;
+    thread_awaits(stream, object, false);
+    stream_add_wait(stream, object->id, batch);
 }
 
 static void decode_object(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
@@ -79,11 +78,19 @@ static void decode_object(Stream *stream, tks_kind kind, Payload *payload, Batch
     bool is_mutex = kind == TKS_KIND_LOCK || kind == TKS_KIND_UNLOCK;
     if (is_mutex)
         as_mutex(decoder, object);
+    uint32_t level = is_mutex ? !takes : payload_word(payload);
+    if (takes)
+        level = thread_takes(stream, object, level);
+    else
+        thread_releases(stream, object, level);
+    /* A reader was never the holder, so its leaving is no event. */
+    if (!takes && !object->is_locked &&
+        object_is_read_write_lock(&decoder->catalog->objects[object->id]))
+        return;
     object->is_locked = takes;
     object->restated_holder = 0;
     object->locked_gaps = decoder->gaps;
-    stream_add(stream, takes ? EVENT_GET : EVENT_PUT, object->id, batch)->value =
-        is_mutex ? !takes : payload_word(payload);
+    stream_add(stream, takes ? EVENT_GET : EVENT_PUT, object->id, batch)->value = level;
 }
 
 static void decode_by_isr(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
@@ -128,28 +135,6 @@ static void decode_timer(Stream *stream, tks_kind kind, Payload *payload, Batch 
                batch);
 }
 
-static void decode_thread_wait(Stream *stream, tks_kind kind, Payload *payload, Batch *batch) {
-    Catalog *catalog = stream->decoder->catalog;
-    if (kind == TKS_KIND_RESUME) {
-        Id thread = catalog->lanes[stream->lane].context;
-        uint64_t late = payload_long(payload);
-        if (late) {
-            Event *ready = stream_add(stream, EVENT_READY, thread, batch);
-            ready->time -= (int64_t)MIN(late, (uint64_t)(stream->time - stream->time_before));
-            ready->flags = EVENT_DERIVED;
-        }
-        stream_add(stream, EVENT_SWITCH, thread, batch);
-    } else if (kind == TKS_KIND_DELAY) {
-        stream_add(stream, EVENT_BLOCK, 0, batch)->detail = WAIT_SLEEP;
-    } else {
-        Id object = decoder_object(stream->decoder, payload_handle(payload))->id;
-        catalog->objects[object].kind = kind == TKS_KIND_AWAIT ? OBJECT_CONDITION : OBJECT_MUTEX;
-        Event *event = stream_add(stream, EVENT_BLOCK, 0, batch);
-        event->other = object;
-        event->detail = WAIT_OBJECT;
-    }
-}
-
 static void decode_interrupt(Stream *stream, uint32_t id, Batch *batch) {
     uint32_t number = id % TKS_INTERRUPTS;
     Id context = stream_interrupt(stream, number);
@@ -179,6 +164,7 @@ static bool decode_object_kind(Stream *stream, tks_kind kind, Payload *payload, 
         decode_wait(stream, payload, batch);
         break;
     case TKS_KIND_FAIL:
+        thread_gives_up(stream);
         stream_add(stream, EVENT_FAIL, decoder_object(decoder, payload_handle(payload))->id, batch);
         break;
     case TKS_KIND_PEAK:

@@ -42,6 +42,13 @@ typedef struct {
     const char *text; /* from catalog_text; null if nothing is known */
 } Description;
 
+/* A thread gave or unlocked an object. */
+typedef struct {
+    Id by;           /* 0 for none */
+    uint64_t thread; /* its id, since the context of one that has ended may pass to another */
+    int64_t time;
+} Release;
+
 /* A handle, and whatever has it now. */
 typedef struct {
     uint64_t handle;
@@ -57,6 +64,9 @@ typedef struct {
     bool has_offered_name;     /* and no record has confirmed it */
     bool is_first;             /* the handle has had no other owner in this trace */
     Description offered, first;
+    uint32_t stated_type;                /* for its next origin, or 0; see origins.c */
+    uint32_t level;                      /* these are for thread_waits.c */
+    Release first_release, last_release; /* the first is since it was last taken */
 } Identity;
 
 /* What a site's label last became, given a colour and an engine. */
@@ -92,7 +102,7 @@ struct Decoder {
     GHashTable *programs;     /* the symbols of Linux programs, once a function is met */
     IdMap namesakes, objects_by_origin; /* see origins.c */
     bool is_heir;                       /* it may meet creations that have been decoded before */
-    bool told_of_unknown_site, told_of_addresses;
+    bool told_of_unknown_site, told_of_addresses, told_of_locks;
 };
 
 /* Unlike TKS_NO_TASK, which means that no kernel has switched to one. */
@@ -129,6 +139,11 @@ struct Stream {
     bool is_lost;        /* the rest of the block cannot be trusted */
     bool has_events;
     bool is_stuck;
+    struct {
+        uint64_t handle; /* 0 unless the thread waits for a release, or has just had it */
+        int64_t since;
+        bool needs_all; /* releases, as a writer does */
+    } awaited;
     Watch watch;
     uint64_t words_in_all, words_since_tick;
     Id idle, main;
@@ -176,6 +191,12 @@ static inline Event *stream_add(Stream *stream, EventKind kind, Id id, Batch *ba
     return batch_add(batch, kind, stream->time, stream->lane, id);
 }
 
+static inline void stream_add_wait(Stream *stream, Id object, Batch *batch) {
+    Event *event = stream_add(stream, EVENT_BLOCK, 0, batch);
+    event->other = object;
+    event->detail = WAIT_OBJECT;
+}
+
 /* Of the next record, in the input. */
 static inline uint64_t stream_position(const Stream *stream) {
     return stream->end_position - 4 * (uint64_t)(stream->end - stream->at);
@@ -197,6 +218,15 @@ void decode_record(Stream *stream, uint32_t id, Payload *payload, Batch *batch);
 /* kernel_records.c */
 bool decode_kernel_kind(Stream *stream, tks_kind kind, Payload *payload, Batch *batch); /* or not */
 void decode_kernel_head(Stream *stream, uint32_t id, Batch *batch); /* an id with a number in it */
+
+/* thread_waits.c */
+void decode_thread_wait(Stream *stream, tks_kind kind, Payload *payload, Batch *batch);
+void decoder_note_locks(Decoder *decoder); /* that the program runs under `record --locks` */
+void thread_awaits(Stream *stream, const Identity *object, bool needs_all);
+void thread_gives_up(Stream *stream);
+void thread_releases(Stream *stream, Identity *object, uint32_t level);
+/* Returns the level afterwards, which after a wait is not the one stated. */
+uint32_t thread_takes(Stream *stream, Identity *object, uint32_t level);
 
 /* jobs.c */
 void decoder_state_contract(Decoder *decoder, const char *text);
@@ -220,6 +250,8 @@ struct Symbols *decoder_program(Decoder *decoder, const char *path, uint64_t wri
 
 /* origins.c */
 void decode_origin(Stream *stream, Payload *payload);
+/* False unless this is a name record that only states the type of a Linux program's object. */
+bool take_stated_type(Decoder *decoder, uint64_t handle, Description what);
 
 /* frames.c */
 void decode_frame_site(Stream *stream, uint32_t kind, Id label, Payload *payload, Batch *batch);
