@@ -2,11 +2,12 @@
 #include "analyse/explain/story.h"
 
 enum {
-    DRIFT_DIVISOR = 8,     /* of a period */
-    MINOR_DIVISOR = 5,     /* a cause has at least this share of the first one's weight */
-    STORM_ENTRIES = 8,     /* at least */
-    STORM_RATE_FACTOR = 3, /* over the rate in a typical instance */
-    STARVED_FACTOR = 10    /* of a typical response, where there is no deadline */
+    DRIFT_DIVISOR = 8,      /* of a period */
+    MINOR_DIVISOR = 5,      /* a cause has at least this share of the first one's weight */
+    STORM_ENTRIES = 8,      /* at least */
+    STORM_RATE_FACTOR = 3,  /* over the rate in a typical instance */
+    SHORT_WAIT_NS = 200000, /* a few times Linux's timer slack */
+    STARVED_FACTOR = 10     /* of a typical response, where there is no deadline */
 };
 
 static const Part *parent_of(const Story *story, const Part *part) {
@@ -17,6 +18,10 @@ static const Part *root_of(const Story *story, const Part *part) {
     while (part->key.parent)
         part = parent_of(story, part);
     return part;
+}
+
+static bool is_thread(const Story *story, const Part *part) {
+    return story->catalog->contexts[part->context].kind == CONTEXT_THREAD;
 }
 
 static const char *phrase_usually(const Story *story, const Part *part) {
@@ -60,6 +65,8 @@ static const char *phrase_awaited(const Story *story, const Part *part) {
         return part->key.by ? object : "something that the trace does not name";
     if (!part->key.by)
         return phrase(story, "a wake-up from %s%s", is_handler ? "interrupt " : "", holder);
+    if (story_is_join(story, part))
+        return phrase(story, "the exit of %s", holder);
     if (story_is_lock(story, part))
         return phrase(story, "%s, held by %s", object, holder);
     return phrase(story, "%s, to be signalled by %s%s", object, is_handler ? "interrupt " : "",
@@ -123,7 +130,8 @@ static const char *phrase_holdup(const Story *story, const Part *part) {
     case PART_SLEEP:
         return phrase(story, "which slept for %s%s", time, phrase_in_span(story, part->site));
     case PART_SCHEDULER:
-        return phrase(story, "which waited %s for the scheduler", time);
+        return phrase(story, "which waited %s for %s", time,
+                      is_thread(story, part) ? "a processor" : "the scheduler");
     default:
         return part->key.nuance == NUANCE_GONE
                    ? "which had exited"
@@ -198,10 +206,18 @@ static const char *advise_on_drift(const Story *story, const Part *part) {
 static const char *advise_on_unnamed_wait(const Story *story, const Part *part) {
     if (advise_on_drift(story, part))
         return advise_on_drift(story, part);
-    if (story->catalog->contexts[part->context].kind != CONTEXT_THREAD || !story->is_unusual ||
-        story->catalog->counts[LIST_OBJECTS] > 1)
+    if (!is_thread(story, part) || !story->is_unusual)
         return NULL;
-    return "If that was for a mutex, 'tickscope record --locks' tells which, and who held it.";
+    const char *hint =
+        catalog_fact(story->catalog, FACT_LOCKS)
+            ? "The trace has locks, joins and sleeps, so look for input or output, a page fault "
+              "or a bare futex."
+            : "If that was for a lock, a semaphore, a join or a sleep, 'tickscope record --locks' "
+              "tells which, and who ended it.";
+    return phrase(story,
+                  "%s It may also be a wait for a processor: the kernel does not tell when a "
+                  "thread is woken.",
+                  hint);
 }
 
 static Cause tell_blocking(const Story *story, const Part *part) {
@@ -335,6 +351,16 @@ static const char *advise_on_work(const Story *story, const Part *part) {
     return NULL;
 }
 
+/* ", over 150 sleeps", where it is their number that has grown. */
+static const char *phrase_repeats(const Story *story, const Part *part, const char *what) {
+    if (part->count <= 1 || part->count <= part->typical_count * 3 / 2)
+        return "";
+    return phrase(story, ", over %s %s%s", units_count(part->count).text, what,
+                  part->typical_count
+                      ? phrase(story, " where %s is typical", units_count(part->typical_count).text)
+                      : "");
+}
+
 static Cause tell_own(const Story *story, const Part *part) {
     const char *time =
         phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
@@ -352,32 +378,40 @@ static Cause tell_own(const Story *story, const Part *part) {
         return (Cause){"late_start",
                        phrase(story, "It started late: %s first ran for %s%s.", task, time, where),
                        NULL};
-    const char *calls = "";
-    if (part->key.by && part->count > 1 && part->count > part->typical_count * 3 / 2)
-        calls = phrase(story, ", over %s calls%s", units_count(part->count).text,
-                       part->typical_count ? phrase(story, " where %s is typical",
-                                                    units_count(part->typical_count).text)
-                                           : "");
+    const char *calls = part->key.by ? phrase_repeats(story, part, "calls") : "";
     if (!part->key.by && story_has_own_spans(story))
         where = " outside spans";
     return (Cause){"own_work", phrase(story, "Its own work%s took %s%s.", where, time, calls),
                    advise_on_work(story, part)};
 }
 
+/* A thread's sleeps or wake-ups, where their number matters and not the length of any one. */
+static bool is_many_and_short(const Story *story, const Part *part) {
+    return is_thread(story, part) && part->count > 1 && part->ns / part->count <= SHORT_WAIT_NS;
+}
+
+static const char *advise_on_short_sleeps(const Story *story, const Part *part) {
+    if (!is_many_and_short(story, part))
+        return NULL;
+    return "Linux lets each sleep run over by the thread's timer slack: 50 us by default, and none "
+           "for a real-time thread.";
+}
+
 static Cause tell_sleep(const Story *story, const Part *part) {
     const char *time =
         phrase(story, "%s%s", phrase_time(story, part->ns), phrase_usually(story, part));
-    bool is_thread = story->catalog->contexts[part->context].kind == CONTEXT_THREAD;
     if (part->first_at >= story->instance->begin)
         return (Cause){"sleep",
-                       phrase(story, "It slept for %s%s.", time, phrase_in_span(story, part->site)),
-                       NULL};
+                       phrase(story, "It slept for %s%s%s.", time,
+                              phrase_in_span(story, part->site),
+                              phrase_repeats(story, part, "sleeps")),
+                       advise_on_short_sleeps(story, part)};
     const char *wait = phrase(story, "It was still asleep for %s", time);
     const char *meanwhile = phrase_meanwhile(story, part);
     if (meanwhile)
         return tell_late_wake(story, wait, meanwhile);
     const char *advice = advise_on_drift(story, part);
-    if (!advice && is_thread)
+    if (!advice && is_thread(story, part))
         advice = "The trace does not tell when a thread is woken, so this includes its wait for a "
                  "processor.";
     return (Cause){"sleep", phrase(story, "%s after it was due.", wait), advice};
@@ -395,7 +429,13 @@ static Cause tell_scheduler(const Story *story, const Part *part) {
                        phrase(story, "It was ready for %s while its core stayed idle.", time),
                        "Look for a slow wake from sleep, or an interrupt that wakes a task and "
                        "does not yield."};
-    if (story->catalog->contexts[part->context].kind == CONTEXT_THREAD)
+    if (is_many_and_short(story, part))
+        return (Cause){"scheduler",
+                       phrase(story, "Waking up took %s: %s for each of %s wake-ups.", time,
+                              phrase_time(story, part->ns / part->count),
+                              units_count(part->count).text),
+                       NULL};
+    if (is_thread(story, part))
         return (Cause){"scheduler",
                        phrase(story, "Once due to wake, it waited %s for a processor.", time),
                        NULL};

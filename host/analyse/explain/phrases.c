@@ -72,6 +72,14 @@ bool story_is_lock(const Story *story, const Part *blocking) {
            story->catalog->objects[blocking->key.by].kind == OBJECT_MUTEX;
 }
 
+static bool is_thread_exit(const Object *object) {
+    return object->kind == OBJECT_NOTIFICATION && !strcmp(object->name, THREAD_EXIT_NAME);
+}
+
+bool story_is_join(const Story *story, const Part *blocking) {
+    return is_thread_exit(&story->catalog->objects[blocking->key.by]);
+}
+
 bool story_is_less_urgent(const Story *story, int32_t priority, int32_t than) {
     return priority != PRIORITY_UNKNOWN && than != PRIORITY_UNKNOWN &&
            (story->catalog->low_priority_first ? priority > than : priority < than);
@@ -117,8 +125,10 @@ const char *phrase_context(const Story *story, Id context, int32_t priority) {
 
 const char *phrase_object(const Story *story, Id object) {
     const Object *named = &story->catalog->objects[object];
-    const char *kind = object_kind_names[named->kind];
-    if (!object || named->kind == OBJECT_OTHER || g_str_has_suffix(named->name, kind) ||
+    const char *kind =
+        object_is_read_write_lock(named) ? "read-write lock" : object_kind_names[named->kind];
+    if (!object || named->kind == OBJECT_OTHER || is_thread_exit(named) ||
+        g_str_has_suffix(named->name, kind) ||
         !g_ascii_strncasecmp(named->name, kind, strlen(kind)))
         return named->name;
     /* One with no name of its own is "object" and its address. */
@@ -176,6 +186,8 @@ static const char *phrase_blocking(const Story *story, const Part *part) {
         return *holder ? phrase(story, "waiting for %s", holder) : "under way";
     if (part->key.nuance == NUANCE_PENDING)
         return *holder ? phrase(story, "pending while %s ran", holder) : "pending";
+    if (story_is_join(story, part) && part->key.holder)
+        return phrase(story, "joining %s", holder);
     if (part->key.nuance == NUANCE_SUSPENDED)
         verb = "suspended";
     if (part->key.by)
