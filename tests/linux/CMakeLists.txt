@@ -13,5 +13,10 @@ target_link_libraries(linux-templates PRIVATE tickscope::shared)
 target_compile_options(linux-templates PRIVATE -flto -ffunction-sections -fdata-sections)
 target_link_options(linux-templates PRIVATE -flto -Wl,--gc-sections)
 
+add_executable(linux-waiter waiter.c)
+target_compile_definitions(linux-waiter PRIVATE _GNU_SOURCE)
+target_link_libraries(linux-waiter PRIVATE tickscope)
+
+tickscope_test(locks DEPENDS linux-waiter)
 tickscope_test(record SOURCES recorded.c DEPENDS linux-subject linux-templates)
 tickscope_test(flight SOURCES recorded.c DEPENDS linux-subject)

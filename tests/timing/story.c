@@ -70,6 +70,8 @@ static bool declare(Teller *teller, const char *verb, const char *name, int64_t 
                          : *verb == 'k' ? FACT_KILLED
                                         : FACT_CRASHED,
                          name);
+    } else if (!strcmp(verb, "locks")) {
+        catalog_set_fact(catalog, FACT_LOCKS, "with --locks");
     } else if (!strcmp(verb, "on")) {
         teller->lane = named(catalog, LIST_LANES, name, 0);
     } else if (g_strv_contains((const char *[]){"period", "deadline", "budget", NULL}, verb)) {

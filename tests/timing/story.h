@@ -8,7 +8,7 @@
  *     write SIGNAL, read SIGNAL, stack TASK BYTES, alloc HEAP BYTES, tick, doze, wake
  *     start SPAN KEY, finish SPAN KEY (asynchronous), take SEMAPHORE, give SEMAPHORE, pause JOB
  *     await CONDITION, off (as the kernel tells of a thread's block), blind (it dropped switches)
- *     exited STATUS, killed SIGNAL, crashed SIGNAL, send QUEUE LEVEL
+ *     exited STATUS, killed SIGNAL, crashed SIGNAL, send QUEUE LEVEL, locks (as record --locks)
  *
  * A task called idle is the idle task. A span's source is NAME.c:7. */
 #ifndef TIMING_STORY_H

@@ -271,6 +271,42 @@ TEST(a_wait_on_a_condition_names_the_thread_that_signals_it) {
                      "blocking", "condition cv, to be signalled by physics, which ran for 908 us");
 }
 
+/* A thread's quick instance, and the start of its second. */
+#define QUICK_THREAD                                                                          \
+    "0 thread a; 0 run a 1; 0 deadline j 100; 0 begin j; 10 end j; 20 begin j; 30 end j; 40 " \
+    "begin j;"
+
+static const char *first_advice(Json *json) {
+    return json_text(json_item(json, "causes", 0), "advice");
+}
+
+TEST(a_sleep_stays_one_though_the_kernel_blocks_the_thread_late) {
+    assert_explained(QUICK_THREAD "41 sleep; 42 ready a; 45 off; 900 run a 1; 901 run a; 902 end j",
+                     "sleep", "It slept");
+    assert_explained(QUICK_THREAD "41 sleep; 42 run a 1; 45 off; 900 run a 1; 901 run a; 902 end j",
+                     "sleep", "It slept");
+    assert_explained(QUICK_THREAD "41 sleep; 42 run a; 45 off; 900 run a 1; 902 end j", "blocking",
+                     "It was blocked");
+}
+
+TEST(short_sleeps_and_their_wake_ups_are_counted) {
+    g_autoptr(Json) json =
+        explained(QUICK_THREAD
+                  "40 sleep; 90 ready a; 110 run a; 110 sleep; 160 ready a; 180 run a; 180 end j",
+                  "sleep", "over 2 sleeps");
+    assert_contains(first_advice(json), "timer slack");
+    assert_contains(json_text(json_item(json, "causes", 1), "text"), "for each of 2 wake-ups");
+}
+
+TEST(locks_are_recommended_only_to_a_trace_without_them) {
+#define UNNAMED_BLOCK QUICK_THREAD "41 off; 900 run a 1; 902 end j;"
+    g_autoptr(Json) without = explained(UNNAMED_BLOCK, "blocking", "It was blocked");
+    assert_contains(first_advice(without), "--locks");
+    assert_contains(first_advice(without), "a wait for a processor");
+    g_autoptr(Json) with = explained(UNNAMED_BLOCK "0 locks", "blocking", "It was blocked");
+    assert_null(strstr(first_advice(with), "--locks"));
+}
+
 #define DEADLOCKED_THREADS                                                                    \
     "0 thread a; 0 run a 1; 0 lock x; 0 thread b; 0 run b 2; 0 lock y; 10 blocked x; 11 off;" \
     "12 on a; 12 open save; 12 blocked y; 13 off; 20 run a 1; 21 off;"                        \
@@ -361,6 +397,9 @@ int main(void) {
         cmocka_unit_test(a_semaphore_that_serves_as_a_lock_does_not_end_a_task_s_job),
         cmocka_unit_test(a_release_that_comes_after_its_deadline_is_the_miss),
         cmocka_unit_test(a_wait_on_a_condition_names_the_thread_that_signals_it),
+        cmocka_unit_test(a_sleep_stays_one_though_the_kernel_blocks_the_thread_late),
+        cmocka_unit_test(short_sleeps_and_their_wake_ups_are_counted),
+        cmocka_unit_test(locks_are_recommended_only_to_a_trace_without_them),
         cmocka_unit_test(the_kernel_running_a_thread_does_not_hide_its_wait),
         cmocka_unit_test(sleeps_in_different_spans_are_told_apart),
         cmocka_unit_test(a_thread_with_spans_is_a_job_only_if_it_is_named),
