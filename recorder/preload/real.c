@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <tickscope/arena.h>
 
+#pragma GCC visibility push(hidden)
 extern real_function first_function[] __asm__("__start_real_functions");
 extern real_function end_of_functions[] __asm__("__stop_real_functions");
+#pragma GCC visibility pop
 
 void *find_real(real_function *function) {
     void *address = TKS_LOAD(function->address);

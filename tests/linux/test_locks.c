@@ -37,11 +37,11 @@ TEST(a_join_names_the_thread) {
 }
 
 TEST(a_reader_waits_for_the_writer) {
-    assert_waits("behind_a_writer", "read-write lock table, held by writer", "writer ran work");
+    assert_waits("behind_a_writer", "read-write lock table, released by writer", "writer ran work");
 }
 
 TEST(a_writer_waits_for_the_last_reader_and_only_its_own_hold_is_timed) {
-    assert_waits("behind_readers", "read-write lock table, held by last", "last ran work");
+    assert_waits("behind_readers", "read-write lock table, released by last", "last ran work");
     g_autoptr(Json) report = TOOL_JSON("report", TRACE);
     Json *row = json_named(report, "mutexes", "table");
     assert_int_equal(json_int(row, "locks"), 1);
@@ -55,7 +55,7 @@ TEST(nobody_ends_a_wait_that_times_out) {
     assert_int_equal(json_int(json_named(report, "mutexes", "table"), "failures"), 1);
     g_auto(Run) run = RUN_TOOL("explain", TRACE, "--span", "wait");
     assert_contains(run.out, "read-write lock table, with no known holder");
-    assert_null(strstr(run.out, "held by"));
+    assert_null(strstr(run.out, "released by"));
 }
 
 TEST(memory_that_passes_to_another_sort_of_object_is_a_new_object) {

@@ -67,6 +67,8 @@ static const char *phrase_awaited(const Story *story, const Part *part) {
         return phrase(story, "a wake-up from %s%s", is_handler ? "interrupt " : "", holder);
     if (story_is_join(story, part))
         return phrase(story, "the exit of %s", holder);
+    if (story_is_read_write_lock(story, part))
+        return phrase(story, "%s, to be released by %s", object, holder);
     if (story_is_lock(story, part))
         return phrase(story, "%s, held by %s", object, holder);
     return phrase(story, "%s, to be signalled by %s%s", object, is_handler ? "interrupt " : "",

@@ -72,6 +72,10 @@ bool story_is_lock(const Story *story, const Part *blocking) {
            story->catalog->objects[blocking->key.by].kind == OBJECT_MUTEX;
 }
 
+bool story_is_read_write_lock(const Story *story, const Part *blocking) {
+    return object_is_read_write_lock(&story->catalog->objects[blocking->key.by]);
+}
+
 static bool is_thread_exit(const Object *object) {
     return object->kind == OBJECT_NOTIFICATION && !strcmp(object->name, THREAD_EXIT_NAME);
 }
@@ -196,6 +200,8 @@ static const char *phrase_blocking(const Story *story, const Part *part) {
         verb = phrase(story, "%s in %s", verb, story->catalog->labels[part->key.within].name);
     if (!part->key.holder)
         return story_is_lock(story, part) ? phrase(story, "%s, with no known holder", verb) : verb;
+    if (story_is_read_write_lock(story, part))
+        return phrase(story, "%s, released by %s", verb, holder);
     return phrase(story, "%s, %s by %s", verb, story_is_lock(story, part) ? "held" : "woken",
                   holder);
 }

@@ -46,6 +46,8 @@ const char *phrase_part(const Story *story, const Part *part); /* its row in the
 const Part *story_largest_child(const Story *story, const Part *part);
 bool story_has_own_spans(const Story *story);
 bool story_is_lock(const Story *story, const Part *blocking);
+/* Whoever releases one last may not have held it throughout the wait. */
+bool story_is_read_write_lock(const Story *story, const Part *blocking);
 bool story_is_join(const Story *story, const Part *blocking);
 /* False unless both are known. */
 bool story_is_less_urgent(const Story *story, int32_t priority, int32_t than);
