@@ -117,6 +117,8 @@ static bool start(Recording *recording, GError **error) {
     const RecordOptions *options = recording->options;
     Catalog *catalog = recording->roster.catalog = catalog_new();
     add_facts(catalog, options->words[0]);
+    if (options->has_locks)
+        catalog_set_fact(catalog, FACT_LOCKS, "with --locks");
     recording->output = output_open(options->path, error);
     if (!recording->output)
         return false;
