@@ -87,6 +87,8 @@ FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *
 
 void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, FlowListener *listener,
                              void *data) {
+    if (catalog_fact(machine->catalog, FACT_CONTEXTS))
+        return;
     for (uint32_t index = 1; index < tracker->open->len; index++) {
         const OpenFlow *flow = per_id(tracker->open, OpenFlow, index);
         if (flow->name && flow_is_whole(flow, machine) &&

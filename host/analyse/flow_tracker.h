@@ -28,7 +28,8 @@ typedef struct FlowTracker FlowTracker;
 
 /* Observes the machine. */
 FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *data);
-/* Tells of each whole flow that could still end, with the phase FLOW_STEP and its last stop. */
+/* Tells of each whole flow that could still end, with the phase FLOW_STEP and its last stop.
+ * Where contexts are left out, which may have ended them, it tells of none. */
 void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, FlowListener *listener,
                              void *data);
 /* The ends that fitted no open flow. */

@@ -1,9 +1,7 @@
 #include "analyse/window.h"
 
-#include "analyse/analyses.h"
-#include "analyse/jobs/tracker.h"
+#include "analyse/opening.h"
 #include "base/error.h"
-#include "base/per_id.h"
 #include "base/units.h"
 
 /* Events that say who runs, or that belong to no context. */
@@ -21,15 +19,17 @@ typedef enum {
 
 typedef struct {
     Source source;
-    Trace *whole, *owned;
+    Trace *whole;
+    bool replaces_whole; /* which it then owns, and in whose catalog it says what is left out */
     Window window;
     bool *is_chosen; /* for each context; null when all are */
     Stage stage;
     bool is_unread;      /* `whole` is at its start */
     const Event *events; /* read from `whole` and not yet used */
     size_t count;
-    Machine *machine; /* follows the window itself, to choose events or to mark its end */
-    Batch batch;      /* its events' arguments are still those of `whole` */
+    Machine *machine;       /* follows the window itself, to choose events or to mark its end */
+    const Event *async_end; /* the one that it is taking */
+    Batch batch;            /* its events' arguments are still those of `whole` */
 } WindowSource;
 
 static size_t count_before(const Event *events, size_t count, int64_t time) {
@@ -63,50 +63,21 @@ static bool is_kept(const WindowSource *part, const Machine *machine, const Even
 
 static void keep(void *data, const Machine *machine, const Event *event) {
     WindowSource *part = data;
-    if (!part->is_chosen || is_kept(part, machine, event))
+    if (event->kind == EVENT_ASYNC_END)
+        part->async_end = event;
+    else if (!part->is_chosen || is_kept(part, machine, event))
         *batch_add(&part->batch, 0, 0, 0, 0) = *event;
 }
 
-/* The last event that gave a counter or a queue its level. */
-typedef struct {
-    Event event;
-    uint64_t gap_edges;
-} Level;
-
-static void remember_level(void *levels, const Machine *machine, const Event *event) {
-    bool is_queue = event_shapes[event->kind].id == LIST_OBJECTS;
-    Id index = is_queue ? event->id : machine->catalog->labels[event->id].group;
-    *per_id((GArray *)levels, Level, 2 * index + is_queue) = (Level){*event, machine->gap_edges};
-}
-
-static bool can_restate_on(const Machine *machine, Id id) {
-    const LaneState *lane = &machine->lanes[id];
-    return lane->is_open && machine->contexts[lane->last_task].status.state != STATE_GONE;
-}
-
-static void restate_heaps(const WindowSource *part, void *heaps, const Machine *machine,
-                          Batch *batch) {
-    Id lane = machine->lane_count ? machine->lane_count - 1 : 0;
-    while (lane && !can_restate_on(machine, lane))
-        lane--;
-    if (!heap_restate(heaps, lane, part->window.since, batch))
-        catalog_set_fact(part->whole->catalog, FACT_GAP_BEFORE,
-                         units_time(part->window.since).text);
-}
-
-/* Counters keep their values from before the window, and so do queues unless a gap lies between. */
-static void restate_levels(const GArray *levels, const Machine *machine, int64_t time,
-                           Batch *batch) {
-    for (guint i = 0; i < levels->len; i++) {
-        const Level *level = &g_array_index(levels, Level, i);
-        if (can_restate_on(machine, level->event.lane) &&
-            (i % 2 == 0 || level->gap_edges == machine->gap_edges)) {
-            Event *event =
-                batch_add(batch, level->event.kind, time, level->event.lane, level->event.id);
-            event->value = level->event.value;
-            event->flags = EVENT_RESTATED;
-        }
-    }
+/* An asynchronous span goes with the context that began it, whoever ends it. */
+static void keep_async_end(void *data, const Machine *machine, const AsyncSpan *span) {
+    WindowSource *part = data;
+    if (!part->is_chosen[span->context])
+        return;
+    Event *end = batch_add_copy(&part->batch, part->async_end);
+    Id thread = machine->catalog->lanes[end->lane].context;
+    if (thread && !part->is_chosen[thread] && can_restate_on(machine, span->lane))
+        end->lane = span->lane;
 }
 
 static void go_to(WindowSource *part, int64_t time) {
@@ -116,10 +87,6 @@ static void go_to(WindowSource *part, int64_t time) {
         catalog_damage(part->whole->catalog, "%s", error->message);
 }
 
-static void ignore_instance(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Machine *machine,
-                            G_GNUC_UNUSED const Instance *instance) {
-}
-
 static void enter(WindowSource *part) {
     const Window *window = &part->window;
     if (window->checkpoint || !part->is_unread)
@@ -127,18 +94,8 @@ static void enter(WindowSource *part) {
     part->is_unread = false;
     g_autoptr(Machine) before =
         window->checkpoint ? machine_copy(window->checkpoint) : machine_new(part->whole->catalog);
-    g_autoptr(GArray) levels = per_id_new(Level);
-    machine_observe(before, (Observer){.data = levels,
-                                       .kinds = KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_GAUGE),
-                                       .on_event = remember_level});
-    if (part->owned)
-        machine_observe(
-            before, (Observer){.data = levels,
-                               .kinds = KIND_BIT(EVENT_PUT) | KIND_BIT(EVENT_GET),
-                               .objects = KIND_BIT(OBJECT_QUEUE) | KIND_BIT(OBJECT_STREAM_BUFFER),
-                               .on_event = remember_level});
-    void *heaps = part->owned && !part->is_chosen ? heap_analysis.start(before, NULL) : NULL;
-    g_autoptr(JobTracker) jobs = job_tracker_start(before, NULL, ignore_instance, NULL);
+    unsigned extras = OPENING_QUEUES | OPENING_PERIODS | (part->is_chosen ? 0 : OPENING_HEAPS);
+    g_autoptr(Opening) state = opening_start(before, part->replaces_whole ? extras : 0);
     const Event *events = NULL;
     for (size_t count; (count = take_before(part, window->since, &events));)
         machine_feed(before, events, count);
@@ -146,23 +103,17 @@ static void enter(WindowSource *part) {
     machine_free(part->machine);
     part->machine = machine_new(part->whole->catalog);
     if (part->is_chosen)
-        machine_observe(part->machine,
-                        (Observer){.data = part, .kinds = ALL_KINDS, .on_event = keep});
+        machine_observe(part->machine, (Observer){.data = part,
+                                                  .kinds = ALL_KINDS,
+                                                  .on_event = keep,
+                                                  .on_async_span = keep_async_end});
     Batch opening = {0};
-    if (part->count) {
-        machine_restate(before, window->since, &opening);
-        job_tracker_restate(jobs, before, window->since, &opening);
-        if (part->owned)
-            job_tracker_restate_periods(jobs, before, window->since, &opening);
-        if (heaps)
-            restate_heaps(part, heaps, before, &opening);
-        restate_levels(levels, before, window->since, &opening);
-    }
+    if (part->count && !opening_restate(state, window->since, &opening))
+        catalog_set_fact(part->whole->catalog, FACT_GAP_BEFORE, units_time(window->since).text);
     machine_feed(part->machine, opening.events, opening.count);
     if (!part->is_chosen && opening.count)
         batch_add_copies(&part->batch, opening.events, opening.count);
     batch_clear(&opening);
-    g_clear_pointer(&heaps, heap_analysis.free);
     part->stage = STAGE_INSIDE;
 }
 
@@ -205,7 +156,7 @@ static bool ends_in_last_frame(WindowSource *part) {
 static void leave(WindowSource *part) {
     if (part->count)
         mark_end(part);
-    if (part->count && part->owned) {
+    if (part->count && part->replaces_whole) {
         bool is_in_last_frame = ends_in_last_frame(part);
         go_to(part, INT64_MAX); /* names may come later */
         catalog_set_fact(part->whole->catalog, FACT_UNTIL, units_time(part->window.until).text);
@@ -246,7 +197,8 @@ static void window_close(Source *source) {
     WindowSource *part = (WindowSource *)source;
     machine_free(part->machine);
     batch_clear(&part->batch);
-    trace_free(part->owned);
+    if (part->replaces_whole)
+        trace_free(part->whole);
     g_free(part->is_chosen);
     g_free(part);
 }
@@ -285,5 +237,6 @@ Trace *window_open(Trace *whole, Window window, GError **error) {
 
 Trace *window_narrow(Trace *whole, Window window, GError **error) {
     return open_part(
-        (WindowSource){.whole = whole, .owned = whole, .window = window, .is_unread = true}, error);
+        (WindowSource){.whole = whole, .replaces_whole = true, .window = window, .is_unread = true},
+        error);
 }

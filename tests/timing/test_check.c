@@ -360,6 +360,17 @@ TEST(a_flow_that_never_arrives_has_taken_that_long) {
     assert_contains(json_text(json, "summary"), "for b");
 }
 
+TEST(what_a_context_that_is_left_out_ends_is_not_taken_to_hang) {
+    const char *trace = story_trace(
+        "0 thread a; 0 start load 1; 0 flow m 1; 1 arrive m 1; 2 flow m 2; 5 thread b; "
+        "5 start other 2; 10 finish load 1; 10 arrive m 2; 20 on a; 20 finish other 2; 900 tick");
+    g_autoptr(Json) report = TOOL_JSON("report", trace, "--context", "a");
+    assert_int_equal(json_length(report, "async_spans"), 1);
+    assert_int_equal(json_int(json_named(report, "async_spans", "load"), "max_ns"), 10000);
+    assert_int_equal(json_int(json_named(report, "flows", "m"), "longest_seen_ns"), 1000);
+    assert_int_equal(json_int(json_named(report, "contexts", "b"), "run_ns"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -391,6 +402,7 @@ int main(void) {
         cmocka_unit_test(no_period_reaches_from_one_process_to_the_next),
         cmocka_unit_test(a_name_outranks_a_pattern_in_either_order),
         cmocka_unit_test(a_flow_that_never_arrives_has_taken_that_long),
+        cmocka_unit_test(what_a_context_that_is_left_out_ends_is_not_taken_to_hang),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
