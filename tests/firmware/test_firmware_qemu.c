@@ -75,7 +75,9 @@ static void sites_survive_the_toolchain(void **state) {
                                  "template 2.5\ninstant member\nend\n"
                                  "meta category radio=0\n"
                                  "begin inline\nend\ncounter template -3\nlog info lambda text\n"
+                                 "log info C++ 0x10 bytes\n"
                                  "log info 100% \"ffffffff\" {-2|1099511627776}\t0.5 0x1234\n"
+                                 "log info C 0x10 bytes\n"
                                  "instant sample channel=0\ninstant sample channel=1\n");
     const Label *first = &decoded->catalog->labels[decoded->recorded.events[0].id];
     assert_true(g_str_has_suffix(first->file, "sites_first.cpp"));

@@ -102,6 +102,28 @@ TEST(logs_read_as_printf_would_write_them) {
     assert_listing(expected->str);
 }
 
+TEST(the_conversion_decides_whether_characters_are_read) {
+    g_autoptr(GString) expected = g_string_new("");
+    char *unreadable = (char *)16;
+    const char *text = "text";
+    unsigned char bytes[] = "bytes";
+    LOG_BOTH(expected, "%p", unreadable);
+    LOG_BOTH(expected, "%s at %p, %-20p|%5s", text, text, unreadable, text);
+    LOG_BOTH(expected, "%%p %s %%s%%%%%% %p", text, unreadable);
+    LOG_BOTH(expected, "%*.*f %.*s %*p", 6, 1, 0.5, 2, text, 8, unreadable);
+    LOG_BOTH(expected, "%d%d%d%d%d%d%d%-+12.10lld%s%p", 1, 2, 3, 4, 5, 6, 7, 8LL, text, unreadable);
+    LOG_BOTH(expected, "%s. %-8s.%*s %p", bytes, (const uint8_t *)bytes, 7, bytes, bytes);
+    assert_listing(expected->str);
+}
+
+TEST(the_type_decides_where_the_conversion_cannot) {
+    const uint8_t *unended = (const uint8_t *)16;
+    TKS_LOG("%.4s %.*s", unended, 4, unended);
+    TKS_LOG("%2$s %1$p", unended, "text");
+    TKS_LOG("%%%%%%%%%%p %s %p", "text", unended);
+    assert_listing("log info 0x10 0x10\nlog info text 0x10\nlog info %%%%%p text 0x10\n");
+}
+
 TEST(text_is_cut_at_its_limit) {
     g_autofree char *text = g_strnfill(1000, 'y');
     TKS_LOG("%s %d", text, 5);
@@ -262,6 +284,8 @@ int main(void) {
         STARTED(names_made_at_run_time),
         STARTED(flows_and_async_spans),
         STARTED(logs_read_as_printf_would_write_them),
+        STARTED(the_conversion_decides_whether_characters_are_read),
+        STARTED(the_type_decides_where_the_conversion_cannot),
         STARTED(text_is_cut_at_its_limit),
         STARTED(scheduling),
         STARTED(objects_and_memory),

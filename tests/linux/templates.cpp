@@ -18,5 +18,6 @@ int main() {
     show(2.5);
     show("text");
     TKS_LOG("%s %lld %.1f", "log", -5LL, 0.5);
+    TKS_LOG("%s at %p", "unreadable", reinterpret_cast<char *>(16));
     TKS_SCOPE_NAMED("made at run time");
 }

@@ -56,6 +56,7 @@ TEST(cpp_sites_work_through_the_shared_library) {
     assert_int_equal(span_figure(&recorded, "made at run time", "count"), 1);
     g_auto(Run) dump = RUN_TOOL("dump", TRACE);
     assert_contains(dump.out, "log -5 0.5");
+    assert_contains(dump.out, "unreadable at 0x10");
     assert_contains(dump.out, "value=2.5");
 }
 

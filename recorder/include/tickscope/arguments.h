@@ -99,32 +99,34 @@ TKS_OVERLOAD_(const volatile void *, TKS_ARG_POINTER_, tks_pack_pointer_)
     _Generic(0 ? 0 : (x), TKS_C_TYPES_(TKS_PACK_CASE_) default : tks_pack_pointer_)
 #endif
 
-/* TKS_EACH_(F, first, a, b) is F(a, 1) F(b, 0): the number is of the arguments still to come. */
+/* TKS_EACH_(F, x, a, b) is F(x, a, 1) F(x, b, 0): the number is of the arguments still to come. */
 #define TKS_EACH_0_(F, x)
-#define TKS_EACH_1_(F, x, a) F(a, 0)
-#define TKS_EACH_2_(F, x, a, ...) F(a, 1) TKS_EACH_1_(F, x, __VA_ARGS__)
-#define TKS_EACH_3_(F, x, a, ...) F(a, 2) TKS_EACH_2_(F, x, __VA_ARGS__)
-#define TKS_EACH_4_(F, x, a, ...) F(a, 3) TKS_EACH_3_(F, x, __VA_ARGS__)
-#define TKS_EACH_5_(F, x, a, ...) F(a, 4) TKS_EACH_4_(F, x, __VA_ARGS__)
-#define TKS_EACH_6_(F, x, a, ...) F(a, 5) TKS_EACH_5_(F, x, __VA_ARGS__)
-#define TKS_EACH_7_(F, x, a, ...) F(a, 6) TKS_EACH_6_(F, x, __VA_ARGS__)
-#define TKS_EACH_8_(F, x, a, ...) F(a, 7) TKS_EACH_7_(F, x, __VA_ARGS__)
-#define TKS_EACH_9_(F, x, a, ...) F(a, 8) TKS_EACH_8_(F, x, __VA_ARGS__)
-#define TKS_EACH_10_(F, x, a, ...) F(a, 9) TKS_EACH_9_(F, x, __VA_ARGS__)
+#define TKS_EACH_1_(F, x, a) F(x, a, 0)
+#define TKS_EACH_2_(F, x, a, ...) F(x, a, 1) TKS_EACH_1_(F, x, __VA_ARGS__)
+#define TKS_EACH_3_(F, x, a, ...) F(x, a, 2) TKS_EACH_2_(F, x, __VA_ARGS__)
+#define TKS_EACH_4_(F, x, a, ...) F(x, a, 3) TKS_EACH_3_(F, x, __VA_ARGS__)
+#define TKS_EACH_5_(F, x, a, ...) F(x, a, 4) TKS_EACH_4_(F, x, __VA_ARGS__)
+#define TKS_EACH_6_(F, x, a, ...) F(x, a, 5) TKS_EACH_5_(F, x, __VA_ARGS__)
+#define TKS_EACH_7_(F, x, a, ...) F(x, a, 6) TKS_EACH_6_(F, x, __VA_ARGS__)
+#define TKS_EACH_8_(F, x, a, ...) F(x, a, 7) TKS_EACH_7_(F, x, __VA_ARGS__)
+#define TKS_EACH_9_(F, x, a, ...) F(x, a, 8) TKS_EACH_8_(F, x, __VA_ARGS__)
+#define TKS_EACH_10_(F, x, a, ...) F(x, a, 9) TKS_EACH_9_(F, x, __VA_ARGS__)
 #define TKS_TWELFTH_(x, a, b, c, d, e, f, g, h, i, j, n, ...) n
 #define TKS_COUNT_(...) TKS_TWELFTH_(__VA_ARGS__, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
 #define TKS_EACH_(F, ...) \
     TKS_JOIN_(TKS_JOIN_(TKS_EACH_, TKS_COUNT_(__VA_ARGS__)), _)(F, __VA_ARGS__)
 #define TKS_FIRST_(first, ...) first
 
-#define TKS_NEST_TYPE_(x, to_come) (int)TKS_TYPE_OF_(x) + (TKS_ARG_MASK + 1) * (
-#define TKS_UNNEST_(x, to_come) )
-#define TKS_PACK_(x, to_come) tks_end_ = TKS_PACKER_(x)(tks_end_, x);
+#define TKS_NEST_ + (TKS_ARG_MASK + 1) * (
+#define TKS_NEST_TYPE_(first, x, to_come) (int)TKS_TYPE_OF_(x) TKS_NEST_
+#define TKS_UNNEST_(first, x, to_come) )
+#define TKS_PACK_(first, x, to_come) tks_end_ = TKS_PACKER_(x)(tks_end_, x);
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The types of all arguments but the first, as an integer constant. */
-#define TKS_TYPES_(...) \
-    (TKS_EACH_(TKS_NEST_TYPE_, __VA_ARGS__) 0 TKS_EACH_(TKS_UNNEST_, __VA_ARGS__))
+#define TKS_TYPES_(...) TKS_TYPES_BY_(TKS_NEST_TYPE_, __VA_ARGS__)
+#define TKS_TYPES_BY_(nest_type, ...) \
+    (TKS_EACH_(nest_type, __VA_ARGS__) 0 TKS_EACH_(TKS_UNNEST_, __VA_ARGS__))
 
 /* Text is the type with all three bits set. */
 #define TKS_HAS_TEXT_(types) (((types) & (types) >> 1 & (types) >> 2 & 01111111111) != 0)

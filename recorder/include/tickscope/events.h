@@ -5,6 +5,7 @@
 #ifndef TICKSCOPE_EVENTS_H
 #define TICKSCOPE_EVENTS_H
 
+#include "conversions.h"
 #include "record.h"
 #include "stopwatch.h"
 
@@ -80,10 +81,12 @@ TKS_INLINE_ void tks_log_text(tks_log_level level, const char *text) {
 /* Never called, so it has no definition. */
 TKS_EXTERN_ int tks_check_format_(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-#define TKS_LOG_(kind, ...)                          \
-    do {                                             \
-        (void)(0 && tks_check_format_(__VA_ARGS__)); \
-        TKS_SITE_(kind, __VA_ARGS__);                \
+#define TKS_LOG_(kind, ...)                                                      \
+    do {                                                                         \
+        TKS_READ_FORMAT_(__VA_ARGS__);                                           \
+        (void)(0 && tks_check_format_(__VA_ARGS__));                             \
+        if (TKS_ON_())                                                           \
+            TKS_PUT_TYPED_SITE_(kind, TKS_LOG_TYPES_(__VA_ARGS__), __VA_ARGS__); \
     } while (0)
 
 TKS_INLINE_ const char *tks_text_(const char *text) {

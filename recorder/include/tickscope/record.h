@@ -17,27 +17,29 @@ TKS_INLINE_ void tks_put_(uint32_t id, uint32_t types, const uint32_t *words, co
 }
 
 #define TKS_PUT_BARE_(id, ...) tks_port_put0(id)
-#define TKS_PUT_ARGS_(id, ...)                                                 \
-    do {                                                                       \
-        uint32_t tks_words_[2 * TKS_COUNT_(__VA_ARGS__)];                      \
-        uint32_t *tks_end_ = tks_words_;                                       \
-        TKS_EACH_(TKS_PACK_, __VA_ARGS__)                                      \
-        tks_put_(id, (uint32_t)TKS_TYPES_(__VA_ARGS__), tks_words_, tks_end_); \
+#define TKS_PUT_ARGS_(id, types, ...)                          \
+    do {                                                       \
+        uint32_t tks_words_[2 * TKS_COUNT_(__VA_ARGS__)];      \
+        uint32_t *tks_end_ = tks_words_;                       \
+        TKS_EACH_(TKS_PACK_, __VA_ARGS__)                      \
+        tks_put_(id, (uint32_t)(types), tks_words_, tks_end_); \
     } while (0)
 #define TKS_PUTTER_(...) \
     TKS_PICK_(TKS_JOIN_(TKS_ZERO_, TKS_COUNT_(__VA_ARGS__)), TKS_PUT_BARE_, TKS_PUT_ARGS_)
 
 /* TKS_PUT_(kind, values...): a record with no site. The values' C types must be those that
  * format.h gives for the kind. */
-#define TKS_PUT_(...) TKS_PUTTER_(__VA_ARGS__)(TKS_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
+#define TKS_PUT_(...) \
+    TKS_PUTTER_(__VA_ARGS__)(TKS_FIRST_(__VA_ARGS__, ~), TKS_TYPES_(__VA_ARGS__), __VA_ARGS__)
 
 #define TKS_ON_() (TKS_CATEGORY_BUILT_ && TKS_PORT_ON())
 
-#define TKS_PUT_SITE_(kind, ...)                                                           \
-    do {                                                                                   \
-        uint32_t tks_id_;                                                                  \
-        TKS_PORT_SITE(tks_id_, kind, TKS_FIRST_(__VA_ARGS__, ~), TKS_TYPES_(__VA_ARGS__)); \
-        TKS_PUTTER_(__VA_ARGS__)(tks_id_, __VA_ARGS__);                                    \
+#define TKS_PUT_SITE_(kind, ...) TKS_PUT_TYPED_SITE_(kind, TKS_TYPES_(__VA_ARGS__), __VA_ARGS__)
+#define TKS_PUT_TYPED_SITE_(kind, types, ...)                            \
+    do {                                                                 \
+        uint32_t tks_id_;                                                \
+        TKS_PORT_SITE(tks_id_, kind, TKS_FIRST_(__VA_ARGS__, ~), types); \
+        TKS_PUTTER_(__VA_ARGS__)(tks_id_, types, __VA_ARGS__);           \
     } while (0)
 
 /* TKS_SITE_(kind, name, values...): a site and its record, if its category is on. */

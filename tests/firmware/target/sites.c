@@ -14,6 +14,7 @@ int main(void) {
     second_file();
     TKS_LOG("100%% \"" NEGATIVE_FORMAT "\" {%ld|%llu}\t%.1f %p", -1L, -2L, 1ULL << 40, 0.5,
             (void *)0x1234);
+    TKS_LOG("%s %p %s", "C", (char *)0x10, (const uint8_t *)"bytes");
     for (int channel = 0; channel < 2; channel++)
         TKS_INSTANT_WITH("sample", channel);
     return finish();

@@ -6,6 +6,7 @@ void second_file() {
     in_template(-3);
     radio::Receiver::poll();
     [](const char *text) { TKS_LOG("lambda %s", text); }("text");
+    TKS_LOG("%s %p %s", "C++", (char *)0x10, (const uint8_t *)"bytes");
 }
 
 void collected_by_the_linker();
