@@ -42,6 +42,7 @@ typedef struct {
     const Catalog *catalog;
     Stream *streams; /* for each lane */
     Spool *spool;
+    bool *is_alive; /* for each context: some stream has created it or run it */
     IdMap interrupt_owners;
     GString *text;
     int64_t cut_texts, rounded_values, fillers;
@@ -143,6 +144,19 @@ static uint32_t task_id(Sysview *sysview, Stream *stream, const Machine *machine
     return task;
 }
 
+/* In SystemView, creating a task that has run makes another task with the same id. */
+static void create_task(Sysview *sysview, Stream *stream, Id task) {
+    if (!task || sysview->is_alive[task] || sysview->catalog->contexts[task].kind == CONTEXT_IDLE)
+        return;
+    sysview->is_alive[task] = true;
+    PUT(SYSVIEW_TASK_CREATE, NUMBERS(task));
+}
+
+static void run_task(Sysview *sysview, Stream *stream, Id task) {
+    sysview->is_alive[task] = true;
+    PUT(SYSVIEW_TASK_START_EXEC, NUMBERS(task));
+}
+
 static void name_interrupt(Sysview *sysview, Stream *stream, uint32_t number, Id id,
                            const char *remark) {
     if (!is_first_use(stream, NAMED_INTERRUPT, number))
@@ -220,11 +234,9 @@ static void put_task_event(Sysview *sysview, Stream *stream, const Machine *mach
                 .count = 0);
         return;
     }
-    if (event->kind == EVENT_CREATE)
-        PUT(SYSVIEW_TASK_CREATE, NUMBERS(task));
     uint32_t id = task_id(sysview, stream, machine, task);
     if (event->kind == EVENT_SWITCH)
-        PUT(SYSVIEW_TASK_START_EXEC, NUMBERS(id));
+        run_task(sysview, stream, id);
     else if (event->kind == EVENT_READY)
         PUT(SYSVIEW_TASK_START_READY, NUMBERS(id));
     else if (event->kind == EVENT_BLOCK)
@@ -245,10 +257,11 @@ static void on_event(void *data, const Machine *machine, const Event *event) {
     Sysview *sysview = data;
     Stream *stream = stream_of(sysview, machine, event->lane);
     const LaneState *lane = &machine->lanes[event->lane];
+    if (G_UNLIKELY(event->kind == EVENT_CREATE)) /* a thread records its own, so this goes first */
+        create_task(sysview, stream, event->id);
     if (G_UNLIKELY(!lane->is_core && !stream->knows_its_thread)) {
-        put_numbered(
-            sysview, stream, SYSVIEW_TASK_START_EXEC,
-            task_id(sysview, stream, machine, sysview->catalog->lanes[event->lane].context));
+        run_task(sysview, stream,
+                 task_id(sysview, stream, machine, sysview->catalog->lanes[event->lane].context));
         stream->knows_its_thread = true;
     }
     switch (event->kind) {
@@ -349,7 +362,8 @@ static bool write_systemview(Export *export, GError **error) {
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree Stream *streams = g_new0(Stream, lane_count);
-    Sysview sysview = {export->catalog, streams, spool, .text = text};
+    g_autofree bool *is_alive = g_new0(bool, export->catalog->counts[LIST_CONTEXTS]);
+    Sysview sysview = {export->catalog, streams, spool, is_alive, .text = text};
     machine_observe(export->machine, (Observer){.data = &sysview,
                                                 .kinds = ALL_KINDS,
                                                 .on_event = on_event,

@@ -73,6 +73,28 @@ TEST(systemview_keeps_schedules_spans_counters_logs_and_loss) {
                                               COUNTERS, LOGS));
 }
 
+/* One thread's creation is its first event, and the other's comes once it has run. */
+static void created_threads(Catalog *catalog, Batch *batch, G_GNUC_UNUSED void *data) {
+    for (int64_t is_late = 0; is_late <= 1; is_late++) {
+        Id thread = catalog_add_context(catalog, CONTEXT_THREAD, is_late ? "late" : "prompt", 1);
+        Id lane = catalog_add_lane(catalog, "", thread);
+        int64_t time = 100 * is_late;
+        if (is_late)
+            batch_add(batch, EVENT_SWITCH, time, lane, thread);
+        batch_add(batch, EVENT_CREATE, time, lane, thread);
+        batch_add(batch, EVENT_SWITCH, time, lane, thread);
+        batch_add(batch, EVENT_SPAN_BEGIN, time + 10, lane, catalog_label(catalog, "work", -1));
+        batch_add(batch, EVENT_SPAN_END, time + 20, lane, 0);
+        batch_add(batch, EVENT_BLOCK, time + 30, lane, 0);
+    }
+}
+
+TEST(systemview_keeps_a_created_thread_as_one_task) {
+    g_autoptr(Trace) trace = script_trace(created_threads, NULL);
+    assert_kept(trace, "systemview",
+                QUERIES(SPANS ", context" COMPLETE_SPANS, RUN_TIMES, "select name from contexts"));
+}
+
 TEST(btf_keeps_schedules_spans_and_loss) {
     assert_schedules_kept(
         "btf", 0, QUERIES(SPANS ", context, cpu_ns" COMPLETE_SPANS, RUN_TIMES, INTERRUPTS, LOST));
@@ -183,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(systemview_keeps_schedules_spans_counters_logs_and_loss),
         cmocka_unit_test(systemview_invents_no_span_when_several_cores_lose_events),
+        cmocka_unit_test(systemview_keeps_a_created_thread_as_one_task),
         cmocka_unit_test(btf_keeps_schedules_spans_and_loss),
         cmocka_unit_test(chrome_keeps_a_gpu_apart_from_threads),
         cmocka_unit_test(chrome_keeps_spans_arguments_counters_logs_and_loss),
