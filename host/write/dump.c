@@ -220,6 +220,8 @@ bool dump_trace(Trace *trace, const DumpOptions *options, Output *output) {
         if (!options->kinds || text_matches_any(options->kinds, event_shapes[kind].name))
             kinds |= KIND_BIT(kind);
     }
+    if (kinds & KIND_BIT(EVENT_COUNTER)) /* TKS_COUNTER makes either, by its value's type */
+        kinds |= KIND_BIT(EVENT_GAUGE);
 
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     machine_observe(machine, (Observer){.data = &dump, .kinds = kinds, .on_event = put_event});

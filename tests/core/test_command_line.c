@@ -52,6 +52,17 @@ TEST(a_cut_archive_gives_what_it_holds_and_says_where) {
     assert_contains(run.err, "of the compressed file: it is cut short");
 }
 
+TEST(counters_are_dumped_whether_whole_or_not) {
+    const char *path = scratch_file(
+        "counters.json",
+        "[{\"ph\":\"C\",\"name\":\"level\",\"ts\":1,\"pid\":1,\"args\":{\"value\":3}},"
+        "{\"ph\":\"C\",\"name\":\"heat\",\"ts\":2,\"pid\":1,\"args\":{\"value\":2.5}}]",
+        -1);
+    g_auto(Run) run = RUN_TOOL("dump", path, "--kind", "counter");
+    assert_contains(run.out, "level");
+    assert_contains(run.out, "heat");
+}
+
 TEST(every_command_has_help_with_an_example) {
     g_auto(Run) overview = RUN_TOOL("--help");
     g_auto(GStrv) lines = g_strsplit(overview.out, "\n", -1);
@@ -80,6 +91,7 @@ int main(void) {
         cmocka_unit_test(bad_usage_and_bad_input_end_with_status_2),
         cmocka_unit_test(packed_and_piped_input_gives_the_same_report),
         cmocka_unit_test(a_cut_archive_gives_what_it_holds_and_says_where),
+        cmocka_unit_test(counters_are_dumped_whether_whole_or_not),
         cmocka_unit_test(every_command_has_help_with_an_example),
         cmocka_unit_test(an_elf_file_in_place_of_a_trace_is_named),
     };
