@@ -1,5 +1,5 @@
 tickscope_test(accounts LIBRARIES sim)
-tickscope_test(diff SOURCES story.c LIBRARIES sim)
+tickscope_test(diff SOURCES runner.c story.c LIBRARIES sim)
 tickscope_test(instances SOURCES story.c LIBRARIES sim)
 tickscope_test(explain SOURCES story.c)
 tickscope_test(check SOURCES story.c LIBRARIES sim)

@@ -11,6 +11,8 @@
 /* A few runs say little of one figure's scatter, so it is drawn towards the median scatter of all
  * figures, as if this many more runs had shown that. */
 #define BORROWED_FREEDOM 6.0
+/* Until runs show more, the usual burstiness is trusted as if this many had shown it. */
+#define ASSUMED_FREEDOM 20.0
 #define LEAST_FREEDOM 2.0
 /* A figure whose noise is not known must move by this many thresholds to be listed. */
 #define UNTESTED_FACTOR 2
@@ -28,8 +30,8 @@ typedef enum {
 
 static const char *const change_names[CHANGES] = {"same", "unsure", "gone",
                                                   "new",  "better", "worse"};
-static const char *const figure_names[FIGURE_KINDS] = {"typical", "on cpu",  "p95", "mean",
-                                                       "misses",  "hitches", "peak"};
+static const char *const figure_names[FIGURE_KINDS] = {"typical", "on cpu", "p95",     "mean",
+                                                       "elapsed", "misses", "hitches", "peak"};
 
 typedef struct {
     const Figure *figure;
@@ -100,23 +102,57 @@ static Estimate noise_of(const Figure *figure, double usual_scatter) {
     return among.variance >= within.variance ? among : within;
 }
 
-/* Rates of misses. They come in bursts, so the Poisson error is doubled. */
-static void weigh_misses(Finding *finding) {
-    double rates[SIDES];
+/* The variance of a count of misses over its mean. A burst can last a whole run, so it takes
+ * several runs on each side to show that this is less than usual. */
+static double burstiness_of(const Figure *figure) {
     double misses = 0;
-    double counts[SIDES];
+    double within = 0;
+    double among = 0;
+    double least = 1;
     for (Side side = 0; side < SIDES; side++) {
-        double total = finding->sides[side].value * finding->figure->runs[side]->len;
-        counts[side] = MAX((double)finding->figure->counts[side], 1);
-        rates[side] = total / counts[side];
-        misses += total;
+        guint runs = figure->runs[side]->len;
+        for (guint i = 0; i < runs; i++) {
+            misses += runs_of(figure, side)[i].value;
+            within += runs_of(figure, side)[i].variance;
+        }
+        among += estimate_mean(runs_of(figure, side), runs).variance * runs * runs;
+        least = runs > 1 ? least : USUAL_BURSTINESS;
     }
-    double error = 2 * sqrt(misses / counts[SIDE_BEFORE] / counts[SIDE_AFTER]);
-    double excess = rates[SIDE_AFTER] - rates[SIDE_BEFORE];
-    finding->difference =
-        excess != 0 ? CLAMP(log(rates[SIDE_AFTER] / rates[SIDE_BEFORE]), -100, 100) : 0;
-    finding->chance = misses > 0 ? erfc(fabs(excess) / error / G_SQRT2) : 1;
+    return MAX(CLAMP(within / misses, least, USUAL_BURSTINESS), among / misses);
+}
+
+static double chance_of_deviance(const Figure *figure, double deviance) {
+    double burstiness = burstiness_of(figure);
+    double as_measured =
+        chance_of(sqrt(deviance / burstiness), scatter_of(figure).freedom + BORROWED_FREEDOM);
+    double as_usual = chance_of(sqrt(deviance / USUAL_BURSTINESS), ASSUMED_FREEDOM);
+    return burstiness > USUAL_BURSTINESS ? as_measured : MIN(as_measured, as_usual);
+}
+
+/* Rates of misses, by the ratio of their likelihoods. */
+static void weigh_misses(Finding *finding) {
+    double totals[SIDES];
+    double counts[SIDES];
+    double rates[SIDES];
+    for (Side side = 0; side < SIDES; side++) {
+        totals[side] = finding->sides[side].value * finding->figure->runs[side]->len;
+        counts[side] = MAX((double)finding->figure->counts[side], 1);
+        rates[side] = totals[side] / counts[side];
+    }
     finding->is_tested = true;
+    if (rates[SIDE_AFTER] == rates[SIDE_BEFORE])
+        return;
+    finding->difference = CLAMP(log(rates[SIDE_AFTER] / rates[SIDE_BEFORE]), -100, 100);
+    double common =
+        (totals[SIDE_BEFORE] + totals[SIDE_AFTER]) / (counts[SIDE_BEFORE] + counts[SIDE_AFTER]);
+    double deviance = 0;
+    for (Side side = 0; side < SIDES; side++)
+        deviance += totals[side] > 0 ? 2 * totals[side] * log(rates[side] / common) : 0;
+    finding->chance = chance_of_deviance(finding->figure, MAX(deviance, 0));
+}
+
+static bool needs_several_runs(FigureKind kind) {
+    return kind == FIGURE_TAIL || kind == FIGURE_MEAN || kind == FIGURE_ELAPSED;
 }
 
 static Finding weigh(const Figure *figure, double usual_scatter) {
@@ -134,8 +170,7 @@ static Finding weigh(const Figure *figure, double usual_scatter) {
     bool has_one_run = scatter_of(figure).freedom == 0;
     finding.error = sqrt(noise.variance);
     finding.is_tested =
-        noise.freedom >= LEAST_FREEDOM &&
-        !(has_one_run && (figure->kind == FIGURE_TAIL || figure->kind == FIGURE_MEAN));
+        noise.freedom >= LEAST_FREEDOM && !(has_one_run && needs_several_runs(figure->kind));
     if (finding.is_tested)
         finding.chance = chance_of(finding.difference / MAX(finding.error, 1e-9), noise.freedom);
     else if (figure->kind == FIGURE_BYTES)

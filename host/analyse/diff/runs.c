@@ -2,6 +2,7 @@
 #include "analyse/diff/runs.h"
 
 #include "analyse/analyses.h"
+#include "analyse/diff/tally.h"
 #include "analyse/jobs/tracker.h"
 #include "analyse/report.h"
 #include "base/id_map.h"
@@ -11,15 +12,20 @@
 
 typedef struct {
     Series whole, cpu;
-    bool has_lost_time; /* its time on a processor is not just its duration */
-    Instance last;      /* of a job */
+    Tally elapsed;
+    double lost_ns; /* by which its durations exceed its time on a processor */
+    Id loser;       /* the last context that lost some */
+    Instance last;  /* of a job */
+    Tally own_misses;
 } Timed;
 
 typedef struct {
     Comparison *comparison;
     Side side;
+    const Machine *machine;
     GRand *random;
     GArray *spans, *async_spans, *interrupts, *jobs; /* Timed */
+    GHashTable *own_misses;                          /* Tally, by the name of the job */
     IdMap thread_series;                             /* by name */
 } Reading;
 
@@ -72,11 +78,16 @@ static void add_figure(const Reading *reading, const char *subject, const char *
     figure->counts[reading->side] += count;
 }
 
-static Timed *add_time(Reading *reading, GArray *all, Id id, int64_t ns, int64_t cpu_ns) {
+static Timed *add_time(Reading *reading, GArray *all, Id id, Id context, int64_t ns,
+                       int64_t cpu_ns) {
     Timed *timed = per_id(all, Timed, id);
     series_add(&timed->whole, ns, reading->random);
     series_add(&timed->cpu, cpu_ns, reading->random);
-    timed->has_lost_time |= ns != cpu_ns;
+    tally_add(&timed->elapsed, ns);
+    if (ns != cpu_ns) {
+        timed->lost_ns += (double)(ns - cpu_ns);
+        timed->loser = context;
+    }
     return timed;
 }
 
@@ -84,19 +95,19 @@ static void take_spans(void *data, const Machine *machine, const Span *spans, si
     for (const Span *span = spans; span < spans + count; span++)
         if (span->outcome == OUTCOME_COMPLETE)
             add_time(data, ((Reading *)data)->spans, machine->catalog->labels[span->label].group,
-                     span->end - span->begin, span->cpu_ns);
+                     span->context, span->end - span->begin, span->cpu_ns);
 }
 
 static void take_async_span(void *data, const Machine *machine, const AsyncSpan *span) {
     if (span->outcome == OUTCOME_COMPLETE)
         add_time(data, ((Reading *)data)->async_spans, machine->catalog->labels[span->label].group,
-                 span->end - span->begin, span->end - span->begin);
+                 0, span->end - span->begin, span->end - span->begin);
 }
 
 static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,
                            const Interrupt *interrupt) {
     if (interrupt->outcome == OUTCOME_COMPLETE)
-        add_time(data, ((Reading *)data)->interrupts, interrupt->context, interrupt->cpu_ns,
+        add_time(data, ((Reading *)data)->interrupts, interrupt->context, 0, interrupt->cpu_ns,
                  interrupt->cpu_ns);
 }
 
@@ -110,11 +121,40 @@ static uint32_t series_of(Reading *reading, const Catalog *catalog, const Instan
     return id_map_get(&reading->thread_series, (uintptr_t)context->name);
 }
 
+/* A thread shares its processor with other programs, so what it waits for one may be their doing.
+ */
+static bool has_neighbours(const Catalog *catalog, Id context) {
+    return context && catalog->contexts[context].kind == CONTEXT_THREAD;
+}
+
+static bool is_own_miss(const Catalog *catalog, const Instance *instance) {
+    return instance_is_miss(instance) &&
+           (!has_neighbours(catalog, instance->context) ||
+            instance->end - instance->begin - instance->usage.ready_ns >
+                instance->contract.deadline);
+}
+
 static void take_instance(void *data, const Machine *machine, const Instance *instance) {
-    if (instance->fate == FATE_DONE)
+    if (instance->fate != FATE_DONE)
+        return;
+    Timed *timed =
         add_time(data, ((Reading *)data)->jobs, series_of(data, machine->catalog, instance),
-                 instance_response(instance), instance->usage.net_ns)
-            ->last = *instance;
+                 instance->context, instance_response(instance), instance->usage.net_ns);
+    timed->last = *instance;
+    tally_add(&timed->own_misses, is_own_miss(machine->catalog, instance));
+}
+
+/* A neighbour can stall a thread evenly through a whole run, which no scatter within it shows. So
+ * all the time that may have gone that way counts as noise. */
+static Estimate estimate_elapsed(const Machine *machine, const Timed *timed) {
+    Estimate total = tally_total(&timed->elapsed);
+    double ready_ns = has_neighbours(machine->catalog, timed->loser)
+                          ? (double)machine->contexts[timed->loser].state_ns[STATE_READY]
+                          : 0;
+    double count = (double)timed->elapsed.count;
+    double variance = total.variance + pow(MIN(timed->lost_ns, ready_ns), 2);
+    return (Estimate){log1p(total.value / count), variance / pow(total.value + count, 2),
+                      total.freedom};
 }
 
 static void add_timed(const Reading *reading, const char *subject, const char *name,
@@ -123,8 +163,11 @@ static void add_timed(const Reading *reading, const char *subject, const char *n
     if (!count)
         return;
     add_figure(reading, subject, name, FIGURE_TYPICAL, series_typical(&timed->whole), count);
-    if (timed->has_lost_time)
+    if (timed->lost_ns != 0)
         add_figure(reading, subject, name, FIGURE_CPU, series_typical(&timed->cpu), count);
+    if (count >= TALLY_STRETCHES)
+        add_figure(reading, subject, name, FIGURE_ELAPSED,
+                   estimate_elapsed(reading->machine, timed), count);
     if (!series_is_long(&timed->whole))
         return;
     add_figure(reading, subject, name, FIGURE_TAIL, series_tail(&timed->whole), count);
@@ -139,23 +182,35 @@ static void add_list(const Reading *reading, const char *subject, GArray *all,
 
 static void add_jobs(const Reading *reading, const Catalog *catalog, const JobTracker *tracker) {
     for (Id id = 0; id < reading->jobs->len; id++) {
-        const Timed *timed = per_id(reading->jobs, Timed, id);
-        if (timed->whole.count && job_tracker_counts(tracker, &timed->last))
-            add_timed(reading, catalog->jobs[timed->last.job].is_frame ? "frames" : "job",
-                      instance_name(catalog, &timed->last), timed);
+        Timed *timed = per_id(reading->jobs, Timed, id);
+        if (!timed->whole.count || !job_tracker_counts(tracker, &timed->last))
+            continue;
+        const char *name = instance_name(catalog, &timed->last);
+        add_timed(reading, catalog->jobs[timed->last.job].is_frame ? "frames" : "job", name, timed);
+        g_hash_table_insert(reading->own_misses, (char *)name, &timed->own_misses);
     }
+}
+
+/* `own` may be null. Those that it lacks are taken to come in bursts. */
+static Estimate estimate_count(double count, const Tally *own) {
+    Estimate seen = own ? tally_total(own) : (Estimate){0};
+    return (Estimate){.value = count,
+                      .variance = seen.variance + USUAL_BURSTINESS * MAX(count - seen.value, 0)};
 }
 
 static void add_column(const Reading *reading, const char *subject, const Table *table,
                        const char *column, FigureKind kind) {
+    const char *limit = strcmp(table->key, "jobs") ? "budget_ns" : "deadline_ns";
     for (size_t row = 0; row < table->row_count; row++) {
         double value = (double)table_cell(table, row, column)->value;
-        bool is_count = figure_is_count(kind);
-        const char *limit = strcmp(table->key, "jobs") ? "budget_ns" : "deadline_ns";
-        if (kind != FIGURE_MISSES || table_cell(table, row, limit)->value)
-            add_figure(reading, subject, table_cell(table, row, "name")->text, kind,
-                       (Estimate){.value = is_count ? value : log1p(value)},
-                       is_count ? table_cell(table, row, "count")->value : 1);
+        const char *name = table_cell(table, row, "name")->text;
+        const Tally *own =
+            kind == FIGURE_MISSES ? g_hash_table_lookup(reading->own_misses, name) : NULL;
+        if (!figure_is_count(kind))
+            add_figure(reading, subject, name, kind, (Estimate){.value = log1p(value)}, 1);
+        else if (kind != FIGURE_MISSES || table_cell(table, row, limit)->value)
+            add_figure(reading, subject, name, kind, estimate_count(value, own),
+                       table_cell(table, row, "count")->value);
     }
 }
 
@@ -179,8 +234,10 @@ bool comparison_add_run(Comparison *comparison, Side side, Trace *trace, const B
     g_autoptr(GArray) async_spans = timed_per_id();
     g_autoptr(GArray) interrupts = timed_per_id();
     g_autoptr(GArray) jobs = timed_per_id();
-    Reading reading = {comparison, side, random, spans, async_spans, interrupts, jobs, {0}};
+    g_autoptr(GHashTable) own_misses = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(Machine) machine = machine_new(trace->catalog);
+    Reading reading = {comparison,  side,       machine, random,     spans,
+                       async_spans, interrupts, jobs,    own_misses, .thread_series = {0}};
     g_autoptr(JobTracker) tracker = job_tracker_start(machine, budgets, take_instance, &reading);
     g_autoptr(GPtrArray) needs = check_needs(NULL);
     g_ptr_array_add(needs, (Analysis *)&stack_analysis);

@@ -10,11 +10,16 @@ typedef enum {
     FIGURE_CPU,
     FIGURE_TAIL,
     FIGURE_MEAN,
+    FIGURE_ELAPSED,
     FIGURE_MISSES,
     FIGURE_HITCHES,
     FIGURE_BYTES,
     FIGURE_KINDS
 } FigureKind;
+
+/* The variance of a count of misses over its mean, where nothing shows it to be less. It is 1 for
+ * misses that come singly. */
+#define USUAL_BURSTINESS 4.0
 
 /* The value of any other is a logarithm. */
 static inline bool figure_is_count(FigureKind kind) {
