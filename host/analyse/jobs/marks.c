@@ -131,11 +131,12 @@ static bool has_rested(Marking at) {
 /* A periodic job that has stopped misses every later deadline. */
 static void tell_of_silence(Marking at, int64_t end) {
     const MarkedJob *job = at.job;
-    if (!job->grid.is_set || job->grid.has_lapsed || end < job->grid.last_release)
+    Contract contract = job->contract;
+    if (!contract.period || !job->grid.is_set || job->grid.has_lapsed ||
+        end < job->grid.last_release)
         return;
-    Contract contract = contract_of(at);
     int64_t overdue = end - job->grid.last_release - contract.period - contract.deadline;
-    if (!contract.period || overdue <= contract.period)
+    if (overdue <= contract.period)
         return;
     Instance instance;
     set_up(at, &instance, 0, job->grid.last_release + contract.period);
@@ -338,7 +339,8 @@ static void begin_gap(void *data, const Machine *machine, const Event *event) {
     for (MarkedJob *job = tracker->alert; job; job = job->next_alert) {
         if (!is_affected(job, machine, event->lane))
             continue;
-        if ((machine->lanes[job->lane].is_core || event->lane == job->lane) &&
+        if (job->contract.period &&
+            (machine->lanes[job->lane].is_core || event->lane == job->lane) &&
             machine->contexts[job->context].status.state != STATE_GONE)
             tell_of_silence((Marking){tracker, machine, job}, event->time);
         job->grid.has_lapsed = true;

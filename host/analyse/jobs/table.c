@@ -79,7 +79,7 @@ static void add_row(Table *table, const Machine *machine, const JobTally *tally)
     bool is_judged = contract.deadline && times->count;
     Tone tone = tally->misses ? TONE_BAD : TONE_PLAIN;
     TABLE_ROW(table, cell_text(instance_name(machine->catalog, &tally->last)),
-              cell_int(tally->last.job != 0), cell_int(tally->last.is_implied),
+              cell_int(tally->last.job != 0), cell_int(tally->has_implied_releases),
               cell_int(times->count), cell_int(tally->misses),
               cell_if(contract.deadline, cell_toned(tone, cell_int(tally->misses))),
               cell_if(contract.period, cell_int(contract.period)),

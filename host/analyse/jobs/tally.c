@@ -35,6 +35,7 @@ static void add_done(JobTally *tally, const Instance *instance) {
     Range *metrics = tally->metrics;
     for (int i = 0; G_UNLIKELY(!tally->responses.histogram.count) && i < METRICS; i++)
         metrics[i] = (Range){INT64_MAX, INT64_MIN, 0};
+    tally->has_implied_releases = instance->is_implied;
     durations_add(&tally->responses, instance->release, instance_response(instance));
     if (tally->last.count && tally->last.fate == FATE_DONE && !instance->follows_pause &&
         tally->last.gap_edges == instance->gap_edges)

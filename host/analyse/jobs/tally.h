@@ -32,7 +32,8 @@ typedef struct {
     Durations responses; /* of the instances that are done, as are the metrics */
     Range metrics[METRICS];
     int64_t begun, spaced, spaced_and_begun; /* see metric_count() */
-    Instance last;                           /* its count is 0 until there is one */
+    bool has_implied_releases;
+    Instance last; /* its count is 0 until there is one */
     int64_t misses, overruns, skipped, cut_by_gaps, unfinished;
     int64_t longest_miss, longest_seen; /* also of those that never finished */
 } JobTally;
