@@ -65,9 +65,11 @@ static double folder_size(const char *path) {
     return bench_least_printed(1, WORDS("du", "--summarize", "--bytes", path));
 }
 
+static const char *const thread_counts[] = {"8", "256"};
+
 /* Millions of events a second. */
 typedef struct {
-    double report, report_of_threads, dump;
+    double report, report_of_threads[G_N_ELEMENTS(thread_counts)], dump;
 } Speeds;
 
 static Speeds measure_peers(void) {
@@ -93,12 +95,15 @@ static Speeds measure_peers(void) {
     const char *const *report = WORDS("uftrace", "report", "-d", uftrace);
     Speeds speeds = {.report = millions / bench_program(3, 0, report).seconds,
                      .dump = millions / bench_program(1, 0, WORDS("babeltrace2", lttng)).seconds};
-    bench_least_printed(1, WORDS("rm", "-rf", uftrace));
-    bench_least_printed(1, WORDS("uftrace", "record", "--no-libcall", "--no-event", "-d", uftrace,
-                                 SPANS_UFTRACE, "jittered", count, "8"));
-    speeds.report_of_threads = millions / bench_program(3, 0, report).seconds;
     bench_figure("uftrace report", speeds.report, "M events/s", NO_TARGET, 0);
-    bench_figure("  on 8 threads", speeds.report_of_threads, "M events/s", NO_TARGET, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(thread_counts); i++) {
+        bench_least_printed(1, WORDS("rm", "-rf", uftrace));
+        bench_least_printed(1, WORDS("uftrace", "record", "--no-libcall", "--no-event", "-d",
+                                     uftrace, SPANS_UFTRACE, "jittered", count, thread_counts[i]));
+        speeds.report_of_threads[i] = millions / bench_program(3, 0, report).seconds;
+        g_autofree char *what = g_strdup_printf("  on %s threads", thread_counts[i]);
+        bench_figure(what, speeds.report_of_threads[i], "M events/s", NO_TARGET, 0);
+    }
     bench_figure("babeltrace2, text", speeds.dump, "M events/s", NO_TARGET, 0);
     bench_least_printed(1, WORDS("rm", "-rf", uftrace, lttng));
     return speeds;
@@ -122,8 +127,12 @@ static void measure_reading(Speeds peers) {
     measure_command("report", "empty spans", path, 8 * peers.report);
     measure_command("report", "jittered", bench_path("jittered.tks"), 8 * peers.report);
     measure_command("dump", "jittered", bench_path("jittered.tks"), 8 * peers.dump);
-    bench_least_printed(1, RECORD(path, SPANS, "jittered", TEN_MILLION, "8"));
-    measure_command("report", "jittered, 8 threads", path, 8 * peers.report_of_threads);
+    for (size_t i = 0; i < G_N_ELEMENTS(thread_counts); i++) {
+        bench_least_printed(
+            1, RECORD(path, "--wait", SPANS, "jittered", TEN_MILLION, thread_counts[i]));
+        g_autofree char *what = g_strdup_printf("jittered, %s threads", thread_counts[i]);
+        measure_command("report", what, path, 8 * peers.report_of_threads[i]);
+    }
     bench_least_printed(1, RECORD(path, SPANS, "jittered", "400000", "2"));
     double megabytes = bench_file_size(path) / 1e6;
     bench_figure("report, for each MB of a small trace",

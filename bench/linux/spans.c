@@ -32,7 +32,7 @@ static __attribute__((noinline)) void traced(void) {
     } while (0)
 
 #define UNTRACED __attribute__((no_instrument_function))
-#define MOST_THREADS 16
+#define MOST_THREADS 256
 
 static const char *mode;
 static long count;
