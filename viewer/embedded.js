@@ -41,21 +41,19 @@ function joinPictures(pictures) {
     /** @type {Map<number, {covered: Interval[], chosen: Float64Array[]}>} */
     const tracks = new Map();
     for (const stored of pictures) {
-        decodePicture(stored.numbers, stored.keys.length).tracks.forEach(
-            (pieces, index) => {
-                const key = stored.keys[index],
-                    track = tracks.get(key) ?? {covered: [], chosen: []};
-                for (let at = 0; at < pieces.length; at += STRIDE)
-                    track.chosen.push(
-                        ...track.covered.reduce(
-                            (rest, range) => outside(key, rest, range),
-                            [pieces.subarray(at, at + STRIDE)],
-                        ),
-                    );
-                track.covered.push(stored);
-                tracks.set(key, track);
-            },
-        );
+        decodePicture(stored.numbers, stored.keys.length).tracks.forEach((pieces, index) => {
+            const key = stored.keys[index],
+                track = tracks.get(key) ?? {covered: [], chosen: []};
+            for (let at = 0; at < pieces.length; at += STRIDE)
+                track.chosen.push(
+                    ...track.covered.reduce(
+                        (rest, range) => outside(key, rest, range),
+                        [pieces.subarray(at, at + STRIDE)],
+                    ),
+                );
+            track.covered.push(stored);
+            tracks.set(key, track);
+        });
     }
     return new Map(
         [...tracks].map(([key, {chosen}]) => {

@@ -45,13 +45,17 @@ const visit = worst => {
     goToInstance(familyOfWorst(worst), worst.at);
 };
 
+/** The target's own, for each job. @param {string} key */
+function wholeRunFigures(key) {
+    const wholeRun = sectionWith('whole_run');
+    return wholeRun?.rows.map(row => cellOf(wholeRun, row, key)?.[1] ?? 0) ?? [];
+}
+
 /** A target that keeps only its worst instances also counts the misses that it let go. */
 function missCount() {
-    const wholeRun = sectionWith('whole_run');
-    const counts = wholeRun?.rows.map(row => cellOf(wholeRun, row, 'misses')?.[1] ?? 0) ?? [];
     return Math.max(
         state.status.misses,
-        counts.reduce((sum, count) => sum + count, 0),
+        wholeRunFigures('misses').reduce((sum, count) => sum + count, 0),
     );
 }
 
@@ -63,7 +67,10 @@ function headline() {
     const soFar = state.status.done ? '' : ' so far';
     if (misses) return element('h1', 'bad', `${counted(misses, 'deadline')} missed${soFar}`);
     if (!tracksOfKind(Track.job).some(deadlineOf)) return element('h1', '', state.status.title);
-    return hasGaps && !state.status.live && !sectionWith('whole_run')
+    if (wholeRunFigures('stops_short').some(Boolean))
+        return element('h1', 'warning', 'No miss was counted, but a job seems to have stopped');
+    const isCovered = sectionWith('whole_run') && !wholeRunFigures('gap_follows').some(Boolean);
+    return hasGaps && !state.status.live && !isCovered
         ? element('h1', 'warning', 'No miss was seen, but part of the trace is missing')
         : element('h1', 'good', `Every deadline was met${soFar}`);
 }

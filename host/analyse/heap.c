@@ -4,6 +4,7 @@
  * before one are set aside as of unknown fate, and no figure overstates. Blocks that a window
  * restates have no owner, and count only toward the level of their heap. */
 #include "analyse/analyses.h"
+#include "analyse/histogram.h"
 #include "analyse/peak_mark.h"
 #include "base/id_map.h"
 #include "base/per_id.h"
@@ -23,8 +24,9 @@ typedef struct {
 typedef struct {
     Usage usage;
     int64_t frees;
-    IdMap blocks; /* by address */
-    IdMap owners; /* by context */
+    int64_t growth, most_growth; /* since the last mark, counting only the frees of known blocks */
+    IdMap blocks;                /* by address */
+    IdMap owners;                /* by context */
 } Heap;
 
 typedef struct {
@@ -97,6 +99,7 @@ static void release(Heaps *all, Heap *heap, uint64_t address) {
         return;
     Block *block = per_id(all->blocks, Block, id);
     count_free(all, &heap->usage, block);
+    heap->growth -= block->bytes;
     if (block->owner)
         count_free(all, &per_id(all->owners, Owner, block->owner)->usage, block);
     block->owner = all->free_block;
@@ -120,6 +123,8 @@ static void allocate(Heaps *all, Heap *heap, Id context, const Event *event) {
         count_allocation(all, &per_id(all->owners, Owner, owner)->usage, event);
     if (!event->value)
         return;
+    heap->growth += owner ? event->other : 0;
+    heap->most_growth = MAX(heap->most_growth, heap->growth);
     Id id = all->free_block ? all->free_block : MAX(all->blocks->len, 1);
     Block *block = per_id(all->blocks, Block, id);
     all->free_block = block->owner;
@@ -134,6 +139,7 @@ __attribute__((flatten)) static void add_event(void *data, const Machine *machin
     Heap *heap = per_id(all->heaps, Heap, event->id);
     if (event->kind == EVENT_PEAK) {
         peak_mark_take(&heap->usage.mark, machine, event);
+        heap->growth = heap->most_growth = 0;
         return;
     }
     release(all, heap, (uint64_t)event->value);
@@ -210,10 +216,13 @@ static void tabulate_owners(Heaps *all, const Catalog *catalog, Document *docume
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {
-    static const Column columns[] = {
-        {"name", "heap", CELL_TEXT},      USAGE_COLUMNS,
-        {"frees", "frees", CELL_COUNT},   {"capacity_bytes", NULL, CELL_BYTES},
-        {"gap_follows", NULL, CELL_BOOL}, {0}};
+    static const Column columns[] = {{"name", "heap", CELL_TEXT},
+                                     USAGE_COLUMNS,
+                                     {"frees", "frees", CELL_COUNT},
+                                     {"capacity_bytes", NULL, CELL_BYTES},
+                                     {"gap_follows", NULL, CELL_BOOL},
+                                     {"mark_and_growth_bytes", NULL, CELL_BYTES},
+                                     {0}};
     Heaps *all = data;
     Table *table = document_table(document, "heaps", "Heaps", columns);
     bool sees_frees = !catalog_fact(machine->catalog, FACT_CONTEXTS);
@@ -229,10 +238,12 @@ static void tabulate(void *data, const Machine *machine, Document *document) {
         is_understated |= lacks_earlier && usage->allocations;
         /* One that was only restated may be that of a program which has ended. */
         if (usage->allocations || usage->failures || heap->frees || usage->mark.level)
-            TABLE_ROW(table, cell_text(object->name), USAGE_CELLS(usage, sees_frees),
-                      cell_int(heap->frees),
-                      cell_if(object->capacity, cell_int((int64_t)object->capacity)),
-                      cell_int(usage->mark.gap_edges != machine->gap_edges || lacks_earlier));
+            TABLE_ROW(
+                table, cell_text(object->name), USAGE_CELLS(usage, sees_frees),
+                cell_int(heap->frees),
+                cell_if(object->capacity, cell_int((int64_t)object->capacity)),
+                cell_int(usage->mark.gap_edges != machine->gap_edges || lacks_earlier),
+                cell_if(usage->mark.level, cell_int(sum_ns(usage->mark.level, heap->most_growth))));
     }
     if (unknown_blocks)
         document_paragraph(document, NULL, TONE_WARNING,

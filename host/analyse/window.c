@@ -53,6 +53,8 @@ static bool is_kept(const WindowSource *part, const Machine *machine, const Even
     Id thread = machine->catalog->lanes[event->lane].context;
     if (thread)
         return part->is_chosen[thread];
+    if (event->kind == EVENT_STACK)
+        return part->is_chosen[event->id];
     bool is_lock = (event->kind == EVENT_GET || event->kind == EVENT_PUT) &&
                    machine->catalog->objects[event->id].kind == OBJECT_MUTEX;
     bool is_job = event_shapes[event->kind].id == LIST_JOBS; /* others release the chosen's */

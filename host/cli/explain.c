@@ -52,7 +52,8 @@ static Document *answer_question(Trace *trace, const Question *question, GError 
     if (!explain_trace(trace, machine, question, &answer, error))
         return NULL;
     g_autoptr(Account) account = answer.account;
-    return explain_account(trace->catalog, &answer.topic, account);
+    return account ? explain_account(trace->catalog, &answer.topic, account)
+                   : explain_unseen_miss(trace, &answer.topic, error);
 }
 
 static int run(char **paths) {

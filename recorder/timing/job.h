@@ -44,6 +44,12 @@ TKS_INLINE_ tks_job_count tks_instances_seen(const tks_job_state *state) {
     return TKS_GET(state->has_releases) ? TKS_GET(state->released) : TKS_GET(state->begun);
 }
 
+/* From when the job has waited for that instance's release. */
+TKS_INLINE_ tks_job_time tks_silent_since(const tks_job_state *state, tks_job_count instance) {
+    return TKS_GET(state->expected_at) == instance + 1 ? TKS_GET(state->expected_since)
+                                                       : tks_marked_release(state, instance - 1);
+}
+
 TKS_INLINE_ void tks_start_instance(tks_job_state *state, tks_job_count instance,
                                     tks_job_time release) {
     TKS_SET(state->release, release);
@@ -73,6 +79,9 @@ TKS_UNTRACED_ tks_job_count tks_judge(tks_job_state *state, tks_job_count first,
 /* Counts those of them that are news as misses, and tells the callback. */
 TKS_UNTRACED_ void tks_count_misses(tks_job *job, tks_miss_kind kind, tks_job_count first,
                                     tks_job_count end, uint64_t elapsed);
+
+/* One miss for the time that the instance has gone unreleased, unless that is known or a pause. */
+TKS_UNTRACED_ void tks_count_silence(tks_job *job, tks_job_count instance, tks_job_time late);
 
 /* worst.c: keeps a window if the instance is among the worst. False if no instance of the job that
  * takes so long will be, in this recording. */

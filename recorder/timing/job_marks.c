@@ -6,6 +6,8 @@
 #define TKS_GRID_INTERVAL 64U
 /* A job that was idle for this share of the time between releases has rested. */
 #define TKS_REST_SHIFT 3
+/* By this share of a period, a begin on the grid may seem early. */
+#define TKS_JITTER_SHIFT 6
 
 #define TKS_RARE_ static __attribute__((noinline, cold)) TKS_UNTRACED_
 
@@ -23,23 +25,43 @@ TKS_INLINE_ bool tks_is_timed(tks_job *job, uint32_t site) {
     return __builtin_expect(is_ready, 1) || tks_prepare_or_record(job, site);
 }
 
+TKS_INLINE_ void tks_release_instance(tks_job_state *state, uint32_t site, tks_job_count instance,
+                                      tks_job_time now) {
+    tks_job_time *slot = &state->releases[instance % TKS_JOB_BACKLOG];
+    if (instance - TKS_GET(state->begun) == TKS_JOB_BACKLOG)
+        TKS_SET(state->oldest_release, *slot);
+    TKS_SET(*slot, now);
+    tks_job_fence();
+    TKS_SET(state->released, instance + 1);
+    tks_put_mark(site, (uint32_t)instance + 1);
+}
+
+/* The first release, or one that comes after the deadline of its period. */
+TKS_RARE_ void tks_release_with_care(tks_job *job, uint32_t site, tks_job_time now) {
+    tks_job_state *state = &job->state;
+    tks_job_count instance = state->has_releases ? state->released : TKS_GET(state->begun);
+    tks_job_time silence = now - tks_silent_since(state, instance);
+    bool is_late = state->has_releases && silence > state->period + state->deadline;
+    TKS_SET(state->released, instance);
+    TKS_SET(state->has_releases, 1);
+    if (is_late)
+        tks_count_silence(job, instance, silence - state->period);
+    tks_release_instance(state, site, instance, now);
+}
+
 void tks_release_job_(tks_job *job, uint32_t site) {
     tks_job_state *state = &job->state;
     if (!tks_is_timed(job, site))
         return;
     tks_job_count instance = state->released;
-    if (__builtin_expect(!state->has_releases, 0)) {
-        instance = TKS_GET(state->begun);
-        TKS_SET(state->released, instance);
-        TKS_SET(state->has_releases, 1);
-    }
-    tks_job_time *slot = &state->releases[instance % TKS_JOB_BACKLOG];
-    if (instance - TKS_GET(state->begun) == TKS_JOB_BACKLOG)
-        TKS_SET(state->oldest_release, *slot);
-    TKS_SET(*slot, tks_job_now());
-    tks_job_fence();
-    TKS_SET(state->released, instance + 1);
-    tks_put_mark(site, (uint32_t)instance + 1);
+    tks_job_time now = tks_job_now();
+    tks_job_time spacing = now - state->releases[(instance - 1) % TKS_JOB_BACKLOG];
+    if (__builtin_expect(!state->has_releases ||
+                             (spacing > state->period + state->deadline && state->period),
+                         0))
+        tks_release_with_care(job, site, now);
+    else
+        tks_release_instance(state, site, instance, now);
 }
 
 /* A flag or a binary semaphore merges the releases that come during an overrun, where a queue
@@ -66,6 +88,13 @@ TKS_INLINE_ tks_job_count tks_choose_marked(const tks_job_state *state, tks_job_
     return instance;
 }
 
+/* A loop that catches up begins right after its last end, and one that skips right after a slot. */
+TKS_INLINE_ bool tks_has_waited_for(const tks_job_state *state, tks_job_time slot,
+                                    tks_job_time now) {
+    return tks_has_rested(state, slot, state->period) ||
+           tks_is_before(state->last_end + (now - slot), slot);
+}
+
 /* The grid is put where the job begins soonest, and follows a timer that drifts. */
 TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count instance,
                                              tks_job_time now) {
@@ -81,7 +110,7 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
     state->least_delay = into_period < state->least_delay ? now - release : state->least_delay;
     if (into_period >= state->period && tks_divide(&into_period, state->period) &&
         tks_is_before(release, state->last_end) &&
-        tks_has_rested(state, now - (tks_job_time)into_period, state->period)) {
+        tks_has_waited_for(state, now - (tks_job_time)into_period, now)) {
         uint64_t overrun = state->last_end - release;
         return instance + (tks_job_count)tks_divide(&overrun, state->period) + 1;
     }
@@ -93,19 +122,24 @@ TKS_INLINE_ tks_job_count tks_choose_implied(tks_job_state *state, tks_job_count
     return instance;
 }
 
-/* A loop may start its schedule afresh after an overrun, and rest until a period after that. */
-TKS_INLINE_ void tks_follow_restart(tks_job_state *state, tks_job_count instance,
-                                    tks_job_time now) {
+/* A loop may start its schedule afresh after an overrun, and rest until a period after that ended,
+ * or up to half a period less if it counts in a kernel's ticks. */
+TKS_INLINE_ bool tks_restarts(tks_job_state *state, tks_job_time now) {
     tks_job_time margin = state->period >> TKS_REST_SHIFT;
-    if (state->may_restart && !tks_is_before(now + margin, state->restart)) {
-        tks_job_time error =
-            tks_is_before(now, state->restart) ? state->restart - now : now - state->restart;
-        if (error <= margin && tks_has_rested(state, now, state->period) &&
-            tks_is_before(tks_implied_release(state, instance) + 2 * error, now))
-            TKS_SET(state->origin, now - instance * state->period);
-        state->may_restart = 0;
-    }
-    state->is_steady = !state->may_restart;
+    if (!state->may_restart || tks_is_before(now + state->period / 2 + margin, state->restart))
+        return false;
+    state->may_restart = 0;
+    return !tks_is_before(state->restart + margin, now) &&
+           tks_has_rested(state, now, state->period);
+}
+
+TKS_INLINE_ tks_job_count tks_restart_grid(tks_job_state *state, tks_job_count instance,
+                                           tks_job_time now) {
+    uint64_t late = (tks_job_time)(now + (state->period >> TKS_JITTER_SHIFT) -
+                                   tks_implied_release(state, instance));
+    instance += late > TKS_HALF_TURN ? 0 : (tks_job_count)tks_divide(&late, state->period);
+    TKS_SET(state->origin, now - instance * state->period);
+    return instance;
 }
 
 /* Returns the number for the mark, which is 0 when no release is waiting. With implied releases
@@ -122,11 +156,11 @@ TKS_RARE_ uint32_t tks_begin_with_care(tks_job *job, tks_job_time now) {
     now = is_marked ? tks_job_now() : now;
     if (!is_marked && !state->has_grid)
         oldest = tks_later(oldest, TKS_GET(state->judged));
-    tks_job_count instance =
-        is_marked ? tks_choose_marked(state, released) : tks_choose_implied(state, oldest, now);
     tks_job_time waited = now - tks_release_time(state, oldest);
-    if (!is_marked)
-        tks_follow_restart(state, instance, now);
+    tks_job_count instance = is_marked                  ? tks_choose_marked(state, released)
+                             : tks_restarts(state, now) ? tks_restart_grid(state, oldest, now)
+                                                        : tks_choose_implied(state, oldest, now);
+    state->is_steady = state->has_grid && !state->may_restart;
     TKS_SET(state->ended, instance);
     tks_start_instance(state, instance, tks_release_time(state, instance));
     if (instance != oldest && state->deadline != TKS_HALF_TURN)

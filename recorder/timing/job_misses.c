@@ -81,21 +81,23 @@ TKS_INLINE_ void tks_judge_waiting(tks_job *job, tks_job_time now) {
         tks_count_misses(job, TKS_NOT_STARTED, first, end, waited);
 }
 
-/* A periodic job with nothing waiting. Each silence counts as one miss. */
+void tks_count_silence(tks_job *job, tks_job_count instance, tks_job_time late) {
+    tks_job_count told = TKS_GET(job->state.silent_at);
+    if (told == instance + 1 || !tks_swap(&job->state.silent_at, told, instance + 1))
+        return;
+    tks_tell_of_misses(job, TKS_NOT_RELEASED, instance, 1, late);
+    tks_offer_instance(job, instance, late);
+}
+
+/* A periodic job with nothing waiting. */
 TKS_INLINE_ void tks_watch_silence(tks_job *job, tks_job_time now, tks_job_count seen) {
     tks_job_state *state = &job->state;
     bool is_expected = TKS_GET(state->expected_at) == seen + 1;
-    if (!state->period || TKS_GET(state->silent_at) == seen + 1 ||
-        !(is_expected || TKS_GET(state->has_releases)))
+    if (!state->period || !(is_expected || TKS_GET(state->has_releases)))
         return;
-    tks_job_time last =
-        is_expected ? TKS_GET(state->expected_since) : tks_marked_release(state, seen - 1);
-    tks_job_time due = last + state->period;
-    if (!tks_is_before(due + state->deadline, now))
-        return;
-    TKS_SET(state->silent_at, seen + 1);
-    tks_tell_of_misses(job, TKS_NOT_RELEASED, seen, 1, now - due);
-    tks_offer_instance(job, seen, now - due);
+    tks_job_time due = tks_silent_since(state, seen) + state->period;
+    if (tks_is_before(due + state->deadline, now))
+        tks_count_silence(job, seen, now - due);
 }
 
 void tks_poll_jobs(void) {

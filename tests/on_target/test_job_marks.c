@@ -14,6 +14,9 @@ TKS_JOB(merged, CONTRACT);
 TKS_JOB(catching_up, CONTRACT);
 TKS_JOB(skipping, CONTRACT);
 TKS_JOB(restarting, CONTRACT);
+TKS_JOB(ticking, CONTRACT);
+TKS_JOB(just_skipping, CONTRACT);
+TKS_JOB(interrupted, CONTRACT);
 TKS_JOB(drifting, CONTRACT);
 TKS_JOB(stuck, CONTRACT);
 TKS_JOB(starved, CONTRACT);
@@ -320,6 +323,52 @@ TEST(a_loop_that_restarts_its_schedule_is_not_late_for_ever) {
     assert_int_equal(json_int(json_named(json, "jobs", "restarting"), "misses"), 5);
 }
 
+TEST(a_schedule_may_restart_from_a_kernel_s_tick) {
+    start("ticking");
+    RUN_JOB(ticking, 0, 2950);
+    for (uint64_t begin = 3750; begin < 40000; begin += PERIOD)
+        RUN_JOB(ticking, begin, begin + 300);
+    assert_int_equal(misses->len, 2);
+    assert_int_equal(g_array_index(misses, tks_miss, 1).count, 2);
+    g_autoptr(Json) json = report();
+    assert_int_equal(json_int(json_named(json, "jobs", "ticking"), "misses"), 3);
+}
+
+TEST(a_loop_may_skip_to_a_slot_that_comes_just_after_its_overrun) {
+    start("just_skipping");
+    RUN_JOB(just_skipping, 0, 1950);
+    for (uint64_t begin = 2000; begin < 9000; begin += PERIOD)
+        RUN_JOB(just_skipping, begin, begin + 300);
+    assert_int_equal(misses->len, 2);
+    assert_miss(1, TKS_NOT_STARTED, 1, 1000);
+}
+
+static void release_and_run(uint64_t time) {
+    at(time);
+    TKS_JOB_RELEASE(interrupted);
+    RUN_JOB(interrupted, time + 10, time + 100);
+}
+
+TEST(a_release_that_comes_after_its_deadline_is_one_miss_with_or_without_a_poll) {
+    start("interrupted");
+    release_and_run(5000);
+    release_and_run(5000 + PERIOD + DEADLINE);
+    assert_int_equal(misses->len, 0);
+    release_and_run(20000);
+    assert_miss(0, TKS_NOT_RELEASED, 2, 20000 - 6800 - PERIOD);
+    at(25000);
+    tks_poll_jobs();
+    release_and_run(30000);
+    assert_int_equal(misses->len, 2);
+    TKS_JOB_PAUSE(interrupted);
+    release_and_run(40000);
+    TKS_JOB_PAUSE(interrupted);
+    at(50000);
+    TKS_JOB_EXPECT(interrupted);
+    release_and_run(51000);
+    assert_int_equal(misses->len, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queued_releases_match_the_truth_on_target_and_host),
@@ -335,6 +384,10 @@ int main(void) {
         cmocka_unit_test(time_stays_right_when_the_clock_changes_rate),
         cmocka_unit_test(a_job_needs_no_begin_marks),
         cmocka_unit_test(a_loop_that_restarts_its_schedule_is_not_late_for_ever),
+        cmocka_unit_test(a_schedule_may_restart_from_a_kernel_s_tick),
+        cmocka_unit_test(a_loop_may_skip_to_a_slot_that_comes_just_after_its_overrun),
+        cmocka_unit_test(
+            a_release_that_comes_after_its_deadline_is_one_miss_with_or_without_a_poll),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

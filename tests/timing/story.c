@@ -37,7 +37,7 @@ static const struct {
     {"flow", EVENT_FLOW, FLOW_BEGIN, 0},
     {"step", EVENT_FLOW, FLOW_STEP, 0}, {"arrive", EVENT_FLOW, FLOW_END, 0},
     {"stack", EVENT_STACK, 0, 0}, {"alloc", EVENT_ALLOC, 0, OBJECT_HEAP}, {"tick", EVENT_META, 0, 0},
-    {"send", EVENT_PUT, 0, OBJECT_QUEUE},
+    {"peak", EVENT_PEAK, 0, OBJECT_HEAP}, {"send", EVENT_PUT, 0, OBJECT_QUEUE},
     {"doze", EVENT_SLEEP, 0, 0}, {"wake", EVENT_WAKE, 0, 0}, {"blind", EVENT_LOST, LOSS_SWITCHES, 0}};
 /* clang-format on */
 

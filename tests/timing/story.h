@@ -9,7 +9,7 @@
  *     start SPAN KEY, finish SPAN KEY (asynchronous), take SEMAPHORE, give SEMAPHORE, pause JOB
  *     await CONDITION, off (as the kernel tells of a thread's block), blind (it dropped switches)
  *     exited STATUS, killed SIGNAL, crashed SIGNAL, send QUEUE LEVEL, locks (as record --locks)
- *     process NAME PID (a thread of that process)
+ *     process NAME PID (a thread of that process), peak HEAP BYTES
  *
  * A task called idle is the idle task. A span's source is NAME.c:7. */
 #ifndef TIMING_STORY_H

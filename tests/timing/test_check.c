@@ -371,6 +371,22 @@ TEST(what_a_context_that_is_left_out_ends_is_not_taken_to_hang) {
     assert_int_equal(json_int(json_named(report, "contexts", "b"), "run_ns"), 0);
 }
 
+TEST(a_heap_may_have_passed_its_last_mark) {
+    const char *trace =
+        story_trace("0 run a; 10 cut; 100 run a; 110 peak ram 5000; 120 alloc ram 2000; 130 tick");
+    assert_check(trace, "[heap]\npeak = 7000", 0, "PASS");
+    assert_check(trace, "[heap]\npeak = 6999", 3, "grown since");
+    assert_check(trace, "[heap]\npeak = 4999", 1, "FAIL");
+}
+
+TEST(a_chosen_task_keeps_its_stack_whoever_measured_it) {
+    g_autoptr(Json) report =
+        TOOL_JSON("report", story_trace("0 run a; 5 run b; 10 stack a 600; 10 stack b 100"),
+                  "--context", "a");
+    assert_int_equal(json_length(report, "stacks"), 1);
+    assert_int_equal(json_int(json_named(report, "stacks", "a"), "used_bytes"), 600);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -403,6 +419,8 @@ int main(void) {
         cmocka_unit_test(a_name_outranks_a_pattern_in_either_order),
         cmocka_unit_test(a_flow_that_never_arrives_has_taken_that_long),
         cmocka_unit_test(what_a_context_that_is_left_out_ends_is_not_taken_to_hang),
+        cmocka_unit_test(a_heap_may_have_passed_its_last_mark),
+        cmocka_unit_test(a_chosen_task_keeps_its_stack_whoever_measured_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

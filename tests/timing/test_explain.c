@@ -380,6 +380,19 @@ TEST(a_script_that_outlasts_a_crash_does_not_hide_it) {
     assert_string_equal(json_text(json_named(json, "contexts", "app"), "spans"), "filter");
 }
 
+TEST(a_miss_that_only_the_target_saw_is_told_by_who_ran_instead) {
+    const char *trace = story_trace(
+        "0 deadline feed 50; 0 run idle; 10 cut; 1000 run ping; 1000 open send; 1010 close; "
+        "1060 run pong; 1100 summary feed 1; 1100 cut; 5000 run idle; 5100 summary feed 1");
+    g_autoptr(Json) json = TOOL_JSON("explain", trace);
+    assert_string_equal(json_text(json, "job"), "feed");
+    assert_contains(json_text(json, "summary"), "Busiest in its last 100 us: ping 60%, pong 40%.");
+    g_autoptr(Json) named = TOOL_JSON("explain", trace, "--job", "feed");
+    assert_int_equal(json_int(named, "end_ns"), 1100000);
+    g_autoptr(Json) span = TOOL_JSON("explain", trace, "--span", "send");
+    assert_int_equal(json_int(span, "response_ns"), 10000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -416,6 +429,7 @@ int main(void) {
         cmocka_unit_test(the_end_tells_of_an_interrupt_that_keeps_firing),
         cmocka_unit_test(whoever_has_the_core_at_a_btf_release_is_not_the_waker),
         cmocka_unit_test(a_script_that_outlasts_a_crash_does_not_hide_it),
+        cmocka_unit_test(a_miss_that_only_the_target_saw_is_told_by_who_ran_instead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

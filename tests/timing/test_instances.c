@@ -89,6 +89,11 @@ TEST(a_job_that_never_starts_or_ends_misses) {
     assert_job("0 deadline j 10; 0 release j; 1 begin j; 10 tick", 0, 0, 0);
     assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 1050 tick", 1, 9, 10);
     assert_job("0 period j 100; 0 run a; 0 release j; 0 begin j; 10 end j; 1050 tick", 1, 9, 10);
+    assert_job("0 deadline j 10; 0 run a; 0 release j; 0 begin j; 5 end j; 6 exit; 6 run b; 100 "
+               "release j; 111 tick",
+               1, 1, 5);
+    assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 210 summary j 0; 220 cut", 1, 0, 10);
+    assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 210 summary j 1; 220 cut", 1, 1, 10);
     assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 1050 cut; 9000 tick", 1, 9, 10);
     assert_job("0 period j 100; 0 run a; 0 begin j; 10 end j; 11 exit; 1050 tick", 1, 0, 10);
 }

@@ -243,6 +243,12 @@ static Check check_of_row(const Checker *checker, const Subject *subject, Limit 
     check.is_partial = is_heap_peak && catalog_fact(checker->catalog, FACT_GAP_BEFORE);
     if (!strcmp(table->key, "stacks") || is_heap_peak)
         check.is_whole = is_up_to_date(checker, table, row);
+    if (is_heap_peak && check.is_whole && (checker->shortfall || check.is_partial) &&
+        check.measured.value <= limit.value.value &&
+        figure(table, row, "mark_and_growth_bytes") > limit.value.value) {
+        check.is_whole = false;
+        check.note = "it has grown since the target's last mark";
+    }
     if (measure_includes_unfinished(subject, limit.measure) && !limit.spares_the_unfinished)
         check.measured.value = MAX(check.measured.value, figure(table, row, "longest_seen_ns"));
     if (subject != &subjects[SUBJECT_JOB] && subject != &subjects[SUBJECT_FRAMES])

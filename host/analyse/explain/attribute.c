@@ -52,8 +52,8 @@ static uint32_t enter_plain(const Link *link, PartKind kind, Nuance nuance, Shad
 }
 
 static void enter_unknown(const Link *link) {
-    enter_plain(link, PART_UNKNOWN, link->at->machine->gap_edges ? NUANCE_NONE : NUANCE_UNTOLD,
-                SHADE_UNKNOWN);
+    bool may_be_lost = link->at->machine->gap_edges && (link->context || lane_of(link));
+    enter_plain(link, PART_UNKNOWN, may_be_lost ? NUANCE_NONE : NUANCE_UNTOLD, SHADE_UNKNOWN);
 }
 
 static void enter_work(const Link *link, Id lane, Nuance nuance) {

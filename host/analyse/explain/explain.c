@@ -123,6 +123,21 @@ static const Candidate *choose(const GPtrArray *candidates, const Question *ques
     return best;
 }
 
+static bool find_unseen_miss(const Survey *survey, const Machine *machine, const Question *question,
+                             Answer *answer) {
+    if (question->kind > TOPIC_JOB || question->has_number || question->has_time)
+        return false;
+    for (Id job = 1; job < machine->catalog->counts[LIST_JOBS]; job++) {
+        const char *name = catalog_name(machine->catalog, LIST_JOBS, job);
+        WholeRun run = survey_whole_run(survey, machine, job);
+        if (run.has_unseen_miss && (!question->name || g_str_equal(name, question->name))) {
+            *answer = (Answer){.topic = {TOPIC_JOB, name, .whole_run = run}};
+            return true;
+        }
+    }
+    return false;
+}
+
 static Account *go_back_for(Trace *trace, const GPtrArray *bookmarks, const Instance *instance,
                             GError **error) {
     /* One that never ended may go on for the rest of the trace, to no purpose. */
@@ -144,9 +159,14 @@ bool explain_trace(Trace *trace, Machine *machine, const Question *question, Ans
     g_autoptr(Survey) survey = survey_start(machine, question);
     g_autoptr(GPtrArray) bookmarks = bookmarks_run(machine, trace);
     g_autoptr(GPtrArray) candidates = survey_finish(survey, machine);
-    const Candidate *candidate = choose(candidates, question, trace->catalog, error);
-    if (!candidate)
+    g_autoptr(GError) failure = NULL;
+    const Candidate *candidate = choose(candidates, question, trace->catalog, &failure);
+    if ((!candidate || !candidate->misses) && find_unseen_miss(survey, machine, question, answer))
+        return true;
+    if (!candidate) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
+    }
     if (question->wants_only_a_miss && !candidate->misses)
         return error_set(error, "no deadline was missed");
     /* In time order, so that a format with no index is read just once more. */
@@ -164,7 +184,7 @@ bool explain_trace(Trace *trace, Machine *machine, const Question *question, Ans
     account_free(accounts[1]);
     *answer = (Answer){{candidate->kind, candidate_name(trace->catalog, candidate),
                         candidate->label, candidate->done + candidate->others, candidate->misses,
-                        survey_whole_run(survey, candidate)},
+                        survey_whole_run(survey, machine, candidate->worst->job)},
                        accounts[0]};
     return accounts[0];
 }

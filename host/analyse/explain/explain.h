@@ -3,7 +3,7 @@
 #define ANALYSE_EXPLAIN_EXPLAIN_H
 
 #include "analyse/explain/account.h"
-#include "analyse/jobs/record.h"
+#include "analyse/jobs/whole_runs.h"
 #include "table/document.h"
 
 typedef enum {
@@ -19,14 +19,6 @@ typedef enum {
 } TopicKind;
 
 extern const char *const topic_kind_names[TOPIC_KINDS];
-
-/* The target's own figures for a job. */
-typedef struct {
-    JobRecord record;
-    int64_t as_of;
-    uint64_t gap_edges; /* the machine's, then */
-    bool gap_follows;
-} WholeRun;
 
 /* What an account is of. */
 typedef struct {
@@ -53,7 +45,9 @@ typedef struct {
 
 typedef struct {
     Topic topic;
-    Account *account; /* compared with a typical instance, if there is one */
+    /* Compared with a typical instance, if there is one. Null for a miss that the target counted
+     * and the trace has no marks of: explain_unseen_miss() tells of that. */
+    Account *account;
 } Answer;
 
 /* Runs a new machine, which others may observe, over the whole trace, and goes back for the
@@ -63,5 +57,7 @@ bool explain_trace(Trace *trace, Machine *machine, const Question *question, Ans
 
 /* What was running and waiting at the last event, or at the last one before a reset. */
 Document *explain_ending(Trace *trace, GError **error);
+/* Likewise, at the moment when the target told of the miss. */
+Document *explain_unseen_miss(Trace *trace, const Topic *topic, GError **error);
 
 #endif

@@ -19,7 +19,7 @@ struct Survey {
     FlowTracker *flows;
     Id ender, ender_lane;            /* of the asynchronous span that is about to be told */
     GArray *candidates[TOPIC_KINDS]; /* by series, label group or context; frames are with jobs */
-    GArray *whole_runs;              /* WholeRun for each job */
+    WholeRuns *whole_runs;
     GRand *random;
     size_t samples, sampled;
     bool has_better_topic; /* than spans, interrupts and waits */
@@ -275,17 +275,8 @@ static void take_state(void *data, const Machine *machine, Id context, const Sta
                                       before->since, .end = after->since});
 }
 
-static void take_summary(void *data, const Machine *machine, const Event *event) {
-    if (!event->id)
-        return;
-    WholeRun *run = per_id(((Survey *)data)->whole_runs, WholeRun, event->id);
-    job_record_take(&run->record, machine->catalog, event);
-    run->as_of = event->time;
-    run->gap_edges = machine->gap_edges;
-}
-
-WholeRun survey_whole_run(const Survey *survey, const Candidate *candidate) {
-    return *per_id(survey->whole_runs, WholeRun, candidate->worst->job);
+WholeRun survey_whole_run(const Survey *survey, const Machine *machine, Id job) {
+    return survey->whole_runs ? whole_run_of(survey->whole_runs, machine, job) : (WholeRun){0};
 }
 
 static void clear_candidate(void *data) {
@@ -298,7 +289,8 @@ static void clear_candidate(void *data) {
 
 Survey *survey_start(Machine *machine, const Question *question) {
     Survey *survey = g_new(Survey, 1);
-    *survey = (Survey){question, machine->catalog, .whole_runs = per_id_new(WholeRun),
+    *survey = (Survey){question, machine->catalog,
+                       .whole_runs = question->wants_only_a_miss ? NULL : whole_runs_start(machine),
                        .random = g_rand_new_with_seed(1)};
     for (int kind = 0; kind < TOPIC_KINDS; kind++) {
         survey->candidates[kind] = per_id_new(Candidate);
@@ -318,9 +310,6 @@ Survey *survey_start(Machine *machine, const Question *question) {
                    .on_spans = !kind || kind == TOPIC_SPAN ? take_spans : NULL,
                    .on_interrupt = !kind || kind == TOPIC_INTERRUPT ? take_interrupt : NULL,
                    .on_state = !kind || kind == TOPIC_WAIT ? take_state : NULL});
-    machine_observe(
-        machine,
-        (Observer){.data = survey, .kinds = KIND_BIT(EVENT_JOB_SUMMARY), .on_event = take_summary});
     if (!kind || kind == TOPIC_SPAN)
         machine_observe(machine, (Observer){.data = survey,
                                             .kinds = KIND_BIT(EVENT_ASYNC_END),
@@ -336,10 +325,6 @@ GPtrArray *survey_finish(Survey *survey, const Machine *machine) {
     job_tracker_finish(survey->tracker, machine);
     if (survey->question->kind == TOPIC_FLOW)
         flow_tracker_visit_open(survey->flows, machine, take_open_flow, survey);
-    for (Id job = 0; job < survey->whole_runs->len; job++) {
-        WholeRun *run = per_id(survey->whole_runs, WholeRun, job);
-        run->gap_follows = run->gap_edges != machine->gap_edges;
-    }
     for (int kind = 0; kind < TOPIC_KINDS; kind++) {
         for (guint i = 0; i < survey->candidates[kind]->len; i++) {
             Candidate *candidate = per_id(survey->candidates[kind], Candidate, i);
@@ -359,7 +344,7 @@ void survey_free(Survey *survey) {
     flow_tracker_free(survey->flows);
     for (int kind = 0; kind < TOPIC_KINDS; kind++)
         g_array_unref(survey->candidates[kind]);
-    g_array_unref(survey->whole_runs);
+    g_clear_pointer(&survey->whole_runs, whole_runs_free);
     g_rand_free(survey->random);
     g_free(survey);
 }

@@ -29,7 +29,8 @@ GPtrArray *survey_finish(Survey *survey, const Machine *machine);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
-WholeRun survey_whole_run(const Survey *survey, const Candidate *candidate);
+/* Not known if the question wants only a miss. */
+WholeRun survey_whole_run(const Survey *survey, const Machine *machine, Id job);
 const char *candidate_name(const Catalog *catalog, const Candidate *candidate);
 /* The median of the sample, `other_than` left out. Null if that leaves none. */
 const Instance *candidate_typical(const Candidate *candidate, const Instance *other_than);

@@ -46,16 +46,19 @@ static void add_facts(const Story *story, Document *document) {
 static void append_whole_run(const Story *story, GString *text) {
     const WholeRun *run = &story->topic->whole_run;
     int64_t response = instance_response(story->instance);
-    g_string_append_printf(
-        text, " %s the target counted %s miss%s in %s instances",
-        run->gap_follows ? phrase(story, "Up to %s", phrase_moment(story, run->as_of))
-                         : "Over the whole run",
-        run->record.misses ? units_count(run->record.misses).text : "no",
-        run->record.misses == 1 ? "" : "es", units_count(run->record.count).text);
-    if (run->record.max_ns - run->record.max_ns / UNUSUAL_DIVISOR > response)
+    g_string_append_printf(text, " %s the target counted %s miss%s in %s instances",
+                           run->gap_follows
+                               ? phrase(story, "Up to %s", phrase_moment(story, run->as_of))
+                               : "Over the whole run",
+                           run->misses ? units_count(run->misses).text : "no",
+                           run->misses == 1 ? "" : "es", units_count(run->count).text);
+    if (run->max_ns - run->max_ns / UNUSUAL_DIVISOR > response)
         g_string_append_printf(text, ", of which the longest took %s",
-                               phrase_time(story, run->record.max_ns));
-    g_string_append_c(text, '.');
+                               phrase_time(story, run->max_ns));
+    g_string_append(text, run->stops_short
+                              ? ". That is too few for its period, so it seems to have stopped: "
+                                "'tickscope explain --end' shows what ran instead."
+                              : ".");
 }
 
 /* The rest of what a reader should know before the figures. */
@@ -67,7 +70,7 @@ static void append_remarks(const Story *story, GString *text) {
         g_string_append_printf(text, " It used %s of processor time, over its budget of %s.",
                                phrase_time(story, instance->usage.net_ns),
                                phrase_time(story, budget));
-    if (topic->whole_run.record.is_known)
+    if (topic->whole_run.is_known)
         append_whole_run(story, text);
     else if (topic->misses)
         g_string_append_printf(text, " In this trace %s missed %s of %s deadline%s.", topic->name,

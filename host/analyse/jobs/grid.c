@@ -6,7 +6,8 @@
  * the best was only a little late, the grid moves to it. */
 enum {
     DRIFT_INSTANCES = 64,
-    DRIFT_DIVISOR = 8
+    DRIFT_DIVISOR = 8,
+    JITTER_DIVISOR = 64 /* of a period, by which a begin on the grid may seem early */
 };
 
 static void follow_drift(Grid *grid, int64_t period, int64_t lateness) {
@@ -18,8 +19,9 @@ static void follow_drift(Grid *grid, int64_t period, int64_t lateness) {
     grid->seen = 0;
 }
 
-/* A loop may start its schedule afresh after an overrun, and rest until a period after that. */
-static bool restarts(Grid *grid, int64_t period, int64_t last_end, int64_t due, int64_t seen_at) {
+/* A loop may start its schedule afresh after an overrun, and rest until a period after that ended,
+ * or up to half a period less if it counts in a kernel's ticks. */
+static bool restarts(Grid *grid, int64_t period, int64_t last_end, int64_t seen_at) {
     int64_t margin = period / REST_DIVISOR;
     if (!grid->is_set || grid->has_lapsed)
         return grid->may_restart = false;
@@ -28,11 +30,10 @@ static bool restarts(Grid *grid, int64_t period, int64_t last_end, int64_t due, 
         grid->restart = last_end + period;
         grid->may_restart = true;
     }
-    if (!grid->may_restart || seen_at < grid->restart - margin)
+    if (!grid->may_restart || seen_at < grid->restart - period / 2 - margin)
         return false;
     grid->may_restart = false;
-    int64_t error = ABS(seen_at - grid->restart);
-    return error <= margin && ABS(seen_at - due) > 2 * error && seen_at - last_end > margin;
+    return seen_at <= grid->restart + margin && seen_at - last_end > margin;
 }
 
 int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at,
@@ -44,7 +45,10 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
     bool is_woken_for_it = woken_at != NEVER && woken_at >= last_end && woken_at >= earliest;
     int64_t seen_at = is_woken_for_it ? woken_at : now;
     *skipped = 0;
-    if (!grid->is_set) {
+    if (restarts(grid, period, last_end, seen_at)) {
+        *skipped = MAX(seen_at + period / JITTER_DIVISOR - due, 0) / period;
+        due = seen_at;
+    } else if (!grid->is_set) {
         due = seen_at;
     } else if (grid->has_lapsed) {
         due += MAX(seen_at + margin - due, 0) / period * period;
@@ -52,10 +56,6 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
         int64_t overrun = (last_end - due) / period + 1;
         *skipped = due + overrun * period <= now + margin ? overrun : 0;
         due += *skipped * period;
-    }
-    if (restarts(grid, period, last_end, due, seen_at)) {
-        *skipped -= *skipped && due > seen_at;
-        due = seen_at;
     }
     int64_t release = MIN(due, seen_at);
     grid->lacks_wake = !grid->is_set && woken_at == NEVER;

@@ -31,7 +31,7 @@ struct MarkedJob {
     Contract contract;
     OpenInstance own; /* saves allocating, where one is open at a time */
     Grid grid;        /* with release marks, only whether and when the last one came */
-    int64_t summed_up_at, alive_at; /* see silence.c */
+    int64_t summed_up_at, missed_by, alive_at; /* see silence.c */
 };
 
 static inline MarkedJob *job_of(const JobTracker *tracker, Id id) {

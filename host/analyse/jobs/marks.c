@@ -136,7 +136,9 @@ static void tell_of_silence(Marking at, int64_t end) {
         end < job->grid.last_release)
         return;
     int64_t overdue = end - job->grid.last_release - contract.period - contract.deadline;
-    if (overdue <= contract.period)
+    /* A period's grace lets a loop end shortly before the trace does, unless the target knew
+     * better. */
+    if (overdue <= (job->missed_by > end - overdue ? 0 : contract.period))
         return;
     Instance instance;
     set_up(at, &instance, 0, job->grid.last_release + contract.period);
@@ -383,6 +385,7 @@ static G_NO_INLINE MarkedJob *add_job(JobTracker *tracker, Id id) {
                        .series = ++tracker->series_count,
                        .last_end = NEVER,
                        .summed_up_at = NEVER,
+                       .missed_by = NEVER,
                        .alive_at = NEVER};
     TAILQ_INIT(&job->open);
     tracker->has_marks = true;
@@ -432,11 +435,14 @@ void marks_observe(JobTracker *tracker, Machine *machine) {
         {tracker, KIND_BIT(EVENT_JOB_BEGIN), .on_event = on_begin},
         {tracker, KIND_BIT(EVENT_JOB_END), .on_event = on_end},
         {tracker, KIND_BIT(EVENT_JOB_PAUSE), .on_event = on_pause},
-        {tracker, KIND_BIT(EVENT_JOB_SUMMARY), .ignores_args = true,
-         .on_event = silence_take_summary},
+        {tracker, KIND_BIT(EVENT_JOB_SUMMARY), .on_event = silence_take_summary},
         {tracker, KIND_BIT(EVENT_LOST), .on_event = begin_gap, .on_gap = end_gap}};
     for (size_t i = 0; i < G_N_ELEMENTS(observers); i++)
         machine_observe(machine, observers[i]);
+}
+
+static int64_t last_seen(const Machine *machine, Id lane) {
+    return machine->lanes[lane].is_core ? machine->now : machine->lanes[lane].last_time;
 }
 
 void marks_finish(JobTracker *tracker, const Machine *machine) {
@@ -457,7 +463,8 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
             give_up(at, open, FATE_UNFINISHED,
                     is_frame && !last_frame_is_hung(machine, open, boundaries)
                         ? open->instance.release
-                        : end);
+                    : open->instance.release > end ? last_seen(machine, open->release_lane)
+                                                   : end);
         tell_of_silence(at, silence_end(machine, at.job, may_be_killed));
     }
 }

@@ -13,6 +13,9 @@ void silence_take_summary(void *tracker, const Machine *machine, const Event *ev
         return;
     Id lane = pacing_lane(job);
     job->summed_up_at = event->time;
+    Arg misses;
+    if (args_find(event->args, "misses", &misses) && misses.value)
+        job->missed_by = event->time;
     if (lane != event->lane && machine->lanes[lane].is_scheduled &&
         machine->contexts[machine->catalog->lanes[lane].context].status.state != STATE_GONE)
         job->alive_at = event->time;
