@@ -1,5 +1,6 @@
 #include "analyse/flow_tracker.h"
 
+#include "analyse/program_ends.h"
 #include "base/id_map.h"
 #include "base/per_id.h"
 
@@ -85,15 +86,17 @@ FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *
     return flows;
 }
 
-void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, FlowListener *listener,
+void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, OpenFlowVisitor *visit,
                              void *data) {
-    if (catalog_fact(machine->catalog, FACT_CONTEXTS))
+    if (!tracker->newest || catalog_fact(machine->catalog, FACT_CONTEXTS))
         return;
+    g_autofree int64_t *program_ends = program_ends_by_lane(machine);
     for (uint32_t index = 1; index < tracker->open->len; index++) {
         const OpenFlow *flow = per_id(tracker->open, OpenFlow, index);
         if (flow->name && flow_is_whole(flow, machine) &&
             find_flow(tracker, flow->name, flow->key) == index)
-            listener(data, machine, flow, FLOW_STEP, flow->last);
+            visit(data, flow,
+                  MAX(program_ends[machine->contexts[flow->last.context].lane], flow->last_at));
     }
 }
 

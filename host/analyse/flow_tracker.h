@@ -28,9 +28,11 @@ typedef struct FlowTracker FlowTracker;
 
 /* Observes the machine. */
 FlowTracker *flow_tracker_start(Machine *machine, FlowListener *listener, void *data);
-/* Tells of each whole flow that could still end, with the phase FLOW_STEP and its last stop.
+/* `until` is when the program that had it last was last known to live. */
+typedef void OpenFlowVisitor(void *data, const OpenFlow *flow, int64_t until);
+/* Tells of each whole flow that could still end.
  * Where contexts are left out, which may have ended them, it tells of none. */
-void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, FlowListener *listener,
+void flow_tracker_visit_open(FlowTracker *tracker, const Machine *machine, OpenFlowVisitor *visit,
                              void *data);
 /* The ends that fitted no open flow. */
 int64_t flow_tracker_orphans(const FlowTracker *tracker);

@@ -106,10 +106,9 @@ static void add_hops(const Flows *flows, const Catalog *catalog, Document *docum
     table_sort(table, "flow_count");
 }
 
-static void note_age(void *oldest, const Machine *machine, const OpenFlow *flow,
-                     G_GNUC_UNUSED FlowPhase phase, G_GNUC_UNUSED FlowStop stop) {
+static void note_age(void *oldest, const OpenFlow *flow, int64_t until) {
     int64_t *ns = per_id(oldest, int64_t, flow->name);
-    *ns = MAX(*ns, machine->now - flow->begun_at);
+    *ns = MAX(*ns, until - flow->begun_at);
 }
 
 static void tabulate(void *data, const Machine *machine, Document *document) {

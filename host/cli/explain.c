@@ -51,9 +51,9 @@ static Document *answer_question(Trace *trace, const Question *question, GError 
     g_autoptr(Machine) machine = machine_new(trace->catalog);
     if (!explain_trace(trace, machine, question, &answer, error))
         return NULL;
-    g_autoptr(Account) account = answer.account;
-    return account ? explain_account(trace->catalog, &answer.topic, account)
-                   : explain_unseen_miss(trace, &answer.topic, error);
+    Document *document = explain_answer(trace, &answer, error);
+    account_free(answer.account);
+    return document;
 }
 
 static int run(char **paths) {

@@ -165,7 +165,8 @@ uint32_t catalog_count_cores(const Catalog *catalog);
 #define FACT_EXITED "exit status"
 #define FACT_KILLED "ended by signal"
 #define FACT_CRASHED "crashed"
-/* It started other processes and then failed, which is all that a script tells of a crash. */
+/* It failed after a process that it started had recorded, which is all that a script tells of a
+ * crash. */
 #define FACT_FAILED "failed"
 /* Set if `record --locks` was at work. */
 #define FACT_LOCKS "recorded"

@@ -84,6 +84,8 @@ void tks_close_jobs(bool can_record) {
     for (tks_job *job = TKS_GET(tks_first_job); job; job = job->state.next) {
         if (can_record)
             tks_record_job_summary(job);
-        job->state.calm_span = 0; /* the next recording's windows will be empty */
+        job->state.calm_span = 0;             /* the next recording's windows will be empty */
+        if (TKS_GET(job->state.has_releases)) /* and a rest until then is no late release */
+            TKS_SET(job->state.silent_at, TKS_GET(job->state.released) + 1);
     }
 }

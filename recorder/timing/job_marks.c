@@ -215,7 +215,7 @@ TKS_RARE_ void tks_end_with_care(tks_job *job, tks_job_time ticks) {
     /* A poll has followed an overdue instance through any turns of the clock. */
     uint64_t polled = TKS_GET(state->overdue) == ended ? TKS_GET(state->overdue_for) : 0;
     uint64_t response = polled + (tks_job_time)(ticks - (tks_job_time)polled);
-    if (response > state->period && !TKS_GET(state->has_releases) &&
+    if (response > state->period && response > state->deadline && !TKS_GET(state->has_releases) &&
         !(state->may_restart && tks_is_before(state->last_end, state->restart))) {
         state->restart = state->last_end + state->period;
         state->may_restart = 1;

@@ -66,12 +66,12 @@ static void report_and_explain(const char *path, const ReadOptions *options) {
     g_autoptr(Report) report = report_start(machine, NULL);
     Answer answer = {0};
     bool is_answered = explain_trace(trace, machine, &(Question){0}, &answer, NULL);
-    g_autoptr(Account) account = answer.account;
     g_autoptr(Document) tables = report_tabulate(report);
     check_document(tables);
     if (!is_answered)
         return;
-    g_autoptr(Document) explanation = explain_account(trace->catalog, &answer.topic, account);
+    g_autoptr(Document) explanation = explain_answer(trace, &answer, NULL);
+    account_free(answer.account);
     check_document(explanation);
 }
 

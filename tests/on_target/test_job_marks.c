@@ -366,6 +366,8 @@ TEST(a_release_that_comes_after_its_deadline_is_one_miss_with_or_without_a_poll)
     at(50000);
     TKS_JOB_EXPECT(interrupted);
     release_and_run(51000);
+    tks_stop();
+    release_and_run(60000);
     assert_int_equal(misses->len, 2);
 }
 

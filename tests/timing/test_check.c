@@ -387,6 +387,40 @@ TEST(a_chosen_task_keeps_its_stack_whoever_measured_it) {
     assert_int_equal(json_int(json_named(report, "stacks", "a"), "used_bytes"), 600);
 }
 
+TEST(a_loop_that_is_always_too_slow_does_not_restart_for_ever) {
+    assert_check(
+        story_trace(
+            "0 period j 20; 0 deadline j 40; 0 run a; 0 begin j; 21 end j; 32 begin j; 53 end j; "
+            "64 begin j; 85 end j; 96 begin j; 117 end j"),
+        "", 1, "missed");
+}
+
+TEST(processes_that_run_at_once_share_a_period) {
+    assert_check(story_trace("0 period j 100; 0 process a 1; 0 run a 1; 0 release j; 1 end j; 50 "
+                             "process b 2; 50 run b 2; "
+                             "50 release j; 51 end j; 500 on a; 500 release j; 501 end j"),
+                 "", 1, "late or never");
+}
+
+TEST(what_never_ended_lasts_only_as_long_as_its_program) {
+    const char *longer = story_trace("0 run other; 90000 tick");
+    g_auto(Run) merged = RUN_TOOL(
+        "check",
+        story_trace("0 period j 100; 0 run a; 0 release j; 10 end j; 100 release j; 110 tick"),
+        longer);
+    assert_contains(merged.out, "PASS");
+    assert_check(story_trace("0 process sh 1; 0 run sh 1; 1 process app 2; 1 run app 2; 1 flow m "
+                             "1; 5 arrive m 1; 6 flow m 2; 9 exit; 900 on sh; 900 exit"),
+                 "[flow m]\nmax = 4us", 0, "PASS");
+}
+
+TEST(without_switches_a_process_s_last_figures_show_that_it_has_exited) {
+    assert_check(
+        story_trace(
+            "0 period j 1000; 0 thread main; 0 release j; 0 begin j; 10 end j; 9000 summary j 0"),
+        "", 0, "PASS");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_holds_at_its_figure_and_fails_below),
@@ -421,6 +455,10 @@ int main(void) {
         cmocka_unit_test(what_a_context_that_is_left_out_ends_is_not_taken_to_hang),
         cmocka_unit_test(a_heap_may_have_passed_its_last_mark),
         cmocka_unit_test(a_chosen_task_keeps_its_stack_whoever_measured_it),
+        cmocka_unit_test(a_loop_that_is_always_too_slow_does_not_restart_for_ever),
+        cmocka_unit_test(processes_that_run_at_once_share_a_period),
+        cmocka_unit_test(what_never_ended_lasts_only_as_long_as_its_program),
+        cmocka_unit_test(without_switches_a_process_s_last_figures_show_that_it_has_exited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -393,6 +393,13 @@ TEST(a_miss_that_only_the_target_saw_is_told_by_who_ran_instead) {
     assert_int_equal(json_int(span, "response_ns"), 10000);
 }
 
+TEST(a_miss_from_before_a_range_is_not_explained_in_it) {
+    const char *trace = story_trace("0 deadline boot 5; 0 run a; 0 begin boot; 10 end boot; 200 "
+                                    "begin j; 220 end j; 300 summary boot 1");
+    g_autoptr(Json) json = TOOL_JSON("explain", trace, "--since", "100us");
+    assert_string_equal(json_text(json, "job"), "j");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inversion_names_the_mutex_the_holder_and_the_task_between),
@@ -430,6 +437,7 @@ int main(void) {
         cmocka_unit_test(whoever_has_the_core_at_a_btf_release_is_not_the_waker),
         cmocka_unit_test(a_script_that_outlasts_a_crash_does_not_hide_it),
         cmocka_unit_test(a_miss_that_only_the_target_saw_is_told_by_who_ran_instead),
+        cmocka_unit_test(a_miss_from_before_a_range_is_not_explained_in_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

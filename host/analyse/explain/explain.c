@@ -1,5 +1,6 @@
 /* Chooses the instance to explain, and goes back for it and for a typical one. */
 #include "analyse/explain/bookmarks.h"
+#include "analyse/explain/moment.h"
 #include "analyse/explain/survey.h"
 #include "analyse/jobs/tally.h"
 #include "base/error.h"
@@ -187,4 +188,9 @@ bool explain_trace(Trace *trace, Machine *machine, const Question *question, Ans
                         survey_whole_run(survey, machine, candidate->worst->job)},
                        accounts[0]};
     return accounts[0];
+}
+
+Document *explain_answer(Trace *trace, const Answer *answer, GError **error) {
+    return answer->account ? explain_account(trace->catalog, &answer->topic, answer->account)
+                           : explain_unseen_miss(trace, &answer->topic, error);
 }

@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     Topic topic;
     /* Compared with a typical instance, if there is one. Null for a miss that the target counted
-     * and the trace has no marks of: explain_unseen_miss() tells of that. */
+     * and the trace has no marks of. */
     Account *account;
 } Answer;
 
@@ -55,9 +55,10 @@ typedef struct {
 bool explain_trace(Trace *trace, Machine *machine, const Question *question, Answer *answer,
                    GError **error);
 
+/* The words and tables for an answer. One with no account takes another reading of the trace. */
+Document *explain_answer(Trace *trace, const Answer *answer, GError **error);
+
 /* What was running and waiting at the last event, or at the last one before a reset. */
 Document *explain_ending(Trace *trace, GError **error);
-/* Likewise, at the moment when the target told of the miss. */
-Document *explain_unseen_miss(Trace *trace, const Topic *topic, GError **error);
 
 #endif

@@ -12,5 +12,7 @@ typedef struct {
 
 /* The topic is zeroed, or is of a job whose miss the target told of then. */
 Document *explain_moment(Trace *trace, const Topic *topic, Ending ending, GError **error);
+/* Likewise, finding that moment. */
+Document *explain_unseen_miss(Trace *trace, const Topic *topic, GError **error);
 
 #endif

@@ -239,15 +239,14 @@ static void take_flow(void *data, const Machine *machine, const OpenFlow *flow, 
 }
 
 /* One that never ended waits for a context that ends the others. */
-static void take_open_flow(void *data, const Machine *machine, const OpenFlow *flow,
-                           G_GNUC_UNUSED FlowPhase phase, G_GNUC_UNUSED FlowStop stop) {
+static void take_open_flow(void *data, const OpenFlow *flow, int64_t until) {
     Candidate *candidate = candidate_of(data, TOPIC_FLOW, flow->name, flow->name);
     if (!candidate->sample)
         return;
     const Instance *other = &g_array_index(candidate->sample, Instance, 0);
     consider_interval(data, candidate,
-                      &(Interval){TOPIC_FLOW, other->context, other->lane, flow->begun_at,
-                                  machine->now, flow->key, FATE_UNFINISHED});
+                      &(Interval){TOPIC_FLOW, other->context, other->lane, flow->begun_at, until,
+                                  flow->key, FATE_UNFINISHED});
 }
 
 static void take_interrupt(void *data, G_GNUC_UNUSED const Machine *machine,

@@ -70,6 +70,8 @@ static void append_remarks(const Story *story, GString *text) {
         g_string_append_printf(text, " It used %s of processor time, over its budget of %s.",
                                phrase_time(story, instance->usage.net_ns),
                                phrase_time(story, budget));
+    if (instance->fate == FATE_UNFINISHED && instance->is_implied && instance->begin == NOT_BEGUN)
+        g_string_append(text, " If the job had ended on purpose, mark that with TKS_JOB_PAUSE.");
     if (topic->whole_run.is_known)
         append_whole_run(story, text);
     else if (topic->misses)

@@ -20,12 +20,14 @@ static void follow_drift(Grid *grid, int64_t period, int64_t lateness) {
 }
 
 /* A loop may start its schedule afresh after an overrun, and rest until a period after that ended,
- * or up to half a period less if it counts in a kernel's ticks. */
-static bool restarts(Grid *grid, int64_t period, int64_t last_end, int64_t seen_at) {
+ * or up to half a period less if it counts in a kernel's ticks. Only an overrun that missed counts,
+ * or a loop that is always too slow would restart for ever and never be late. */
+static bool restarts(Grid *grid, Contract contract, int64_t last_end, int64_t seen_at) {
+    int64_t period = contract.period;
     int64_t margin = period / REST_DIVISOR;
     if (!grid->is_set || grid->has_lapsed)
         return grid->may_restart = false;
-    if (last_end > grid->last_release + period &&
+    if (last_end > grid->last_release + MAX(period, contract.deadline) &&
         !(grid->may_restart && last_end < grid->restart)) {
         grid->restart = last_end + period;
         grid->may_restart = true;
@@ -36,8 +38,9 @@ static bool restarts(Grid *grid, int64_t period, int64_t last_end, int64_t seen_
     return seen_at <= grid->restart + margin && seen_at - last_end > margin;
 }
 
-int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at,
+int64_t grid_release(Grid *grid, Contract contract, int64_t last_end, int64_t woken_at,
                      int64_t running_since, int64_t now, int64_t *skipped) {
+    int64_t period = contract.period;
     int64_t margin = period / REST_DIVISOR;
     int64_t due = grid->is_set ? grid->last_release + period : now - period + margin;
     bool corrects_phase = grid->is_set && grid->lacks_wake && now - running_since <= margin;
@@ -45,7 +48,7 @@ int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken
     bool is_woken_for_it = woken_at != NEVER && woken_at >= last_end && woken_at >= earliest;
     int64_t seen_at = is_woken_for_it ? woken_at : now;
     *skipped = 0;
-    if (restarts(grid, period, last_end, seen_at)) {
+    if (restarts(grid, contract, last_end, seen_at)) {
         *skipped = MAX(seen_at + period / JITTER_DIVISOR - due, 0) / period;
         due = seen_at;
     } else if (!grid->is_set) {

@@ -111,7 +111,7 @@ void marks_finish(JobTracker *tracker, const Machine *machine);
 void marks_free(JobTracker *tracker);
 
 /* grid.c. The release of an instance that begins now, and how many before it were skipped. */
-int64_t grid_release(Grid *grid, int64_t period, int64_t last_end, int64_t woken_at,
+int64_t grid_release(Grid *grid, Contract contract, int64_t last_end, int64_t woken_at,
                      int64_t running_since, int64_t now, int64_t *skipped);
 
 /* A job that stood still for this share of its period had no release waiting. */

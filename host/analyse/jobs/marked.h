@@ -44,8 +44,12 @@ static inline bool lanes_share_a_process(const Catalog *catalog, Id a, Id b) {
 }
 
 void silence_take_summary(void *tracker, const Machine *machine, const Event *event);
-/* NEVER if the job has ended with its task. */
-int64_t silence_end(const Machine *machine, const MarkedJob *job, bool may_be_killed);
+/* Whether the thread that set the job's pace has ended. */
+bool silence_is_final(const Machine *machine, const MarkedJob *job);
+/* NEVER if the job has ended with its task. The programs' ends may be null if the silence is final.
+ */
+int64_t silence_end(const Machine *machine, const MarkedJob *job, bool may_be_killed,
+                    const int64_t *program_ends);
 
 /* Returns whether a restated end was one from job_tracker_restate_periods(). */
 bool marked_take_period(MarkedJob *job, int64_t period, const Event *event);

@@ -1,5 +1,6 @@
 /* Pairs the release, begin and end marks of jobs: by number where they have one, else in order. */
 #include "analyse/jobs/marked.h"
+#include "analyse/program_ends.h"
 
 /* With more releases waiting than this, the newest only count as skipped. */
 enum {
@@ -154,11 +155,13 @@ static void take_pause(Marking at, G_GNUC_UNUSED const Event *event) {
     at.job->grid.is_set = false;
 }
 
-/* Each process keeps its own time, so no period reaches from one to the next. */
+/* No period reaches from a process that has ended to the next. It may have been killed for a hang.
+ */
 static G_NO_INLINE void change_lane(Marking at, Id from, const Event *event) {
-    if (!from || lanes_share_a_process(at.tracker->catalog, from, event->lane))
+    if (!from || lanes_share_a_process(at.tracker->catalog, from, event->lane) ||
+        !silence_is_final(at.machine, at.job))
         return;
-    tell_of_silence(at, silence_end(at.machine, at.job, true));
+    tell_of_silence(at, silence_end(at.machine, at.job, true, NULL));
     take_pause(at, event);
 }
 
@@ -197,7 +200,7 @@ static G_NO_INLINE OpenInstance *open_unreleased(Marking at, const Event *event,
     int64_t skipped = 0;
     if (is_implied) {
         const Worker *worker = worker_of(at.tracker, context);
-        release = grid_release(&job->grid, period, job->last_end,
+        release = grid_release(&job->grid, job->contract, job->last_end,
                                worker->woken_at ? worker->woken_at : NEVER,
                                at.machine->contexts[context].status.since, event->time, &skipped);
     }
@@ -441,12 +444,9 @@ void marks_observe(JobTracker *tracker, Machine *machine) {
         machine_observe(machine, observers[i]);
 }
 
-static int64_t last_seen(const Machine *machine, Id lane) {
-    return machine->lanes[lane].is_core ? machine->now : machine->lanes[lane].last_time;
-}
-
 void marks_finish(JobTracker *tracker, const Machine *machine) {
     g_autoptr(GArray) boundaries = last_frame_boundaries(tracker);
+    g_autofree int64_t *program_ends = program_ends_by_lane(machine);
     const char *exit_status = catalog_fact_of_end(tracker->catalog, FACT_EXITED);
     /* A script that ends a process, as with `timeout`, tells of it only by its status. */
     bool may_be_killed = catalog_fact_of_end(tracker->catalog, FACT_KILLED) ||
@@ -456,16 +456,18 @@ void marks_finish(JobTracker *tracker, const Machine *machine) {
             continue;
         Marking at = marking_of(tracker, machine, job_of(tracker, id));
         const Status *status = &machine->contexts[at.job->context].status;
-        int64_t end = status->state == STATE_GONE ? status->since : machine->now;
+        int64_t end = status->state == STATE_GONE
+                          ? status->since
+                          : program_ends[at.job->lane ? at.job->lane : at.job->release_lane];
         bool is_frame = tracker->catalog->jobs[id].is_frame;
         let_go_of_any_first(at);
         for (OpenInstance *open; (open = TAILQ_FIRST(&at.job->open));)
             give_up(at, open, FATE_UNFINISHED,
                     is_frame && !last_frame_is_hung(machine, open, boundaries)
                         ? open->instance.release
-                    : open->instance.release > end ? last_seen(machine, open->release_lane)
+                    : open->instance.release > end ? program_ends[open->release_lane]
                                                    : end);
-        tell_of_silence(at, silence_end(machine, at.job, may_be_killed));
+        tell_of_silence(at, silence_end(machine, at.job, may_be_killed, program_ends));
     }
 }
 

@@ -21,22 +21,26 @@ void silence_take_summary(void *tracker, const Machine *machine, const Event *ev
         job->alive_at = event->time;
 }
 
-static bool is_outlived(const Machine *machine, Id lane, int64_t end) {
-    for (Id other = 1; other < machine->lane_count; other++)
-        if (machine->lanes[other].is_seen && machine->lanes[other].last_time > end + DYING_NS &&
-            lanes_share_a_process(machine->catalog, lane, other))
-            return true;
-    return false;
+/* Without switches, only the figures that it records last tell that a process has exited. */
+bool silence_is_final(const Machine *machine, const MarkedJob *job) {
+    Id lane = pacing_lane(job);
+    Id thread = machine->catalog->lanes[lane].context;
+    return thread && (machine->contexts[thread].status.state == STATE_GONE ||
+                      (!machine->lanes[lane].is_scheduled &&
+                       job->summed_up_at == machine->lanes[lane].last_time));
 }
 
-int64_t silence_end(const Machine *machine, const MarkedJob *job, bool may_be_killed) {
+int64_t silence_end(const Machine *machine, const MarkedJob *job, bool may_be_killed,
+                    const int64_t *program_ends) {
     Id lane = pacing_lane(job);
     Id thread = machine->catalog->lanes[lane].context;
     const Status *status = &machine->contexts[thread ? thread : job->context].status;
-    if (status->state != STATE_GONE)
-        return thread ? MAX(machine->lanes[lane].last_time, job->alive_at) : machine->now;
-    bool was_killed = thread && may_be_killed && job->summed_up_at < status->since - DYING_NS &&
-                      job->last_end < status->since - DYING_NS &&
-                      !is_outlived(machine, lane, status->since);
-    return was_killed ? status->since : thread ? job->alive_at : NEVER;
+    if (!thread)
+        return status->state == STATE_GONE ? NEVER : program_ends[lane];
+    if (!silence_is_final(machine, job))
+        return MAX(machine->lanes[lane].last_time, job->alive_at);
+    bool was_killed = may_be_killed && status->state == STATE_GONE &&
+                      MAX(job->summed_up_at, job->last_end) < status->since - DYING_NS &&
+                      (!program_ends || program_ends[lane] <= status->since + DYING_NS);
+    return was_killed ? status->since : job->alive_at;
 }

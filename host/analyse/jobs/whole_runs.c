@@ -58,7 +58,9 @@ static void take_summary(void *data, const Machine *machine, const Event *event)
     WholeRun *run = &summary->run;
     uint64_t program = catalog_program_of(machine->catalog, event->lane);
     run->is_mixed |= run->is_known && program != summary->program;
-    if (!run->has_unseen_miss && figure(event, "misses") > run->misses &&
+    /* In a range, the first figures include what was left out on request. */
+    bool has_start = run->is_known || !catalog_fact(machine->catalog, FACT_SINCE);
+    if (!run->has_unseen_miss && has_start && figure(event, "misses") > run->misses &&
         !has_ended_since(per_id(all->ends, LastEnd, event->id), all->gap_end)) {
         run->has_unseen_miss = true;
         run->unseen_miss_at = event->time;

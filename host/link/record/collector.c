@@ -186,7 +186,10 @@ static Follower *adopt(Collector *collector, const tks_slot *slot) {
     for (int i = 0; i < TKS_WRITERS; i++)
         follower->feeds[i] = (Feed){.follower = follower, .writer = &slot->writers[i]};
     follower->process->threads++;
-    collector->counts.threads++;
+    CollectorCounts *counts = &collector->counts;
+    counts->threads++;
+    counts->least_pid = counts->least_pid ? MIN(counts->least_pid, thread.pid) : thread.pid;
+    counts->greatest_pid = MAX(counts->greatest_pid, thread.pid);
     id_map_set(&collector->living_lanes, lane, lane);
     roster_hold(roster, lane);
     return follower;

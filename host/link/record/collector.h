@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     int64_t events, lost;
-    uint32_t threads; /* that have recorded, and are still alive */
+    uint32_t threads;                 /* that have recorded, and are still alive */
+    uint32_t least_pid, greatest_pid; /* of the processes that have recorded; 0 if none has */
 } CollectorCounts;
 
 /* The roster stays the caller's. */

@@ -54,15 +54,7 @@ static void add_facts(Catalog *catalog, const char *program) {
                                     system.release, system.machine, g_get_num_processors()));
 }
 
-static bool has_other_processes(const Catalog *catalog, const Child *child) {
-    for (Id id = 1; id < catalog->counts[LIST_CONTEXTS]; id++)
-        if (catalog->contexts[id].kind == CONTEXT_THREAD &&
-            catalog->contexts[id].process != (uint64_t)child->pid)
-            return true;
-    return false;
-}
-
-static void add_end(Catalog *catalog, const Child *child) {
+static void add_end(Catalog *catalog, const Child *child, const CollectorCounts *counts) {
     const char *crash = child_crash(child);
     if (crash)
         catalog_set_fact(catalog, FACT_CRASHED, crash);
@@ -70,7 +62,9 @@ static void add_end(Catalog *catalog, const Child *child) {
         catalog_set_fact(catalog, FACT_KILLED, g_strsignal(child->signal));
     else
         catalog_set_fact(catalog, FACT_EXITED, catalog_printf(catalog, "%d", child->status));
-    if (child_has_failed(child) && has_other_processes(catalog, child))
+    bool have_others_recorded = counts->least_pid && (counts->least_pid != (uint32_t)child->pid ||
+                                                      counts->greatest_pid != counts->least_pid);
+    if (child_has_failed(child) && have_others_recorded)
         catalog_set_fact(catalog, FACT_FAILED,
                          catalog_printf(catalog, "exit status %d", child->status));
 }
@@ -197,7 +191,7 @@ bool record_program(const RecordOptions *options, RecordResult *result, GError *
         output_publish(recording.output, NULL); /* the commit tries again, and tells */
         follow(&recording);
         collector_finish(recording.collector);
-        add_end(recording.roster.catalog, &recording.child);
+        add_end(recording.roster.catalog, &recording.child, collector_counts(recording.collector));
         tks_writer_finish(recording.writer);
         is_sound = output_commit(recording.output, error);
         result->counts = *collector_counts(recording.collector);
