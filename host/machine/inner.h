@@ -137,7 +137,7 @@ static inline SpanSums *sums_around(ContextState *stack, uint32_t depth) {
 static inline void span_close(Machine *machine, ContextState *stack, Span how, int64_t cpu_now) {
     uint32_t depth = --stack->depth;
     OpenSpan open = stack->spans[depth];
-    SpanSums took = {machine->now - open.begin, cpu_now - open.cpu_at_begin};
+    SpanSums took = {machine->now - open.begin, (uint64_t)(cpu_now - open.cpu_at_begin)};
     SpanSums *around = sums_around(stack, depth);
     around->ns += took.ns;
     around->cpu_ns += took.cpu_ns;
@@ -151,8 +151,8 @@ static inline void span_close(Machine *machine, ContextState *stack, Span how, i
                    .begin = open.begin,
                    .end = machine->now,
                    .self_ns = took.ns - open.children.ns,
-                   .cpu_ns = took.cpu_ns,
-                   .self_cpu_ns = took.cpu_ns - open.children.cpu_ns,
+                   .cpu_ns = (int64_t)took.cpu_ns,
+                   .self_cpu_ns = (int64_t)(took.cpu_ns - open.children.cpu_ns),
                    .end_args = how.end_args};
     TELL(machine, on_span, span);
     KEEP_ON_TRAY(machine, spans, true);

@@ -52,7 +52,8 @@ typedef enum {
 } Outcome;
 
 typedef struct {
-    int64_t ns, cpu_ns;
+    int64_t ns;
+    uint64_t cpu_ns; /* it may wrap where a damaged trace runs a context in two places */
 } SpanSums;
 
 typedef struct {

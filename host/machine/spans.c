@@ -26,7 +26,7 @@ static void close_at(Machine *machine, uint32_t depth, Span span) {
     uint32_t inside = stack->depth - depth - 1;
     OpenSpan *ended = &stack->spans[depth];
     int64_t overlap_ns = inside ? machine->now - ended[1].begin : 0;
-    int64_t overlap_cpu_ns = inside ? cpu_now - ended[1].cpu_at_begin : 0;
+    uint64_t overlap_cpu_ns = inside ? (uint64_t)(cpu_now - ended[1].cpu_at_begin) : 0;
     ended->children.ns += overlap_ns;
     ended->children.cpu_ns += overlap_cpu_ns;
     stack->depth = depth + 1;
