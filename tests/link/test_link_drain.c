@@ -413,6 +413,26 @@ TEST(frames_of_nonsense_do_no_harm) {
     }
 }
 
+TEST(a_line_inside_a_frame_costs_nothing_if_the_rest_looks_like_another) {
+    uint32_t words[] = {TKS_FRAME_SYNC_0 | TKS_FRAME_SYNC_1 << 8 | 5 << 16, 0, 0,
+                        TKS_FRAME_SYNC_0 | TKS_FRAME_SYNC_1 << 8, TKS_CHECK_SEED};
+    for (int i = 0; i < 4; i++)
+        words[4] = tks_check_word(words[4], words[i]);
+    const uint8_t *bytes = (const uint8_t *)words;
+    const char line[] = "boot: radio up\r\n";
+    FrameScanner scanner = frame_scanner_new();
+    frame_scanner_feed(&scanner, bytes, 8);
+    frame_scanner_feed(&scanner, (const uint8_t *)line, strlen(line));
+    frame_scanner_feed(&scanner, bytes + 8, sizeof words - 8);
+    assert_null(frame_scanner_next(&scanner));
+    frame_scanner_feed(&scanner, bytes, sizeof words);
+    for (int i = 0; i < 2; i++) {
+        g_autofree Frame *frame = frame_scanner_next(&scanner);
+        assert_non_null(frame);
+    }
+    frame_scanner_clear(&scanner);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_output_size_yields_every_event),
@@ -432,6 +452,7 @@ int main(void) {
         cmocka_unit_test(an_elf_from_another_build_is_refused),
         cmocka_unit_test(the_check_catches_any_three_flipped_bits),
         cmocka_unit_test(frames_of_nonsense_do_no_harm),
+        cmocka_unit_test(a_line_inside_a_frame_costs_nothing_if_the_rest_looks_like_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 
 /* The most console text that is looked for inside a frame. */
 #define LONGEST_INTRUSION 256
+#define NEXT_FRAMES_TRIED 2
 
 static const uint8_t sync_bytes[] = {TKS_FRAME_SYNC_0, TKS_FRAME_SYNC_1};
 
@@ -109,13 +110,20 @@ Frame *frame_scanner_next(FrameScanner *scanner) {
         if (size <= left && check_is_right(bytes, size))
             return take_frame(scanner, bytes, size);
         size_t after = size < left ? MIN(left - size, LONGEST_INTRUSION) : 0;
-        const uint8_t *next = after ? memmem(bytes + size, after, sync_bytes, 2) : NULL;
-        if (!next && after < LONGEST_INTRUSION && !scanner->has_ended)
-            return NULL;
-        size_t extra = next ? (size_t)(next - bytes) - size : after;
-        Frame *frame = extra ? take_interrupted_frame(scanner, bytes, size, extra) : NULL;
-        if (frame)
-            return frame;
+        /* The frame's own last bytes, which a line has pushed back, may look like the next one. */
+        for (size_t from_end = 0, tries = 0; tries < NEXT_FRAMES_TRIED && from_end <= after;
+             tries++) {
+            const uint8_t *next =
+                from_end < after ? memmem(bytes + size + from_end, after - from_end, sync_bytes, 2)
+                                 : NULL;
+            if (!next && after < LONGEST_INTRUSION && !scanner->has_ended)
+                return NULL;
+            size_t extra = next ? (size_t)(next - bytes) - size : after;
+            Frame *frame = extra ? take_interrupted_frame(scanner, bytes, size, extra) : NULL;
+            if (frame)
+                return frame;
+            from_end = extra + 1;
+        }
         if (!scanner->broken_at)
             scanner->broken_at = 1 + scanner->position + scanner->at;
     }
