@@ -59,8 +59,7 @@ static inline ArgCursor args_first(const uint8_t *args) {
 static inline bool args_next(ArgCursor *cursor, Arg *arg) {
     if (!cursor->next || cursor->next == cursor->end)
         return false;
-    arg->type = *cursor->next;
-    arg->key = (const char *)cursor->next + 1;
+    *arg = (Arg){.type = *cursor->next, .key = (const char *)cursor->next + 1};
     const char *value = arg->key + (*arg->key ? strlen(arg->key) : 0) + 1;
     if (arg->type == ARG_TEXT)
         arg->text = value;
