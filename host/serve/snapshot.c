@@ -238,9 +238,15 @@ static GArray *list_portions(const Index *index, const GArray *worst, const Docu
     return portions;
 }
 
-static void make_portion(void *item, void *session) {
+typedef struct {
+    Session *session;
+    const GArray *keys;
+} Shared;
+
+static void make_portion(void *item, void *data) {
     Portion *portion = item;
-    g_autoptr(Visit) visit = session_visit(session, &portion->error);
+    const Shared *shared = data;
+    g_autoptr(Visit) visit = session_visit(shared->session, &portion->error);
     if (!visit)
         return;
     g_autoptr(GHashTable) parameters = g_hash_table_new(g_str_hash, g_str_equal);
@@ -249,11 +255,10 @@ static void make_portion(void *item, void *session) {
     g_autoptr(GString) numbers = g_string_new(NULL);
     g_autoptr(Output) answers_output = output_to_string(answers);
     g_autoptr(Output) pictures_output = output_to_string(pictures);
-    g_autoptr(GArray) keys = index_shown_keys(visit->index);
     Snapshot snapshot = {.request = request_for(visit, parameters, answers_output),
                          .numbers = numbers,
                          .pictures = pictures_output,
-                         .keys = keys};
+                         .keys = shared->keys};
     if (!portion->keep(&snapshot, portion, &portion->error))
         return;
     output_flush(pictures_output);
@@ -267,8 +272,10 @@ bool snapshot_write(Session *session, const Document *verdict, Output *output, G
     const Index *index = session->reading->index;
     g_autoptr(GArray) worst = worst_list(session->report, index->kept, index->machine->catalog);
     g_autoptr(GArray) portions = list_portions(index, worst, verdict);
+    g_autoptr(GArray) keys = index_shown_keys(index);
+    Shared shared = {session, keys};
     GThreadPool *pool = g_thread_pool_new(
-        make_portion, session, (int)MIN(g_get_num_processors(), MOST_THREADS), true, NULL);
+        make_portion, &shared, (int)MIN(g_get_num_processors(), MOST_THREADS), true, NULL);
     for (guint i = 0; i < portions->len; i++)
         g_thread_pool_push(pool, &g_array_index(portions, Portion, i), NULL);
     g_thread_pool_free(pool, false, true);

@@ -116,7 +116,7 @@ static void append_number(GString *text, const Conversion *conversion, Arg arg) 
     if (arg.type != ARG_REAL)
         arg.value =
             narrowed(conversion, arg.value, conversion->letter == 'd' || conversion->letter == 'i');
-    char *start = text_room(text, TEXT_NUMBER_SIZE + WIDTH_LIMIT);
+    char *start = text_room(text, TEXT_NUMBER_SIZE + (size_t)MAX(conversion->width, 0));
     char *end = put_plain_number(start, conversion, arg);
     if (end) {
         text_end_at(text,

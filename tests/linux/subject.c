@@ -1,5 +1,7 @@
 /* The program that the Linux tests record: subject SCENARIO [ARGUMENT]. Each scenario prints the
  * number that its test needs. */
+#include "scenario.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
@@ -379,12 +381,7 @@ static void share_a_processor(void) {
     pthread_join(first, NULL);
 }
 
-#define SCENARIO(name) \
-    { #name, name }
-static const struct {
-    const char *name;
-    void (*run)(void);
-} scenarios[] = {
+static const Scenario scenarios[] = {
     SCENARIO(threads),
     SCENARIO(churn),
     SCENARIO(slow_churn),
@@ -412,11 +409,5 @@ static const struct {
 int main(int argc, char **argv) {
     self = argv[0];
     argument = argv[argc - 1];
-    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(argv[1], scenarios[i].name) == 0) {
-            scenarios[i].run();
-            return 0;
-        }
-    }
-    return 2;
+    return run_scenario(scenarios, sizeof scenarios / sizeof *scenarios, argc, argv);
 }

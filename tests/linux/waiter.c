@@ -1,5 +1,7 @@
 /* The program that test_locks records: waiter SCENARIO. A thread ends a wait only once the main
  * thread is really in it, so that nothing depends on timing. */
+#include "scenario.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -227,23 +229,12 @@ static void behaves(void) {
     EXPECT(wait(&status) > 0 && status == 0);
 }
 
-#define SCENARIO(name) \
-    { #name, name }
-static const struct {
-    const char *name;
-    void (*run)(void);
-} scenarios[] = {
+static const Scenario scenarios[] = {
     SCENARIO(semaphore),       SCENARIO(named_semaphore), SCENARIO(join),
     SCENARIO(behind_a_writer), SCENARIO(behind_readers),  SCENARIO(gives_up),
     SCENARIO(reuses_memory),   SCENARIO(slack),           SCENARIO(behaves),
 };
 
 int main(int argc, char **argv) {
-    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(argv[1], scenarios[i].name) == 0) {
-            scenarios[i].run();
-            return 0;
-        }
-    }
-    return 2;
+    return run_scenario(scenarios, sizeof scenarios / sizeof *scenarios, argc, argv);
 }

@@ -172,8 +172,7 @@ static const char *phrase_occasion(const Story *story, const Machine *machine, b
                       moment);
     return phrase(story,
                   "%s missed its deadline, by the target's count. It is silent in the part of the "
-                  "trace that leads "
-                  "up to %s, when the target told of that.",
+                  "trace that leads up to %s, when the target told of that.",
                   topic->name, moment);
 }
 

@@ -444,29 +444,41 @@ void marks_observe(JobTracker *tracker, Machine *machine) {
         machine_observe(machine, observers[i]);
 }
 
+/* When its task ended, or else its program. One released after that waits while its releaser lives.
+ */
+static int64_t end_of_unfinished(Marking at, const OpenInstance *open,
+                                 const int64_t *program_ends) {
+    const MarkedJob *job = at.job;
+    const Status *status = &at.machine->contexts[job->context].status;
+    int64_t end = status->state == STATE_GONE
+                      ? status->since
+                      : program_ends[job->lane ? job->lane : job->release_lane];
+    return open->instance.release > end ? program_ends[open->release_lane] : end;
+}
+
+/* A script that ends a process, as with `timeout`, tells of it only by its status. */
+static bool may_have_been_killed(const Catalog *catalog) {
+    const char *status = catalog_fact_of_end(catalog, FACT_EXITED);
+    return catalog_fact_of_end(catalog, FACT_KILLED) || (status && !g_str_equal(status, "0"));
+}
+
 void marks_finish(JobTracker *tracker, const Machine *machine) {
+    if (!tracker->has_marks)
+        return;
     g_autoptr(GArray) boundaries = last_frame_boundaries(tracker);
     g_autofree int64_t *program_ends = program_ends_by_lane(machine);
-    const char *exit_status = catalog_fact_of_end(tracker->catalog, FACT_EXITED);
-    /* A script that ends a process, as with `timeout`, tells of it only by its status. */
-    bool may_be_killed = catalog_fact_of_end(tracker->catalog, FACT_KILLED) ||
-                         (exit_status && !g_str_equal(exit_status, "0"));
+    bool may_be_killed = may_have_been_killed(tracker->catalog);
     for (Id id = 0; id < tracker->jobs->len; id++) {
         if (!job_of(tracker, id))
             continue;
         Marking at = marking_of(tracker, machine, job_of(tracker, id));
-        const Status *status = &machine->contexts[at.job->context].status;
-        int64_t end = status->state == STATE_GONE
-                          ? status->since
-                          : program_ends[at.job->lane ? at.job->lane : at.job->release_lane];
         bool is_frame = tracker->catalog->jobs[id].is_frame;
         let_go_of_any_first(at);
         for (OpenInstance *open; (open = TAILQ_FIRST(&at.job->open));)
             give_up(at, open, FATE_UNFINISHED,
                     is_frame && !last_frame_is_hung(machine, open, boundaries)
                         ? open->instance.release
-                    : open->instance.release > end ? program_ends[open->release_lane]
-                                                   : end);
+                        : end_of_unfinished(at, open, program_ends));
         tell_of_silence(at, silence_end(machine, at.job, may_be_killed, program_ends));
     }
 }

@@ -10,8 +10,7 @@ enum {
 
 /* As of the latest EVENT_JOB_SUMMARY. */
 typedef struct {
-    WholeRun run;
-    uint8_t *args;
+    WholeRun run; /* whose arguments it owns */
     bool never_pauses;
     uint64_t program, gap_edges;
     int64_t unbroken_since; /* the end of the last gap before it */
@@ -66,8 +65,8 @@ static void take_summary(void *data, const Machine *machine, const Event *event)
         run->unseen_miss_at = event->time;
     }
     take_figures(run, event);
-    g_free(summary->args);
-    run->args = summary->args = g_memdup2(event->args, args_size(event->args));
+    g_free(run->args);
+    run->args = g_memdup2(event->args, args_size(event->args));
     summary->never_pauses = figure(event, "never_pauses");
     summary->program = program;
     summary->gap_edges = machine->gap_edges;
@@ -85,7 +84,7 @@ static void note_gap(void *data, G_GNUC_UNUSED const Machine *machine, const Gap
 }
 
 static void clear_summary(void *summary) {
-    g_free(((Summary *)summary)->args);
+    g_free(((Summary *)summary)->run.args);
 }
 
 WholeRuns *whole_runs_start(Machine *machine) {

@@ -10,8 +10,8 @@ typedef struct {
     bool is_known;
     int64_t count, misses, min_ns, max_ns;
     int64_t as_of;
-    const uint8_t *args; /* of the latest summary; they last until the machine is fed again */
-    bool is_mixed;       /* they came from several programs, or a figure went back as at a reset */
+    uint8_t *args; /* of the latest summary; they last until the machine is fed again */
+    bool is_mixed; /* they came from several programs, or a figure went back as at a reset */
     bool gap_follows;
     bool stops_short; /* it ran too seldom for the time that passed */
     /* It was first seen to have missed at this time, in a stretch of the trace in which it never

@@ -87,6 +87,26 @@ static Frame *take_interrupted_frame(FrameScanner *scanner, const uint8_t *bytes
     return NULL;
 }
 
+/* The frame's own last bytes, which a line has pushed back, may look like the next frame, so more
+ * than one place is tried for that. */
+static Frame *mend_frame(FrameScanner *scanner, const uint8_t *bytes, size_t size, size_t left,
+                         bool *needs_more) {
+    size_t after = size < left ? MIN(left - size, LONGEST_INTRUSION) : 0;
+    Frame *frame = NULL;
+    for (size_t from = 0, tries = 0; !frame && tries < NEXT_FRAMES_TRIED && from <= after;
+         tries++) {
+        const uint8_t *next =
+            from < after ? memmem(bytes + size + from, after - from, sync_bytes, 2) : NULL;
+        *needs_more = !next && after < LONGEST_INTRUSION && !scanner->has_ended;
+        if (*needs_more)
+            return NULL;
+        size_t extra = next ? (size_t)(next - bytes) - size : after;
+        frame = extra ? take_interrupted_frame(scanner, bytes, size, extra) : NULL;
+        from = extra + 1;
+    }
+    return frame;
+}
+
 static void skip(FrameScanner *scanner, size_t count) {
     scanner->at += count;
     scanner->skipped += count;
@@ -109,21 +129,10 @@ Frame *frame_scanner_next(FrameScanner *scanner) {
             continue;
         if (size <= left && check_is_right(bytes, size))
             return take_frame(scanner, bytes, size);
-        size_t after = size < left ? MIN(left - size, LONGEST_INTRUSION) : 0;
-        /* The frame's own last bytes, which a line has pushed back, may look like the next one. */
-        for (size_t from_end = 0, tries = 0; tries < NEXT_FRAMES_TRIED && from_end <= after;
-             tries++) {
-            const uint8_t *next =
-                from_end < after ? memmem(bytes + size + from_end, after - from_end, sync_bytes, 2)
-                                 : NULL;
-            if (!next && after < LONGEST_INTRUSION && !scanner->has_ended)
-                return NULL;
-            size_t extra = next ? (size_t)(next - bytes) - size : after;
-            Frame *frame = extra ? take_interrupted_frame(scanner, bytes, size, extra) : NULL;
-            if (frame)
-                return frame;
-            from_end = extra + 1;
-        }
+        bool needs_more = false;
+        Frame *frame = mend_frame(scanner, bytes, size, left, &needs_more);
+        if (frame || needs_more)
+            return frame;
         if (!scanner->broken_at)
             scanner->broken_at = 1 + scanner->position + scanner->at;
     }
